@@ -1,0 +1,84 @@
+"""The command line: arguments in, reports out.
+
+A command is one function in one module, listed in `COMMANDS`. It imports what it needs inside
+its body, so that `--help` stays quick, prints through `output`, and lets errors rise to `main`.
+"""
+
+import io
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from derivations.cli.check import check
+from derivations.cli.output import warn
+from derivations.cli.prove import prove
+
+COMMANDS = [
+    check,
+    prove,
+]
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in COMMANDS:
+    # A formula may begin with a minus sign, which must not be taken for an option.
+    takes_formula = command.__name__ in ("prove", "derive")
+    settings = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+    app.command(context_settings=settings if takes_formula else None)(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("derivations", version("derivations"))
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Check, write and solve derivations, with proofs for all sizes.
+
+    \b
+    Examples:
+      derivations check book/
+      derivations prove '(a + b)^2 = a^2 + 2ab + b^2'
+      derivations derive 'L = \\sum_{i=1}^n (y_i - w x_i - b)^2' --wrt w,b
+      derivations fit houses.csv --target price
+      derivations catalog
+
+    Exit status: 0 for no error found, 1 for an error in the maths, 2 for a wrong call or an
+    unreadable input.
+    """
+
+
+def main() -> None:
+    """Run the program. Typer itself ends it quietly on Ctrl-C and on a closed pipe."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(prog_name="derivations")
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except Exception as error:
+        from derivations.terms import DerivationsError
+
+        if not isinstance(error, DerivationsError):
+            raise
+        _fail(str(error))
+
+
+def _fail(message: str) -> NoReturn:
+    warn(f"error: {message}")
+    sys.exit(2)
