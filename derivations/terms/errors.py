@@ -1,0 +1,44 @@
+"""The errors that users see, and the budget that bounds every engine's work."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from derivations.terms.tree import Term
+
+
+class DerivationsError(Exception):
+    """Something that the user can put right. The message names the cause."""
+
+
+class ShapeError(DerivationsError):
+    """The expression is ill-formed. `operands` are the terms that do not fit, if any."""
+
+    def __init__(self, message: str, *operands: "Term") -> None:
+        super().__init__(message)
+        self.operands = operands
+
+
+class Unsupported(DerivationsError):
+    """The expression may well be right, but its meaning is out of reach."""
+
+
+class OutOfBudget(DerivationsError):
+    """The work or a number grew past its limit."""
+
+
+@dataclass
+class Budget:
+    """Counted work, so that giving up does not depend on the clock. A unit is about a microsecond.
+
+    >>> Budget(10).spend(11)
+    Traceback (most recent call last):
+    derivations.terms.errors.OutOfBudget: the step takes more work than the limit allows
+    """
+
+    left: int = 1_000_000
+
+    def spend(self, units: int = 1) -> None:
+        self.left -= units
+        if self.left < 0:
+            raise OutOfBudget("the step takes more work than the limit allows")

@@ -1,0 +1,131 @@
+"""The table of named functions. The reader, both engines and the SymPy bridge all read it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from derivations.terms.build import ONE, PI, TWO, ZERO, add, mul, sub
+from derivations.terms.nodes import Apply, Div, Neg, Pow
+from derivations.terms.statements import And, Relation
+from derivations.terms.tree import Prop, Term
+
+
+@dataclass(frozen=True)
+class Function:
+    """A function of scalars. It is either primitive or has an `expansion` into other rows.
+
+    `spellings` are its names in LaTeX, the printed one first; a bare word stands in an
+    `\\operatorname`. `ball` names its method on flint's `arb`, and `sympy` its twin there.
+    """
+
+    name: str
+    spellings: tuple[str, ...]
+    sympy: str | None = None
+    ball: str | None = None
+    derivative: Callable[[Term], Term] | None = None
+    expansion: Callable[..., Term] | None = None
+    domain: Callable[..., Prop] | None = None
+    arity: int = 1
+
+
+def call(name: str, *args: Term) -> Apply:
+    return Apply(name, args)
+
+
+def _square(x: Term) -> Term:
+    return Pow(x, TWO)
+
+
+def _over(x: Term) -> Term:
+    return Div(ONE, x)
+
+
+def _positive(*terms: Term) -> Prop:
+    parts = tuple(Relation(">", term, ZERO) for term in terms)
+    return And(parts) if len(parts) > 1 else parts[0]
+
+
+def _between(lower: Term, x: Term, upper: Term, *, ends: bool) -> Prop:
+    return And(tuple(Relation("<=" if ends else "<", *pair) for pair in ((lower, x), (x, upper))))
+
+
+def _nonzero(name: str) -> Callable[[Term], Prop]:
+    return lambda x: Relation("!=", call(name, x), ZERO)
+
+
+def _hyperbolic(combine: Callable[[Term, Term], Term]) -> Callable[[Term], Term]:
+    return lambda x: Div(combine(call("exp", x), call("exp", Neg(x))), TWO)
+
+
+# fmt: off
+_ROWS = (
+    Function("exp", (r"\exp",), "exp", "exp", lambda x: call("exp", x)),
+    Function("log", (r"\log", r"\ln"), "log", "log", _over, domain=_positive),
+    Function("log_base", (), expansion=lambda x, base: Div(call("log", x), call("log", base)),
+             domain=_positive, arity=2),
+    Function("sqrt", (), "sqrt", "sqrt", lambda x: _over(mul(TWO, call("sqrt", x))),
+             domain=lambda x: Relation(">=", x, ZERO)),
+    # A kink has no derivative: these quotients do not exist there.
+    Function("abs", ("abs",), "Abs", "__abs__", lambda x: Div(x, call("abs", x))),
+    Function("sign", ("sign", "sgn"), "sign", "sgn", lambda x: Div(ZERO, x)),
+    Function("floor", (), "floor", "floor", lambda x: Div(ZERO, sub(x, call("floor", x)))),
+    Function("ceil", (), "ceiling", expansion=lambda x: Neg(call("floor", Neg(x)))),
+    Function("max", (r"\max",), "Max", arity=2,
+             expansion=lambda x, y: Div(add(x, y, call("abs", sub(x, y))), TWO)),
+    Function("min", (r"\min",), "Min", arity=2,
+             expansion=lambda x, y: Div(sub(add(x, y), call("abs", sub(x, y))), TWO)),
+
+    Function("sin", (r"\sin",), "sin", "sin", lambda x: call("cos", x)),
+    Function("cos", (r"\cos",), "cos", "cos", lambda x: Neg(call("sin", x))),
+    Function("tan", (r"\tan",), "tan", derivative=lambda x: _over(_square(call("cos", x))),
+             expansion=lambda x: Div(call("sin", x), call("cos", x)), domain=_nonzero("cos")),
+    Function("cot", (r"\cot",), "cot", domain=_nonzero("sin"),
+             expansion=lambda x: Div(call("cos", x), call("sin", x))),
+    Function("sec", (r"\sec",), "sec", domain=_nonzero("cos"),
+             expansion=lambda x: _over(call("cos", x))),
+    Function("csc", (r"\csc",), "csc", domain=_nonzero("sin"),
+             expansion=lambda x: _over(call("sin", x))),
+    Function("arcsin", (r"\arcsin", "asin"), "asin", "asin",
+             lambda x: _over(call("sqrt", sub(ONE, _square(x)))),
+             domain=lambda x: _between(Neg(ONE), x, ONE, ends=True)),
+    Function("arccos", (r"\arccos", "acos"), "acos",
+             expansion=lambda x: sub(Div(PI, TWO), call("arcsin", x)),
+             domain=lambda x: _between(Neg(ONE), x, ONE, ends=True)),
+    Function("arctan", (r"\arctan", "atan"), "atan", "atan", lambda x: _over(add(ONE, _square(x)))),
+
+    Function("sinh", (r"\sinh",), "sinh", "sinh", lambda x: call("cosh", x), _hyperbolic(sub)),
+    Function("cosh", (r"\cosh",), "cosh", "cosh", lambda x: call("sinh", x), _hyperbolic(add)),
+    Function("tanh", (r"\tanh",), "tanh", "tanh", lambda x: sub(ONE, _square(call("tanh", x))),
+             lambda x: Div(call("sinh", x), call("cosh", x))),
+    Function("coth", (r"\coth",), "coth", domain=_nonzero("sinh"),
+             expansion=lambda x: Div(call("cosh", x), call("sinh", x))),
+    Function("sech", ("sech",), "sech", expansion=lambda x: _over(call("cosh", x))),
+    Function("arsinh", ("arsinh", "arcsinh", "asinh"), "asinh",
+             expansion=lambda x: call("log", add(x, call("sqrt", add(_square(x), ONE))))),
+    Function("artanh", ("artanh", "arctanh", "atanh"), "atanh",
+             expansion=lambda x: Div(call("log", Div(add(ONE, x), sub(ONE, x))), TWO),
+             domain=lambda x: _between(Neg(ONE), x, ONE, ends=False)),
+
+    Function("sigmoid", ("sigmoid", "sigm", "expit"),
+             derivative=lambda x: mul(call("sigmoid", x), sub(ONE, call("sigmoid", x))),
+             expansion=lambda x: _over(add(ONE, call("exp", Neg(x))))),
+    Function("softplus", ("softplus",), derivative=lambda x: call("sigmoid", x),
+             expansion=lambda x: call("log", add(ONE, call("exp", x)))),
+    Function("logit", ("logit",), expansion=lambda x: call("log", Div(x, sub(ONE, x))),
+             domain=lambda x: _between(ZERO, x, ONE, ends=False)),
+    Function("relu", ("ReLU", "relu"), expansion=lambda x: call("max", x, ZERO)),
+
+    Function("erf", ("erf",), "erf", "erf",
+             lambda x: mul(Div(TWO, call("sqrt", PI)), call("exp", Neg(_square(x))))),
+    Function("gamma", (r"\Gamma",), "gamma", "gamma",
+             lambda x: mul(call("gamma", x), call("digamma", x)), domain=_positive),
+    Function("digamma", ("digamma",), "digamma", "digamma", domain=_positive),
+    Function("factorial", (), "factorial", expansion=lambda x: call("gamma", add(x, ONE)),
+             domain=lambda x: Relation(">=", x, ZERO)),
+    Function("binomial", (), "binomial", arity=2,
+             expansion=lambda n, k: Div(
+                 call("factorial", n), mul(call("factorial", k), call("factorial", sub(n, k)))),
+             domain=lambda n, k: _between(ZERO, k, n, ends=True)),
+)
+# fmt: on
+
+FUNCTIONS = {row.name: row for row in _ROWS}

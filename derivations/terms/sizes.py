@@ -1,0 +1,81 @@
+"""Sizes and shapes: `3`, `"n"` or d + 1, each with one spelling so that `==` decides equality.
+
+A size's letter is the scalar `Var` of that name, an integer of at least 1.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Total:
+    """A size made of several: `constant` plus each letter times its count. Built by `total`."""
+
+    letters: tuple[tuple[str, int], ...]
+    constant: int
+
+    def __str__(self) -> str:
+        parts = [
+            f"{'-' if count < 0 else '+'} {abs(count) if abs(count) != 1 or not name else ''}{name}"
+            for name, count in (*self.letters, ("", self.constant))
+            if count
+        ]
+        return " ".join(parts).removeprefix("+ ")
+
+
+Size = int | str | Total
+Shape = tuple[Size, Size]
+SCALAR: Shape = (1, 1)
+
+
+def linear_parts(size: Size) -> tuple[tuple[tuple[str, int], ...], int]:
+    """The letters of a size with their counts, and its constant."""
+    match size:
+        case int():
+            return (), size
+        case str():
+            return ((size, 1),), 0
+    return size.letters, size.constant
+
+
+def total(multiples: Iterable[tuple[Size, int]]) -> Size:
+    """The sum of sizes, each taken a number of times.
+
+    >>> total([("d", 1), (1, 1), (1, -1)]), str(total([("d", 2), (1, 1)]))
+    ('d', '2d + 1')
+    """
+    counts: Counter[str] = Counter()
+    constant = 0
+    for size, times in multiples:
+        letters, offset = linear_parts(size)
+        constant += times * offset
+        for name, count in letters:
+            counts[name] += times * count
+    letters = tuple(sorted((name, count) for name, count in counts.items() if count))
+    if not letters:
+        return constant
+    if not constant and len(letters) == 1 and letters[0][1] == 1:
+        return letters[0][0]
+    return Total(letters, constant)
+
+
+def size_with(size: Size, values: Mapping[str, Size]) -> Size:
+    """The size with some of its letters replaced."""
+    letters, constant = linear_parts(size)
+    return total([(constant, 1), *((values.get(name, name), count) for name, count in letters)])
+
+
+def size_letters(*sizes: Size) -> list[str]:
+    return [name for size in sizes for name, _ in linear_parts(size)[0]]
+
+
+def describe(shape: Shape) -> str:
+    """A shape in words.
+
+    >>> describe(("n", 1)), describe(SCALAR)
+    ('n × 1', 'a scalar')
+    """
+    if shape == SCALAR:
+        return "a scalar"
+    return " × ".join(f"({size})" if isinstance(size, Total) else str(size) for size in shape)

@@ -1,0 +1,84 @@
+"""Statements about terms, and the claim that goes to `verdicts`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from derivations.terms.nodes import Definition, Var, common_shape
+from derivations.terms.tree import Prop, Term
+
+Sign = Literal["=", "!=", "<", "<=", ">", ">=", "~="]
+Property = Literal[
+    "integer",
+    "random",
+    "invertible",
+    "diagonal",
+    "positive definite",
+    "positive semidefinite",
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Relation(Prop):
+    """Two terms of one shape, compared entry by entry. "!=" is the negation of "=", so one entry
+    that differs is enough. "~=" is ≈, which `verdicts` settles before any engine sees it."""
+
+    sign: Sign
+    left: Term
+    right: Term
+
+    def _check(self) -> None:
+        common_shape("equate" if self.sign == "=" else "compare", (self.left, self.right))
+
+
+@dataclass(frozen=True, eq=False)
+class Is(Prop):
+    """A property. The definite ones include symmetry; plain symmetry is the relation A = Aᵀ.
+    "random" and "integer" are said of a `Var`, and hold for its whole family."""
+
+    term: Term
+    property: Property
+
+
+@dataclass(frozen=True, eq=False)
+class Member(Prop):
+    """A scalar is one of a few values, as in y ∈ {0, 1}. A range 1, …, n is two relations."""
+
+    term: Term
+    values: tuple[Term, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class And(Prop):
+    parts: tuple[Prop, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Implies(Prop):
+    premise: Prop
+    conclusion: Prop
+
+
+@dataclass(frozen=True, eq=False)
+class Iff(Prop):
+    left: Prop
+    right: Prop
+
+
+@dataclass(frozen=True, eq=False)
+class ForAll(Prop):
+    """`body` holds for every integer `index` (at which its entries of matrices exist): x_i > 0."""
+
+    index: Var
+    body: Prop
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`statement` holds wherever all its terms exist and the `facts` hold.
+
+    Every free symbol is universal. A later definition of a symbol shadows an earlier one.
+    """
+
+    statement: Prop
+    facts: tuple[Prop, ...] = ()
+    definitions: tuple[Definition, ...] = ()

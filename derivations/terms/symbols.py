@@ -1,0 +1,128 @@
+"""Which symbols a tree leaves free, and which of them are sizes or integers."""
+
+from collections.abc import Iterator, Set
+from dataclasses import replace
+from itertools import count
+
+from derivations.terms.nodes import (
+    Add,
+    Apply,
+    At,
+    Binder,
+    Call,
+    Definition,
+    Delta,
+    Div,
+    Mul,
+    Neg,
+    Num,
+    Part,
+    Pow,
+    Product,
+    Stack,
+    Sum,
+    Symbol,
+    Var,
+)
+from derivations.terms.sizes import size_letters
+from derivations.terms.statements import ForAll, Is, Member
+from derivations.terms.tree import Node, Term, walk
+
+
+def free(*nodes: Node) -> frozenset[Symbol]:
+    """The symbols that no sum or other binder binds. Letters that occur only in shapes are not
+    among them. Sort the result before you depend on its order."""
+    if len(nodes) != 1:
+        return frozenset().union(*map(free, nodes))
+    state = nodes[0].__dict__
+    if "free" not in state:
+        state["free"] = _free(nodes[0])
+    found: frozenset[Symbol] = state["free"]
+    return found
+
+
+def _free(node: Node) -> frozenset[Symbol]:
+    match node:
+        case Var() | Call():
+            return free(*node.children) | {node.symbol}
+        case Binder() | ForAll():
+            return free(*node.children[1:-1]) | (free(node.body) - {node.index.symbol})
+        case Definition(_, body):
+            return free(body) - free(*node.parameters)
+        case At(body, bindings):
+            return free(*bindings) | (free(body) - {binding.head.symbol for binding in bindings})
+    return free(*node.children)
+
+
+def fresh(var: Var, *nodes: Node) -> Var:
+    """`var`, with as many primes as it takes to be a name that the trees do not use."""
+    taken = {node.name for node in walk(*nodes) if isinstance(node, Var)} | shape_letters(*nodes)
+    names = (var.name + "'" * primes for primes in count())
+    return replace(var, name=next(name for name in names if name not in taken))
+
+
+def shape_letters(*nodes: Node) -> set[str]:
+    shapes = {node.shape for node in walk(*nodes) if isinstance(node, Term)}
+    return {name for shape in shapes for name in size_letters(*shape)}
+
+
+def size_symbols(*nodes: Node) -> frozenset[Symbol]:
+    """The integers ≥ 1: letters of shapes, and the free letters of the upper limits of sums."""
+    limits = [node.upper for node in walk(*nodes) if isinstance(node, Sum | Product)]
+    counts = {var.symbol for limit in limits for var in _summands(limit)} & free(*nodes)
+    return frozenset(counts | {Symbol(name) for name in shape_letters(*nodes)})
+
+
+def integer_symbols(*nodes: Node) -> frozenset[Symbol]:
+    """The symbols, free or bound, that a claim's statement and facts make integers.
+
+    They are sizes, indices, limits, declared integers, and the k of k! and of (−1)^k.
+    """
+    places: list[Term | None] = []
+    for node in walk(*nodes):
+        match node:
+            case Var(_, _, indices):
+                places += indices
+            case Part(_, first, second) | Delta(first, second):
+                places += first, second
+            case Sum(index, lower, upper) | Product(index, lower, upper):
+                places += index, lower, upper
+            case Stack(term) | ForAll(term) | Is(Var() as term, "integer"):
+                places.append(term)
+            case Member(Var() as var, values) if all(is_integer(v, set()) for v in values):
+                places.append(var)
+            case Apply("factorial", (arg,)) | Apply("binomial", (_, arg)) | Pow(Neg(Num()), arg):
+                places.append(arg)
+            case Pow(Num(value), arg) if value < 0:
+                places.append(arg)
+    found = {var.symbol for place in places if place for var in _summands(place)}
+    return size_symbols(*nodes) | found
+
+
+def is_integer(term: Term, integers: Set[Symbol]) -> bool:
+    """Whether a scalar is an integer by its form, given the claim's `integer_symbols`."""
+    match term:
+        case Num(value):
+            return value.denominator == 1
+        case Var():
+            return term.symbol in integers
+        case Add(parts) | Mul(parts):
+            return all(is_integer(part, integers) for part in parts)
+        case Neg(arg):
+            return is_integer(arg, integers)
+        case Pow(base, Num(value)):
+            return value.denominator == 1 and value >= 0 and is_integer(base, integers)
+        case Div(Num(top), Num(bottom)):
+            return bottom != 0 and (top / bottom).denominator == 1
+        case Sum() | Product():
+            return is_integer(term.upper, integers) and is_integer(term.body, integers)
+    return isinstance(term, Delta)
+
+
+def _summands(term: Term) -> Iterator[Var]:
+    """The symbols of an expression such as 2i + k − 1."""
+    if isinstance(term, Var):
+        yield term
+    elif isinstance(term, Add | Neg | Mul):
+        for child in term.children:
+            yield from _summands(child)  # type: ignore[arg-type]
