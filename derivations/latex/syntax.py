@@ -1,0 +1,259 @@
+"""The neutral syntax of a formula: what was written and where, with no meaning attached.
+
+`f(x)` is a `Product` of a letter and a bracket, and a summation sign is one factor among the
+others. Whether that is a call, and how far the sum reaches, is decided later, in a scope.
+Nodes compare equal when they are spelt alike, wherever they stand.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    """`text[start:end]` of the user's own text. What a macro wrote has the span of its call."""
+
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    span: Span = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Number(Node):
+    """Digits as printed, with or without a decimal point."""
+
+    digits: str
+
+
+@dataclass(frozen=True, slots=True)
+class Letter(Node):
+    r"""One letter (`x`, `\alpha`), its font and its accents from the inside out.
+
+    The font is "", "bold", "roman", "cal" or "bb"; `command` is how the author asked for it.
+    """
+
+    text: str
+    font: str = ""
+    accents: tuple[str, ...] = ()
+    command: str = field(default="", compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Word(Node):
+    r"""Letters written as one: `\log`, `\operatorname{tr}`, `\mathrm{XW}`, `\text{RSS}`."""
+
+    text: str
+    font: str = "roman"
+    accents: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Mark(Node):
+    r"""Any other sign: `\sum`, `\partial`, `\nabla`, `\infty`, `\dots`, `\top`, `\cdot`, `/`."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Text(Node):
+    r"""Prose inside a formula, from `\text{...}` or in Chinese."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Script(Node):
+    """A base with a subscript, a superscript or primes."""
+
+    base: Syntax
+    sub: Syntax | None = None
+    sup: Syntax | None = None
+    primes: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Bracket(Node):
+    r"""A fenced body. `kind` is "(", "[", "{", "<", "|", "||", "floor", "ceil", "(]" or "[)".
+
+    The kind "eval" is `\left. ... \right|`, and "" is a group in TeX's invisible braces.
+    """
+
+    kind: str
+    body: Syntax
+
+
+@dataclass(frozen=True, slots=True)
+class Command(Node):
+    r"""`\frac`, `\binom`, `\sqrt` (body, then any degree), `!`, or an accent over a formula."""
+
+    name: str
+    arguments: tuple[Syntax, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Product(Node):
+    r"""Factors side by side. Written signs (`\cdot`, `/`, `\odot`) are among them as `Mark`s.
+
+    `gaps` holds the positions of the factors that follow an explicit space such as `\,`.
+    """
+
+    factors: tuple[Syntax, ...]
+    gaps: frozenset[int] = field(default=frozenset(), compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Signed(Node):
+    r"""A term with its sign: "+", "-", `\pm` or `\mp`."""
+
+    sign: str
+    body: Syntax
+
+
+@dataclass(frozen=True, slots=True)
+class Terms(Node):
+    """Two or more terms, all but perhaps the first of them `Signed`."""
+
+    terms: tuple[Syntax, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Listing(Node):
+    """Items between separators, which are ",", ";", ":", "|" or "||"."""
+
+    items: tuple[Syntax, ...]
+    separators: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Grid(Node):
+    """The cells of a matrix, or of a definition by cases."""
+
+    rows: tuple[tuple[Syntax, ...], ...]
+    cases: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Empty(Node):
+    """Nothing: the left side of a formula that opens with a relation sign, or a blank cell."""
+
+
+@dataclass(frozen=True, slots=True)
+class Unreadable(Node):
+    """A side that could not be parsed, with the reason and the place of the trouble."""
+
+    reason: str
+    at: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Sign(Node):
+    r"""A relation sign or a connective.
+
+    `kind` is one of = != < <= > >= approx propto sim in notin subset succ succeq prec preceq
+    gets to perp, or for a connective implies, implied, iff. `defines` is set for `:=`,
+    `\triangleq` and "def" over `=`. `note` is the source of whatever stands over the sign, and
+    `references` are the labels that it cites.
+    """
+
+    kind: str
+    defines: bool = False
+    note: str = field(default="", compare=False)
+    references: tuple[str, ...] = field(default=(), compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Chain(Node):
+    """Sides joined by relation signs. A lone expression is a chain with no sign."""
+
+    sides: tuple[Syntax, ...]
+    signs: tuple[Sign, ...]
+
+    @property
+    def links(self) -> tuple[Chain, ...]:
+        """Each sign with its two neighbours, as a chain of its own."""
+        return tuple(
+            relate(left, sign, right)
+            for left, sign, right in zip(self.sides, self.signs, self.sides[1:], strict=False)
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Statement(Node):
+    r"""One chain of a formula, over however many rows, with what stands around it.
+
+    `connective` is the arrow before it, which ties it to the previous statement (or to the
+    previous formula). `lead` is the prose just before it ("where", "if"; "" for none), `notes`
+    is the prose after or beside it, and `labels` are its `\label`s and `\tag`s. `qualifiers` are
+    trailing ranges such as `i = 1, \dots, n` or `\forall i`, rewritten with the sign "in".
+    `row` counts the display's rows from 0: statements of one row share it.
+    """
+
+    chain: Chain
+    connective: Sign | None = None
+    lead: str = ""
+    notes: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    qualifiers: tuple[Chain, ...] = ()
+    row: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Formula:
+    r"""A whole display or inline formula.
+
+    `braces` holds each `\underbrace{body}_{label}` as the chain `body = label`. In the
+    statements the body stands alone.
+    """
+
+    text: str
+    statements: tuple[Statement, ...]
+    braces: tuple[Chain, ...] = ()
+
+
+Syntax = (
+    Number | Letter | Word | Mark | Text | Script | Bracket | Command | Product | Signed | Terms
+    | Listing | Grid | Empty | Unreadable | Chain
+)  # fmt: skip
+
+
+def relate(left: Syntax, sign: Sign, right: Syntax) -> Chain:
+    """The chain `left sign right`. The sides may come from different formulas."""
+    return Chain(Span(left.span.start, right.span.end), (left, right), (sign,))
+
+
+def parts(node: Syntax) -> tuple[Syntax, ...]:
+    """The nodes directly inside a node."""
+    match node:
+        case Letter() | Number() | Mark() | Word():
+            return ()
+        case Script():
+            return tuple(part for part in (node.base, node.sub, node.sup) if part is not None)
+        case Product():
+            return node.factors
+        case Bracket() | Signed():
+            return (node.body,)
+        case Command():
+            return node.arguments
+        case Terms():
+            return node.terms
+        case Listing():
+            return node.items
+        case Grid():
+            return tuple(cell for row in node.rows for cell in row)
+        case Chain():
+            return node.sides
+    return ()
+
+
+def walk(node: Syntax) -> Iterator[Syntax]:
+    """A node and everything inside it, in reading order."""
+    stack = [node]
+    while stack:
+        yield (top := stack.pop())
+        stack.extend(reversed(parts(top)))
