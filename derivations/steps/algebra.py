@@ -1,0 +1,269 @@
+"""The pencil-and-paper moves between the lines of a page: tidy, multiply out, split a sum.
+
+They keep the author's brackets and order wherever they can. They decide nothing and nothing trusts
+them: each line that they write goes through `verdicts`.
+"""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import reduce
+from itertools import product
+
+from derivations import terms as t
+from derivations.steps.monomials import UNIT, Monomial, atom, merged, positive_first, total
+from derivations.terms import Symbol, Term
+
+MAX_TERMS = 400
+
+
+@dataclass(frozen=True)
+class Algebra:
+    """Takes terms apart into monomials.
+
+    A bracket is multiplied out only if it holds one of the symbols in `opens`. With `splits`, a sum
+    is taken term by term, and those symbols are moved out of it. `names` replaces factors.
+
+    >>> a, b = t.Var("a"), t.Var("b")
+    >>> square = t.Pow(t.sub(a, b), t.TWO)
+    >>> t.to_text(Algebra().opening([a.symbol]).tidy(square))
+    'a² - 2 a b + b²'
+    """
+
+    symmetric: frozenset[Term] = frozenset()
+    opens: frozenset[Symbol] = frozenset()
+    splits: bool = False
+    names: Mapping[Term, Term] = field(default_factory=dict)
+    spelt: dict[Hashable, Term] = field(default_factory=dict)
+
+    def opening(self, symbols: Iterable[Symbol], *, splits: bool = False) -> "Algebra":
+        return replace(self, opens=frozenset(symbols), splits=splits)
+
+    def tidy(self, term: Term) -> Term:
+        return total(self.monomials(term), term.shape)
+
+    def monomials(self, term: Term) -> list[Monomial]:
+        match term:
+            case t.Num(value):
+                return [Monomial(value)] if value else []
+            case t.Filled(value) if term.is_scalar or not value:
+                return [Monomial()] * value
+            case t.Add(parts):
+                return merged(monomial for part in parts for monomial in self.monomials(part))
+            case t.Neg(arg):
+                return [-monomial for monomial in self._factor(arg)]
+            case t.Mul(factors):
+                return self._unwrapped(reduce(self.times, map(self._factor, factors)))
+            case t.Div(top, bottom):
+                return self.times(self._factor(top), self._raised(bottom, -UNIT))
+            case t.Pow(base, exponent) if (
+                term.is_scalar and (k := self.number(exponent)) is not None
+            ):
+                return self._unwrapped(self._raised(base, k))
+            case t.Apply("sqrt", (base,)) if term.is_scalar:
+                return self._raised(base, UNIT / 2)
+            case t.Inverse(base) if term.is_scalar:
+                return self._raised(base, -UNIT)
+            case t.Transpose(arg):
+                return [self.transposed(monomial) for monomial in self._factor(arg)]
+            case t.Trace(arg):
+                return merged(map(self._trace, self._factor(arg)))
+            case t.Sum():
+                return self._sum(term)
+        return self._named(term)
+
+    def number(self, term: Term) -> Fraction | None:
+        match self.monomials(term):
+            case []:
+                return Fraction(0)
+            case [Monomial(number, (), ())]:
+                return number
+        return None
+
+    def times(self, left: Sequence[Monomial], right: Sequence[Monomial]) -> list[Monomial]:
+        if len(left) * len(right) > MAX_TERMS:
+            raise t.OutOfBudget(f"multiplied out, the loss has over {MAX_TERMS} terms")
+        pairs = product(left, right)
+        return merged(self.chained(a.scaled(b), (*a.chain, *b.chain)) for a, b in pairs)
+
+    def chained(self, scalar: Monomial, matrices: Sequence[Term]) -> Monomial:
+        """The scalars of a monomial times a product of matrices, of which 1 × 1 runs are scalars."""
+        chain: list[Term] = []
+        for matrix in matrices:
+            if chain and (joined := _joined(chain[-1], matrix)):
+                chain.pop()
+                matrix = joined
+            if matrix.is_scalar:
+                scalar = scalar.scaled(self._factor(matrix)[0])
+                continue
+            chain.append(matrix)
+            if chain[0].shape[0] == 1 and matrix.shape[1] == 1:
+                scalar, chain = scalar.scaled(self._contraction(chain)), []
+        found = replace(scalar, chain=tuple(chain))
+        return self._chain_named(found) if self.names else found
+
+    def transposed(self, monomial: Monomial) -> Monomial:
+        return replace(monomial, chain=tuple(map(self._flipped, reversed(monomial.chain))))
+
+    def around(self, monomial: Monomial, var: Term) -> Monomial | None:
+        """The monomial with `var` in its chain, moved there from a scalar: (wᵀx) x is x xᵀ w.
+
+        A scalar aᵀ var b gives a chain that is 1 × 1. None if `var` is not in one such place.
+        """
+        wanted = var, self._flipped(var)
+        for base, exponent in monomial.powers:
+            if isinstance(base, t.Mul) and exponent == 1 and set(wanted) & set(base.factors):
+                inner = Monomial(chain=base.factors)
+                chain = (inner if var in base.factors else self.transposed(inner)).chain
+                rest = monomial.scaled(atom(base, -UNIT))
+                if not rest.chain or rest.chain[-1].shape[1] == 1:
+                    return replace(rest, chain=rest.chain + chain)
+        return None
+
+    def _factor(self, term: Term) -> list[Monomial]:
+        """The monomials of a term that is to be multiplied: one, unless its bracket opens."""
+        monomials = self.monomials(term)
+        if len(monomials) < 2 or self.opens & t.free(term):
+            return monomials
+        return [self._bracket(monomials)]
+
+    def _bracket(self, monomials: list[Monomial]) -> Monomial:
+        if all(monomial.number < 0 for monomial in monomials):
+            return -self._bracket([-monomial for monomial in monomials])
+        key = frozenset((monomial.number, monomial.kind) for monomial in monomials)
+        return atom(self.spelt.setdefault(key, total(positive_first(monomials))))
+
+    def _unwrapped(self, monomials: list[Monomial]) -> list[Monomial]:
+        match monomials:
+            case [Monomial(1, ((t.Add() as inner, 1),), ()) | Monomial(1, (), (t.Add() as inner,))]:
+                return self.monomials(inner)
+        return monomials
+
+    def _raised(self, base: Term, exponent: Fraction) -> list[Monomial]:
+        is_whole = exponent.denominator == 1
+        if is_whole and exponent > 0 and len(monomials := self._factor(base)) != 1:
+            return reduce(self.times, [monomials] * min(int(exponent), MAX_TERMS + 1))
+        match replace(self, opens=frozenset())._factor(base):
+            case [Monomial(number) as single] if is_whole and abs(exponent) <= MAX_TERMS:
+                return [single.raised(int(exponent))]
+            case [Monomial(number, ((inner, 1),))] if number == 1:
+                return [atom(inner, exponent)]
+        return [atom(base, exponent)]
+
+    def _flipped(self, matrix: Term) -> Term:
+        if isinstance(matrix, t.Transpose):
+            return matrix.arg
+        return matrix if self.is_symmetric(matrix) else t.Transpose(matrix)
+
+    def is_symmetric(self, matrix: Term) -> bool:
+        match matrix:
+            case _ if matrix.shape[0] != matrix.shape[1]:
+                return False
+            case t.Identity() | t.Diag() | t.Filled():
+                return True
+            case t.Inverse(inner) | t.Sum(body=inner):
+                return self.is_symmetric(inner)
+            case t.Add() | t.Mul():
+                own = self.monomials(matrix)
+                return not merged([*own, *(-self.transposed(monomial) for monomial in own)])
+        return matrix.is_scalar or matrix in self.symmetric
+
+    def _contraction(self, chain: Sequence[Term]) -> Monomial:
+        """A 1 × 1 product, spelt as it first was, since wᵀx and xᵀw are one factor."""
+        key = frozenset([tuple(chain), self.transposed(Monomial(chain=tuple(chain))).chain])
+        return self._named(self.spelt.setdefault(key, t.Mul(tuple(chain))))[0]
+
+    def _named(self, factor: Term) -> list[Monomial]:
+        if factor in self.names:
+            return replace(self, names={}).monomials(self.names[factor])
+        return [atom(factor)]
+
+    def _chain_named(self, monomial: Monomial) -> Monomial:
+        chain = monomial.chain
+        for place in range(len(chain) - 1):
+            pair = Monomial(chain=chain[place : place + 2])
+            for turn in (lambda same: same, self.transposed):
+                if (name := self.names.get(t.Mul(turn(pair).chain))) is not None:
+                    (value,) = map(turn, replace(self, names={}).monomials(name))
+                    matrices = (*chain[:place], *value.chain, *chain[place + 2 :])
+                    return self.chained(monomial.scaled(value), matrices)
+        return monomial
+
+    def _trace(self, monomial: Monomial) -> Monomial:
+        match monomial.chain:
+            case ():
+                return monomial
+            case (t.Identity(size),):
+                inside = self._factor(t.size_term(size))[0]
+            case chain if cut := next((k for k, m in enumerate(chain) if m.shape[0] == 1), 0):
+                inside = self.chained(Monomial(), chain[cut:] + chain[:cut])
+            case chain:
+                inside = atom(t.Trace(t.mul(*chain)))
+        return replace(monomial, chain=()).scaled(inside)
+
+    def _sum(self, node: t.Sum) -> list[Monomial]:
+        body = self.monomials(node.body)
+        has_delta = any(_delta(monomial, node.index) for monomial in body)
+        if len(body) > 1 and not self.splits and not has_delta:
+            return [atom(replace(node, body=total(positive_first(body))))]
+        return merged(summed for monomial in body for summed in self._summed(monomial, node))
+
+    def _summed(self, monomial: Monomial, node: t.Sum) -> list[Monomial]:
+        def runs(factor: Term) -> bool:
+            return node.index.symbol in t.free(factor)
+
+        if picked := _delta(monomial, node.index):
+            rest = monomial.scaled(atom(picked[0], -UNIT))
+            return self.monomials(t.substitute(rest.term, {node.index: picked[1]}))
+        outside, inside = monomial.parted(runs)
+        if self.splits:
+            for base, _ in inside.powers:
+                for var in base.factors if isinstance(base, t.Mul) else ():
+                    var = var.arg if isinstance(var, t.Transpose) else var
+                    if isinstance(var, t.Var) and var.symbol in self.opens and not runs(var):
+                        inside = self.around(inside, var) or inside
+        chain = list(inside.chain)
+        before, after = [], []
+        while self.splits and chain and not runs(chain[-1]):
+            after.insert(0, chain.pop())
+        while self.splits and chain and not runs(chain[0]):
+            before.append(chain.pop(0))
+        middle = self.chained(inside, chain)
+        if not any(map(runs, middle.factors)):
+            count = t.add(node.upper, t.Neg(node.lower), t.ONE)
+            summed = self.times(self._factor(count), [middle])
+        elif self.splits and len(parts := self._unwrapped([middle])) > 1:
+            summed = [whole for part in parts for whole in self._summed(part, node)]
+        elif middle.chain and middle.chain[0].shape[0] == 1:
+            summed = list(map(self.transposed, self._whole_sum(self.transposed(middle), node)))
+        else:
+            summed = self._whole_sum(middle, node)
+        return [self.chained(outside.scaled(m), (*before, *m.chain, *after)) for m in summed]
+
+    def _whole_sum(self, body: Monomial, node: t.Sum) -> list[Monomial]:
+        key = node.index, node.lower, node.upper, body.kind
+        return self._named(self.spelt.setdefault(key, replace(node, body=body.term)))
+
+
+def _joined(left: Term, right: Term) -> Term | None:
+    """Two neighbours in a matrix product as one, where that is simpler."""
+    match left, right:
+        case (t.Identity(), other) | (other, t.Identity()):
+            return other
+        case (t.Inverse(inner), other) | (other, t.Inverse(inner)) if inner == other:
+            return t.Identity(other.shape[0])
+        case t.Transpose(t.Filled(1, (size, 1))), t.Filled(1, (_, 1)):
+            return t.size_term(size)
+        case t.Diag(column), t.Filled(1, (_, 1)) if column.shape[1] == 1:
+            return column
+        case t.Transpose(t.Filled(1, (_, 1))), t.Diag(column) if column.shape[1] == 1:
+            return t.Transpose(column)
+    return None
+
+
+def _delta(monomial: Monomial, index: t.Var) -> tuple[Term, Term] | None:
+    """A factor δ that picks one value of `index`, and that value."""
+    for base, _ in monomial.powers:
+        if isinstance(base, t.Delta) and index in (base.left, base.right):
+            return base, base.right if base.left == index else base.left
+    return None

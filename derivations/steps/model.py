@@ -1,0 +1,103 @@
+"""A loss with its gradient and solution, as terms, and their way through SymPy to `numeric`."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from derivations import terms as t
+from derivations.terms import Definition, Prop, Term, Var
+
+if TYPE_CHECKING:
+    from numeric import Solver
+
+
+@dataclass(frozen=True)
+class Model:
+    """The keys of `gradient` are the unknowns. One's `solution` may refer to those of the others."""
+
+    loss: Term
+    gradient: Mapping[Var, Term]
+    solution: Mapping[Var, Term] | None
+    facts: tuple[Prop, ...] = ()
+    definitions: tuple[Definition, ...] = ()
+    maximize: bool = field(default=False, kw_only=True)
+
+    def sympy(self, term: Term) -> Any:
+        """The term without definitions, in SymPy."""
+        from derivations.terms.to_sympy import to_sympy
+
+        return to_sympy(self._unfolded(term), self._context)
+
+    def name(self, unknown: Var) -> str:
+        twin = self.sympy(unknown)
+        while not isinstance(getattr(twin, "name", None), str) or hasattr(twin, "base"):
+            twin = twin.args[0]
+        return str(twin.name)
+
+    @cached_property
+    def explicit_solution(self) -> dict[Var, Term] | None:
+        """The solution in terms of the data alone."""
+        if self.solution is None:
+            return None
+        values = {unknown: self._unfolded(self.solution[unknown]) for unknown in self.gradient}
+        for _ in values:
+            values = {unknown: t.substitute(value, values) for unknown, value in values.items()}
+        return values
+
+    def solver(self) -> "Solver":
+        from numeric import Solver
+
+        def by_unknown(formulas: Mapping[Var, Term]) -> dict[Any, Any]:
+            return {self.sympy(unknown): self.sympy(value) for unknown, value in formulas.items()}
+
+        return Solver(
+            self.sympy(self.loss),
+            by_unknown(self.gradient),
+            by_unknown(self.solution) if self.solution else None,
+            bounds={self.sympy(var): ends for var in self.gradient if (ends := self._bounds(var))},
+            maximize=self.maximize,
+        )
+
+    @cached_property
+    def _context(self) -> list[Term]:
+        formulas = (self.loss, *self.gradient, *self.gradient.values())
+        return [self._unfolded(term) for term in (*formulas, *(self.solution or {}).values())]
+
+    def _unfolded(self, term: Term) -> Term:
+        unknowns = {unknown.symbol for unknown in self.gradient}
+        return t.unfold_all([term], [d for d in self.definitions if d.head.symbol not in unknowns])[
+            0
+        ]
+
+    def _bounds(self, unknown: Var) -> tuple[float | None, float | None] | None:
+        lower, upper = [], []
+        for small, large in orderings(self.facts):
+            if large == unknown and (end := _number(small)) is not None:
+                lower.append(end)
+            if small == unknown and (end := _number(large)) is not None:
+                upper.append(end)
+        return (max(lower, default=None), min(upper, default=None)) if lower or upper else None
+
+
+def orderings(facts: tuple[Prop, ...]) -> Iterator[tuple[Term, Term]]:
+    """The smaller and the larger side of each inequality among the facts."""
+    for fact in facts:
+        match fact:
+            case t.And(parts):
+                yield from orderings(parts)
+            case t.ForAll(_, body):
+                yield from orderings((body,))
+            case t.Relation("<" | "<=", small, large) | t.Relation(">" | ">=", large, small):
+                yield small, large
+
+
+def _number(term: Term) -> float | None:
+    match term:
+        case t.Num(value):
+            return float(value)
+        case t.Neg(t.Num(value)):
+            return -float(value)
+        case t.Div(t.Num(top), t.Num(bottom)) if bottom:
+            return float(top / bottom)
+    return None

@@ -1,0 +1,1 @@
+"""A page's blocks as terminal text, Markdown, LaTeX and JSON."""

@@ -1,0 +1,83 @@
+"""A page in LaTeX: a fragment to paste, or a document that pdflatex compiles."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from derivations.steps.blocks import SIGNS, Block, Chain, Display, Heading, Prose
+from derivations.steps.writers import remarks
+from derivations.steps.writers.aligned import Layout, chain_rows, display_rows, escaped
+
+LAYOUT = Layout(room=88, small=0.8, note=r"\text{\footnotesize (#)}")
+PREAMBLE = r"""\documentclass{article}
+\usepackage[a4paper, margin=2.3cm]{geometry}
+\usepackage{amsmath, amssymb}
+\allowdisplaybreaks
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.5em}
+\setlength{\emergencystretch}{3em}
+"""
+_SYMBOLS = SIGNS | {
+    "×": r"\times", "−": "-", "·": r"\cdot", "∂": r"\partial", "∈": r"\in", "√": r"\surd",
+    "‖": r"\|", "𝟏": r"\mathbf{1}", "ℓ": r"\ell", "∞": r"\infty", "ℝ": r"\mathbb{R}",
+}  # fmt: skip
+_ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar"}
+
+
+def document(title: str, blocks: Sequence[Block]) -> str:
+    return f"{PREAMBLE}\n\\begin{{document}}\n\n{fragment(title, blocks)}\n\\end{{document}}\n"
+
+
+def fragment(title: str, blocks: Sequence[Block]) -> str:
+    text = f"\\section*{{{_words(title)}}}\n"
+    for block in blocks:
+        # A blank line before a display would add an empty paragraph above it.
+        text += "\n" * isinstance(block, Heading | Prose) + _block(block) + "\n"
+    return text
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(title):
+            return rf"\subsection*{{{_words(title)}}}"
+        case Prose(parts):
+            return "".join(_words(p) if isinstance(p, str) else f"${p.latex}$" for p in parts)
+        case Display():
+            return _align(display_rows(block, LAYOUT))
+        case Chain():
+            return "\n".join(
+                [_align(chain_rows(block, LAYOUT)), *map(_words, remarks.faults(block))]
+            )
+
+
+def _align(rows: Sequence[str]) -> str:
+    body = " \\\\\n".join(rows)
+    return f"\\begin{{align*}}\n{_ascii(body)}\n\\end{{align*}}"
+
+
+def _words(words: str) -> str:
+    return _ascii(escaped(words))
+
+
+def _ascii(text: str) -> str:
+    """pdflatex knows none of the mathematical characters of plain text, such as ᵀ, ≥ and β."""
+    text = re.sub(
+        "(.)([\u0302-\u0304])", lambda m: rf"\ensuremath{{\{_ACCENTS[m[2]]}{{{m[1]}}}}}", text
+    )
+    return re.sub(r"[^\x00-\x7f]", lambda m: _character(m[0]), text)
+
+
+def _character(letter: str) -> str:
+    name = unicodedata.name(letter, "")
+    kind = unicodedata.decomposition(letter).partition(" ")[0]
+    if letter in _SYMBOLS:
+        maths = _SYMBOLS[letter]
+    elif kind in ("<sub>", "<super>"):
+        plain = _ascii(unicodedata.normalize("NFKC", letter))
+        maths = f"{{}}{'_' if kind == '<sub>' else '^'}{{{plain}}}"
+    elif name.startswith("GREEK"):
+        word = name.split()[-1].replace("LAMDA", "LAMBDA")
+        maths = "\\" + (word.title() if letter.isupper() else word.lower())
+    else:
+        return letter
+    return rf"\ensuremath{{{maths}}}"
