@@ -231,7 +231,7 @@ class _Printer:
     def derivative(self, node: n.Derivative) -> Piece:
         show, sign, body, wrts = self.show, self.signs[node.sign], node.body, [node.wrt]
         if isinstance(body, n.Derivative) and (body.wrt == node.wrt or node.sign != "nabla"):
-            body, wrts = body.body, [node.wrt, body.wrt]
+            wrts, body = [node.wrt, body.wrt], body.body
         order = self.notation.script("^", "2") * (len(wrts) - 1)
         if node.sign == "nabla":
             head = sign + self.below(show(node.wrt)) + order
