@@ -1,0 +1,142 @@
+"""The assumptions that authors often leave unstated, and whether one of them rescues a step."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations, islice
+
+from derivations import terms as t
+from derivations.terms import ONE, ZERO, Claim, Prop, Relation, Var, equation, to_text
+from derivations.verdicts.decision import is_provable
+
+MAX_GUESSES = 60
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """`kind` is a key of `KINDS`, and `text` completes "holds if"."""
+
+    kind: str
+    text: str
+    facts: tuple[Prop, ...]
+
+
+Guesses = Iterator[tuple[str, tuple[Prop, ...]]]
+
+
+def usual_assumption(claim: Claim, kinds: Collection[str] | None = None) -> Assumption | None:
+    """The first usual assumption, of any of the `kinds`, under which the claim is proved."""
+    try:
+        unfolded = t.unfold(claim)
+    except t.DerivationsError:
+        return None
+    guesses = (
+        Assumption(kind, text, facts)
+        for kind, guess in KINDS.items()
+        if kinds is None or kind in kinds
+        for text, facts in guess(unfolded)
+        if not set(facts) <= set(unfolded.facts)
+    )
+    for assumption in islice(guesses, MAX_GUESSES):
+        if is_provable(replace(unfolded, facts=unfolded.facts + assumption.facts)):
+            return assumption
+    return None
+
+
+def _unknowns(claim: Claim) -> list[Var]:
+    """One `Var` for each free symbol that is no index or size."""
+    symbols = t.free(claim.statement) - t.integer_symbols(claim.statement, *claim.facts)
+    found = [node for node in t.walk(claim.statement) if isinstance(node, Var)]
+    return list({var.symbol: var for var in reversed(found) if var.symbol in symbols}.values())[
+        ::-1
+    ]
+
+
+def _each(
+    applies: Callable[[Var], bool], words: str, fact: Callable[[Var], Prop]
+) -> Callable[[Claim], Guesses]:
+    """Guess a property of each symbol in turn, then of all together."""
+
+    def everywhere(var: Var) -> Prop:
+        indices = tuple(t.fresh(Var(f"i_{k}"), var) for k in range(len(var.indices)))
+        prop = fact(replace(var, indices=indices))
+        for index in indices:
+            prop = t.ForAll(index, prop)
+        return prop
+
+    def guess(claim: Claim) -> Guesses:
+        candidates = list(filter(applies, _unknowns(claim)))
+        for group in [[var] for var in candidates] + [candidates] * (len(candidates) > 1):
+            names = " and ".join(map(to_text, group))
+            yield f"{names} {'are' if group[1:] else 'is'} {words}", tuple(map(everywhere, group))
+
+    return guess
+
+
+def _total(value: t.Term) -> Callable[[Claim], Guesses]:
+    """Guess that a family adds up to `value` over the range of a sum that it stands in."""
+
+    def guess(claim: Claim) -> Guesses:
+        totals = {
+            (var.symbol, node.lower, node.upper): equation(replace(node, body=var), value)
+            for node in t.walk(claim.statement)
+            if isinstance(node, t.Sum)
+            for var in t.walk(node.body)
+            if isinstance(var, Var) and var.is_scalar and var.indices == (node.index,)
+        }
+        return ((to_text(fact), (fact,)) for fact in totals.values())
+
+    return guess
+
+
+def _commuting(claim: Claim) -> Guesses:
+    for a, b in combinations(filter(_is_square, _unknowns(claim)), 2):
+        if a.shape == b.shape and not a.indices + b.indices:
+            yield f"{to_text(a)} and {to_text(b)} commute", (equation(t.mul(a, b), t.mul(b, a)),)
+
+
+def _uncorrelated(claim: Claim) -> Guesses:
+    random = [f.term for f in claim.facts if isinstance(f, t.Is) and f.property == "random"]
+    for a, b in combinations([var for var in _unknowns(claim) if var in random], 2):
+        covariance = t.covariance(a, b)
+        fact = equation(covariance, t.zeros(covariance.shape))
+        yield f"{to_text(a)} and {to_text(b)} are uncorrelated", (fact,)
+
+
+def _is_square(var: Var) -> bool:
+    return var.shape[0] == var.shape[1] != 1
+
+
+def _is_scalar(var: Var) -> bool:
+    return var.is_scalar
+
+
+def _mirrored(var: Var) -> Prop:
+    if var.is_scalar:
+        return equation(var, replace(var, indices=var.indices[::-1]))
+    return equation(var, t.Transpose(var))
+
+
+def _orthonormal(var: Var) -> Prop:
+    size = var.shape[1]
+    return equation(t.mul(t.Transpose(var), var), ONE if size == 1 else t.Identity(size))
+
+
+KINDS: dict[str, Callable[[Claim], Guesses]] = {
+    "symmetric": _each(
+        lambda var: _is_square(var) or (var.is_scalar and len(var.indices) == 2),
+        "symmetric",
+        _mirrored,
+    ),
+    "positive": _each(_is_scalar, "positive", lambda var: Relation(">", var, ZERO)),
+    "nonzero": _each(_is_scalar, "not zero", lambda var: Relation("!=", var, ZERO)),
+    "definite": _each(_is_square, "positive definite", lambda var: t.Is(var, "positive definite")),
+    "invertible": _each(_is_square, "invertible", lambda var: t.Is(var, "invertible")),
+    "normalised": _total(ONE),
+    "orthonormal": _each(lambda var: 1 not in var.shape, "orthonormal by columns", _orthonormal),
+    "unit": _each(lambda var: var.shape[0] != 1 == var.shape[1], "of length 1", _orthonormal),
+    "uncorrelated": _uncorrelated,
+    "binary": _each(_is_scalar, "0 or 1", lambda var: t.Member(var, (ZERO, ONE))),
+    "sign": _each(_is_scalar, "−1 or 1", lambda var: t.Member(var, (t.num(-1), ONE))),
+    "centred": _total(ZERO),
+    "commuting": _commuting,
+}

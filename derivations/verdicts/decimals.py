@@ -1,0 +1,164 @@
+"""Printed decimals, which are right if they are the value rounded or cut to the digits shown."""
+
+import math
+import operator
+from decimal import Decimal
+from fractions import Fraction
+from functools import reduce
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from derivations import refuter
+from derivations import terms as t
+from derivations.terms import Relation, Term
+
+FLOAT_DIGITS = 15
+
+
+class Printed(NamedTuple):
+    """A number as printed. `unit` is the worth of its last digit."""
+
+    value: Fraction
+    unit: Fraction
+    is_decimal: bool
+
+
+def printed_entries(term: Term) -> list[list[Printed]] | None:
+    """The entries of a number, or of a matrix of numbers, written out in digits."""
+    if isinstance(term, t.Transpose) and (rows := printed_entries(term.arg)):
+        return [list(column) for column in zip(*rows, strict=True)]
+    cells = term.rows if isinstance(term, t.Block) else ((term,),)
+    rows = [[number for cell in row if (number := _printed(cell))] for row in cells]
+    return rows if list(map(len, rows)) == list(map(len, cells)) else None
+
+
+def _printed(term: Term) -> Printed | None:
+    match term:
+        case t.Num(value, digits) if digits:
+            return Printed(value, _unit(digits), True)
+        case t.Num(value) if value.denominator == 1:
+            # The zeros at the end of "about 1200" may or may not be digits that count.
+            return Printed(value, _unit(Decimal(int(value)).normalize()), False)
+        case t.Neg(arg) if number := _printed(arg):
+            return number._replace(value=-number.value)
+        case t.Div(arg, t.Num(100)) if (number := _printed(arg)) and number.is_decimal:
+            return Printed(number.value / 100, number.unit / 100, True)
+        case t.Mul((arg, t.Pow(t.Num(10), exponent))):
+            number, power = _printed(arg), _printed(exponent)
+            if number and power and not power.is_decimal and abs(power.value) < 1000:
+                scale = Fraction(10) ** int(power.value)
+                return Printed(number.value * scale, number.unit * scale, number.is_decimal)
+    return None
+
+
+def _unit(digits: str | Decimal) -> Fraction:
+    return Fraction(10) ** int(Decimal(digits).as_tuple().exponent)
+
+
+def printed_result(relation: Relation) -> tuple[Term, list[list[Printed]]] | None:
+    """For `formula = decimals` or `formula ≈ numbers`, in either order: those two."""
+    for formula, result in ((relation.left, relation.right), (relation.right, relation.left)):
+        if rows := printed_entries(result):
+            is_rounded = relation.sign == "~=" or any(n.is_decimal for row in rows for n in row)
+            if is_rounded and not t.free(formula):
+                return formula, rows
+            if relation.sign == "~=" or not printed_entries(formula):
+                return None
+    return None
+
+
+def rounds_to(formula: Term, rows: list[list[Printed]], *, roughly: bool) -> bool | None:
+    """Whether a closed formula has the printed entries, or None if that cannot be told."""
+    answers = [
+        _agrees(value, number, roughly) or _as_float(formula, i, j, value, number)
+        for i, pair in enumerate(zip(refuter.value(formula), rows, strict=True))
+        for j, (value, number) in enumerate(zip(*pair, strict=True))
+    ]
+    return False if False in answers else None if None in answers else True
+
+
+def _agrees(value: Any, number: Printed, roughly: bool) -> bool:
+    lower, upper = _window(number, roughly)
+    # The far end of a window is open, as 0.3 is not 0.2 cut short; `≈` allows a whole unit.
+    if roughly or lower == upper:
+        return bool(lower <= value <= upper)
+    return bool(lower <= value < upper if number.value > 0 else lower < value <= upper)
+
+
+def _window(number: Printed, roughly: bool) -> tuple[fmpq, fmpq]:
+    value, unit = (fmpq(part.numerator, part.denominator) for part in number[:2])
+    if roughly:
+        return value - unit, value + unit
+    if not number.is_decimal:
+        return value, value
+    return value - (unit / 2 if value > 0 else unit), value + (unit / 2 if value < 0 else unit)
+
+
+def _as_float(formula: Term, i: int, j: int, value: Any, number: Printed) -> bool | None:
+    """For a number outside its window: True if float64 prints it, None if it might, else False."""
+    lower, upper = _window(number, roughly=False)
+    if not (value <= lower or value >= upper):
+        return None  # the ball straddles an end of the window
+    if not number.is_decimal or abs(number.value) / number.unit < 10 ** (FLOAT_DIGITS - 1):
+        return False
+    try:
+        if _float_entry(formula, i, j) == float(number.value):
+            return True
+    except (ArithmeticError, ValueError):
+        pass
+    # Another order of operations may have rounded otherwise.
+    return None if abs(value - lower) < abs(lower) / 10 ** (FLOAT_DIGITS - 2) else False
+
+
+def _float_entry(term: Term, i: int, j: int) -> float:
+    """An entry in float64, from left to right. NaN where the order of operations is not plain."""
+    if isinstance(term, t.Block) and all(cell.is_scalar for row in term.rows for cell in row):
+        return _float_entry(term.rows[i][j], 0, 0)
+    if isinstance(term, t.Transpose):
+        return _float_entry(term.arg, j, i)
+    parts = [
+        _float_entry(part, *((0, 0) if part.is_scalar else (i, j)))
+        for part in term.children
+        if isinstance(part, Term) and part.shape in (term.shape, t.SCALAR)
+    ]
+    match term:
+        case _ if len(parts) < len(term.children):
+            return math.nan
+        case t.Num(value):
+            return float(value)
+        case t.Const(name) | t.Apply(name) if hasattr(math, name):
+            known: Any = getattr(math, name)
+            return float(known(*parts) if parts else known)
+        case t.Neg():
+            return -parts[0]
+        case t.Add() | t.Div():
+            return reduce(operator.add if isinstance(term, t.Add) else operator.truediv, parts)
+        case t.Mul(factors) if sum(not factor.is_scalar for factor in factors) < 2:
+            return math.prod(parts)
+        case t.Pow() if term.is_scalar:
+            return math.pow(*parts)
+    return math.nan
+
+
+def up_to_rounding(relation: Relation) -> Relation | None:
+    """The equation loosened by one unit in each decimal that only its right side has.
+
+    So 1/3 + x/3 = 0.333 + 0.333x is no slip. A decimal of one digit is taken to be exact.
+    """
+    old = set(t.walk(relation.left))
+    slack = [
+        t.call("abs", t.sub(_changed(relation.right, node, step), relation.right))
+        for node in t.walk(relation.right)
+        if isinstance(node, t.Num) and node.digits and node not in old
+        if abs(node.value) >= 10 * (unit := _unit(node.digits)) and unit < Fraction(1, 10)
+        for step in (unit, -unit)
+    ]
+    gap = t.call("abs", t.sub(relation.left, relation.right))
+    return Relation("<=", t.add(gap, gap), t.add(*slack)) if slack else None
+
+
+def _changed(node: Any, number: t.Num, step: Fraction) -> Any:
+    if node == number:
+        return t.num(number.value + step)
+    return node.map(lambda child: _changed(child, number, step))

@@ -1,0 +1,146 @@
+"""One claim, one verdict. Nothing outside this module says "proved".
+
+A proof counts only if the refuter, which shares no algebra with the prover, found a point where
+both sides exist and none where they differ.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from derivations import terms as t
+from derivations.prover import Proof, find_proof
+from derivations.refuter import Effort, Search, Undefined, search
+from derivations.terms import Budget, Claim, OutOfBudget, Prop, Relation, ShapeError, Unsupported
+from derivations.verdicts import decimals
+from derivations.verdicts.result import Result, Verdict
+
+PROOF_WORK = 1_000_000
+SEARCH_WORK = 1_000_000
+
+
+def decide(claim: Claim, *, work: int = PROOF_WORK) -> Result:
+    """Prove or refute a claim, with at most `work` units for the proof.
+
+    >>> x = t.Var("x")
+    >>> decide(Claim(t.equation(t.add(x, x), t.mul(t.TWO, x)))).verdict
+    <Verdict.PROVED: 'proved'>
+    """
+    try:
+        unfolded = t.unfold(claim)
+        result = _decide(unfolded.statement, unfolded.facts, work)
+    except (ShapeError, Undefined) as error:
+        result = Result(Verdict.ILL_FORMED, str(error))
+    except (Unsupported, OutOfBudget) as error:
+        result = Result(Verdict.UNCHECKED, str(error))
+    except RecursionError:
+        result = Result(Verdict.UNCHECKED, "with its definitions the step is nested too deeply")
+    return replace(result, claim=claim)
+
+
+def decide_readings(claims: Iterable[Claim]) -> Result:
+    """The verdict on ambiguous notation: a proof of one reading, or an alarm if all of them fail."""
+    results = []
+    for claim in claims:
+        results.append(decide(claim))
+        if results[-1].verdict == Verdict.PROVED:
+            return results[-1]
+    order = [Verdict.TESTED, Verdict.UNCHECKED, Verdict.REFUTED, Verdict.ILL_FORMED]
+    return min(results, key=lambda result: order.index(result.verdict))
+
+
+def is_provable(claim: Claim) -> bool:
+    """Whether `decide` proves a guess. Most guesses are false, and a glance rejects those."""
+    try:
+        unfolded = t.unfold(claim)
+        statement = unfolded.statement
+        if not _has_decimals(statement) and not _has_limits(statement):
+            glance = search(statement, unfolded.facts, Budget(SEARCH_WORK // 20), Effort.GLANCE)
+            if glance.counterexample:
+                return False
+    except (t.DerivationsError, RecursionError):
+        return False
+    return decide(claim, work=PROOF_WORK // 4).verdict == Verdict.PROVED
+
+
+def _decide(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
+    if _has_limits(statement):
+        from derivations.verdicts.analysis import closed_forms
+
+        closed = closed_forms(statement, facts)
+        if closed is None:
+            raise Unsupported("no closed form was found for an integral, limit or infinite sum")
+        statement = closed
+    if not isinstance(statement, Relation) or statement.sign not in ("=", "~="):
+        if any(isinstance(node, Relation) and node.sign == "~=" for node in t.walk(statement)):
+            raise Unsupported("an approximation claims nothing exact")
+        return _decide_exactly(statement, facts, work)
+    if printed := decimals.printed_result(statement):
+        return _decide_digits(statement, *printed)
+    result = _decide_exactly(replace(statement, sign="="), facts, work)
+    if result.verdict != Verdict.REFUTED:
+        return result
+    if statement.sign == "~=":
+        return Result(Verdict.UNCHECKED, "an approximation claims nothing exact")
+    if (loose := decimals.up_to_rounding(statement)) and not _search(loose, facts).counterexample:
+        return Result(Verdict.TESTED, "the sides agree only as far as the decimals are rounded")
+    return result
+
+
+def _decide_digits(
+    statement: Relation, formula: t.Term, digits: list[list[decimals.Printed]]
+) -> Result:
+    match decimals.rounds_to(formula, digits, roughly=statement.sign == "~="):
+        case True:
+            return Result(Verdict.PROVED, "right to the digits shown")
+        case False:
+            found = _search(replace(statement, sign="="), ()).counterexample
+            return Result(Verdict.REFUTED, "the digits shown are wrong", counterexample=found)
+    return Result(Verdict.TESTED, "the last digits depend on how the value was computed")
+
+
+def _decide_exactly(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
+    found = _search(statement, facts, Effort.QUICK)
+    proof, obstacle = (None, "") if found.counterexample else _proof(statement, facts, work)
+    is_settled = proof and not proof.conditions and found.witnessed and not found.degenerate
+    if not found.counterexample and not is_settled:
+        found = _search(statement, facts)
+    if found.counterexample:
+        message = "this step does not follow"
+        return Result(Verdict.REFUTED, message, counterexample=found.counterexample)
+    if fault := found.undefined or found.degenerate:
+        return Result(Verdict.ILL_FORMED, fault)
+    if proof and proof.conditions and found.witnessed:
+        found = _search(statement, facts + proof.conditions, Effort.QUICK)
+    if not found.witnessed:
+        reason = found.obstacle or "no point was found where the facts hold and both sides exist"
+        return Result(Verdict.UNCHECKED, reason)
+    if proof:
+        return Result(Verdict.PROVED, "this step holds", proof=proof)
+    return Result(Verdict.TESTED, f"no counterexample in the samples, but {obstacle}")
+
+
+def _proof(statement: Prop, facts: tuple[Prop, ...], work: int) -> tuple[Proof | None, str]:
+    """A proof, and what to say if there is none."""
+    try:
+        return find_proof(statement, facts, Budget(work)), "no proof was found"
+    except (Unsupported, OutOfBudget) as error:
+        return None, f"no proof: {error}"
+
+
+def _search(statement: Prop, facts: tuple[Prop, ...], effort: Effort = Effort.THOROUGH) -> Search:
+    return search(statement, facts, Budget(SEARCH_WORK), effort)
+
+
+def _has_limits(statement: Prop) -> bool:
+    return any(
+        isinstance(node, t.Integral | t.Limit) or node == t.INFINITY for node in t.walk(statement)
+    )
+
+
+def _has_decimals(statement: Prop) -> bool:
+    """Whether the claim may be right though its sides differ."""
+    return (
+        isinstance(statement, Relation)
+        and statement.sign in ("=", "~=")
+        and (statement.sign == "~=" or decimals.printed_result(statement) is not None)
+    )

@@ -1,0 +1,61 @@
+"""`prove`: one claim in a closed world, from LaTeX or from SymPy."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from derivations.latex import LatexError, parse, read_claim
+from derivations.terms import Claim, DerivationsError, ShapeError
+from derivations.verdicts.assumptions import usual_assumption
+from derivations.verdicts.decision import decide_readings
+from derivations.verdicts.fixes import find_fix
+from derivations.verdicts.result import Result, Verdict
+
+
+def prove(claim: Any, given: Iterable[Any] = ()) -> Result:
+    r"""Prove a claim for all sizes, or refute it. Only what is `given` holds.
+
+    The claim and each shape, definition or hypothesis in `given` are LaTeX or SymPy objects.
+    LaTeX that cannot be read is `unchecked`, with a caret under the place in the message.
+
+    >>> mean = r"\bar{x} = \frac{1}{n} \sum_{i=1}^n x_i"
+    >>> print(prove(r"\sum_{i=1}^n (x_i - \bar{x}) = 0", given=[mean]).verdict)
+    proved
+    >>> prove(r"(a - b)^2 = a^2 + 2ab + b^2").suggestion
+    '(a - b)^2 = a^2 - 2ab + b^2'
+    """
+    given = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    try:
+        result = decide_readings(_readings(claim, given))
+    except ShapeError as error:
+        result = Result(Verdict.ILL_FORMED, str(error))
+    except DerivationsError as error:
+        return Result(Verdict.UNCHECKED, str(error), is_unreadable=isinstance(error, LatexError))
+    if result.verdict == Verdict.REFUTED and result.claim:
+        result = replace(result, find_assumption=partial(_assumption, result.claim))
+    if result.verdict.is_alarm and isinstance(claim, str):
+        result = replace(result, find_suggestion=partial(_suggestion, claim, given))
+    return result
+
+
+def _readings(claim: Any, given: Sequence[Any]) -> list[Claim]:
+    if all(isinstance(part, str) for part in (claim, *given)):
+        return read_claim(claim, given)
+    from derivations.verdicts.sympy_claims import read_sympy_claim
+
+    return read_sympy_claim(claim, given)
+
+
+def _assumption(claim: Claim) -> str | None:
+    assumption = usual_assumption(claim)
+    return assumption.text if assumption else None
+
+
+def _suggestion(claim: str, given: Sequence[Any]) -> str | None:
+    """A slip is likeliest in the last side, which is what the author worked out."""
+    sides = [side for statement in parse(claim).statements for side in statement.chain.sides]
+    for side in reversed(sides):
+        if fix := find_fix(claim, *side.span, partial(_readings, given=given)):
+            return fix.edit.apply(claim)
+    return None
