@@ -10,6 +10,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from derivations.cli.catalog import catalog
 from derivations.cli.check import check
 from derivations.cli.output import warn
 from derivations.cli.prove import prove
@@ -17,6 +18,7 @@ from derivations.cli.prove import prove
 COMMANDS = [
     check,
     prove,
+    catalog,
 ]
 
 app = typer.Typer(
@@ -73,8 +75,9 @@ def main() -> None:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except Exception as error:
         from derivations.terms import DerivationsError
+        from numeric.errors import NumericError
 
-        if not isinstance(error, DerivationsError):
+        if not isinstance(error, DerivationsError | NumericError):
             raise
         _fail(str(error))
 

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from derivations.cli.output import Output, emit, emit_json, refuse_to_overwrite
+from derivations.cli.output import Output, emit, emit_json, refuse_to_overwrite, warn
+from derivations.reports.escaping import one_line
 
 
 class Format(StrEnum):
@@ -71,5 +72,8 @@ def check(
             from derivations.reports.page import page
 
             emit(page(report), output, report.inputs)
+    if form is not Format.GITHUB:
+        for problem in report.problems:
+            warn(one_line(f"{'error' if problem.refused else 'warning'}: {problem}"))
     refused = any(problem.refused for problem in report.problems)
     raise typer.Exit(2 if refused else 1 if report.alarms else 0)

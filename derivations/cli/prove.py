@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from derivations.cli.output import emit, emit_json
+from derivations.cli.output import emit, emit_json, warn
 
 
 class Format(StrEnum):
@@ -39,6 +39,10 @@ def prove(
     result = verdicts.prove(claim, given=given or [])
     if form is Format.JSON:
         emit_json(machine.result_json(result, explain))
+    elif result.is_unreadable:
+        warn(f"error: {result.message}")
     else:
         emit(terminal.result_text(result, explain))
+    if result.is_unreadable:
+        raise typer.Exit(2)
     raise typer.Exit(0 if result.verdict == verdicts.Verdict.PROVED else 1)

@@ -11,6 +11,7 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -145,3 +146,4 @@ class Document:
     items: tuple[Item, ...]
     marks: tuple[Mark, ...] = ()
     problems: tuple[Problem, ...] = ()
+    included: tuple[Path, ...] = ()

@@ -1,0 +1,61 @@
+"""Bytes into text, and the rule that a document may name no file outside its project."""
+
+import os
+from math import inf
+from pathlib import Path
+from typing import BinaryIO
+
+from charset_normalizer import from_bytes
+
+from derivations.terms import DerivationsError
+
+LARGEST_TEXT = 4 * 2**20
+LARGEST_NOTEBOOK = 64 * 2**20
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
+
+
+class Refused(DerivationsError):
+    """A file that cannot be checked at all. The message gives the cause, but not the path."""
+
+
+def load(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return decode(file, LARGEST_NOTEBOOK if is_notebook(path) else LARGEST_TEXT)
+    except OSError as error:
+        raise Refused(str(error.strerror).lower()) from error
+
+
+def is_notebook(path: Path) -> bool:
+    return path.suffix.lower() == ".ipynb"
+
+
+def decode(file: BinaryIO, limit: int) -> str:
+    data = file.read(limit + 1)
+    if len(data) > limit:
+        raise Refused(f"it is larger than the limit of {limit // 2**20} MiB")
+    # Formulas look like noise to the library's ranking, so the likeliest encoding that fits wins.
+    fits = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    text = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)
+    if text is None or "\0" in str(text):
+        raise Refused("it is binary, or in an unknown encoding: save it as UTF-8 text")
+    return unix_lines(str(text))
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def real(path: Path) -> Path:
+    """`path` with its links followed. Unlike `Path.resolve`, this survives a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def git_top(folder: Path) -> Path | None:
+    return next((top for top in (folder, *folder.parents) if os.path.exists(top / ".git")), None)
+
+
+def project_root(folder: Path) -> Path:
+    """The enclosing git work tree, else the working directory if it holds `folder`, else that."""
+    folder, here = real(folder), real(Path())
+    return git_top(folder) or (here if folder.is_relative_to(here) else folder)

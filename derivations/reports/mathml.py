@@ -1,0 +1,54 @@
+"""LaTeX as MathML, which browsers typeset with no script and no download.
+
+latex2mathml passes a formula's text and links through as they are, so its tree is written out
+here, with all text escaped and only the attributes of layout kept.
+"""
+
+import re
+from html import escape, unescape
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+
+from derivations.reports.escaping import one_line
+
+_LONGEST = 4_000
+_ATTRIBUTES = frozenset(
+    """accent accentunder columnalign display displaystyle fence form linethickness lspace
+    mathvariant maxsize minsize movablelimits rspace scriptlevel stretchy width""".split()  # noqa: SIM905
+)
+# What the library does not know, in terms that it does.
+_RESPELLINGS = [
+    (re.compile(r"\\(?:eq)?ref\s*\{[^{}]*\}"), r"\\text{(ref.)}"),
+    (re.compile(r"\\(?:label|tag\*?)\s*\{[^{}]*\}|\\(?:nonumber|notag|pause)\b"), ""),
+    (re.compile(r"\\bm(?![a-zA-Z])"), r"\\boldsymbol"),
+    (re.compile(r"\\(?:mathds|mathbbm)(?![a-zA-Z])"), r"\\mathbb"),
+    (re.compile(r"\\(begin|end)\{(?:aligned|gathered)\}"), r"\\\1{split}"),
+]
+
+
+def mathml(latex: str) -> str:
+    """A `<math>` element, or the source in `<code>` if it cannot be typeset.
+
+    >>> print(mathml("a < b"))
+    <math display="block"><mrow><mi>a</mi><mo>&lt;</mo><mi>b</mi></mrow></math>
+    """
+    source = f"<code>{escape(one_line(latex[:_LONGEST]))}</code>"
+    # The library would expand definitions with no bound.
+    if len(latex) > _LONGEST or re.search(r"\\(?:def|(?:re)?new[a-z]+|Declare)", latex):
+        return source
+    for pattern, replacement in _RESPELLINGS:
+        latex = pattern.sub(replacement, latex)
+    try:
+        return _written(convert_to_element(latex, display="block"))
+    except Exception:  # Its errors share no base class.
+        return source
+
+
+def _written(element: Element) -> str:
+    tag = element.tag if re.fullmatch("m[a-z]+|none", element.tag) else "mrow"
+    attributes = "".join(
+        f' {name}="{escape(value)}"' for name, value in element.items() if name in _ATTRIBUTES
+    )
+    text = escape(one_line(unescape(element.text or "")))
+    return f"<{tag}{attributes}>{text}{''.join(map(_written, element))}</{tag}>"

@@ -1,0 +1,92 @@
+"""Reports for a terminal, in a compiler's manner: the place, the author's line, and carets."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+from typer import style
+
+from derivations.reports.escaping import one_line
+from derivations.reports.machine import explanation
+from derivations.verdicts import Result, Verdict
+
+if TYPE_CHECKING:
+    from derivations.documents import Finding, Report
+
+COLOURS = {
+    Verdict.REFUTED: "red",
+    Verdict.ILL_FORMED: "red",
+    Verdict.CONDITIONAL: "yellow",
+    Verdict.PROVED: "green",
+    Verdict.TESTED: "cyan",
+}
+_WIDTH = 110
+_MOST_LINES = 5
+
+
+def check_text(report: Report, verbose: bool = False) -> str:
+    blocks = ["\n".join(_block(finding)) for finding in report if verbose or finding.is_notable]
+    return "\n\n".join([*blocks, style(report.summary, bold=True)])
+
+
+def result_text(result: Result, explain: bool = False) -> str:
+    remarks = [f"provided that {condition}" for condition in result.conditions]
+    if result.counterexample:
+        remarks.append(f"counterexample: {result.counterexample}")
+    if result.assumption:
+        remarks.append(f"holds if {result.assumption}")
+    if result.suggestion:
+        remarks.append(f"fix (proved): {result.suggestion}")
+    if explain:
+        remarks += explanation(result)
+    lines = [_headline(result.verdict, result.message)]
+    return "\n".join(lines + [f"  = {one_line(remark)}" for remark in remarks])
+
+
+def _headline(verdict: Verdict, message: str) -> str:
+    return f"{style(verdict, COLOURS.get(verdict), bold=True)}: {one_line(message)}"
+
+
+def _block(finding: Finding) -> Iterator[str]:
+    place, source = finding.place, finding.formula.source
+    margin = " " * len(str(place.end_line))
+    yield f"{style(one_line(place), bold=True)}: {_headline(finding.verdict, finding.message)}"
+    yield f"{margin} |"
+    numbers = range(place.line, place.end_line + 1)
+    for number in numbers:
+        if len(numbers) > _MOST_LINES and number in numbers[2:-2]:
+            yield from [f"{margin} | ..."] * (number == numbers[2])
+            continue
+        line = source.line(number).rstrip()
+        start = place.column - 1 if number == place.line else len(line) - len(line.lstrip())
+        end = place.end_column - 1 if number == place.end_line else len(line)
+        before, span, after = map(one_line, _clip(line[:start], line[start:end], line[end:]))
+        yield f"{number:>{len(margin)}} | {before}{span}{after}"
+        if span:
+            carets = style("^" * cell_len(span), COLOURS.get(finding.verdict))
+            yield f"{margin} | {' ' * cell_len(before)}{carets}"
+    for remark in finding.details:
+        yield f"{margin} = {one_line(remark)}"
+
+
+def _clip(before: str, span: str, after: str) -> tuple[str, str, str]:
+    """Fit a line into `_WIDTH` cells. The span has first claim, then what leads up to it."""
+    if len(span) > _WIDTH or cell_len(span) > _WIDTH - 20:
+        span = f"{_head(span, _WIDTH - 50)}{_tail(span, 30)[3:]}"
+    room = _WIDTH - cell_len(span)
+    before = _tail(before, room - cell_len(_head(after, room // 3)))
+    return before, span, _head(after, room - cell_len(before))
+
+
+def _head(text: str, width: int) -> str:
+    if cell_len(text := text[: width + 1]) <= width:
+        return text
+    while cell_len(text) > width - 3:
+        text = text[:-1]
+    return text + "..."
+
+
+def _tail(text: str, width: int) -> str:
+    return _head(text[: -width - 2 : -1], width)[::-1]
