@@ -1,0 +1,107 @@
+"""A claim as the search sees it: premises to satisfy, a conclusion to break, and their symbols."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+
+from derivations import terms as t
+from derivations.refuter.domains import domains
+from derivations.terms import Node, Prop, Symbol, free, walk
+
+
+class Case:
+    """`conclusion` should hold wherever the `facts` and the `premises` do.
+
+    `direction` says where the premises stand in the statement: "", "premise", "left" or "right".
+    """
+
+    def __init__(
+        self, conclusion: Prop, premises: Sequence[Prop], facts: Sequence[Prop], direction: str
+    ) -> None:
+        self.conclusion, self.premises, self.facts = conclusion, premises, facts
+        self.direction = direction
+        trees = (*premises, conclusion, *facts)
+        self.nodes = list(walk(*trees))
+        self.integers = t.integer_symbols(*trees)
+        self.domains = domains((*facts, *premises), self.integers)
+        self.symbols = free(*trees)
+        # In order of appearance, which tends to put the number of samples first.
+        sizes = t.size_symbols(*trees)
+        self.sizes = [symbol for symbol in dict.fromkeys(self._mentions()) if symbol in sizes]
+
+    def _mentions(self) -> Iterator[Symbol]:
+        for node in self.nodes:
+            if isinstance(node, t.Var | t.Call | t.Filled | t.Identity | t.Stack):
+                yield from map(Symbol, t.size_letters(*node.shape))
+            if isinstance(node, t.Var):
+                yield node.symbol
+
+    @cached_property
+    def positions(self) -> frozenset[Symbol]:
+        """The symbols that pick a member or an entry, or start a sum."""
+        places: list[Node | None] = []
+        for node in self.nodes:
+            match node:
+                case t.Var(_, _, indices):
+                    places += indices
+                case t.Part(_, first, second) | t.Delta(first, second):
+                    places += first, second
+                case t.Sum() | t.Product():
+                    places.append(node.lower)
+        return free(*filter(None, places))
+
+    @cached_property
+    def constants(self) -> list[Fraction]:
+        """The magnitudes beyond which the claim may behave differently, largest last."""
+        found: set[Fraction] = set()
+        for node in self.nodes:
+            match node:
+                case t.Num(value):
+                    found.add(abs(value))
+                case t.Pow(t.Num(base), t.Num(k) | t.Neg(t.Num(k))) if (
+                    0 < abs(base) < 100 and 0 < k < 400
+                ):
+                    found.add(abs(base) ** int(k))
+                case t.Var():
+                    found.update(Fraction(t.linear_parts(size)[1]) for size in node.shape)
+        return sorted(value for value in found if value > 0)
+
+    @cached_property
+    def degree(self) -> int:
+        """The degree of polynomial that no derivative in the claim wipes out."""
+        depths: dict[Node, int] = {}
+
+        def depth(node: Node) -> int:
+            if node not in depths:
+                inner = max(map(depth, node.children), default=0)
+                depths[node] = inner + isinstance(node, t.Derivative)
+            return depths[node]
+
+        return max(3, 1 + max(map(depth, (self.conclusion, *self.premises))))
+
+
+def cases(statement: Prop, facts: Sequence[Prop]) -> list[Case]:
+    """One case for each direction of the statement."""
+
+    def split(goal: Prop, premises: tuple[Prop, ...], direction: str) -> Iterator[Case]:
+        match goal:
+            case t.Implies(premise, conclusion):
+                yield from split(conclusion, (*premises, premise), direction or "premise")
+            case t.Iff(left, right):
+                yield from split(right, (*premises, left), "left")
+                yield from split(left, (*premises, right), "right")
+            case t.ForAll(index, body):
+                name = (
+                    t.fresh(index, *facts, *premises)
+                    if index.symbol in free(*facts, *premises)
+                    else index
+                )
+                whole = t.Is(name, "integer")
+                yield from split(t.substitute(body, {index: name}), (*premises, whole), direction)
+            case t.And(parts) if any(isinstance(p, t.Implies | t.Iff | t.ForAll) for p in parts):
+                for part in parts:
+                    yield from split(part, premises, direction)
+            case _:
+                yield Case(goal, premises, facts, direction)
+
+    return list(split(statement, (), ""))

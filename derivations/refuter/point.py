@@ -1,0 +1,212 @@
+"""One point: sizes, and a value for every symbol, drawn when it is first read.
+
+An unnamed function is a polynomial, and randomness is a joint distribution on a few outcomes. Their
+coefficients and probabilities are values like any other, so they are solved for and shrunk alike.
+"""
+
+from collections.abc import Callable, Set
+from functools import cache
+from itertools import combinations_with_replacement
+from math import prod
+from random import Random
+from typing import NamedTuple, TypeAlias
+
+from flint import fmpq
+
+from derivations.refuter.case import Case
+from derivations.refuter.domains import Bound, Domain
+from derivations.refuter.evaluation import evaluate
+from derivations.refuter.matrices import Matrix, entries, total
+from derivations.refuter.numbers import ONE, ZERO, Number, Undecided, middle, sign
+from derivations.refuter.scope import Indices, Scope
+from derivations.refuter.structures import structured
+from derivations.terms import Budget, Size, Symbol, free, linear_parts
+
+Palette: TypeAlias = Callable[[Symbol], fmpq]
+
+WEIGHTS = Symbol("#weights")
+MEAN, SPREAD = -1, -2
+_UNCONSTRAINED = Domain()
+
+
+class Key(NamedTuple):
+    """One member of a family, in one outcome if it is random."""
+
+    symbol: Symbol
+    indices: Indices = ()
+    outcome: int = 0
+
+
+class Unfit(Undecided):
+    """The point does not satisfy the facts."""
+
+
+class Point:
+    """With `uncorrelated`, each random entry is a mean plus a spread times its own Walsh function
+    of the outcome, which is how facts such as E[εεᵀ] = σ²I are met."""
+
+    def __init__(
+        self,
+        case: Case,
+        sizes: dict[Symbol, int],
+        palette: Palette,
+        chance: Random,
+        budget: Budget,
+        outcomes: int = 3,
+        uncorrelated: bool = False,
+    ) -> None:
+        self.case, self.sizes, self.palette = case, sizes, palette
+        self.chance, self.budget = chance, budget
+        self.outcomes, self.uncorrelated = outcomes, uncorrelated
+        self.integers: Set[Symbol] = case.integers
+        self.random: Set[Symbol] = case.domains.random
+        self.values: dict[Key, Matrix] = {Key(size): [[fmpq(n)]] for size, n in sizes.items()}
+        self.seen: dict[Key, None] = {}
+        self._lengths: dict[Size, int] = {size.name: n for size, n in sizes.items()}
+        self._walsh: dict[tuple[Symbol, Indices, int, int], int] = {}
+        self._constants = Scope(self)
+
+    def size(self, size: Size) -> int:
+        if size not in self._lengths:
+            letters, constant = linear_parts(size)
+            length = constant + sum(self._lengths[name] * count for name, count in letters)
+            if length < 1:
+                raise Unfit("a size is less than 1")
+            self._lengths[size] = length
+        return self._lengths[size]
+
+    def domain(self, symbol: Symbol) -> Domain:
+        return self.case.domains.of.get(symbol, _UNCONSTRAINED)
+
+    def read(self, symbol: Symbol, indices: Indices, outcome: int = 0) -> Matrix:
+        if self.uncorrelated and outcome >= 0 and symbol in self.random:
+            return self._fluctuation(symbol, indices, outcome)
+        key = Key(symbol, indices, outcome)
+        self.seen[key] = None
+        if key not in self.values:
+            self.values[key] = self._draw(symbol)
+        return self.values[key]
+
+    def _fluctuation(self, symbol: Symbol, indices: Indices, outcome: int) -> Matrix:
+        mean, spread = (self.read(symbol, indices, part) for part in (MEAN, SPREAD))
+
+        def entry(i: int, j: int) -> Number:
+            walsh = self._walsh.setdefault((symbol, indices, i, j), len(self._walsh) + 1)
+            return mean[i][j] + spread[i][j] * (-1) ** (walsh & outcome).bit_count()
+
+        rows = [[entry(i, j) for j in range(len(row))] for i, row in enumerate(mean)]
+        if not self.admits(symbol, rows):
+            raise Unfit("a random value leaves its range")
+        return rows
+
+    def call(self, symbol: Symbol, inputs: list[Number], place: Indices) -> Number:
+        self.budget.spend(len(inputs) ** 2)
+        powers = monomials(len(inputs), self.case.degree)
+        self.budget.spend(3 * len(powers))
+        key = Key(symbol, (len(inputs), *place))
+        self.seen[key] = None
+        if key not in self.values:
+            self.values[key] = [[self.palette(symbol) for _ in powers]]
+        terms = zip(powers, self.values[key][0], strict=True)
+        return total(prod((inputs[k] for k in power), start=c) for power, c in terms)
+
+    def probabilities(self) -> list[Number]:
+        key = Key(WEIGHTS)
+        self.seen[key] = None
+        if key not in self.values:
+            most = 1 if self.uncorrelated else 4
+            self.values[key] = [[fmpq(self.chance.randint(1, most)) for _ in range(self.outcomes)]]
+        weights = self.values[key][0]
+        return [weight / total(weights) for weight in weights]
+
+    def admits(self, symbol: Symbol, rows: Matrix) -> bool:
+        """Whether all entries certainly lie in the symbol's domain."""
+        domain, values = self.domain(symbol), entries(rows)
+        if symbol == WEIGHTS:
+            return all(weight > 0 for weight in values)
+        if symbol in self.integers and not all(type(x) is fmpq and x.q == 1 for x in values):
+            return False
+        for members in domain.members:
+            allowed = [evaluate(member, self._constants) for member in members]
+            if not all(any(sign(x - member) == 0 for member in allowed) for x in values):
+                return False
+        for limit, side, strict in domain.bounds:
+            edge = evaluate(limit, self._constants)
+            if not all(sign(x - edge) in ((side,) if strict else (side, 0)) for x in values):
+                return False
+        return True
+
+    def _draw(self, symbol: Symbol) -> Matrix:
+        domain = self.domain(symbol)
+        rows, columns = map(self.size, symbol.shape)
+        if domain is _UNCONSTRAINED and symbol not in self.integers:
+            return [[self.palette(symbol) for _ in range(columns)] for _ in range(rows)]
+        draw = self._drawer(symbol, domain)
+        if domain.structure:
+            self.budget.spend(max(rows, columns) ** 3 * 3)
+            value = structured(domain.structure, rows, columns, draw, self.chance)
+        else:
+            value = [[draw() for _ in range(columns)] for _ in range(rows)]
+        if not self.admits(symbol, value):
+            raise Unfit("no value lies in the range")
+        return value
+
+    def _drawer(self, symbol: Symbol, domain: Domain) -> Callable[[], Number]:
+        if domain.members:
+            members = [evaluate(member, self._constants) for member in domain.members[0]]
+            return lambda: self.chance.choice(members)
+        known = [h for h in domain.hints if all(Key(s) in self.values for s in free(h.limit))]
+        low, high = (self._edge([*domain.bounds, *known], side, symbol) for side in (1, -1))
+        if symbol in self.integers:
+            return lambda: self._integer(symbol, domain, low, high)
+        return lambda: _into(self.palette(symbol), low, high, lambda x: self.admits(symbol, [[x]]))
+
+    def _edge(self, bounds: list[Bound], side: int, symbol: Symbol) -> fmpq | None:
+        """The tightest bound on one side, as a rational."""
+        edges = []
+        for limit, way, strict in bounds:
+            if way == side:
+                edge = side * evaluate(limit, Scope(self) if free(limit) else self._constants)
+                edge = edge if type(edge) is fmpq else fmpq((middle(edge) * 100).ceil(), 100)
+                if symbol in self.integers:
+                    edge = fmpq(edge.floor() + 1 if strict else edge.ceil())
+                edges.append(edge)
+        return side * max(edges) if edges else None
+
+    def _integer(self, symbol: Symbol, domain: Domain, low: fmpq | None, high: fmpq | None) -> fmpq:
+        """An index without a stated range is taken to lie inside every sum, as its author meant."""
+        x = fmpq(self.palette(symbol).p)
+        if not symbol.arity and symbol in self.case.positions:
+            low = low if low is not None else ONE if high is None else min(ONE, high)
+            if high is None:
+                high = max(low, fmpq(min(self.sizes.values()))) if self.sizes else low + 3
+        elif low is None and not domain.declared_integer:
+            low = ZERO if high is None else min(ZERO, high)
+        if low is not None and high is not None:
+            return low + self.chance.randint(0, max(0, int((high - low).p)))
+        x = x if abs(x) < 3 else fmpq(x.p % 11 - 5)
+        return low + abs(x) if low is not None else high - abs(x) if high is not None else x
+
+
+def _into(x: fmpq, low: fmpq | None, high: fmpq | None, admits: Callable[[fmpq], bool]) -> fmpq:
+    """`x`, moved between the bounds. Zero goes to an end if that is allowed."""
+    if (low is None or x > low) and (high is None or x < high):
+        return x
+    end = high if low is None or (high is not None and x > 0) else low
+    if x in (ZERO, end) and admits(end):
+        return end
+    step = abs(x) or ONE
+    if low is None or high is None:
+        return end + step if high is None else end - step
+    return low + (high - low) * (step if x > 0 else ONE) / (1 + step)
+
+
+@cache
+def monomials(count: int, degree: int) -> list[Indices]:
+    """Which inputs each term of a polynomial multiplies. Of many inputs, few terms are above square."""
+    return [
+        power
+        for k in range(degree + 1)
+        for power in combinations_with_replacement(range(count), k if k < 3 or count < 4 else 1)
+        for power in [power if len(power) == k else power * (k - 1) + ((power[0] + 1) % count,)]
+    ]

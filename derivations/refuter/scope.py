@@ -1,0 +1,68 @@
+"""Where a term gets its symbols from: a point, and the sums and derivatives around the term."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Set
+from typing import Any, Protocol, TypeAlias
+
+from derivations.refuter.matrices import Matrix
+from derivations.refuter.numbers import Number
+from derivations.terms import Budget, Node, Size, Symbol
+
+Indices: TypeAlias = tuple[int, ...]
+Reader: TypeAlias = Callable[[Symbol, Indices], Matrix]
+
+
+class World(Protocol):
+    """The values of all free symbols."""
+
+    budget: Budget
+    integers: Set[Symbol]
+    random: Set[Symbol]
+
+    def size(self, size: Size) -> int: ...
+    def read(self, symbol: Symbol, indices: Indices, outcome: int = 0) -> Matrix: ...
+    def call(self, symbol: Symbol, inputs: list[Number], place: Indices) -> Number: ...
+    def probabilities(self) -> list[Number]: ...
+
+
+class Scope:
+    """Gives values to the `bound` symbols, and remembers those of the terms that depend on them.
+
+    So x̄ is computed once, however many sums stand around it.
+    """
+
+    __slots__ = ("bound", "depth", "known", "parent", "reader", "world")
+
+    def __init__(
+        self,
+        world: World,
+        parent: Scope | None = None,
+        bound: Set[Symbol] = frozenset(),
+        reader: Reader | None = None,
+    ) -> None:
+        self.world, self.parent, self.bound = world, parent, bound
+        self.reader = reader or world.read
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.known: dict[Node, Any] = {}
+
+    def owner(self, symbols: Set[Symbol]) -> Scope:
+        """The innermost scope that binds one of the symbols, or else the outermost."""
+        while self.parent is not None and self.bound.isdisjoint(symbols):
+            self = self.parent
+        return self
+
+    def read(self, symbol: Symbol, indices: Indices) -> Matrix:
+        while self.parent is not None and symbol not in self.bound:
+            self = self.parent
+        return self.reader(symbol, indices)
+
+    def binding(self, bound: Set[Symbol], reader: Reader) -> Scope:
+        return Scope(self.world, self, bound, reader)
+
+    def given(self, scalars: dict[Symbol, Number]) -> Scope:
+        return self.binding(set(scalars), lambda symbol, _: [[scalars[symbol]]])
+
+    def in_outcome(self, outcome: int) -> Scope:
+        world = self.world
+        return self.binding(world.random, lambda *member: world.read(*member, outcome))

@@ -1,0 +1,212 @@
+"""Look for a counterexample, and for a witness: a point at which the claim says something."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from itertools import chain, islice
+from random import Random
+
+from flint import ctx
+
+from derivations import terms as t
+from derivations.refuter.case import Case, cases
+from derivations.refuter.counterexample import Counterexample
+from derivations.refuter.evaluation import matrix
+from derivations.refuter.matrices import Matrix
+from derivations.refuter.numbers import PRECISION, Singular, Undecided, Undefined
+from derivations.refuter.point import Point, Unfit
+from derivations.refuter.sampling import LARGEST_SIZE, SIGNED, Sampler, drawing
+from derivations.refuter.scope import Scope
+from derivations.refuter.trial import judge
+from derivations.terms import Budget, OutOfBudget, Prop, Term, Unsupported, free, to_text, walk
+
+
+class Effort(Enum):
+    """How many witnesses in general position are enough, how many points may be tried to find
+    one, and after how much work no further point is tried once there is a witness."""
+
+    GLANCE = (1, 6, 0)
+    QUICK = (2, 20, 1_000)
+    THOROUGH = (4, 60, 60_000)
+
+
+@dataclass(frozen=True)
+class Search:
+    """`witnessed`: some point satisfies the facts and the premises, and all terms exist there.
+
+    `degenerate` says why that is so only at equal sizes or at size 1, and `undefined` why a term
+    exists nowhere. `obstacle` says why no witness was found.
+    """
+
+    counterexample: Counterexample | None = None
+    witnessed: bool = False
+    degenerate: str | None = None
+    undefined: str | None = None
+    obstacle: str | None = None
+
+
+@dataclass
+class _Record:
+    """What the points of one case have shown so far."""
+
+    witnesses: int = 0
+    generic_witnesses: int = 0
+    failures: list[Undefined] = field(default_factory=list)
+    generic_failures: list[Undefined] = field(default_factory=list)
+    obstacle: str | None = None
+    complete: bool = False
+
+
+def search(
+    statement: Prop,
+    facts: Sequence[Prop] = (),
+    budget: Budget | None = None,
+    effort: Effort = Effort.THOROUGH,
+) -> Search:
+    """Try an unfolded claim at many points. It raises nothing when the budget runs out.
+
+    >>> x = t.Var("x")
+    >>> print(search(t.equation(t.call("sqrt", t.Pow(x, t.TWO)), x)).counterexample)
+    x = -1 gives 1 on the left and -1 on the right
+    """
+    budget = budget or Budget()
+    own = Budget(budget.left // 2)  # The prover must find something left.
+    start, found = own.left, []
+    with ctx.workprec(PRECISION):
+        for case in cases(statement, facts):
+            found.append(_search(case, own, effort))
+            if found[-1].counterexample:
+                break
+    budget.left -= start - max(own.left, 0)
+    return max(found, key=lambda s: (bool(s.counterexample), s.witnessed, not s.degenerate))
+
+
+def _search(case: Case, budget: Budget, effort: Effort) -> Search:
+    record, sampler = _Record(), Sampler(case, budget)
+    try:
+        for turn, point in enumerate(_points(sampler, record, effort)):
+            generic = _is_generic(point)
+            try:
+                budget.spend(20)
+                if not all(point.admits(size, point.read(size, ())) for size in point.sizes):
+                    continue
+                judged = judge(point, allow_zero=turn % 3 == 2, reorder=turn % 4 == 3)
+            except Unfit:
+                continue
+            except Undefined as error:
+                record.failures.append(error)
+                record.generic_failures += [error] * generic
+                continue
+            except OutOfBudget as error:  # A number that is too large spoils this point only.
+                record.obstacle = str(error)
+                budget.spend(1_000)
+                continue
+            if judged.truth is False:
+                return Search(Counterexample(judged), witnessed=True)
+            record.witnesses += 1
+            record.generic_witnesses += generic
+    except (OutOfBudget, Unsupported) as error:
+        record.obstacle = str(error)
+    if record.witnesses:
+        return Search(witnessed=True, degenerate=_degenerate(case, record))
+    if undefined := _undefined(case, record, budget):
+        return Search(undefined=undefined, obstacle=undefined)
+    return Search(obstacle=record.obstacle or _obstacle(record))
+
+
+def _points(sampler: Sampler, record: _Record, effort: Effort) -> Iterator[Point]:
+    """Points for as long as the record leaves a reason to go on."""
+    enough, patience, work = effort.value
+    case, budget = sampler.case, sampler.budget
+    if not case.symbols and not case.sizes:
+        yield next(sampler.generic())
+        record.complete = True
+        return
+    stop = budget.left - work
+    generic = sampler.generic()
+    for point in islice(generic, patience):
+        yield point
+        if record.generic_witnesses >= enough or (record.generic_witnesses and budget.left < stop):
+            break
+    if effort is Effort.GLANCE:
+        return
+    # A quick search goes on only to settle whether the claim exists at all, or only degenerately.
+    for point in chain(sampler.special(), islice(generic, 10)):
+        if effort is Effort.QUICK and record.witnesses:
+            if record.generic_witnesses or not record.generic_failures:
+                return
+        elif record.generic_witnesses and budget.left < stop:
+            return
+        if budget.left < stop - 100_000:
+            return
+        yield point
+    record.complete = True
+
+
+def _is_generic(point: Point) -> bool:
+    sizes = list(point.sizes.values())
+    return 1 not in sizes and (len(set(sizes)) == len(sizes) or len(sizes) > 5)
+
+
+def _obstacle(record: _Record) -> str:
+    if record.failures and (term := record.failures[0].term):
+        return f"no point was found at which {to_text(term)} exists"
+    return "no point was found that satisfies the hypotheses"
+
+
+def _everywhere(case: Case, record: _Record, failures: list[Undefined]) -> bool:
+    """Whether zeros at all those points show a zero everywhere, as they do for an analytic term."""
+    kinks = {"abs", "sign", "floor", "ceil", "max", "min", "relu"}
+    if not record.complete or record.obstacle or len(failures) < 5:
+        return False
+    if not all(isinstance(error, Singular) and error.term for error in failures):
+        return False
+    if case.sizes and case.constants and case.constants[-1] >= LARGEST_SIZE:
+        return False
+    return not any(
+        isinstance(node, t.Cases | t.Call | t.Expect)
+        or (isinstance(node, t.Apply) and node.name in kinks)
+        for node in walk(*{error.term for error in failures if error.term})
+    )
+
+
+def _cause(error: Undefined) -> str:
+    return f"{to_text(error.term)} does not exist: {error}" if error.term else str(error)
+
+
+def _degenerate(case: Case, record: _Record) -> str | None:
+    failures = record.generic_failures
+    if record.generic_witnesses or len(case.sizes) > 4 or not _everywhere(case, record, failures):
+        return None
+    names = [to_text(t.Var(size.name)) for size in case.sizes]
+    special = f"{names[0]} = 1" if len(names) == 1 else f"some of {', '.join(names)} are equal or 1"
+    return f"unless {special}, {_cause(failures[0])}"
+
+
+def _undefined(case: Case, record: _Record, budget: Budget) -> str | None:
+    if not record.failures or any(isinstance(error, Undecided) for error in record.failures):
+        return None
+    first = record.failures[0]
+    if first.term and not free(first.term) and not t.shape_letters(first.term):
+        return _cause(first) if all(error.term == first.term for error in record.failures) else None
+    if not _everywhere(case, record, record.failures):
+        return None
+    if case.premises:  # The solutions that were found may be special ones.
+        return _search(Case(case.conclusion, (), case.facts, ""), budget, Effort.QUICK).undefined
+    return _cause(first)
+
+
+def value(term: Term, budget: Budget | None = None, precision: int = PRECISION) -> Matrix:
+    """The rows of a closed term. Entries are flint's `fmpq` or, if not exact, `arb`.
+
+    >>> value(t.Div(t.ONE, t.num(3)))
+    [[1/3]]
+    """
+    if free(term) or t.shape_letters(term):
+        raise Unsupported("a term with symbols has no single value")
+    chance = Random(0)
+    case = Case(t.equation(term, term), (), (), "")
+    with ctx.workprec(precision):
+        return matrix(
+            term, Scope(Point(case, {}, drawing(SIGNED, chance), chance, budget or Budget()))
+        )

@@ -1,0 +1,59 @@
+"""Exact matrices with a given structure, built from freely drawn numbers."""
+
+from collections.abc import Callable, Set
+from operator import add, sub
+from random import Random
+
+from derivations.refuter.matrices import (
+    Matrix,
+    diagonal,
+    each,
+    identity,
+    inverse,
+    product,
+    transpose,
+)
+from derivations.refuter.numbers import ONE, ZERO, Number
+
+DEFINITE = {"positive definite", "positive semidefinite"}
+SYMMETRIC = {"symmetric", "diagonal", *DEFINITE}
+# No entry of these can be changed alone.
+RIGID = {"orthonormal columns", "orthonormal rows", "idempotent"}
+
+
+def structured(
+    structure: Set[str], rows: int, columns: int, draw: Callable[[], Number], chance: Random
+) -> Matrix:
+    def free(rows: int, columns: int) -> Matrix:
+        return [[draw() for _ in range(columns)] for _ in range(rows)]
+
+    if "orthonormal columns" in structure or "orthonormal rows" in structure:
+        size = max(rows, columns)
+        turn = _rotation(free(size, size))
+        mirror = product(turn, diagonal([chance.choice((ONE, -ONE)) for _ in range(size)]))
+        whole = product(mirror, transpose(turn)) if structure & SYMMETRIC else mirror
+        return [row[:columns] for row in whole[:rows]]
+    if rows != columns:
+        return free(rows, columns)
+    if "idempotent" in structure:
+        basis = _rotation(free(rows, rows)) if structure & SYMMETRIC else free(rows, rows)
+        kept = diagonal(
+            [(ZERO, ONE)[(k + chance.randrange(5) // 4) % 2] for k in range(1, rows + 1)]
+        )
+        return product(product(basis, kept), inverse(basis))
+    floor = "positive definite" in structure
+    if "diagonal" in structure:
+        values = [draw() for _ in range(rows)]
+        return diagonal([abs(x) or ONE * floor for x in values] if structure & DEFINITE else values)
+    if structure & DEFINITE:
+        factor = free(rows, rows if floor or chance.random() < 0.7 else max(1, rows - 1))
+        lift = diagonal([(abs(draw()) or ONE) * floor for _ in range(rows)])
+        return each(add, product(factor, transpose(factor)), lift)
+    upper = free(rows, rows)
+    return [[upper[min(i, j)][max(i, j)] for j in range(rows)] for i in range(rows)]
+
+
+def _rotation(square: Matrix) -> Matrix:
+    """Cayley's transform (I + S)⁻¹(I − S) of the skew part S, which is orthogonal and rational."""
+    skew, unit = each(sub, square, transpose(square)), identity(len(square))
+    return product(inverse(each(add, unit, skew)), each(sub, unit, skew))
