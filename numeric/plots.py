@@ -1,0 +1,174 @@
+"""Pictures of fits and of descents, as PNG, SVG or PDF.
+
+A picture is a list of panels, each a function that draws on one pair of axes. Labels are plain
+text, never TeX, and the same picture gives the same bytes.
+"""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
+from matplotlib.ticker import FuncFormatter, NullFormatter
+from numpy.typing import ArrayLike, NDArray
+
+from numeric.errors import NumericError
+
+if TYPE_CHECKING:
+    from numeric import Solver
+
+Panel = Callable[[Axes], object]
+
+UNDATED: dict[str, dict[str, Any]] = {
+    ".png": {},
+    ".svg": {"Date": None},
+    ".pdf": {"CreationDate": None},
+}
+DATA, MODEL, GUIDE = "#0072b2", "#d55e00", "#777777"
+FONTS = ("DejaVu Sans", "Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei")
+STYLE: dict[Any, Any] = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 11,
+    "axes.formatter.use_mathtext": False,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "numeric",
+}
+CONTOUR_GRID = 33
+
+
+def check_suffix(path: Path) -> None:
+    if path.suffix.lower() not in UNDATED:
+        raise NumericError(f"{path.name}: a plot's name must end in .png, .svg or .pdf")
+
+
+def save(panels: Sequence[Panel], path: Path, title: str, columns: int = 2) -> None:
+    """Draw `panels` in a grid, in the format that the name of `path` asks for."""
+    check_suffix(path)
+    rows = -(-len(panels) // columns)
+    fonts = [font for font in FONTS if font in get_font_names()]
+    with mpl.rc_context(STYLE | {"font.family": fonts}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure(figsize=(4.8 * columns, 3.7 * rows + 0.3), layout="constrained")
+        figure.suptitle(title)
+        for place, panel in enumerate(panels, start=1):
+            panel(figure.add_subplot(rows, columns, place))
+        figure.savefig(path, dpi=130, metadata=UNDATED[path.suffix.lower()])
+
+
+def data_and_curve(
+    points: tuple[ArrayLike, ArrayLike], curve: tuple[ArrayLike, ArrayLike], labels: Sequence[str]
+) -> Panel:
+    def draw(axes: Axes) -> None:
+        _scatter(axes, *points)
+        axes.plot(*curve, color=MODEL, label="fit")
+        axes.set(title="Data and fit", xlabel=labels[0], ylabel=labels[1])
+        axes.legend()
+
+    return draw
+
+
+def residuals(fitted: ArrayLike, observed: ArrayLike, label: str) -> Panel:
+    def draw(axes: Axes) -> None:
+        axes.axhline(0, color=MODEL)
+        _scatter(axes, fitted, np.subtract(observed, fitted))
+        axes.set(title="Residuals", xlabel=f"fitted {label}", ylabel="observed − fitted")
+
+    return draw
+
+
+def loss_per_step(losses: NDArray[Any]) -> Panel:
+    def draw(axes: Axes) -> None:
+        finite = losses[np.abs(losses) < 1e150]
+        axes.plot(finite, color=DATA, marker="." if len(finite) < 60 else "")
+        if len(finite) and 0 < 100 * finite.min() < finite.max():
+            axes.set_yscale("log")
+            axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+            axes.yaxis.set_minor_formatter(NullFormatter())
+        axes.xaxis.set_major_locator(mpl.ticker.MaxNLocator(6, integer=True))
+        axes.set(title="Loss per step of gradient descent", xlabel="step", ylabel="loss")
+
+    return draw
+
+
+def path_over_contours(
+    loss: Callable[[float, float], float],
+    path: NDArray[Any],
+    answer: Sequence[float] | None,
+    labels: Sequence[str],
+) -> Panel:
+    """`path` has a row of two parameters for each step; `answer` is the closed-form point."""
+
+    def draw(axes: Axes) -> None:
+        steps = path[(np.abs(path) < 1e50).all(axis=1)]
+        goal = steps[-1] if answer is None else np.asarray(answer)
+        across, up = (_span(np.append(steps[:, k], goal[k]), goal[k]) for k in (0, 1))
+        heights = np.ma.masked_invalid([[loss(u, v) for u in across] for v in up])
+        levels = np.unique(np.quantile(heights.compressed(), np.linspace(0.12, 0.98, 9) ** 2))
+        axes.contour(across, up, heights, levels, colors=GUIDE, linewidths=0.6, linestyles="-")
+        axes.plot(*steps.T, ".-", color=DATA, label="descent")
+        axes.plot(*steps[0], "o", color=DATA, markerfacecolor="white", label="start")
+        if answer is not None:
+            axes.plot(*goal, "*", color=MODEL, markersize=13, label="closed form")
+        axes.set(title="Descent over the contours of the loss", xlabel=labels[0], ylabel=labels[1])
+        axes.legend(frameon=True, fontsize=9)
+
+    return draw
+
+
+def plot_learning_rates(
+    solver: "Solver",
+    start: Mapping[str, float],
+    rates: Mapping[str, float],
+    path: Path,
+    steps: int = 12,
+) -> None:
+    """Plain descent on a loss of one unknown: a column for each of the labelled `rates`."""
+    (name,) = solver.unknowns
+    descents = {
+        f"{label}: rate {rate:g}": solver.descend({}, start=start, rate=rate, steps=steps)
+        for label, rate in rates.items()
+    }
+    visited = np.concatenate([descent.path[name] for descent in descents.values()])
+    grid = _span(visited, visited.mean(), 200)
+    curve = [solver.loss_at({name: value}) for value in grid]
+
+    def on_the_curve(title: str) -> Panel:
+        def draw(axes: Axes) -> None:
+            points, losses = descents[title].path[name], descents[title].losses
+            axes.plot(grid, curve, color=GUIDE)
+            axes.plot(points, losses, ".-", color=MODEL, linewidth=1)
+            axes.plot(points[0], losses[0], "o", color=MODEL, markerfacecolor="white")
+            axes.set(title=title, xlabel=name, ylabel="loss")
+
+        return draw
+
+    def from_zero(losses: NDArray[Any]) -> Panel:
+        return lambda axes: (loss_per_step(losses)(axes), axes.set_ylim(min(0, *losses)))
+
+    panels = [*map(on_the_curve, descents), *(from_zero(d.losses) for d in descents.values())]
+    save(panels, path, f"{steps} steps of gradient descent from the open circle", len(rates))
+
+
+def _scatter(axes: Axes, across: ArrayLike, up: ArrayLike) -> None:
+    crowded = np.size(across) > 1000
+    size, alpha = (4, 0.3) if crowded else (18, 0.8)
+    axes.scatter(
+        across, up, size, DATA, alpha=alpha, linewidths=0, label="data", rasterized=crowded
+    )
+
+
+def _span(values: NDArray[Any], centre: float, count: int = CONTOUR_GRID) -> NDArray[Any]:
+    """Evenly spaced values that hold `values`, with room on both sides of `centre`."""
+    reach = np.abs(values - centre).max() or abs(centre) or 1.0
+    low = min(values.min() - 0.1 * reach, centre - 0.6 * reach)
+    high = max(values.max() + 0.1 * reach, centre + 0.6 * reach)
+    return np.linspace(low, high, count)

@@ -1,0 +1,83 @@
+"""Numbers as people type them: decimal commas, grouped thousands, typographic signs."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+OTHER_MARK = {".": ",", ",": "."}
+TRUTH = {"true": 1, "false": 0}
+INT64_LIMIT = 2**63
+
+
+def _spelling(decimal: str) -> re.Pattern[str]:
+    mark, group = re.escape(decimal), f"[{OTHER_MARK[decimal]} '’]"
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+)"
+    return re.compile(rf"[+-]?(?:{whole}(?:{mark}\d*)?|{mark}\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+
+
+SPELLINGS = {mark: _spelling(mark) for mark in OTHER_MARK}
+PLAIN = {mark: str.maketrans(mark, ".", OTHER_MARK[mark] + " '’") for mark in OTHER_MARK}
+# Not NFKC throughout: that would read 10² as 102.
+ASCII = {ord("−"): "-"} | {
+    code: unicodedata.normalize("NFKC", chr(code))
+    for code in (0xA0, 0x2009, 0x202F, *range(0xFF0B, 0xFF1A))
+}
+
+
+def number(cell: object, decimal: str = ".") -> int | float | None:
+    """The finite number in `cell`, or None.
+
+    >>> number("1.234,5", ","), number("−12"), number("1,5"), number("nan")
+    (1234.5, -12, None, None)
+    """
+    if isinstance(cell, str):
+        text = (cell if cell.isascii() else cell.translate(ASCII)).strip()
+        if not SPELLINGS[decimal].fullmatch(text):
+            return TRUTH.get(text.lower())
+        text = text.translate(PLAIN[decimal])
+        cell = int(text) if len(text) <= 20 and text.lstrip("+-").isdigit() else float(text)
+    if isinstance(cell, int):
+        return int(cell) if abs(cell) < INT64_LIMIT else float(cell)
+    return cell if isinstance(cell, float) and math.isfinite(cell) else None
+
+
+def decimal_marks(cells: Iterable[object]) -> tuple[str | None, list[str]]:
+    """The decimal mark that most cells call for, and the cells that either mark would fit.
+
+    >>> decimal_marks(["1,5", "1.234", "7"])
+    (',', ['1.234'])
+    """
+    votes = dict.fromkeys(OTHER_MARK, 0)
+    ambiguous = []
+    for cell in cells:
+        point, comma = number(cell, "."), number(cell, ",")
+        if point == comma:
+            continue
+        if point is None or comma is None:
+            votes["," if point is None else "."] += 1
+        else:
+            ambiguous.append(str(cell))
+    return max(votes, key=votes.__getitem__) if any(votes.values()) else None, ambiguous
+
+
+def is_blank(cell: object) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def is_text(cell: object) -> bool:
+    return (
+        isinstance(cell, str)
+        and not is_blank(cell)
+        and all(number(cell, mark) is None for mark in OTHER_MARK)
+    )
+
+
+def complaint(cell: object, decimal: str) -> str:
+    """Why `cell` is no number."""
+    if is_blank(cell):
+        return "the cell is empty"
+    shown = repr(str(cell).strip()[:40])
+    if number(cell, OTHER_MARK[decimal]) is not None:
+        return f"{shown} does not fit the decimal mark {decimal!r} (--decimal sets it)"
+    return f"{shown} is not a finite number"
