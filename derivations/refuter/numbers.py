@@ -209,7 +209,7 @@ def integer_power(x: Number, k: int) -> Number:
         return CURVED
     if type(x) is fmpq and x.height_bits() == 1:
         return x if k % 2 else x * x
-    if k.bit_length() > 32:
+    if k.bit_length() > 128:
         raise OutOfBudget(_TOO_LARGE)
     if type(x) is fmpq and x.height_bits() * k <= MAX_BITS:
         return x**k
