@@ -1,0 +1,151 @@
+"""Linear systems: quickly in float64 with an error estimate, or precisely with a rank."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import flint
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import lapack
+
+from numeric.estimates import Estimate, Exact, rounded
+
+PROBES = 32
+LARGEST_EXACT = 12
+BITS = 512
+"""The precision for systems larger than `LARGEST_EXACT`, whose exact answers grow too long."""
+SAFE_PIVOT = 1e-10
+
+Objects = NDArray[np.object_]
+
+
+@lru_cache(maxsize=16)
+def _probes(size: int) -> NDArray[np.float64]:
+    """A matrix P of few columns, with P Pᵀ near the identity."""
+    if size <= PROBES:
+        return np.eye(size)
+    return np.random.default_rng(0).choice([-1.0, 1.0], (size, PROBES)) / np.sqrt(PROBES)
+
+
+class FloatSolver:
+    """Solves by Cholesky or else LU, on the matrix scaled to a unit diagonal."""
+
+    size: int | None = None
+
+    def __call__(self, matrix: Any, right: Any) -> Estimate:
+        matrix, right = Estimate.of(matrix), Estimate.of(right)
+        self.size = len(matrix.value)
+        return _in_floats(matrix.value, matrix.variance, right.value, right.variance)
+
+
+def _in_floats(a: Any, va: Any, b: Any, vb: Any) -> Estimate:
+    scale = abs(a.diagonal()) ** -0.5
+    down = scale[:, None]
+    scaled = down * a * scale
+    factor, failed = lapack.dpotrf(scaled)
+    if failed or not abs(scaled - scaled.T).max() < 1e-14:
+        *factors, failed = lapack.dgetrf(scaled)
+        routine = lapack.dgetrs
+    else:
+        factors, routine = [factor], lapack.dpotrs
+    if failed:
+        raise ZeroDivisionError
+    if b.ndim == 1:
+        x = scale * routine(*factors, scale * b)[0]
+        residual = scale * np.sqrt(va @ (x * x) + vb)
+        errors = down * routine(*factors, residual[:, None] * _probes(len(a)))[0]
+        return Estimate(x, np.vecdot(errors, errors))
+    x = down * routine(*factors, down * b.reshape(len(a), -1))[0]
+    response = down * routine(*factors, np.diag(scale))[0]
+    variance = (response * response) @ (va @ (x * x) + vb.reshape(x.shape))
+    return Estimate(x.reshape(b.shape), variance.reshape(b.shape))
+
+
+@dataclass
+class PreciseSolver:
+    """Solves in rationals. A singular system gets its least-squares answer of minimum norm.
+
+    `ranks` collects (rank, size) for each system solved.
+    """
+
+    exact: bool
+    ranks: list[tuple[int, int]] = field(default_factory=list)
+
+    def __call__(self, matrix: Any, right: Any) -> Estimate:
+        (a, variance), (b, _) = Exact.of(matrix), Exact.of(right)
+        columns = b.reshape(len(a), -1)
+        if all(a.diagonal() <= 0):
+            a, columns = -a, -columns
+        x = self.semidefinite(a, variance.diagonal(), columns)
+        if x is None:
+            normal = _product(a.T, a)
+            x = self.semidefinite(normal, 0 * normal[0], _product(a.T, columns))
+        return Exact.of(np.reshape(np.asarray(x), b.shape))
+
+    def semidefinite(self, a: Objects, variance: Objects, b: Objects) -> Objects | None:
+        """None unless the matrix is symmetric and positive semidefinite, up to its noise.
+
+        Each round takes the columns that float64 can tell apart, and leaves the rest to the next,
+        as a precise Schur complement. A column whose remainder is within the noise is dependent.
+        """
+        if any(a.diagonal() < 0):
+            return None
+        unit = _units(a.diagonal())
+        scaled = a * unit * unit[:, None]
+        asymmetry = abs(rounded(scaled - scaled.T)).max()
+        if asymmetry > SAFE_PIVOT:
+            return None
+        noise = np.sqrt(rounded(variance * unit**4)) + asymmetry + 2.0**-BITS * 2.0**100
+        basis, rest = np.arange(0), np.arange(len(a))
+        spans, remainder, floor = scaled[basis], rounded(scaled), noise
+        while len(alive := np.flatnonzero(remainder.diagonal() > floor)):
+            chosen = alive[_pivots(remainder[np.ix_(alive, alive)], floor[alive])]
+            basis, rest = np.append(basis, rest[chosen]), np.delete(rest, chosen)
+            if not len(rest):
+                self.ranks.append((len(a), len(a)))
+                return self.regular(scaled, unit[:, None] * b) * unit[:, None]
+            spans = self.regular(scaled[np.ix_(basis, basis)], scaled[np.ix_(basis, rest)])
+            explained = _product(scaled[np.ix_(rest, basis)], spans)
+            remainder = rounded(scaled[np.ix_(rest, rest)] - explained)
+            floor = noise[rest] + noise[basis] @ rounded(spans) ** 2
+        if np.any(abs(remainder) > 4 * np.outer(np.sqrt(floor), np.sqrt(floor))):
+            return None
+        self.ranks.append((len(basis), len(a)))
+        if not len(basis):
+            return 0 * b
+        rows = 0 * a[basis]
+        rows[np.arange(len(basis)), basis] += 1
+        rows[:, rest] = unit[basis, None] * spans / unit[rest]
+        # The matrix is rowsᵀ · core · rows, so its pseudo-inverse is rows⁺ · core⁻¹ · rows⁺ᵀ.
+        overlap, core = _product(rows, rows.T), a[np.ix_(basis, basis)]
+        inner = self.regular(core, self.regular(overlap, _product(rows, b)))
+        return _product(rows.T, self.regular(overlap, inner))
+
+    def regular(self, a: Objects, b: Objects) -> Objects:
+        left, right = flint.fmpq_mat(a.tolist()), flint.fmpq_mat(b.tolist())
+        if self.exact or len(a) <= LARGEST_EXACT:
+            entries = left.solve(right).entries()
+        else:
+            with flint.ctx.workprec(BITS):
+                balls = flint.arb_mat(left).solve(flint.arb_mat(right), algorithm="approx")
+                pairs = [ball.mid().man_exp() for ball in balls.entries()]
+            entries = [mantissa * flint.fmpq(2) ** exponent for mantissa, exponent in pairs]
+        return np.array(entries, dtype=object).reshape(b.shape)
+
+
+def _units(diagonal: Objects) -> Objects:
+    """The powers of two that scale a diagonal to about 1."""
+    bits = [number.p.bit_length() - number.q.bit_length() for number in diagonal]
+    return np.array([flint.fmpq(2) ** (-count // 2) for count in bits], dtype=object)
+
+
+def _pivots(matrix: NDArray[np.float64], noise: NDArray[np.float64]) -> NDArray[np.intp]:
+    """One or more columns that are safely independent."""
+    scale = (matrix.diagonal() + noise / SAFE_PIVOT) ** -0.5
+    _, order, rank, _ = lapack.dpstrf(scale[:, None] * matrix * scale, tol=SAFE_PIVOT)
+    return np.asarray(order[: max(rank, 1)] - 1, dtype=np.intp)
+
+
+def _product(a: Objects, b: Objects) -> Objects:
+    return np.array((flint.fmpq_mat(a.tolist()) * flint.fmpq_mat(b.tolist())).tolist(), object)

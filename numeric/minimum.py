@@ -1,0 +1,140 @@
+"""Iterating to a minimum with no step size given: by steepest descent, or by BFGS."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from numeric.objective import Objective
+from numeric.runtime import Array
+from numeric.scaling import Scale, Unbounded, scale_at
+
+PRECISION = 1e-13
+"""A step is negligible at this share of the one that would double the loss."""
+ROUNDING = 1e-14
+PATIENCE = 4
+STEPS_PER_SCALE = {False: 20, True: 300}
+
+
+@dataclass(frozen=True)
+class Place:
+    free: Array
+    loss: float
+    gradient: Array
+
+
+@dataclass
+class Search:
+    """Iterate over it for the places visited. `outcome` then says how it ended."""
+
+    problem: Unbounded
+    start: Array
+    quasi_newton: bool
+    outcome: str = "stopped"
+    message: str = "the steps ran out"
+    flat: Array = field(default_factory=lambda: np.empty((0, 0)))
+
+    def __iter__(self) -> Iterator[Place]:
+        place = first = Place(self.start, *self.problem.both(self.start))
+        recent, sampled = [place], True
+        yield place
+        while True:
+            before = place
+            scale = scale_at(self.problem, place.free, place.loss, sampled)
+            self.flat = scale.flat
+            steps = self.steps(place, scale, 1e-32 * abs(first.loss))
+            for place in islice(steps, STEPS_PER_SCALE[self.quasi_newton]):
+                recent = [*recent[-3:], place]
+                yield place
+                if place.loss < -1e100 * max(1, abs(first.loss)):
+                    self.outcome, self.message = "diverged", "the loss falls without bound"
+                    return
+            gain = before.loss - place.loss
+            if gain > ROUNDING * abs(place.loss) + 1e-32 * abs(first.loss):
+                continue
+            if not (sampled and scale.flat.size and self.slopes_along(place, scale)):
+                break
+            sampled = False
+        self.conclude(place, place.free - recent[0].free, scale)
+
+    def steps(self, place: Place, scale: Scale, least_gain: float) -> Iterator[Place]:
+        """Ends when the steps are negligible, or rounding keeps them from shrinking."""
+        inverse = np.eye(scale.basis.shape[1])
+        smallest, idle = np.inf, 0
+        while idle < PATIENCE:
+            slope = scale.basis.T @ place.gradient
+            step = -inverse @ slope
+            size = float(np.linalg.norm(step))
+            if size <= PRECISION * np.sqrt(abs(place.loss)) or -slope @ step <= least_gain:
+                return
+            found = self.along(
+                place, scale.basis @ step, size <= 100 * scale.noise(place.free, place.loss)
+            )
+            if found is None:
+                return
+            length, reached = found
+            gained = place.loss - reached.loss > ROUNDING * abs(place.loss)
+            idle = 0 if gained or size < smallest / 2 else idle + 1
+            smallest = min(smallest, size)
+            moved, turned = length * step, scale.basis.T @ reached.gradient - slope
+            if self.quasi_newton and (bend := moved @ turned) > 0:
+                pulled = inverse @ turned / bend
+                stretch = (1 + pulled @ turned) / bend
+                inverse += np.outer(moved, stretch * moved - pulled) - np.outer(pulled, moved)
+            place = reached
+            yield place
+
+    def along(self, place: Place, step: Array, is_tiny: bool) -> tuple[float, Place] | None:
+        """A multiple of `step` that meets the weak Wolfe conditions, which allow for kinks.
+
+        Where the loss changes by no more than its rounding, the slope decides alone.
+        """
+        slope = place.gradient @ step
+        low, high, length, found = 0.0, np.inf, 1.0, None
+        for _ in range(2 if is_tiny else 60):
+            free = place.free + length * step
+            if np.array_equal(free, place.free):
+                break
+            loss, gradient = self.problem.both(free)
+            ahead, rise = gradient @ step, loss - place.loss
+            is_level = rise <= 100 * ROUNDING * abs(place.loss) and ahead <= -0.9 * slope
+            if not (np.isfinite(rise + ahead) and (rise <= 1e-4 * length * slope or is_level)):
+                high = length
+            else:
+                low, found = length, (length, Place(free, loss, gradient))
+                if ahead >= 0.7 * slope:
+                    break
+            length = 4 * length if high == np.inf else (low + high) / 2 if low else high / 4
+        return found
+
+    def slopes_along(self, place: Place, scale: Scale) -> bool:
+        """Whether the loss still falls in a direction that seemed flat."""
+        lengths = np.linalg.norm(scale.flat / scale.units[:, None], axis=0)
+        slope = np.linalg.norm(place.gradient @ scale.flat / lengths)
+        return bool(slope > 1e-7 * np.sqrt(abs(place.loss)) + 100 * scale.noise(place.free, 0))
+
+    def conclude(self, place: Place, drift: Array, scale: Scale) -> None:
+        is_moving = np.any(abs(drift) > 1e-3 * abs(place.free).max())
+        if is_moving and self.problem.both(place.free + drift)[0] <= place.loss * (
+            1 + np.sign(place.loss) * ROUNDING
+        ):
+            self.message = (
+                "the loss has no single best point: it is no worse where the unknowns grow or near "
+                "a bound, as with classes that a plane separates"
+            )
+        elif self.slopes_along(place, scale):
+            self.outcome, self.message = "diverged", "the loss falls without bound"
+        else:
+            self.outcome, self.message = "converged", "no step lowers the loss any further"
+
+
+def minimum(objective: Objective, steps: int) -> tuple[dict[str, Any], Search]:
+    """The unknowns where BFGS ends, and the search that says how."""
+    problem = Unbounded(objective)
+    with np.errstate(all="ignore"):
+        search = Search(problem, problem.start(), quasi_newton=True)
+        (last,) = deque(islice(search, steps + 1), maxlen=1)
+        return objective.point(problem.point(last.free)[0]), search

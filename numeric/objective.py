@@ -1,0 +1,222 @@
+"""A loss and its gradient on some data, straight over the rows, as functions of one flat vector."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import prod
+from typing import Any
+
+import numpy as np
+from sympy import Basic, Expr, Symbol
+
+from numeric.data import Binder, floats, require_finite
+from numeric.entries import index_form, named
+from numeric.errors import DataError, FormulaError
+from numeric.indices import Axis, Entry, Over, Total, free_axes, mapped
+from numeric.program import Program, SingularError, compiled
+from numeric.runtime import Array
+from numeric.signature import signature_of
+
+Bounds = Mapping[str, tuple[float | None, float | None]]
+ALL_ROWS = "the number of all rows"
+
+
+def evaluate(expression: Basic, /, **data: Any) -> Any:
+    """An expression's value in float64, computed as it is written.
+
+    >>> from sympy import MatrixSymbol
+    >>> evaluate(MatrixSymbol("X", 2, 2) * MatrixSymbol("w", 2, 1), X=[[1, 2], [3, 4]], w=[1, 1])
+    array([3., 7.])
+    """
+    signature = signature_of([expression])
+    program = compiled({"the value": index_form(expression, signature.lengths)}, signature.ranges)
+    values = floats(Binder.of(signature, program.arguments)(data))
+    require_finite(values)
+    return plain(program(values)[0])
+
+
+def plain(value: Any) -> Any:
+    """A copy of an array, or a Python float."""
+    return np.array(value, dtype=float) if np.ndim(value) else float(value)
+
+
+class Model:
+    """The compiled loss and gradient. Each is compiled when it is first needed."""
+
+    def __init__(
+        self,
+        loss: Expr,
+        gradient: Mapping[str, Expr],
+        hessian: Expr | None,
+        bounds: Bounds,
+        maximize: bool,
+    ) -> None:
+        self.signature = signature = signature_of([loss, *gradient.values()])
+        self.unknowns, self.bounds, self.sign = tuple(gradient), bounds, -1 if maximize else 1
+        if absent := [name for name in gradient if name not in signature.ranges]:
+            raise FormulaError(f"{absent[0]} does not occur in the loss")
+        self.inputs = tuple(name for name in signature.ranges if name not in gradient)
+        self.bind = Binder.of(signature, [*self.inputs, *signature.sizes])
+        self.bind_with_point = Binder.of(signature, [*signature.ranges, *signature.sizes])
+        self.expressions = loss, gradient, hessian
+
+    def forms(self, formulas: Mapping[str, Expr]) -> dict[str, Expr]:
+        return {name: index_form(f, self.signature.lengths) for name, f in formulas.items()}
+
+    @cached_property
+    def loss_form(self) -> dict[str, Expr]:
+        return self.forms({"the loss": self.expressions[0]})
+
+    @cached_property
+    def gradient_forms(self) -> dict[str, Expr]:
+        return self.forms({f"gradient of {name}": g for name, g in self.expressions[1].items()})
+
+    @cached_property
+    def loss(self) -> Program:
+        return compiled(self.loss_form, self.signature.ranges)
+
+    @cached_property
+    def gradient(self) -> Program:
+        return compiled(self.gradient_forms, self.signature.ranges)
+
+    @cached_property
+    def both(self) -> Program:
+        return compiled(self.loss_form | self.gradient_forms, self.signature.ranges)
+
+    @cached_property
+    def hessian(self) -> Program | None:
+        if (hessian := self.expressions[2]) is None:
+            return None
+        return compiled(self.forms({"the Hessian": hessian}), self.signature.ranges)
+
+    @cached_property
+    def tall(self) -> list[str]:
+        """The inputs that have a row for each sample."""
+        shapes = {name: self.signature.shape(name) for name in self.inputs}
+        return [name for name, s in shapes.items() if s and s[0] in self.signature.lengths]
+
+    @cached_property
+    def batch_gradient(self) -> Program | None:
+        """The gradient as estimated from some of the rows, if it is a sum over them."""
+        if (
+            len(self.signature.lengths) != 1
+            or not (length := min(self.signature.lengths)).is_Symbol
+        ):
+            return None
+        forms = self.gradient_forms
+        if not all(_is_sum_of_rows(form, length) for form in forms.values()):
+            return None
+        return compiled(
+            {n: _from_batch(f, length) for n, f in forms.items()}, self.signature.ranges
+        )
+
+    def on(self, data: Mapping[str, Any], point: Mapping[str, Any] | None = None) -> "Objective":
+        bound = self.bind(data) if point is None else self.bind_with_point({**data, **point})
+        values = floats(bound)
+        require_finite(values)
+        sizes = {named(size): values[size] for size in self.signature.sizes}
+        shapes = {
+            name: tuple(int(size.xreplace(sizes)) for size in self.signature.shape(name))
+            for name in self.unknowns
+        }
+        return Objective(self, values, shapes)
+
+
+def _is_sum_of_rows(form: Expr, length: Symbol, row: Axis | None = None) -> bool:
+    lengths = frozenset([length])
+    if isinstance(form, Total) and (axis := form.args[0].args[0]).is_long(lengths):
+        is_whole = row is None and axis.range == (1, length)
+        return is_whole and _is_sum_of_rows(form.args[0].args[1], length, axis)
+    if isinstance(form, Entry) and row in free_axes(form) and form.args[1] == row:
+        return not any(row in free_axes(index) for index in form.args[2:] if not index.has(Entry))
+    if isinstance(form, Axis):
+        return not form.is_long(lengths)
+    return all(_is_sum_of_rows(child, length, row) for child in form.args)
+
+
+def _from_batch(form: Expr, length: Symbol) -> Expr:
+    """Each sum over the rows is scaled up to all of them, so that the estimate is unbiased."""
+    if form == length:
+        return named(ALL_ROWS)
+    changed = mapped(lambda child: _from_batch(child, length), form)
+    if isinstance(form, Total) and isinstance(over := form.args[0], Over):
+        return changed * named(ALL_ROWS) / length if over.args[0].size == length else changed
+    return changed
+
+
+@dataclass(frozen=True)
+class Objective:
+    """Always to be minimised. With `all_rows`, the data is a batch out of that many rows."""
+
+    model: Model
+    values: Mapping[str, Any]
+    shapes: Mapping[str, tuple[int, ...]]
+    all_rows: int | None = None
+
+    @property
+    def rows(self) -> int:
+        return len(self.values[self.model.tall[0]]) if self.model.tall else 0
+
+    def batch(self, rows: Any) -> "Objective":
+        """Only its gradient may be used."""
+        chosen = {name: self.values[name][rows] for name in self.model.tall}
+        sizes = {str(min(self.model.signature.lengths)): len(rows), ALL_ROWS: self.rows}
+        return replace(self, values={**self.values, **chosen, **sizes}, all_rows=self.rows)
+
+    def flat(self, point: Mapping[str, Any]) -> Array:
+        """A single number fills its whole unknown."""
+        pieces = []
+        for name, shape in self.shapes.items():
+            if name not in point:
+                raise DataError(f"no value for the unknown {name}")
+            value = np.asarray(point[name], dtype=float)
+            if value.size not in (1, prod(shape)):
+                raise DataError(f"{name} has shape {value.shape}, but the data needs {shape}")
+            pieces.append(np.broadcast_to(value.ravel(), prod(shape)))
+        return np.concatenate(pieces)
+
+    def split(self, flat: Array) -> dict[str, Any]:
+        """Leading dimensions are kept, so a whole path can be split at once."""
+        point, start = {}, 0
+        for name, shape in self.shapes.items():
+            piece = flat[..., start : (start := start + prod(shape))]
+            point[name] = piece.reshape(flat.shape[:-1] + shape)[()]
+        return point
+
+    def point(self, flat: Array) -> dict[str, Any]:
+        return {name: plain(value) for name, value in self.split(flat).items()}
+
+    @cached_property
+    def limits(self) -> tuple[Array, Array]:
+        def side(end: int, default: float) -> Array:
+            ends = {name: self.model.bounds.get(name, (None, None))[end] for name in self.shapes}
+            return self.flat({name: default if e is None else e for name, e in ends.items()})
+
+        return side(0, -np.inf), side(1, np.inf)
+
+    def run(self, program: Program, flat: Array, count: int) -> Array:
+        """The program's `count` numbers, end to end. They are NaN where a matrix is singular."""
+        try:
+            results = program({**self.values, **self.split(flat)})
+        except SingularError:
+            return np.full(count, np.nan)
+        numbers = np.concatenate([np.ravel(result) for result in results], dtype=float)
+        if len(numbers) != count:
+            raise FormulaError("the loss must be a scalar, and a gradient shaped like its unknown")
+        return self.model.sign * numbers
+
+    def loss(self, flat: Array) -> float:
+        return float(self.run(self.model.loss, flat, 1)[0])
+
+    def gradient(self, flat: Array) -> Array:
+        program = self.model.batch_gradient if self.all_rows else None
+        return self.run(program or self.model.gradient, flat, len(flat))
+
+    def both(self, flat: Array) -> tuple[float, Array]:
+        numbers = self.run(self.model.both, flat, 1 + len(flat))
+        return float(numbers[0]), numbers[1:]
+
+    def hessian(self, flat: Array) -> Array | None:
+        if self.model.hessian is None:
+            return None
+        return self.run(self.model.hessian, flat, len(flat) ** 2).reshape(len(flat), -1)

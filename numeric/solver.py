@@ -1,0 +1,182 @@
+"""A loss, its gradient and perhaps its closed form, as something to call on data."""
+
+import warnings
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from sympy import Expr, sympify
+
+from numeric import storage
+from numeric.definitions import by_name, name_of
+from numeric.errors import ConvergenceWarning, DataError, FormulaError
+from numeric.formulas import Formulas
+from numeric.solution import Solution
+
+if TYPE_CHECKING:
+    from numeric.agreement import CrossCheck
+    from numeric.descent import Descent
+    from numeric.objective import Model
+
+MOST_STEPS = 5000
+
+
+class Solver:
+    """Minimises `loss`: by `solution` if there is one, and otherwise by iterating.
+
+    The keys of `gradient` are the unknowns. A solution may read other unknowns. `bounds` gives an
+    unknown its open interval, such as (0, None). `hessian`, one matrix over all the unknowns in
+    order, only makes iterating quicker.
+
+    >>> from sympy import IndexedBase, Sum, symbols
+    >>> (i, n, m), x = symbols("i n m"), IndexedBase("x")
+    >>> total = lambda term: Sum(term, (i, 1, n))
+    >>> mean = Solver(total((x[i] - m) ** 2), {m: -2 * total(x[i] - m)}, {m: total(x[i]) / n})
+    >>> mean(x=[1, 2, 6])
+    {'m': 3.0}
+    >>> mean.cross_check({"x": [1, 2, 6]}).outcome
+    'agrees'
+    """
+
+    def __init__(
+        self,
+        loss: Expr,
+        gradient: Mapping[Any, Any],
+        solution: Mapping[Any, Any] | None = None,
+        *,
+        hessian: Expr | None = None,
+        bounds: Mapping[Any, tuple[Any, Any]] | None = None,
+        maximize: bool = False,
+    ) -> None:
+        self.loss = sympify(loss, strict=True)
+        self.gradient = by_name(gradient, self.loss)
+        self.unknowns = tuple(self.gradient)
+        self.solution = self.formulas = None
+        if solution is not None:
+            closed = by_name(solution, self.loss)
+            if set(closed) != set(self.unknowns):
+                raise FormulaError(f"the solution must give exactly {', '.join(self.unknowns)}")
+            self.solution = {name: closed[name] for name in self.unknowns}
+            self.formulas = Formulas(self.solution)
+        self.hessian = None if hessian is None else sympify(hessian, strict=True)
+        self.bounds = {
+            name_of(key): (_limit(low), _limit(high))
+            for key, (low, high) in (bounds or {}).items()
+            if name_of(key) in self.gradient
+        }
+        self.maximize = maximize
+
+    @cached_property
+    def _model(self) -> "Model":
+        from numeric.objective import Model
+
+        return Model(self.loss, self.gradient, self.hessian, self.bounds, self.maximize)
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The names of the data."""
+        return self._model.inputs
+
+    @cached_property
+    def _accepted(self) -> frozenset[str]:
+        return frozenset((*self.inputs, *self._model.signature.sizes))
+
+    def __call__(self, /, **data: Any) -> Solution:
+        if not self._accepted.issuperset(data):
+            stray = ", ".join(name for name in data if name not in self._accepted)
+            raise DataError(f"{stray} is not among the loss's data: {', '.join(self.inputs)}")
+        return self._iterated(data) if self.formulas is None else self.formulas(**data)
+
+    def _iterated(self, data: Mapping[str, Any]) -> Solution:
+        from numeric.minimum import minimum
+
+        point, search = minimum(self._model.on(data), MOST_STEPS)
+        if search.outcome == "diverged":
+            raise DataError(f"no best value for {', '.join(self.unknowns)}: {search.message}")
+        solution = Solution(point)
+        solution.full_rank, flat = search.flat.shape
+        solution.rank = solution.full_rank - flat
+        if search.outcome != "converged":
+            solution.notes = (search.message,)
+            warnings.warn(search.message, ConvergenceWarning, stacklevel=3)
+        elif flat:
+            solution.notes = (
+                f"rank {solution.rank} of {solution.full_rank}: other answers are as good, "
+                "and this is the one nearest to 0",
+            )
+        return solution
+
+    def loss_at(self, point: Mapping[str, Any], /, **data: Any) -> float:
+        objective = self._model.on(data, point)
+        return self._model.sign * objective.loss(objective.flat(point))
+
+    def gradient_at(self, point: Mapping[str, Any], /, **data: Any) -> dict[str, Any]:
+        objective = self._model.on(data, point)
+        return objective.point(self._model.sign * objective.gradient(objective.flat(point)))
+
+    def descend(
+        self,
+        data: Mapping[str, Any],
+        *,
+        start: Mapping[str, Any] | None = None,
+        rate: float | None = None,
+        steps: int = 10_000,
+        batch: int | None = None,
+        seed: int = 0,
+        loss_change: float | None = None,
+    ) -> "Descent":
+        """Gradient descent. Without a `rate`, it scales the problem and picks its own steps.
+
+        `batch` rows make each step, in an order drawn from `seed`; by default all of them do.
+        It stops early once the loss changes by less than `loss_change`.
+        """
+        from numeric.descent import descend
+
+        return descend(self._model.on(data), start, rate, steps, batch, seed, loss_change)
+
+    def cross_check(
+        self, data: Mapping[str, Any], solution: Mapping[str, Any] | None = None
+    ) -> "CrossCheck":
+        """Compares this solver's answer, or `solution`, with that of gradient descent."""
+        from numeric.agreement import compared
+
+        if solution is None:
+            solution = self(**{name: data[name] for name in data if name in self._accepted})
+        return compared(self._model.on(data), solution, self.descend(data, steps=1000))
+
+    def source(self) -> str:
+        """A NumPy module with the functions `loss`, `gradient` and `solve`."""
+        from numeric.source import module_source
+
+        return module_source(self._model, self.solution)
+
+    def to_data(self) -> dict[str, Any]:
+        """Plain data, fit for JSON, which later releases can read."""
+        return {
+            "format": storage.FORMAT,
+            "loss": storage.expression_to_text(self.loss),
+            "gradient": storage.texts(self.gradient),
+            "solution": None if self.solution is None else storage.texts(self.solution),
+            "hessian": None if self.hessian is None else storage.expression_to_text(self.hessian),
+            "bounds": {name: list(ends) for name, ends in self.bounds.items()},
+            "maximize": self.maximize,
+        }
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> "Solver":
+        with storage.reading(data):
+            return cls(
+                storage.expression_from_text(data["loss"]),
+                storage.expressions(data["gradient"]),
+                data["solution"] and storage.expressions(data["solution"]),
+                hessian=data["hessian"] and storage.expression_from_text(data["hessian"]),
+                bounds=data["bounds"],
+                maximize=data["maximize"],
+            )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Solver.from_data, (self.to_data(),)
+
+
+def _limit(end: Any) -> float | None:
+    return None if end is None or abs(float(end)) == float("inf") else float(end)

@@ -1,0 +1,156 @@
+"""Closed forms against exact fractions."""
+
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+import sympy as sp
+
+from numeric import DataError, Formulas, Powers, RankWarning
+
+LINES = ["centred", "half-centred", "raw"]
+random = np.random.default_rng(1)
+STEPS = np.cumsum(random.integers(1, 1000, 3000))
+ABSCISSAS = {
+    "arange": np.arange(5000),
+    "seconds": 1.7e9 + STEPS / 7,
+    "milliseconds": 1.7e12 + STEPS,
+    "nanoseconds": 1_700_000_000_000_000_000 + STEPS,
+    "unsigned": np.uint64(2**63) + STEPS.astype(np.uint64),
+    "both ends of int64": np.array([-(2**63), 5, 2**63 - 1]),
+    "int8": np.array([-128, 3, 100, 127], dtype=np.int8),
+    "float32": (1e6 + STEPS / 7).astype(np.float32),
+    "huge": 1e200 * random.normal(size=50),
+    "tiny": 1e-200 * random.normal(size=50),
+    "wide range": 10.0 ** random.uniform(-40, 40, 50),
+    "beyond int64": np.array([10**30, 10**30 + 1, 10**30 + 5]),
+}
+
+
+def assert_13_digits(found, exact):
+    np.testing.assert_allclose(np.hstack(found), exact, rtol=1e-13, atol=0)
+
+
+@pytest.mark.parametrize("kind", ABSCISSAS)
+def test_lines_on_hard_abscissas(kind, solvers, exact_fit):
+    x = ABSCISSAS[kind]
+    noise = np.random.default_rng(2).normal(size=len(x))
+    for y in (noise + np.arange(len(x)), 2 * x.astype(float) + 3 + noise):
+        exact = exact_fit([x, np.ones(len(x))], y)
+        for form in LINES:
+            assert_13_digits(list(solvers[form](x=x, y=y).values()), exact)
+        for form in ("centring", "blocks"):
+            assert_13_digits(list(solvers[form](X=x, y=y, lambda_=0).values()), exact)
+
+
+@pytest.mark.parametrize("kind", ["seconds", "nanoseconds"])
+def test_weights_and_squares_of_timestamps(kind, solvers, exact_fit):
+    x = ABSCISSAS[kind][:300]
+    y, a = np.sin(STEPS[:300] / 1e4), np.random.default_rng(3).uniform(size=300)
+    ones, exact = np.ones(300), np.array([Fraction(value) for value in x.tolist()])
+    found = solvers["weighted-line"](x=x, y=y, a=a)
+    assert_13_digits(list(found.values()), exact_fit([x, ones], y, a))
+    found = solvers["parabola"](x=x, y=y)
+    assert_13_digits(list(found.values()), exact_fit([exact**2, x, ones], y))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_conditioning(seed, solvers, exact_fit):
+    random = np.random.default_rng(seed)
+    rows, width = random.integers(20, 200), random.integers(1, 16)
+    X = random.normal(size=(rows, width)) + random.normal(size=(rows, 1)) * 10 ** random.uniform(
+        -2, 5
+    )
+    X = (X + 10 ** random.uniform(-2, 4)) * 10 ** random.uniform(-6, 6, width)
+    y = X @ (random.normal(size=width) / X.std(0)) + random.normal(
+        size=rows
+    ) * 10 ** random.uniform(-6, 2)
+    found = solvers["centring"](X=X, y=y, lambda_=0)
+    assert_13_digits(list(found.values()), exact_fit([*X.T, np.ones(rows)], y))
+    assert_13_digits([solvers["normal"](X=X, y=y)["w"]], exact_fit(X.T, y))
+
+
+def test_powers_are_taken_exactly(solvers, exact_fit):
+    x = np.random.default_rng(4).uniform(-9, -3, 80)
+    y, exact = np.cos(x), np.array([Fraction(value) for value in x])
+    found = solvers["centring"](X=Powers(x, 10), y=y, lambda_=0)
+    assert_13_digits(list(found.values()), exact_fit([exact**k for k in [*range(1, 11), 0]], y))
+
+
+def test_a_frame_keeps_the_type_of_each_column(solvers, exact_fit):
+    frame = pd.DataFrame({"when": ABSCISSAS["nanoseconds"][:50], "heat": np.sin(np.arange(50))})
+    y = np.cos(np.arange(50))
+    exact = exact_fit([frame.when, frame.heat, np.ones(50)], y)
+    for table in (frame, frame.assign(when=pd.to_datetime(frame.when))):
+        assert_13_digits(list(solvers["centring"](X=table, y=y, lambda_=0).values()), exact)
+
+
+@pytest.mark.parametrize("form", LINES)
+def test_fractions_stay_exact(form, solvers):
+    x, y = [Fraction(k) for k in range(1, 6)], [6, 5, 7, 9, 12]
+    assert solvers[form](x=x, y=y) == {"w": Fraction(8, 5), "b": 3}
+    assert solvers[form](x=range(1, 6), y=y) == pytest.approx({"w": 1.6, "b": 3}, rel=1e-14)
+
+
+def test_fractions_in_matrices_and_constants(solvers):
+    found = solvers["blocks"](X=[[0], [1], [2]], y=[0, 0, 3], lambda_=Fraction(1, 3))
+    assert (list(found["w"]), found["b"]) == ([Fraction(9, 7)], Fraction(-2, 7))
+    i, n = sp.symbols("i n")
+    mean = Formulas({"h": n / sp.Sum(1 / sp.IndexedBase("x")[i], (i, 1, n)) + sp.Rational(1, 3)})
+    assert mean(x=[Fraction(3), 7]) == {"h": Fraction(21, 5) + Fraction(1, 3)}
+
+
+def test_inputs_that_trip_other_libraries(solvers):
+    found = solvers["raw"](x=4155915305 + np.array([0, 100, 200]), y=[1, 2, 3])
+    assert_13_digits(list(found.values()), [0.01, -41559152.05])
+    found = solvers["centring"](X=[[0, 0], [1e7, 0], [0, 1], [1e7, 1]], y=[0, 1, 1, 2], lambda_=0)
+    assert_13_digits(list(found.values()), [1e-7, 1, 0])
+    found = solvers["weighted-line"](x=[0, 1, 2], y=[0, 0, 3], a=[1, 1, 4])
+    assert_13_digits(list(found.values()), [12 / 7, -4 / 7])
+    i, n = sp.symbols("i n")
+    squares = Formulas({"s": sp.Sum(sp.IndexedBase("x")[i] ** 2, (i, 1, n))})
+    assert squares(x=np.array([4_000_000_000])) == {"s": 1.6e19}
+
+
+@pytest.mark.parametrize("x", [[0.1, 0.1, 0.1], [0.3, 0.1 + 0.2, 0.3], [7, 7, 7], [0, 0, 0]])
+@pytest.mark.parametrize("form", LINES)
+def test_a_constant_has_no_slope(form, x, solvers):
+    with pytest.raises(DataError, match="x is constant"):
+        solvers[form](x=x, y=[1, 2, 4])
+
+
+def test_the_intercept_stays_outside_the_minimum_norm(solvers):
+    with pytest.warns(RankWarning, match="rank 1 of 2"):
+        found = solvers["centring"](X=[[0.1, 2.1], [0.2, 2.2], [0.4, 2.4]], y=[1, 2, 4], lambda_=0)
+    assert_13_digits(list(found.values()), [5, 5, -10])
+    assert (found.rank, found.full_rank, found.deficient) == (1, 2, True)
+
+
+@pytest.mark.filterwarnings("ignore::numeric.RankWarning")
+@pytest.mark.parametrize(
+    ("rows", "rank", "width"), [(4, 4, 5), (60, 3, 7), (30, 30, 50), (99, 20, 40)]
+)
+@pytest.mark.parametrize("form", ["normal", "generalised"])
+def test_minimum_norm(form, rows, rank, width, solvers):
+    random = np.random.default_rng(5)
+    X = random.integers(-9, 9, (rows, rank)) @ random.integers(-9, 9, (rank, width)) / 7
+    data = {"X": X, "y": random.normal(size=rows)}
+    data |= {"Omega": 3 * np.eye(rows)} if form == "generalised" else {}
+    found = solvers[form](**data)
+    assert found.rank == rank
+    np.testing.assert_allclose(found["w"], np.linalg.pinv(X, 1e-12) @ data["y"], rtol=1e-8)
+    assert solvers[form].cross_check(data).outcome == "agrees"
+
+
+@pytest.mark.filterwarnings("ignore::numeric.RankWarning")
+@pytest.mark.parametrize(
+    "A",
+    [[[0, 2], [3, 1]], [[1, 2], [2, 1]], [[-2, 1], [1, -2]], [[1, 2], [3, 6]], [[0, 1], [1, 0]]],
+)
+def test_systems_that_are_not_positive_definite(A):
+    solve = Formulas({"w": sp.MatrixSymbol("A", 2, 2).I * sp.MatrixSymbol("b", 2, 1)})
+    for b in ([1, 5], [Fraction(1), 5]):
+        np.testing.assert_allclose(
+            solve(A=A, b=b)["w"].astype(float), np.linalg.pinv(A) @ [1, 5], atol=1e-14
+        )
