@@ -12,12 +12,16 @@ import typer
 
 from derivations.cli.catalog import catalog
 from derivations.cli.check import check
+from derivations.cli.derive import derive
+from derivations.cli.fit import fit
 from derivations.cli.output import warn
 from derivations.cli.prove import prove
 
 COMMANDS = [
     check,
     prove,
+    derive,
+    fit,
     catalog,
 ]
 

@@ -136,8 +136,8 @@ def _sarif_result(finding: Finding) -> Json:
 
 
 def _sarif_message(text: str) -> Json:
-    """In SARIF, `[text](target)` is a link. A space keeps a formula from being one."""
-    return {"text": printable(text).replace("](", "] (")}
+    """In SARIF, `[text](target)` is a link and `{0}` a placeholder; a plain brace is doubled."""
+    return {"text": printable(text).replace("](", "] (").replace("{", "{{").replace("}", "}}")}
 
 
 def _location(path: str, region: Json) -> Json:

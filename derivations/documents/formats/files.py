@@ -9,7 +9,7 @@ from charset_normalizer import from_bytes
 
 from derivations.terms import DerivationsError
 
-LARGEST_TEXT = 4 * 2**20
+LARGEST_TEXT = 2 * 2**20
 LARGEST_NOTEBOOK = 64 * 2**20
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
 

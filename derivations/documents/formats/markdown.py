@@ -15,9 +15,12 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 
 from derivations.documents.formats.delimiters import OPENER, Delimiters, Span
 from derivations.documents.formats.escapes import unescape
+from derivations.documents.formats.files import Refused
 from derivations.documents.formats.stream import DEFINERS, Stream, blank
 from derivations.documents.formats.tex import definition_end
 from derivations.documents.source import Source
+
+MOST_LINES = 100_000
 
 # MyST directives whose body is code or data. The body of any other is Markdown.
 _LITERAL = r"code|sourcecode|literalinclude|raw|eval-rst|mermaid|graphviz|toctree|bibliography|csv"
@@ -75,6 +78,8 @@ def _parser(plain: bool) -> MarkdownIt:
 def read_markdown(source: Source, stream: Stream, plain: bool = False) -> None:
     stream.tidy = _tidy
     lines = source.text.split("\n")
+    if len(lines) > MOST_LINES:
+        raise Refused(f"it has more than {MOST_LINES:,} lines")
     starts = [*source.line_starts, len(source.text)]
     blocks = _blocks(lines, starts, 0, len(lines), plain, 0)
     if plain:
@@ -119,7 +124,7 @@ def _blocks(
                     blocks.append(_Block("code", starts[top], starts[bottom]))
             case "code_block":
                 blocks.append(_Block("code", starts[top], starts[bottom]))
-            case "front_matter" if re.match(r"\s*(?:#.*\s*)*[\w-]+:", token.content):
+            case "front_matter" if re.search(r"^[\w-]++:", token.content, re.MULTILINE):
                 blocks.append(_Block("code", starts[top], starts[bottom]))
     return blocks
 

@@ -18,7 +18,8 @@ from derivations.documents.source import (
 )
 from derivations.latex import Macros
 
-MOST_FORMULAS = 100_000
+MOST_FORMULAS = 50_000
+MOST_PROBLEMS = 1_000
 MOST_MACRO_COPIES = 5_000_000
 
 DEFINERS = (
@@ -64,6 +65,8 @@ class Stream:
         self._add(Heading(self.tidy(text).strip(), level))
 
     def problem(self, source: Source, offset: int, message: str) -> None:
+        if len(self.problems) == MOST_PROBLEMS:
+            raise Refused(f"it has more than {MOST_PROBLEMS:,} problems, from {self.problems[0]}")
         line = source.place(offset, offset).line
         self.problems.append(Problem(source.path, message, line, source.cell))
 
@@ -124,7 +127,7 @@ class Stream:
         text, offset = formula.text, formula.offset
         if not (mark := self._directive(formula.source, offset + start + 1, offset + end)):
             return
-        if _NO_MATHS.fullmatch(text, 0, start):
+        if start < 200 and _NO_MATHS.fullmatch(text, 0, start):
             place = formula.place()
         elif text[(line := text.rfind("\n", 0, start) + 1) : start].strip():
             place = formula.place(line, start)

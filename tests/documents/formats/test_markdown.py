@@ -129,7 +129,7 @@ def test_hard_cases(text, expected):
     ],
 )
 def test_labels_and_references(text):
-    formula, prose = read("notes.md", text).items
+    *_, formula, prose = read("notes.md", text).items
     assert (formula.label, prose.text.strip()) == ("eq-one", r"By \eqref{eq-one}")
 
 

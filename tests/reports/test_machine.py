@@ -1,0 +1,35 @@
+from derivations.reports.machine import annotations, check_json, sarif
+
+
+def test_json_counts_from_one(report_of):
+    (finding,) = check_json(report_of("x\na «= b\n+ c» ", cell=3))["findings"]
+    keys = ["path", "cell", "line", "column", "end_line", "end_column", "verdict", "message"]
+    assert [finding[key] for key in keys] == ["a.md", 3, 2, 3, 3, 4, "refuted", "no"]
+
+
+def test_annotations_escape_their_text(report_of):
+    report = report_of("a «= b»", path="a,b:c.md", message="5%\n::stop", fix="c")
+    assert annotations(report).split("\n") == [
+        "::error file=a%2Cb%3Ac.md,title=refuted,line=1,endLine=1,col=3,endColumn=5"
+        "::5%25%0A\ufffd:stop%0Afix (proved): c",
+        "1 refuted in 1 file",
+    ]
+
+
+def test_a_notebook_names_its_cell_in_the_message(report_of):
+    report = report_of("\na «= b»", path="a.ipynb", cell=3)
+    assert annotations(report).startswith("::error file=a.ipynb,title=refuted::cell 3, line 2: no")
+
+
+def test_sarif(report_of):
+    log = sarif(report_of("a «= b»", path="my notes.md", fix="x^{0}", problem="unclosed"))
+    (run,) = log["runs"]
+    (result,) = run["results"]
+    assert log["version"] == "2.1.0"
+    assert result["ruleId"] in [rule["id"] for rule in run["tool"]["driver"]["rules"]]
+    assert result["message"] == {"text": "no\nfix (proved): x^{{0}}"}
+    assert result["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "my%20notes.md"},
+        "region": {"startLine": 1, "startColumn": 3, "endLine": 1, "endColumn": 6},
+    }
+    assert run["invocations"][0]["toolExecutionNotifications"][0]["level"] == "warning"
