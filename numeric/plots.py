@@ -14,13 +14,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 from numpy.typing import ArrayLike, NDArray
 
 from numeric.errors import NumericError
 
 if TYPE_CHECKING:
-    from numeric import Solver
+    from numeric import Descent, Solver
 
 Panel = Callable[[Axes], object]
 
@@ -85,15 +85,14 @@ def residuals(fitted: ArrayLike, observed: ArrayLike, label: str) -> Panel:
     return draw
 
 
-def loss_per_step(losses: NDArray[Any]) -> Panel:
+def loss_per_step(steps: NDArray[Any], losses: NDArray[Any]) -> Panel:
     def draw(axes: Axes) -> None:
-        finite = losses[np.abs(losses) < 1e150]
-        axes.plot(finite, color=DATA, marker="." if len(finite) < 60 else "")
-        if len(finite) and 0 < 100 * finite.min() < finite.max():
+        axes.plot(steps, losses, color=DATA, marker="." if len(steps) < 60 else "")
+        if 0 < 100 * losses.min() < losses.max():
             axes.set_yscale("log")
             axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
             axes.yaxis.set_minor_formatter(NullFormatter())
-        axes.xaxis.set_major_locator(mpl.ticker.MaxNLocator(6, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         axes.set(title="Loss per step of gradient descent", xlabel="step", ylabel="loss")
 
     return draw
@@ -151,10 +150,14 @@ def plot_learning_rates(
 
         return draw
 
-    def from_zero(losses: NDArray[Any]) -> Panel:
-        return lambda axes: (loss_per_step(losses)(axes), axes.set_ylim(min(0, *losses)))
+    def from_zero(descent: "Descent") -> Panel:
+        def draw(axes: Axes) -> None:
+            loss_per_step(descent.numbers, descent.losses)(axes)
+            axes.set(yscale="linear", ylim=(min(0, *descent.losses), 1.05 * descent.losses.max()))
 
-    panels = [*map(on_the_curve, descents), *(from_zero(d.losses) for d in descents.values())]
+        return draw
+
+    panels = [*map(on_the_curve, descents), *map(from_zero, descents.values())]
     save(panels, path, f"{steps} steps of gradient descent from the open circle", len(rates))
 
 
