@@ -56,7 +56,7 @@ SYNONYMS = _rows({
     "\\\\": r"\cr \newline",
     r"\overset": r"\stackrel",
     r"\underbrace": r"\overbrace",
-    r"\operatorname": r"\operatorname*",
+    r"\operatorname": r"\operatorname* \operatornamewithlimits",
     r"\tag": r"\tag*",
     r"\text": r"\textrm \textnormal \textit \textsf \texttt \textsc \textup \mbox \hbox \emph"
               r" \intertext",
@@ -133,7 +133,10 @@ TIMES = words(r"""
 SEPARATORS = {",": ",", ";": ";", ":": ":", "|": "|", r"\mid": "|", r"\|": "||"}
 DOTS = words(r"\dots \vdots \ddots")
 BIG_OPERATORS = words(r"\sum \prod \int")
-MARKS = BIG_OPERATORS | DOTS | words(r"\partial \nabla \infty \top \dagger \prime \% \emptyset \neg")
+MARKS = BIG_OPERATORS | DOTS | words(r"""
+    \partial \nabla \infty \top \dagger \prime \% \emptyset \varnothing \neg \iint \iiint \oint
+    \bigcup \bigcap \forall \exists
+""")  # fmt: skip
 
 SPACES = words(r"\, \; \: \> \! ~ \thinspace \medspace \thickspace \enspace \space") | {"\\ ", "\\\n"}
 INVISIBLE = words(r"""

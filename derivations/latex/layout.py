@@ -13,7 +13,16 @@ from derivations.latex.parser import parse_expression, sign_of
 from derivations.latex.rows import Piece, rows
 from derivations.latex.spelling import normalise
 from derivations.latex.syntax import (
-    Bracket, Chain, Empty, Formula, Listing, Sign, Span, Statement, Syntax, Unreadable,
+    Bracket,
+    Chain,
+    Empty,
+    Formula,
+    Listing,
+    Sign,
+    Span,
+    Statement,
+    Syntax,
+    Unreadable,
 )  # fmt: skip
 from derivations.latex.tokens import GAP, Token, spell, tokenize
 
@@ -171,7 +180,7 @@ _BOUNDARIES = _SOFT | _PUNCTUATION | _REMARKS | {*known.RELATIONS, *_LEADS, r"\t
 def _is_subject(following: str) -> bool:
     """Whether words before this token are a quantity: `total cost = ...`."""
     kind = known.RELATIONS.get(following)
-    return following in _INFIX - {"-"} or (kind is not None and kind not in known.CONNECTIVES)
+    return following in ("+", "^", "'", *known.TIMES) or (kind is not None and kind not in known.CONNECTIVES)
 
 
 def _is_remark(piece: Piece) -> bool:

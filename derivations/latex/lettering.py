@@ -8,8 +8,21 @@ from dataclasses import replace
 
 from derivations.latex import commands as known
 from derivations.latex.syntax import (
-    Bracket, Command, Empty, Letter, Listing, Mark, Number, Product, Script, Signed, Span, Syntax,
-    Terms, Text, Word,
+    Bracket,
+    Command,
+    Empty,
+    Letter,
+    Listing,
+    Mark,
+    Number,
+    Product,
+    Script,
+    Signed,
+    Span,
+    Syntax,
+    Terms,
+    Text,
+    Word,
 )  # fmt: skip
 from derivations.latex.tokens import Token
 

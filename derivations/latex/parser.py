@@ -11,8 +11,23 @@ from derivations.latex import commands as known
 from derivations.latex import lettering
 from derivations.latex.errors import MAX_DIGITS, MAX_NESTING, LatexError
 from derivations.latex.syntax import (
-    Bracket, Chain, Command, Empty, Grid, Letter, Listing, Mark, Number, Product, Script, Sign,
-    Signed, Span, Syntax, Terms, Word, relate,
+    Bracket,
+    Chain,
+    Command,
+    Empty,
+    Grid,
+    Letter,
+    Listing,
+    Mark,
+    Number,
+    Script,
+    Sign,
+    Signed,
+    Span,
+    Syntax,
+    Terms,
+    Word,
+    relate,
 )  # fmt: skip
 from derivations.latex.tokens import GAP, Token, argument, option, spell
 
@@ -26,7 +41,7 @@ _SKIPPED = known.words(r"\quad \label \tag")
 
 def parse_expression(tokens: Sequence[Token], braces: list[Chain]) -> Syntax:
     r"""Parse all the tokens. Each `\underbrace` with a label is added to `braces`."""
-    tokens = [token for token in tokens if token.text not in _SKIPPED]
+    tokens = _without_layout(tokens)
     doubled = _double_bars(tokens)
     try:
         return _Parser(doubled, braces).whole()
@@ -34,6 +49,18 @@ def parse_expression(tokens: Sequence[Token], braces: list[Chain]) -> Syntax:
         if len(doubled) == len(tokens):
             raise
         return _Parser(tokens, braces).whole()
+
+
+def _without_layout(tokens: Sequence[Token]) -> list[Token]:
+    """Outside a matrix, a line break or an alignment within one expression means nothing."""
+    kept: list[Token] = []
+    depth = 0
+    for token in tokens:
+        depth += (token.text == r"\begin") - (token.text == r"\end")
+        stacked = token.text == "\\\\" and any(t.text == r"\substack" for t in kept[-40:])
+        if token.text not in _SKIPPED and (depth or stacked or token.text not in ("&", "\\\\")):
+            kept.append(token)
+    return kept
 
 
 def _double_bars(tokens: list[Token]) -> list[Token]:
@@ -222,6 +249,8 @@ class _Parser:
             self.deeper()
             token = self.take()
             script = self.script() if token.text in "^_" else None
+            if isinstance(script, Number) and isinstance(node, Letter | Number):
+                script = self.whole_number(script)
             span = Span(node.span.start, max(node.span.end, self.tokens[self.at - 1].end))
             if token.text == "!":
                 node = Command(span, "!", (node,))
@@ -229,6 +258,16 @@ class _Parser:
                 node = lettering.scripted(span, node, token.text, script)
         self.depth = depth
         return node
+
+    def whole_number(self, script: Number) -> Number:
+        """`x^10` is typeset as x¹0, but nobody ends a product with such a factor."""
+        end = self.at
+        while self.tokens[end].text in _DIGITS and not self.tokens[end].space:
+            end += 1
+        if self.at < end < self.at + 4 and self.tokens[end].text in _STOPS:
+            digits, self.at = script.digits + spell(self.tokens[self.at : end]), end
+            return Number(Span(script.span.start, self.tokens[end - 1].end), digits)
+        return script
 
     def script(self) -> Syntax:
         token = self.tokens[self.at]

@@ -2,8 +2,23 @@
 
 from derivations.latex import commands as known
 from derivations.latex.syntax import (
-    Bracket, Chain, Command, Empty, Grid, Letter, Listing, Mark, Number, Product, Script, Signed,
-    Syntax, Terms, Text, Unreadable, Word,
+    Bracket,
+    Chain,
+    Command,
+    Empty,
+    Grid,
+    Letter,
+    Listing,
+    Mark,
+    Number,
+    Product,
+    Script,
+    Signed,
+    Syntax,
+    Terms,
+    Text,
+    Unreadable,
+    Word,
 )  # fmt: skip
 
 _FONTS = {"bold": r"\mathbf", "roman": r"\mathrm", "cal": r"\mathcal", "bb": r"\mathbb"}

@@ -1,0 +1,344 @@
+"""A mention to a term: a variable, an entry of a matrix, or one of the standard symbols."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derivations.latex.context import Context, Frame
+from derivations.latex.errors import LatexError
+from derivations.latex.evidence import factors_of, is_letter, is_transpose, stem
+from derivations.latex.given import split_space
+from derivations.latex.lettering import is_mark
+from derivations.latex.names import Mention, letter_name, mentions
+from derivations.latex.scope import Naming, key_of
+from derivations.latex.shapes import guessed_shape, same_shape
+from derivations.latex.syntax import Letter, Number, Script, Syntax, Word
+from derivations.terms import (
+    ONE,
+    PI,
+    SCALAR,
+    Call,
+    Definition,
+    Delta,
+    DerivationsError,
+    E,
+    Filled,
+    Identity,
+    Num,
+    Part,
+    Shape,
+    Size,
+    Term,
+    Transpose,
+    Unsupported,
+    Var,
+    call,
+    term_size,
+)  # fmt: skip
+
+
+def read_symbol(ctx: Context, use: Mention) -> Term:
+    """The term of a mention, without its power."""
+    scope, key = ctx.scope, use.key
+    if isinstance(use.letter, Word) and use.letter.text.lower() in ("const", "constant"):
+        raise Unsupported("the step leaves a constant unnamed")
+    if key not in ctx.frame.parameters:
+        if (standard := _standard(ctx, use)) is not None:
+            return standard
+        if (definition := defined(ctx, use)) is not None:
+            ctx.used.setdefault(key, use)
+            if isinstance(definition.head, Call):
+                return definition.head if not use.indices else _member_call(ctx, use, definition)
+            return _variable(ctx, use, definition.head.shape)
+    if key not in scope.shapes and (entry := _entry(ctx, use)) is not None:
+        return entry
+    if ctx.frame.parameters.get(key) is None and key not in scope.shapes and ctx.open:
+        variable = _variable(ctx, use, guessed_shape(ctx, use, key))
+        ctx.keys[variable] = key
+    else:
+        variable = _variable(ctx, use, _stated_shape(ctx, key) or SCALAR)
+    ctx.used.setdefault(key, use)
+    if not variable.is_scalar:
+        ctx.learn("whole", key)
+    return variable
+
+
+def _variable(ctx: Context, use: Mention, shape: Shape) -> Var:
+    indices = tuple(read_index(ctx, index) for index in use.indices)
+    return Var(use.name, shape, indices, raised=len(use.raised))
+
+
+def _member_call(ctx: Context, use: Mention, definition: Definition) -> Term:
+    indices = tuple(read_index(ctx, index) for index in use.indices)
+    return Call(use.name, indices + definition.parameters[len(indices) :], definition.head.shape)
+
+
+def read_index(ctx: Context, node: Syntax) -> Term:
+    """An index is a scalar, whatever else its letter stands for."""
+    if isinstance(node, Letter) and node not in ctx.frame.bound:
+        plain = node.text not in ctx.scope.definitions
+        return Var(letter_name(node, ctx.scope)) if plain else ctx.read(node)
+    if is_mark(node, ":", r"\cdot"):
+        raise Unsupported("a row or a column is taken of a symbol that has no declared shape")
+    return ctx.read(node)
+
+
+def read_size(ctx: Context, node: Syntax) -> Size:
+    size = term_size(Var(node.text) if isinstance(node, Letter) else ctx.read(node))
+    if isinstance(size, int) and size < 1:
+        raise LatexError("a size must be at least 1", node.span)
+    return size
+
+
+def _stated_shape(ctx: Context, key: str) -> Shape | None:
+    if (shape := ctx.frame.parameters.get(key)) is not None:
+        return ctx.size(shape[0]), ctx.size(shape[1])
+    declared = ctx.scope.shapes.get(key)
+    if declared is None:
+        return None
+    if len(declared.sizes) > 2:
+        raise Unsupported(f"{declared.name} has more than two dimensions")
+    sizes = [_stated_size(ctx, size, (key, axis)) for axis, size in enumerate(declared.sizes)]
+    rows, columns, *_ = (*sizes, 1, 1)
+    return rows, columns
+
+
+def _stated_size(ctx: Context, size: Syntax | None, place: tuple[str, int]) -> Size:
+    try:
+        return ctx.any_size(place) if size is None else read_size(ctx, size)
+    except Unsupported:
+        if not ctx.open:
+            raise
+        return ctx.any_size(size)
+
+
+def _standard(ctx: Context, use: Mention) -> Term | None:
+    """e, π, Kronecker's δ, and the I, 0 and 1 that take the size that fits."""
+    letter = use.letter
+    if letter.text not in ("e", r"\pi", r"\delta", "I", "0", "1") or letter.accents:
+        return None
+    if use.key in ctx.scope.definitions and letter.text not in "01":
+        return None
+    if letter.text in "I01":
+        return _filler(ctx, use)
+    if use.key in ctx.scope.shapes or use.is_bold:
+        return None
+    if letter.text == r"\delta":
+        pair = len(use.lower) == 2 and use.name == letter.text and not use.raised
+        return Delta(*(read_index(ctx, index) for index in use.lower)) if pair else None
+    if use.indices or not is_letter(letter, "e", r"\pi") or "_" in use.name or "^" in use.name:
+        return None
+    evidence = ctx.scope.evidence
+    chance = letter.text != "e" and stem(letter) in evidence.probabilities and ctx.open
+    if chance or is_transpose(use.power) or ctx.knows("varied", use.name):
+        return None
+    return E if letter.text == "e" else PI
+
+
+def _filler(ctx: Context, use: Mention) -> Term | None:
+    letter = use.letter
+    if use.raised or "^" in use.name or "'" in use.name:
+        return None
+    shape = _stated_shape(ctx, use.key)
+    if shape is None and use.key != letter_name(letter, ctx.scope):
+        return None
+    if shape is None:
+        rows = ctx.any_size(id(letter), may_be_one=True)
+        columns = ctx.any_size((id(letter), 1), may_be_one=True) if letter.text == "0" else 1
+        ctx.fitting.update(str(size) for size in (rows, columns) if ctx.is_free(size))
+        shape = rows, columns
+    if letter.text == "I":
+        return Identity(shape[0]) if shape[0] != 1 else ONE
+    return Filled(1 if letter.text == "1" else 0, shape)
+
+
+def sized_filler(ctx: Context, node: Script) -> Term | None:
+    r"""`I_n`, `\mathbf{1}_n` and `0_{n \times d}`, without any superscript."""
+    base = node.base
+    text = base.digits if isinstance(base, Number) else base.text if type(base) is Letter else ""
+    if text not in ("I", "0", "1") or node.sub is None or getattr(base, "accents", ()):
+        return None
+    use = ctx.mention(replace(node, sup=None))
+    if use is not None and use.key in ctx.scope.definitions:
+        return None
+    if text == "I" and use is not None and len(use.lower) == 2:
+        return Delta(*(read_index(ctx, index) for index in use.lower))
+    _, sizes = split_space(Script(node.span, Letter(node.span, "R"), sup=node.sub))
+    if not sizes or (use is not None and any(i.text in "ij" for i in use.lower if type(i) is Letter)):
+        return None
+    rows, columns, *_ = (*(read_size(ctx, size) for size in sizes), 1)
+    return Identity(rows) if text == "I" else Filled(1 if text == "1" else 0, (rows, columns))
+
+
+def _entry(ctx: Context, use: Mention) -> Term | None:
+    """x_i as an entry of the vector x, a_{ij} of the matrix A, and x_{ij} of the vector x_i."""
+    places = use.lower or use.numbers
+    if not places or use.key in ctx.inferred.kinds or (use.lower and "_" in use.name):
+        return None
+    for count in (2, 1):
+        if len(places) < count:
+            continue
+        outer, inner = places[:-count], places[-count:]
+        for letter in _wholes(use, count):
+            name = letter_name(letter, ctx.scope)
+            if "^" in use.name:
+                name += use.name[use.name.index("^") :]
+            whole = Mention(letter, name, outer, use.raised)
+            if _is_whole(ctx, whole) and (part := _part(ctx, use, whole, inner)) is not None:
+                if ctx.open:
+                    ctx.consulted.add(("shape", use.key))
+                    ctx.keys[part] = use.key
+                    ctx.used.setdefault(use.key, use)
+                return part
+    return None
+
+
+def _wholes(use: Mention, count: int) -> list[Letter | Word]:
+    """The letters that this one may be an entry of: itself, its bold self, their capitals."""
+    letter = use.letter
+    if isinstance(letter, Word):
+        return [letter]
+    capital = letter.text.upper() if len(letter.text) == 1 else "\\" + letter.text[1:].title()
+    texts = [letter.text, capital] if count == 2 or use.numbers else [letter.text]
+    fonts = dict.fromkeys([letter.font, "bold"])
+    return [replace(letter, text=text, font=font) for text in texts for font in fonts]
+
+
+def _is_whole(ctx: Context, whole: Mention) -> bool:
+    key = whole.key
+    if ctx.frame.parameters.get(key, SCALAR) not in (None, SCALAR):
+        return True
+    if ctx.open:
+        return ctx.knows("whole", key)
+    declared = ctx.scope.shapes.get(key)
+    if declared is None and key in ctx.scope.definitions and ctx.frame.owner != key:
+        definition = defined(ctx, whole)
+        return definition is not None and not definition.head.is_scalar
+    return bool(declared and declared.sizes)
+
+
+def _part(ctx: Context, use: Mention, whole: Mention, places: tuple[Syntax, ...]) -> Term | None:
+    if ctx.frame.owner == whole.key or Number(use.letter.span, "0") in places:
+        return None
+    matrix = read_symbol(ctx, whole)
+    if ctx.open and use.numbers and len(places) == 1 and whole.is_capital and not use.is_capital:
+        ctx.unify(matrix.shape[1], 1)
+    indices = [None if is_mark(p, ":", r"\cdot") else read_index(ctx, p) for p in places]
+    if matrix.is_scalar or not any(indices):
+        return None
+    if len(indices) == 2:
+        return _checked(ctx, Part(matrix, *indices)) if 1 not in matrix.shape else None
+    if ctx.open and use.is_bold and not ctx.choose(("a bold member is an entry", use.key)):
+        return None
+    if 1 in matrix.shape:
+        row, column = (indices[0], ONE) if matrix.shape[1] == 1 else (ONE, indices[0])
+        return _checked(ctx, Part(matrix, row, column))
+    if use.letter != whole.letter or (ctx.open and use.numbers):
+        return None
+    slices = Part(matrix, indices[0], None), Part(matrix, None, indices[0])
+    way = ctx.choose(("a row or a column", use.key), 3)
+    return Transpose(slices[0]) if way == 2 else _checked(ctx, slices[way])
+
+
+def _checked(ctx: Context, part: Part) -> Part | None:
+    """An entry, if its indices run over the matrix. In a document x_i may be a sample instead."""
+    for index, size in zip((part.row, part.column), part.arg.shape, strict=True):
+        if isinstance(index, Num) and ctx.is_free(size):
+            ctx.entries[str(size)] = max(ctx.entries.get(str(size), 0), int(index.value))
+        elif isinstance(index, Num) and isinstance(size, int) and index.value > size and ctx.open:
+            return None
+        limits = ctx.frame.indices.get(index.name) if isinstance(index, Var) else None
+        if limits is None or not ctx.open:
+            continue
+        first, last = limits
+        if isinstance(first, Num) and first.value < 1:
+            return None
+        whole_range = isinstance(last, Num) or (isinstance(last, Var) and not last.indices)
+        if whole_range and str(getattr(last, "name", "")) not in ctx.frame.indices:
+            if not ctx.unify(size, term_size(last)):
+                return None
+    return part
+
+
+def defined(ctx: Context, use: Mention) -> Definition | None:
+    """Read the definitions of a symbol into the context, and return the last of them."""
+    key, known = use.key, ctx.scope.definitions
+    if not use.indices:
+        return definition(ctx, key) if key in known else None
+    members = [k for k in known if k.startswith(key) and k[len(key) : len(key) + 1] not in ("_", "^")]
+    found = [definition(ctx, member) for member in members]
+    return next((d for d in reversed(found) if d is not None), None)
+
+
+def definition(ctx: Context, key: str) -> Definition | None:
+    """The definition with a key. A document may go on without one that cannot be read."""
+    if key in ctx.definitions:
+        return ctx.definitions[key]
+    naming, outer = ctx.scope.definitions[key], ctx.frame
+    ctx.definitions[key] = None
+    ctx.frame = Frame(key)
+    try:
+        ctx.definitions[key] = _read_naming(ctx, naming)
+    except DerivationsError as error:
+        if naming.parameters and key not in ctx.inferred.parameters and not ctx.stale:
+            ctx.inferred.parameters[key] = (SCALAR,) * len(naming.parameters)
+            ctx.stale = True
+        if ctx.stale or not ctx.open:
+            located = isinstance(error, LatexError) and naming.text
+            raise error.within(naming.text) if located else error from None  # type: ignore[attr-defined]
+        ctx.dropped.append(naming.name)
+        ctx.opaque.add(naming.name)
+    finally:
+        ctx.frame = outer
+    return ctx.definitions[key]
+
+
+def _read_naming(ctx: Context, naming: Naming) -> Definition:
+    scope, frame = ctx.scope, ctx.frame
+    use = next(m for m in reversed(mentions(factors_of(naming.left)[0], scope)[:1]))
+    if naming.name != use.name and not naming.parameters:
+        use = Mention(use.letter, naming.name)
+    places = [i for i in use.indices if isinstance(i, Letter) or not naming.parameters]
+    for index in places:
+        if isinstance(index, Letter):
+            frame.bound[index], frame.indices[index.text] = Var(index.text), None
+    indices = tuple(ctx.read(index) for index in places)
+    parameters = _parameters(ctx, naming)
+    body = ctx.read(naming.body)
+    if naming.parameters:
+        return Definition(Call(naming.name, indices + parameters, body.shape), body)
+    shape = _stated_shape(ctx, key_of(use.name, len(use.lower), len(use.raised)))
+    head = Var(use.name, shape or body.shape, indices, raised=len(use.raised))
+    if shape is None and ctx.open and (use.is_bold or use.key in ctx.inferred.kinds):
+        head = replace(head, shape=guessed_shape(ctx, use, use.key))
+    if head.shape == body.shape[::-1] and 1 in head.shape and ctx.open and not head.is_scalar:
+        ctx.unify(*((head.shape[0], body.shape[1])))
+    fitted, body = same_shape(ctx, [head, body])
+    if ctx.open and shape is None and body.is_scalar and not fitted.is_scalar:
+        fitted = head = replace(head, shape=SCALAR)
+    if not body.is_scalar:
+        ctx.learn("whole", use.key)
+    return Definition(replace(head, shape=fitted.shape), body)
+
+
+def _parameters(ctx: Context, naming: Naming) -> tuple[Term, ...]:
+    """The parameters of a function. One written x_i or σ² becomes a plain variable."""
+    frame, found = ctx.frame, []
+    shapes = ctx.inferred.parameters.get(frame.owner, (None,) * len(naming.parameters))
+    for node, shape in zip(naming.parameters, shapes, strict=True):
+        use = ctx.mention(node)
+        assert use is not None
+        use = use.primed
+        frame.parameters[use.key] = shape
+        variable = read_symbol(ctx, replace(use, numbers=()))
+        if not isinstance(variable, Var) or variable.indices or use.power is not None:
+            key = ctx.keys.get(variable)
+            variable = Var(rf"\check{{{use.letter.text}}}_{{{len(found)}}}", variable.shape)
+            frame.bound[node] = variable
+            if key is not None:
+                ctx.keys[variable] = key
+            if use.power is not None and isinstance(node, Script):
+                root = replace(node, sup=None) if node.sub or node.primes else node.base
+                frame.bound[root] = call("sqrt", variable)
+        found.append(variable)
+    return tuple(found)
