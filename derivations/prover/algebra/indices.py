@@ -1,0 +1,114 @@
+"""Indices, each of which carries its range, and what is known of the size of integer forms."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from derivations.prover.algebra.polynomials import Atom, Kind, Number, Poly, intern, term
+from derivations.prover.algebra.workspace import remembered, spend, workspace
+
+
+class Domain(Enum):
+    COUNTING = auto()  # 1, 2, … up to the range, if there is one
+    INTEGER = auto()
+    POSITIVE = auto()
+    REAL = auto()
+
+
+UNIVERSAL = -1
+
+
+class Name(NamedTuple):
+    """The label of an index. `height` is that of its binder, from 1; it is 0 for a free index,
+    and `UNIVERSAL` for one of a fact that holds over the whole range."""
+
+    domain: Domain
+    number: int
+    height: int = 0
+
+
+def fresh_index(size: Poly | None, domain: Domain = Domain.COUNTING, height: int = 0) -> Atom:
+    name = Name(domain, next(workspace().serials), height)
+    return intern(Kind.INDEX, () if size is None else (size,), name)
+
+
+def universals(poly: Poly) -> list[Atom]:
+    return sorted(index for index in poly.indices if index.label.height == UNIVERSAL)
+
+
+def samples() -> Poly:
+    return intern(Kind.SAMPLES).poly
+
+
+def is_integer_atom(atom: Atom) -> bool:
+    match atom.kind:
+        case Kind.INDEX:
+            return atom.label.domain in (Domain.COUNTING, Domain.INTEGER)
+        case Kind.ENTRY:
+            return bool(atom.label.integer)
+        case Kind.SUM | Kind.PRODUCT:
+            return is_integral(atom.args[0]) and Kind.SAMPLES not in atom.uses
+        case Kind.FUNCTION:
+            return bool(atom.label == "floor")
+    return atom.kind in (Kind.SIGN, Kind.ZERO, Kind.PARITY)
+
+
+def is_integral(poly: Poly) -> bool:
+    """Whether every term is an integer by its form."""
+    return all(
+        c.q == 1 and all(exponent > 0 and is_integer_atom(atom) for atom, exponent in monomial)
+        for monomial, c in poly.terms.items()
+    )
+
+
+def bound_below(poly: Poly) -> None:
+    """Record that an integer form without indices is at least 0."""
+    space = workspace()
+    if poly not in space.bounds and not at_least(poly, 0):
+        space.bounds.append(poly)
+        space.memory.clear()
+
+
+def at_least(poly: Poly, bound: int) -> bool:
+    lowest = least(poly)
+    return lowest is not None and lowest >= bound
+
+
+def in_range(value: Poly, size: Poly) -> bool:
+    index = value.atom
+    if index is not None and index.kind is Kind.INDEX and index.args == (size,):
+        return True
+    return at_least(value, 1) and at_least(size - value, 0)
+
+
+def least(poly: Poly) -> Number | None:
+    """A lower bound, from the ranges of indices and the recorded bounds."""
+    value = poly.value
+    return _least(poly, 4) if value is None else value
+
+
+@remembered
+def _least(poly: Poly, depth: int) -> Number | None:
+    """Subtract multiples of forms that are at least 0 until a constant is left."""
+    if poly.value is not None:
+        return poly.value
+    spend(10)
+    monomial = max(poly.terms, key=lambda m: (any(a.kind is Kind.INDEX for a, _ in m), m))
+    c = poly.terms[monomial]
+    atom, exponent = monomial[0]
+    if len(monomial) > 1 or exponent != 1:
+        if c > 0 and all(e > 0 and at_least(a.poly, 1) for a, e in monomial):
+            return _least(poly - term(monomial, c) + atom.poly.scaled(c), depth)
+        return None
+    if atom.kind is Kind.INDEX:
+        ends = [atom.poly - 1] if atom.label.domain is Domain.COUNTING else []
+        known = ends + [size - atom.poly for size in atom.args]
+    elif atom.kind is Kind.SAMPLES:
+        known = [atom.poly - 1]
+    else:
+        known, depth = workspace().bounds if depth else [], depth - 1
+    found = [
+        _least(poly - bound.scaled(c / own), depth)
+        for bound in known
+        if (own := bound.coefficient(atom)) * c > 0
+    ]
+    return max((bound for bound in found if bound is not None), default=None)

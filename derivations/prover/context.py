@@ -1,0 +1,146 @@
+"""One claim's terms and facts in normal form, and the questions that can be put about them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from derivations import terms as t
+from derivations.prover.algebra.matrices import at
+from derivations.prover.algebra.polynomials import Poly, constant
+from derivations.prover.algebra.quotients import base, cancelled, factor, numerator
+from derivations.prover.algebra.signs import ANY, NONNEGATIVE, NONZERO, Signs, evidently_nonzero
+from derivations.prover.algebra.workspace import Undefined, Workspace
+from derivations.prover.blocks import partitions
+from derivations.prover.elimination import eliminated
+from derivations.prover.facts import Fact, generalised
+from derivations.prover.hypotheses import record_bounds, suppose
+from derivations.prover.knowledge import Knowledge
+from derivations.prover.lowering import Lowering
+from derivations.prover.reading_back import Reader
+from derivations.prover.scopes import Scope
+from derivations.prover.search import vanishes
+
+
+class Context:
+    """It must be made and used inside `space.entered()`.
+
+    The terms of the goal and of the facts are taken to exist. Any other term that is asked about
+    must be shown to exist, or the answer is that nothing is known.
+    """
+
+    def __init__(
+        self,
+        space: Workspace,
+        goal: t.Prop,
+        facts: Sequence[t.Prop],
+        claim: Sequence[t.Prop],
+        whole: bool,
+    ) -> None:
+        self.space, self.goal, self.facts, self.claim = space, goal, facts, claim
+        self.lowering = lowering = Lowering(*claim)
+        for node in t.walk(goal, *facts):
+            if whole and isinstance(node, t.Term):
+                space.whole.update(lowering.size(size) for size in node.shape if size != 1)
+            if isinstance(node, t.Block):
+                for size, parts in partitions(node):
+                    space.partitions.setdefault(
+                        lowering.size(size), tuple(map(lowering.size, parts))
+                    )
+        # Bounds on integers steer the normal form. The other facts wait until they are needed.
+        self._waiting = []
+        for fact in facts:
+            if t.free(fact) <= lowering.integers and not isinstance(fact, t.ForAll):
+                suppose(lowering, fact, lowering.top)
+                record_bounds(lowering.learned)
+            else:
+                self._waiting.append(fact)
+        self.differences: list[Poly] = []
+        if isinstance(goal, t.Relation):
+            self.differences = lowering.differences(goal, lowering.top)
+        elif isinstance(goal, t.Is):
+            lowering.matrix(goal.term, lowering.top)
+
+    @cached_property
+    def given(self) -> Knowledge:
+        """The facts, and what the existence of the claim's terms implies."""
+        for fact in self._waiting:
+            suppose(self.lowering, fact, self.lowering.top)
+        bounds = [Fact(bound, NONNEGATIVE) for bound in self.space.bounds]
+        return Knowledge([*map(generalised, dict.fromkeys(self.lowering.learned)), *bounds])
+
+    @property
+    def known(self) -> Knowledge:
+        """That, and the conditions of the proof so far."""
+        given, required = self.given, self._required()
+        if required != self.__dict__.get("_assumed"):
+            self._assumed = required
+            self._known = given.assuming(*(generalised(Fact(poly, NONZERO)) for poly in required))
+        return self._known
+
+    def _required(self) -> list[Poly]:
+        if not all(self.space.required):
+            raise Undefined
+        factors = (pair for poly in dict.fromkeys(self.space.required) for pair in factor(poly)[1])
+        needed = dict.fromkeys(base(atom) for atom, exponent in factors if exponent > 0)
+        return [poly for poly in needed if not evidently_nonzero(poly)]
+
+    def method(self, poly: Poly) -> str | None:
+        """How the form is shown to be zero, if it is."""
+        return "normal form" if not numerator(poly) else vanishes(poly, self.known)
+
+    def lower(self, term: t.Term) -> list[Poly] | None:
+        """The entries of a term, if it is known to exist."""
+        known, lowering = self.known, self.lowering
+        start, required = len(lowering.learned), len(self.space.required)
+        scope, lowering.trusted = Scope(lowering.top, sealed=True), False
+        try:
+            values = [lowering.entry(term, i, j, scope) for i, j in lowering.cells(term.shape)]
+            needs = [Fact(poly, NONZERO) for poly in self.space.required[required:]]
+            needs += lowering.learned[start:]
+            exists = not any(known.signs(known.settle(fact.poly)) & ~fact.signs for fact in needs)
+        except (Undefined, t.Unsupported):
+            exists = False
+        finally:
+            del lowering.learned[start:], self.space.required[required:]
+            lowering.trusted = True
+        return values if exists else None
+
+    def equal(self, left: t.Term, right: t.Term) -> bool:
+        """Whether two terms exist and are equal wherever the claim's terms exist and facts hold."""
+        values = self.lower(t.sub(left, right))
+        return values is not None and all(map(self.method, values))
+
+    def signs(self, term: t.Term) -> Signs:
+        """The signs that the entries of a term can take, as a mask."""
+        values = self.lower(term)
+        signs = ANY if values is None else 0
+        for value in values or ():
+            signs |= self.known.signs(self.known.settle(value))
+        return signs
+
+    def reader(self) -> Reader:
+        taken = {symbol.name for symbol in t.free(*self.claim)} | t.shape_letters(*self.claim)
+        return Reader(taken, self.known.signs)
+
+    def normal(self, term: t.Term) -> t.Term:
+        """The term in normal form, with solved hypotheses put in."""
+        matrix = self.lowering.matrix(term, self.lowering.top)
+        form, _ = eliminated(self.known.settle(matrix.poly), self.known)
+        (matrix,) = form.atoms
+        if term.is_scalar:
+            return self.reader().scalar(cancelled(matrix.args[0]))
+        if (
+            isinstance(term.shape[0], int)
+            and isinstance(term.shape[1], int)
+            and not self.space.whole
+        ):
+            spans = [[constant(k + 1) for k in range(size)] for size in term.shape]
+            rows = [[cancelled(at(matrix, i, j)) for j in spans[1]] for i in spans[0]]
+            return t.Block(tuple(tuple(map(self.reader().scalar, row)) for row in rows))
+        return self.reader().matrix(matrix) if matrix.args[0] else t.zeros(term.shape)
+
+    def conditions(self) -> list[Poly]:
+        """The forms that the proof assumes not to be zero, though nothing says so."""
+        if not self._required():
+            return []
+        given = self.given
+        return [poly for poly in self._required() if not given.is_nonzero(given.settle(poly))]

@@ -1,0 +1,204 @@
+"""Using an equation by solving it for one unknown, which then vanishes from goal and facts."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from derivations.prover.algebra.exponentials import exp, log
+from derivations.prover.algebra.functions import entry
+from derivations.prover.algebra.indices import at_least, is_integral, universals
+from derivations.prover.algebra.mapping import substitute, with_atoms
+from derivations.prover.algebra.piecewise import HALF, delta, solved_for
+from derivations.prover.algebra.polynomials import (
+    ZERO,
+    Atom,
+    Kind,
+    Poly,
+    Variable,
+    multiply,
+    within,
+    without,
+)
+from derivations.prover.algebra.quotients import base, cancelled, divide, factor
+from derivations.prover.algebra.signs import NULL
+from derivations.prover.algebra.workspace import Undefined, workspace
+from derivations.prover.facts import Fact, admits
+from derivations.prover.knowledge import Knowledge, variables
+from derivations.terms import Unsupported
+
+Change = Callable[[Poly], Poly]
+
+
+def zero_factors(poly: Poly, known: Knowledge) -> list[Poly]:
+    """The irreducible forms of which one is zero, if `poly` is."""
+    c, factors = factor(known.settle(poly))
+    if not c:
+        return [ZERO]
+    found: list[Poly] = []
+    for atom, exponent in factors:
+        if exponent > 0 and not known.is_nonzero(base(atom)):
+            inside = atom.kind in (Kind.ROOT, Kind.SIGN)
+            found += zero_factors(atom.args[0], known) if inside else [base(atom)]
+    return list(dict.fromkeys(found))
+
+
+def equations(goal: Poly, known: Knowledge) -> dict[Fact, Poly]:
+    """The equations that are linked to the goal by shared symbols, each in its simplest form."""
+    waiting = [fact for fact in known.unguarded if fact.signs == NULL]
+    others = Knowledge(fact for fact in known.facts if fact.signs != NULL)
+    reached, found = set(goal.uses) - {Kind.ENTRY, Kind.SUM}, {}
+    while linked := [fact for fact in waiting if not reached.isdisjoint(fact.poly.uses)]:
+        for fact in linked:
+            waiting.remove(fact)
+            reached |= variables(fact.poly)
+            if not set(universals(fact.guard)) <= fact.poly.indices:
+                continue
+            poly = multiply(zero_factors(fact.poly, others))
+            if poly and fact.poly.indices - poly.indices <= _never_empty(fact.poly):
+                found[fact] = poly
+    return found
+
+
+def _never_empty(poly: Poly) -> set[Atom]:
+    """A fact for all i says something without i only if there is an i."""
+    return {
+        i for i in poly.indices if not i.args or i not in universals(poly) or at_least(i.args[0], 1)
+    }
+
+
+def eliminated(goal: Poly, known: Knowledge) -> tuple[Poly, Knowledge]:
+    """Solve for symbols as long as possible. Raises `Undefined` if no point is left."""
+    derived: set[Poly] = set()
+    while goal:
+        found = equations(goal, known)
+        if any(poly.value is not None for poly in found.values()):
+            raise Undefined
+        solutions = ((fact, _solution(poly, known)) for fact, poly in found.items())
+        used, change = next(((fact, change) for fact, change in solutions if change), (None, None))
+        if change:
+            known = Knowledge(changed_facts((f for f in known.facts if f != used), change))
+            goal = known.settle(change(goal))
+        elif new := [
+            p for poly in found.values() if poly not in derived for p in _undone(poly, known)
+        ]:
+            derived.update(found.values(), (multiply(zero_factors(p, known)) for p in new))
+            known = known.assuming(*(Fact(poly, NULL) for poly in new))
+            if len(derived) > MAX_DERIVED:
+                break
+        else:
+            break
+    return goal, known
+
+
+MAX_DERIVED = 24
+
+
+def changed_facts(facts: Iterable[Fact], change: Change) -> Iterator[Fact]:
+    for fact in facts:
+        try:
+            new = fact.map(change)
+        except (Undefined, Unsupported):
+            continue
+        # An index that drops out takes with it the proviso that its range is not empty.
+        if (
+            new is fact
+            or fact.poly.indices <= _never_empty(fact.poly)
+            or (len(universals(new.poly)) == len(universals(fact.poly)))
+        ):
+            yield new
+
+
+def _undone(poly: Poly, known: Knowledge) -> Iterator[Poly]:
+    """The equation after taking exponentials, logarithms or squares of its two sides."""
+    kinds = {atom.kind for atom in poly.atoms}
+    if Kind.LOG in kinds:
+        yield exp(poly) - 1
+    for kind in (Kind.EXP, Kind.ROOT, Kind.SIGN):
+        if kind in kinds:
+            left, right = sides(poly, kind)
+            if kind is not Kind.EXP:
+                yield left * left - right * right
+            elif len(left.terms) == 1 and right and known.is_nonzero(left):
+                yield log(left) - log(right)
+
+
+def sides(poly: Poly, kind: Kind) -> tuple[Poly, Poly]:
+    """The equation poly = 0 with its last atom of a kind on the left only."""
+    atom = max(atom for atom in poly.atoms if atom.kind is kind)
+    left = Poly({m: c for m, c in poly.terms.items() if atom in dict(m)})
+    return left, left - poly
+
+
+def isolated(poly: Poly, atom: Atom, known: Knowledge) -> Poly | None:
+    """The value of an atom in which the equation is linear, with a coefficient that is not 0."""
+    slope = {without(m, atom): c for m, c in poly.terms.items() if (atom, 1) in m}
+    rest = Poly({m: c for m, c in poly.terms.items() if (atom, 1) not in m})
+    coefficient = Poly(slope)
+    if not slope or atom in within(rest) or atom in within(coefficient):
+        return None
+    return cancelled(divide(-rest, coefficient)) if known.is_nonzero(coefficient) else None
+
+
+def _solution(poly: Poly, known: Knowledge) -> Change | None:
+    indices = universals(poly)
+    for atom in reversed(poly.atoms) if not indices else ():
+        if atom.kind is Kind.INDEX and (place := solved_for(atom, poly)) is not None:
+            return lambda other: substitute(other, {atom: place})
+    entries = [
+        atom for atom in poly.atoms if atom.kind is Kind.ENTRY and _is_general(atom, indices)
+    ]
+    for atom in sorted(entries, key=lambda atom: (atom.label.integer, -len(atom.args), atom)):
+        value = _structured(poly, atom, indices)
+        if value is None:
+            value = isolated(poly, atom, known)
+            if value is not None and atom.label in value.uses and (indices or atom.args == ()):
+                continue
+        if value is not None and (not atom.label.integer or _fits_integer(atom, value)):
+            return _replacement(atom, indices, value)
+    return None
+
+
+def _fits_integer(atom: Atom, value: Poly) -> bool:
+    """A size or an index must stay an integer by its form."""
+    return is_integral(value) and Kind.SUM not in value.uses
+
+
+def _is_general(atom: Atom, indices: list[Atom]) -> bool:
+    """Whether each index of the fact stands alone in one place of the entry."""
+    places = [arg.atom for arg in atom.args if not arg.indices.isdisjoint(indices)]
+    return None not in places and sorted(places) == indices  # type: ignore[type-var]
+
+
+def _structured(poly: Poly, atom: Atom, indices: list[Atom]) -> Poly | None:
+    """A symmetric, skew or diagonal matrix in terms of one that is free to be anything."""
+    variable: Variable = atom.label
+    row = len(atom.args) - variable.random - 2
+    if row < 0 or not all(arg.atom in indices for arg in atom.args[row : row + 2]):
+        return None
+    i, j = atom.args[row : row + 2]
+
+    def at(label: Variable, first: Poly, second: Poly) -> Poly:
+        return entry(label, *atom.args[:row], first, second, *atom.args[row + 2 :])
+
+    copy = variable._replace(copy=next(workspace().serials) + 1)
+    mirror, on = at(variable, j, i), delta(i - j)
+    square = i.atoms[0].args == j.atoms[0].args
+    options = [
+        (atom.poly - mirror, at(variable._replace(symmetric=True), i, j)),
+        (atom.poly + mirror, (at(copy, i, j) - at(copy, j, i)).scaled(HALF)),
+        (atom.poly - on * at(variable, i, i), on * at(copy, i, i)),
+    ]
+    return next((value for form, value in options if square and poly in (form, -form)), None)
+
+
+def _replacement(atom: Atom, indices: list[Atom], value: Poly) -> Change:
+    def image(other: Atom) -> Poly | None:
+        if other.head != atom.head:
+            return None
+        values = {}
+        for wanted, found in zip(atom.args, other.args, strict=True):
+            if wanted.atom in indices:
+                values[wanted.atoms[0]] = found
+            elif wanted != found:
+                return None
+        return substitute(value, values) if all(admits(i, values) for i in indices) else None
+
+    return lambda poly: with_atoms(poly, {atom.label}, image)

@@ -1,0 +1,78 @@
+"""Induction on a size, which settles geometric and telescoping sums and recurrences."""
+
+from collections.abc import Iterator
+
+from derivations.prover.algebra.hazards import hazards
+from derivations.prover.algebra.indices import at_least, is_integral, universals
+from derivations.prover.algebra.mapping import with_atoms
+from derivations.prover.algebra.polynomials import Atom, Kind, Poly, within
+from derivations.prover.algebra.signs import NULL, evidently_nonzero
+from derivations.prover.algebra.workspace import workspace
+from derivations.prover.facts import Fact
+from derivations.prover.knowledge import Knowledge
+
+Case = tuple[Poly, Knowledge]
+
+
+def inductions(goal: Poly, known: Knowledge) -> Iterator[tuple[Case, Case]]:
+    """For each size n that allows it, the first case and the step from n to n + 1.
+
+    The claim is known to exist, and the facts to hold, at the given n only. So facts that mention
+    n are dropped, and the goal must exist at all smaller sizes if it does at this one.
+    """
+    recurrent = any(fact.signs == NULL and universals(fact.poly) for fact in known.facts)
+    ranges = [
+        size
+        for atom in within(goal)
+        if atom.kind in (Kind.SUM, Kind.PRODUCT) and not _is_plain(atom)
+        for index in atom.bound
+        for size in index.args
+    ]
+    candidates = within(goal) if recurrent else (atom for size in ranges for atom in size.atoms)
+    for n in sorted(set(candidates)):
+        if n.kind is not Kind.ENTRY or n.args or not n.label.integer:
+            continue
+        first = _first_value(n)
+        if first is None or any(n.label in index.uses for index in goal.indices):
+            continue
+        if all(_exists_below(hazard, n) for hazard in hazards(goal)):
+            steady = Knowledge(
+                fact for fact in known.facts if n.label not in fact.poly.uses | fact.guard.uses
+            )
+            step = _at(goal, n, n.poly + 1), steady.assuming(Fact(goal, NULL))
+            yield (_at(goal, n, first), steady), step
+
+
+def _is_plain(atom: Atom) -> bool:
+    """A sum of products of entries has no closed form to find."""
+    return atom.kind is Kind.SUM and all(
+        part.kind in (Kind.ENTRY, Kind.INVERSE) for part in atom.args[0].atoms
+    )
+
+
+def _at(poly: Poly, n: Atom, value: Poly) -> Poly:
+    return with_atoms(poly, {n.label}, {n: value}.get)
+
+
+def _first_value(n: Atom) -> Poly | None:
+    """The greatest of the lower bounds of n, so that all bounds hold from there up to n."""
+    bounds = [bound for bound in workspace().bounds if n.label in bound.uses]
+    if any(n.label in (bound - n.poly.scaled(bound.coefficient(n))).uses for bound in bounds):
+        return None
+    lows = [n.poly - b.scaled(1 / b.coefficient(n)) for b in bounds if b.coefficient(n) > 0]
+    greatest = (low for low in lows if all(at_least(low - other, 0) for other in lows))
+    return next(filter(is_integral, greatest), None)
+
+
+def _exists_below(hazard: Poly, n: Atom) -> bool:
+    """Whether a denominator that is nonzero at n is so at smaller sizes."""
+    if evidently_nonzero(hazard):
+        return True
+    ranges = [size for index in hazard.indices for size in index.args if n.label in size.uses]
+    growing = all(size.coefficient(n) > 0 and len(size.atoms) == 1 for size in ranges)
+    return (
+        bool(hazard)
+        and growing
+        and n not in within(hazard, closed=(Kind.INDEX,))
+        and all(n.label not in index.uses for atom in within(hazard) for index in atom.bound)
+    )

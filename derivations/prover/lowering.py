@@ -1,0 +1,430 @@
+"""From terms to normal forms, entry by entry, noting what the terms' existence implies."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from derivations import terms as t
+from derivations.prover import blocks
+from derivations.prover.algebra.derivatives import Differentiator
+from derivations.prover.algebra.exponentials import exp, general_power, log, root
+from derivations.prover.algebra.functions import Callee, call, entry, named, reciprocal_gamma
+from derivations.prover.algebra.indices import bound_below, fresh_index, is_integral, samples
+from derivations.prover.algebra.mapping import with_atoms
+from derivations.prover.algebra.matrices import array, determinant, inverse, matrix_power, pivots
+from derivations.prover.algebra.piecewise import absolute, delta, guarded, indicator, sign
+from derivations.prover.algebra.polynomials import (
+    ONE,
+    ZERO,
+    Atom,
+    Kind,
+    Poly,
+    Variable,
+    add,
+    constant,
+    multiply,
+)
+from derivations.prover.algebra.quotients import divide, power
+from derivations.prover.algebra.ranges import places
+from derivations.prover.algebra.signs import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    NULL,
+    POSITIVE,
+    Signs,
+    evident_signs,
+)
+from derivations.prover.algebra.sums import over, summation
+from derivations.prover.algebra.trigonometry import circle, pi
+from derivations.prover.algebra.workspace import require, spend, workspace
+from derivations.prover.binding import lower_binder
+from derivations.prover.facts import Fact
+from derivations.prover.scopes import Scope
+
+SIGNS = {
+    "=": NULL,
+    "!=": NONZERO,
+    "<": NEGATIVE,
+    "<=": NONPOSITIVE,
+    ">": POSITIVE,
+    ">=": NONNEGATIVE,
+}
+MAX_MATRIX_POWER = 64
+
+# The primitive functions that have rules. Others stay as they are, or have an expansion.
+PRIMITIVES = {
+    "exp": exp,
+    "log": log,
+    "sqrt": lambda x: root(x, Fraction(1, 2)),
+    "abs": absolute,
+    "sign": sign,
+    "cos": lambda x: circle(x)[0],
+    "sin": lambda x: circle(x)[1],
+    "gamma": lambda x: power(reciprocal_gamma(x), -1),
+}
+
+
+class Lowering:
+    """`learned` collects what must hold for the lowered terms to exist."""
+
+    def __init__(self, *claim: t.Node) -> None:
+        nodes = list(t.walk(*claim))
+        self.integers = t.integer_symbols(*claim)
+        self.random = frozenset(
+            node.term.symbol
+            for node in nodes
+            if isinstance(node, t.Is) and node.property == "random" and isinstance(node.term, t.Var)
+        )
+        self.inverted = {node.arg for node in nodes if isinstance(node, t.Inverse)}
+        self.learned: list[Fact] = []
+        self.trusted = True  # whether the terms are known to exist
+        self.top = Scope(sample=fresh_index(samples()).poly if self.random else ONE)
+        for symbol in sorted(t.size_symbols(*claim), key=str):
+            if symbol == t.Symbol(symbol.name):
+                bound_below(self.size(symbol.name) - 1)
+
+    def size(self, size: t.Size) -> Poly:
+        if size not in self.top.done:
+            letters, offset = t.linear_parts(size)
+            parts = [entry(Variable(t.Symbol(name), True)).scaled(k) for name, k in letters]
+            self.top.done[size] = add([constant(offset), *parts])
+        found: Poly = self.top.done[size]
+        return found
+
+    def places(self, size: t.Size) -> list[Poly]:
+        return [ONE] if size == 1 else places(self.size(size))
+
+    def cells(self, shape: t.Shape) -> Iterator[tuple[Poly, Poly]]:
+        return ((i, j) for i in self.places(shape[0]) for j in self.places(shape[1]))
+
+    def learn(self, poly: Poly, signs: Signs, scope: Scope) -> None:
+        if evident_signs(poly) & ~signs and (guard := scope.condition(poly)):
+            self.learned.append(Fact(poly, signs, guard))
+
+    def scalar(self, term: t.Term, scope: Scope) -> Poly:
+        return self.entry(term, ONE, ONE, scope)
+
+    def entry(self, term: t.Term, i: Poly, j: Poly, scope: Scope) -> Poly:
+        """The entry at row i and column j. Along a side of length 1 the place is `ONE`."""
+        scope = self._outermost(term, scope)
+        found = scope.done.get((term, i, j))
+        if found is None:
+            spend(10)
+            found = scope.done[term, i, j] = self._entry(term, i, j, scope)
+        return found
+
+    def matrix(self, term: t.Term, scope: Scope) -> Atom:
+        scope = self._outermost(term, scope)
+        if term not in scope.done:
+            rows, columns = map(self.size, term.shape)
+            scope.done[term] = array(rows, columns, lambda i, j: self.entry(term, i, j, scope))
+        found: Atom = scope.done[term]
+        return found
+
+    def _outermost(self, term: t.Term, scope: Scope) -> Scope:
+        """A term that no binder affects is lowered once, outside them."""
+        while scope.parent and scope.is_open and t.free(term).isdisjoint(scope.values):
+            if scope.sample and not isinstance(term, t.Expect) and t.free(term) & self.random:
+                break
+            scope = scope.parent
+        return scope
+
+    def _entry(self, term: t.Term, i: Poly, j: Poly, scope: Scope) -> Poly:
+        match term:
+            case t.Var():
+                return self._variable(term, i, j, scope)
+            case t.Num(value) | t.Filled(value):
+                return constant(value)
+            case t.Add(parts):
+                return add([self.entry(part, i, j, scope) for part in parts])
+            case t.Neg(arg):
+                return -self.entry(arg, i, j, scope)
+            case t.Mul(factors):
+                return self._product(factors, i, j, scope)
+            case t.Transpose(arg):
+                return self.entry(arg, j, i, scope)
+            case t.Div(top, bottom):
+                return self.entry(top, i, j, scope) * self._reciprocal(bottom, scope)
+            case t.Pow(base, exponent) if base.is_scalar:
+                return self._power(base, exponent, scope)
+            case t.Pow():
+                return self._matrix_power(term, i, j, scope)
+            case t.Hadamard(factors):
+                return multiply(self.entry(part, i, j, scope) for part in factors)
+            case t.Const("e" | "pi" as name):
+                return pi() if name == "pi" else exp(ONE)
+            case t.Apply(name, args):
+                return self._apply(name, [self._serving(arg, i, j, scope) for arg in args], scope)
+            case t.Call(name, args, shape):
+                values = [
+                    self.scalar(arg, scope) if arg.is_scalar else self.matrix(arg, scope).poly
+                    for arg in args
+                ]
+                return call(Callee(name, len(args), shape), *values, i, j)
+            case t.Identity():
+                return delta(i - j)
+            case t.Delta(left, right):
+                return delta(self.scalar(left, scope) - self.scalar(right, scope))
+            case t.Diag(arg) if 1 in arg.shape:
+                return delta(i - j) * self._along(arg, i, scope)
+            case t.Diag(arg):
+                return self.entry(arg, i, i, scope)
+            case t.Trace(arg):
+                return add(over(k, self.entry(arg, k, k, scope)) for k in self.places(arg.shape[0]))
+            case t.Norm():
+                return self._norm(term, scope)
+            case t.Inverse(arg) if arg.is_scalar:
+                return self._reciprocal(arg, scope)
+            case t.Inverse(arg) | t.Det(arg):
+                return self._inverse_or_determinant(term, arg, i, j, scope)
+            case t.Part(arg, row, column):
+                i = i if row is None else self._inside(row, arg.shape[0], scope)
+                j = j if column is None else self._inside(column, arg.shape[1], scope)
+                return self.entry(arg, i, j, scope)
+            case t.Block():
+                return blocks.entry(self, term, i, j, scope)
+            case t.Cases():
+                return self._cases(term, i, j, scope)
+            case t.Expect(arg) if not self.random:
+                return self.entry(arg, i, j, scope)
+            case t.Expect(arg):
+                sample = fresh_index(samples())
+                body = self.entry(arg, i, j, Scope(scope, sample=sample.poly))
+                return divide(summation([sample], body), samples())
+            case t.Binder():
+                return lower_binder(self, term, i, j, scope)
+            case t.Derivative():
+                return self._derivative(term, i, j, scope)
+            case t.At():
+                return self._at(term, i, j, scope)
+        raise t.Unsupported("infinity is not a number")
+
+    def _serving(self, term: t.Term, i: Poly, j: Poly, scope: Scope) -> Poly:
+        return self.scalar(term, scope) if term.is_scalar else self.entry(term, i, j, scope)
+
+    def _along(self, vector: t.Term, k: Poly, scope: Scope) -> Poly:
+        return self.entry(vector, *((k, ONE) if vector.shape[1] == 1 else (ONE, k)), scope)
+
+    def _variable(self, var: t.Var, i: Poly, j: Poly, scope: Scope) -> Poly:
+        symbol = var.symbol
+        found = scope.lookup(symbol)
+        if isinstance(found, Poly):
+            return found
+        variable = found or Variable(symbol, symbol in self.integers, symbol in self.random)
+        args = [self.scalar(index, scope) for index in var.indices]
+        args += [place for place, size in zip((i, j), var.shape, strict=True) if size != 1]
+        return entry(variable, *args, *([scope.current_sample()] if variable.random else []))
+
+    def _inside(self, index: t.Term, size: t.Size, scope: Scope) -> Poly:
+        """An entry exists only inside its matrix."""
+        place = self.scalar(index, scope)
+        if not is_integral(place):
+            raise t.Unsupported("an index must be an integer")
+        if self.trusted and not place.indices and scope.condition(place) == ONE:
+            bound_below(place - 1)
+            bound_below(self.size(size) - place)
+        return ONE if size == 1 else place
+
+    def _product(self, factors: tuple[t.Term, ...], i: Poly, j: Poly, scope: Scope) -> Poly:
+        scale = multiply(self.scalar(part, scope) for part in factors if part.is_scalar)
+        chain = [part for part in factors if not part.is_scalar]
+        if len(chain) < 2:
+            return scale * self.entry(chain[0], i, j, scope) if chain else scale
+        first, rest = chain[0], t.mul(*chain[1:])
+        return scale * add(
+            over(k, self.entry(first, i, k, scope) * self.entry(rest, k, j, scope))
+            for k in self.places(first.shape[1])
+        )
+
+    def _reciprocal(self, term: t.Term, scope: Scope, times: int = 1) -> Poly:
+        """Products and powers are inverted factor by factor, which spares factoring them."""
+        match term:
+            case t.Pow(base, t.Num(value)) if value.denominator == 1 and value > 0:
+                return self._reciprocal(base, scope, times * int(value))
+            case t.Mul(factors) if all(part.is_scalar for part in factors):
+                return multiply(self._reciprocal(part, scope, times) for part in factors)
+        value = self.scalar(term, scope)
+        self.learn(value, NONZERO, scope)
+        return power(value, -times)
+
+    def _power(self, base: t.Term, exponent: t.Term, scope: Scope) -> Poly:
+        high = self.scalar(exponent, scope)
+        if base == t.E:
+            return exp(high)
+        if high.value is not None and high.value.q == 1 and high.value < 0:
+            return self._reciprocal(base, scope, -int(high.value))
+        low = self.scalar(base, scope)
+        signed = t.is_integer(exponent, self.integers)
+        possible = (ANY if signed else NONNEGATIVE) & (
+            NONZERO if evident_signs(high) == NEGATIVE else ANY
+        )
+        if high.value is None or high.value.q != 1:
+            self.learn(low, possible, scope)
+        return general_power(low, high, signed)
+
+    def _matrix_power(self, term: t.Pow, i: Poly, j: Poly, scope: Scope) -> Poly:
+        exponent = self.scalar(term.exponent, scope)
+        if not is_integral(exponent):
+            raise t.Unsupported("a power of a matrix needs an integer exponent")
+        if exponent.value is None or abs(exponent.value) > MAX_MATRIX_POWER:
+            return matrix_power(self.matrix(term.base, scope), i, j, exponent)
+        times = int(exponent.value)
+        factor = term.base if times > 0 else t.Inverse(term.base)
+        return self._product((factor,) * abs(times), i, j, scope) if times else delta(i - j)
+
+    def _apply(self, name: str, args: list[Poly], scope: Scope) -> Poly:
+        row = t.FUNCTIONS[name]
+        stand_ins = [t.Var(f"#{k}") for k in range(len(args))]
+        inner = Scope(scope, {var.symbol: arg for var, arg in zip(stand_ins, args, strict=True)})
+        if row.domain:
+            self.assume(row.domain(*stand_ins), inner)
+        if row.expansion:
+            return self.scalar(row.expansion(*stand_ins), inner)
+        return PRIMITIVES[name](*args) if name in PRIMITIVES else named(name, *args)
+
+    def _slope(self, name: str, point: Poly) -> Poly:
+        x, derivative = t.Var("#0"), t.FUNCTIONS[name].derivative
+        if derivative is None:
+            return call(Callee(f"{name}'", 1, t.SCALAR), point, ONE, ONE)
+        return self.conditionally(derivative(x), ONE, ONE, Scope(self.top, {x.symbol: point}))
+
+    def conditionally(self, term: t.Term, i: Poly, j: Poly, scope: Scope) -> Poly:
+        """Lower a term that need not exist: what its denominators need becomes a condition."""
+        start = len(self.learned)
+        value = self.entry(term, i, j, Scope(scope, sealed=True))
+        for fact in self.learned[start:]:
+            if not fact.signs & NULL:
+                require(fact.poly)
+        del self.learned[start:]
+        return value
+
+    def _norm(self, norm: t.Norm, scope: Scope) -> Poly:
+        cells = [(i, j, self.entry(norm.arg, i, j, scope)) for i, j in self.cells(norm.arg.shape)]
+        if norm.order == "inf":
+            if any((i + j).indices for i, j, _ in cells):
+                matrix = self.matrix(norm.arg, scope).poly
+                return call(Callee("#largest", 1, t.SCALAR), matrix, ONE, ONE)
+            largest = ZERO
+            for _, _, value in cells:
+                largest = self._apply("max", [largest, absolute(value)], scope)
+            return largest
+        weigh = absolute if norm.order == "1" else lambda value: value * value
+        total = add(over(i, over(j, weigh(value))) for i, j, value in cells)
+        if self.trusted:
+            self.learn(total, NONNEGATIVE, scope)
+        return total if norm.order == "1" else root(total, Fraction(1, 2))
+
+    def _inverse_or_determinant(
+        self, term: t.Term, arg: t.Term, i: Poly, j: Poly, scope: Scope
+    ) -> Poly:
+        if arg.is_scalar:
+            return self.scalar(arg, scope)
+        if (formula := blocks.by_schur_complement(term, self.inverted)) is not None:
+            return self.conditionally(formula, i, j, scope)
+        matrix = self.matrix(arg, scope)
+        if isinstance(term, t.Det):
+            return determinant(matrix)
+        if (t.Inverse, matrix) not in scope.done:
+            scope.done[t.Inverse, matrix] = True
+            for pivot in pivots(matrix):
+                self.learn(pivot, NONZERO, scope)
+        return inverse(matrix, i, j)
+
+    def _cases(self, cases: t.Cases, i: Poly, j: Poly, scope: Scope) -> Poly:
+        parts, remaining = [], ONE
+        last = [] if cases.otherwise is None else [(cases.otherwise, t.And(()))]
+        for value, condition in [*cases.branches, *last]:
+            holds = guarded(remaining, self.truth(condition, Scope(scope, guard=remaining)))
+            if holds:
+                parts.append(guarded(holds, self.entry(value, i, j, Scope(scope, guard=holds))))
+            remaining -= holds
+            if not remaining:
+                break
+        self.learn(remaining, NULL, scope)
+        return add(parts)
+
+    def truth(self, prop: t.Prop, scope: Scope) -> Poly:
+        """The indicator of a condition."""
+        match prop:
+            case t.Relation(relation, left, right) if left.is_scalar and relation in SIGNS:
+                difference = self.scalar(left, scope) - self.scalar(right, scope)
+                return indicator(difference, SIGNS[relation])
+            case t.Member(member, values):
+                return ONE - multiply(
+                    self.truth(t.Relation("!=", member, v), scope) for v in values
+                )
+            case t.And(parts):
+                holds = ONE
+                for part in parts:
+                    holds = guarded(holds, self.truth(part, Scope(scope, guard=holds)))
+                    if not holds:
+                        break
+                return holds
+        raise t.Unsupported("a condition must compare scalars")
+
+    def assume(self, prop: t.Prop, scope: Scope) -> None:
+        """Learn a comparison, entry by entry, or several."""
+        if isinstance(prop, t.And):
+            for part in prop.parts:
+                self.assume(part, scope)
+        elif isinstance(prop, t.Relation):
+            for difference in self.differences(prop, scope):
+                self.learn(difference, SIGNS[prop.sign], scope)
+
+    def differences(self, relation: t.Relation, scope: Scope) -> list[Poly]:
+        """Forms that all have the relation's sign just if it holds."""
+        left, right = relation.left, relation.right
+        if relation.sign == "!=" and not left.is_scalar:
+            return [self.scalar(t.Norm(t.sub(left, right)), scope)]
+        return [
+            self.entry(left, i, j, scope) - self.entry(right, i, j, scope)
+            for i, j in self.cells(left.shape)
+        ]
+
+    def _derivative(self, term: t.Derivative, i: Poly, j: Poly, scope: Scope) -> Poly:
+        body, wrt, var = term.body, term.wrt, t.root(term.wrt)
+        found = scope.lookup(var.symbol)
+        if isinstance(found, Poly) or (not found and var.symbol in self.integers):
+            # What holds for integers only must not be differentiated.
+            head = t.Var(
+                var.name, var.shape, tuple(t.Var(f"#{k}") for k in range(len(var.indices)))
+            )
+            return self._at(t.At(term, (t.Definition(head, head),)), i, j, scope)
+        if body.is_scalar or wrt.is_scalar:
+            by, value = self._serving(wrt, i, j, scope), self._serving(body, i, j, scope)
+        else:
+            by, value = self._along(wrt, j, scope), self._along(body, i, scope)
+        if by.atom is None or by.atom.kind is not Kind.ENTRY:
+            raise t.Unsupported("a derivative by a compound expression")
+        return Differentiator(by.atom, self._slope)(value)
+
+    def _at(self, term: t.At, i: Poly, j: Poly, scope: Scope) -> Poly:
+        """Lower the body with copies of the variables, then put the values for the copies."""
+        space = workspace()
+        copies = {
+            Variable(binding.head.symbol, copy=next(space.serials) + 1): binding
+            for binding in term.bindings
+        }
+        if t.shape_letters(term) & {copy.symbol.name for copy in copies}:
+            raise t.Unsupported("a size cannot vary")
+
+        def value(atom: Atom) -> Poly | None:
+            if atom.kind is not Kind.ENTRY or atom.label not in copies:
+                return None
+            binding, args = copies[atom.label], iter(atom.args)
+            inner = Scope(scope, {t.root(p).symbol: next(args) for p in binding.parameters})
+            row, column = (ONE if size == 1 else next(args) for size in binding.head.shape)
+            return self.entry(binding.body, row, column, inner)
+
+        def placed(poly: Poly) -> Poly:
+            return with_atoms(poly, copies.keys(), value)
+
+        learned, required = len(self.learned), len(space.required)
+        body = self.entry(term.body, i, j, Scope(scope, {copy.symbol: copy for copy in copies}))
+        inner_facts, inner_conditions = self.learned[learned:], space.required[required:]
+        del self.learned[learned:], space.required[required:]
+        self.learned.extend([fact.map(placed) for fact in inner_facts])
+        space.required.extend([placed(poly) for poly in inner_conditions])
+        return placed(body)

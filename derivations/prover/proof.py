@@ -1,0 +1,124 @@
+"""From a statement to its goals, and the attempts at each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from derivations import terms as t
+from derivations.prover.algebra.workspace import Undefined, Workspace
+from derivations.prover.conditions import stated_conditions
+from derivations.prover.context import Context
+from derivations.prover.lowering import SIGNS
+
+Facts = tuple[t.Prop, ...]
+
+
+@dataclass(frozen=True)
+class Proof:
+    """`conditions` are what the proof assumes beyond the facts and both sides being defined."""
+
+    conditions: tuple[t.Prop, ...]
+    method: str
+    context: Context | None = field(default=None, repr=False, compare=False)
+
+    def common_form(self) -> t.Term | None:
+        """The form that both sides of an equation reach, if it has an ordinary notation."""
+        context = self.context
+        if not context or not isinstance(context.goal, t.Relation) or context.goal.sign != "=":
+            return None
+        context.space.budget = t.Budget()
+        with context.space.entered():
+            try:
+                return context.normal(min(context.goal.right, context.goal.left, key=_weight))
+            except (t.DerivationsError, Undefined, RecursionError):
+                return None
+
+
+def _weight(term: t.Term) -> int:
+    return term.weight
+
+
+def find_proof(statement: t.Prop, facts: Sequence[t.Prop], budget: t.Budget) -> Proof | None:
+    """A proof, for all sizes, that the statement holds wherever it is defined and the facts hold.
+
+    The claim must be unfolded. Raises `OutOfBudget` when the budget is spent.
+
+    >>> x = t.Var("x")
+    >>> find_proof(t.equation(t.add(x, x), t.mul(t.TWO, x)), (), t.Budget())
+    Proof(conditions=(), method='normal form')
+    >>> find_proof(t.equation(t.add(x, x), x), (), t.Budget()) is None
+    True
+    """
+    proofs = []
+    for goal, given, marks in _goals(statement, tuple(facts), ()):
+        proof = _proof_of(goal, given, (statement, *facts, *marks), budget)
+        if proof is None:
+            return None
+        proofs.append(proof)
+    if len(proofs) == 1 and isinstance(statement, t.Relation):
+        return proofs[0]
+    conditions = dict.fromkeys(condition for proof in proofs for condition in proof.conditions)
+    return Proof(tuple(conditions), ", ".join(dict.fromkeys(proof.method for proof in proofs)))
+
+
+def _goals(prop: t.Prop, facts: Facts, marks: Facts) -> Iterator[tuple[t.Prop, Facts, Facts]]:
+    """Goals without connectives, each with its facts. `marks` declare new symbols integers."""
+    match prop:
+        case t.And(parts):
+            for part in parts:
+                yield from _goals(part, facts, marks)
+        case t.Implies(premise, conclusion):
+            parts = premise.parts if isinstance(premise, t.And) else (premise,)
+            yield from _goals(conclusion, (*parts, *facts), marks)
+        case t.Iff(left, right):
+            yield from _goals(t.And((t.Implies(left, right), t.Implies(right, left))), facts, marks)
+        case t.ForAll(index):
+            new = t.fresh(index, prop, *facts) if index.symbol in t.free(*facts) else index
+            yield from _goals(t.rename_index(prop, new).body, facts, (*marks, t.Is(new, "integer")))
+        case t.Member(member, values):
+            yield t.equation(t.mul(*(t.sub(member, v) for v in values)), t.ZERO), facts, marks
+        case t.Is(term, "invertible"):
+            yield t.Relation("!=", t.Det(term), t.ZERO), facts, marks
+        case t.Is(term, "diagonal") if term.shape[0] == term.shape[1]:
+            yield t.equation(term, t.Diag(t.Diag(term))), facts, marks
+        case _:
+            yield prop, facts, marks
+
+
+def _proof_of(goal: t.Prop, facts: Facts, claim: Facts, budget: t.Budget) -> Proof | None:
+    """Sizes such as 3 or d + 1 are first treated like letters, which is quicker, then spelled out."""
+    nodes = list(t.walk(goal, *facts))
+    sizes = {size for node in nodes if isinstance(node, t.Term) for size in node.shape}
+    compound = any(size != 1 and not isinstance(size, str) for size in sizes)
+    blocks = any(isinstance(node, t.Block) for node in nodes)
+    for whole in (True, False) if compound and not blocks else (False,):
+        for may_extend in (False, True):
+            space = Workspace(budget, may_extend)
+            try:
+                with space.entered():
+                    context = Context(space, goal, facts, claim, whole)
+                    if method := _method(context):
+                        conditions = tuple(dict.fromkeys(stated_conditions(context)))
+                        return Proof(conditions, method, context)
+            except (Undefined, t.Unsupported):
+                pass
+            except RecursionError:
+                raise t.OutOfBudget("the step is nested too deeply") from None
+            if not space.wished_to_extend:
+                break
+    return None
+
+
+def _method(context: Context) -> str | None:
+    goal = context.goal
+    if not isinstance(goal, t.Relation) or goal.sign not in SIGNS:
+        return None
+    if goal.sign != "=":
+        known = context.known
+        signs = (known.signs(known.settle(poly)) for poly in context.differences)
+        return None if any(own & ~SIGNS[goal.sign] for own in signs) else "signs"
+    methods = []
+    for poly in context.differences:
+        if not (method := context.method(poly)):
+            return None
+        methods.append(method)
+    return max(methods, key=lambda method: method != "normal form")
