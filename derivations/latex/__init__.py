@@ -5,6 +5,7 @@ syntax + `scope` → `names`, `given` → `expressions` and its parts → `readi
 """
 
 from derivations.latex.claims import read_claim, read_given, read_problem, read_term
+from derivations.latex.edits import Edit, slips
 from derivations.latex.errors import LatexError
 from derivations.latex.given import classify, quality
 from derivations.latex.layout import parse
@@ -17,8 +18,8 @@ from derivations.latex.source import to_source
 from derivations.latex.syntax import Chain, Formula, Span, Statement, relate
 
 __all__ = [
-    "Chain", "Declaration", "Dependence", "DoubtfulShape", "Fact", "Formula", "Given", "LatexError",
+    "Chain", "Declaration", "Dependence", "DoubtfulShape", "Edit", "Fact", "Formula", "Given", "LatexError",
     "Macros", "Naming", "Random", "Reading", "Scope", "Span", "Statement", "classify", "name_of",
     "names_in", "parse", "quality", "read_claim", "read_given", "read_problem", "read_term",
-    "readings", "relate", "to_source",
+    "readings", "relate", "slips", "to_source",
 ]  # fmt: skip

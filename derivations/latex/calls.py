@@ -105,7 +105,15 @@ def is_call(ctx: Context, use: Mention, bracket: Bracket) -> bool:
         return True
     if listed:
         numbers = all(isinstance(item, Number | Signed) for item in items_of(inside))
-        return not (numbers and (naming or use.key in scope.shapes or stem(letter) not in scope.evidence.called or letter.text in (r"\alpha", r"\eta", r"\lambda")))
+        return not (
+            numbers
+            and (
+                naming
+                or use.key in scope.shapes
+                or stem(letter) not in scope.evidence.called
+                or letter.text in (r"\alpha", r"\eta", r"\lambda")
+            )
+        )
     if use.name in scope.functions or use.name in scope.dependent:
         return is_argument(inside) or use.name in scope.functions
     if naming is not None or use.key in scope.shapes:
@@ -238,7 +246,9 @@ def _instance(ctx: Context, use: Mention, found: Definition, arguments: tuple[Te
         if scalars and not _treats_as_vector(naming.body):
             shape = same_shape(ctx, [got for got in arguments if not got.is_scalar])[0].shape
             return Call(use.name, tuple(map(ctx.current, arguments)), shape)
-        guessed = any(got in ctx.keys and got.is_scalar for want, got in pairs if not want.is_scalar)
+        guessed = any(
+            got in ctx.keys and got.is_scalar for want, got in pairs if not want.is_scalar
+        )
         if use.key not in ctx.inferred.parameters and not guessed:
             shapes = tuple(got.shape for got in arguments[len(use.indices) :])
             ctx.inferred.parameters[use.key], ctx.stale = shapes, True
@@ -249,7 +259,8 @@ def _instance(ctx: Context, use: Mention, found: Definition, arguments: tuple[Te
 
 def _treats_as_vector(body: Syntax) -> bool:
     return any(
-        is_transpose(node) or (isinstance(node, Bracket) and node.kind == "||") for node in walk(body)
+        is_transpose(node) or (isinstance(node, Bracket) and node.kind == "||")
+        for node in walk(body)
     )
 
 

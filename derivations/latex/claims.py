@@ -163,7 +163,9 @@ def _implication(
 ) -> Iterator[Reading]:
     if arrow == "implied":
         before, after = after, before
-    return readings(after, scope, before, connective="iff" if arrow == "iff" else "implies", text=text)
+    return readings(
+        after, scope, before, connective="iff" if arrow == "iff" else "implies", text=text
+    )
 
 
 def _together(claims: list[Claim]) -> Claim:

@@ -138,7 +138,10 @@ MARKS = BIG_OPERATORS | DOTS | words(r"""
     \bigcup \bigcap \forall \exists
 """)  # fmt: skip
 
-SPACES = words(r"\, \; \: \> \! ~ \thinspace \medspace \thickspace \enspace \space") | {"\\ ", "\\\n"}
+SPACES = words(r"\, \; \: \> \! ~ \thinspace \medspace \thickspace \enspace \space") | {
+    "\\ ",
+    "\\\n",
+}
 INVISIBLE = words(r"""
     \displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits \nonumber \notag
     \big \Big \bigg \Bigg \bigm \Bigm \middle \mathop \mathbin \mathrel \mathord \mathopen

@@ -72,7 +72,9 @@ def read_slash(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
     end = slash + 3
     while end + 1 < len(factors) and _order(factors[at]) > 1 and is_differential(factors[end]):
         end += 2
-    above, below = (Product(run.span, part) for part in (factors[at:slash], factors[slash + 1 : end]))
+    above, below = (
+        Product(run.span, part) for part in (factors[at:slash], factors[slash + 1 : end])
+    )
     return _derivative(ctx, above, below, run, end)
 
 
@@ -115,7 +117,8 @@ def _variables(ctx: Context, below: Product, order: int) -> list[Variable]:
     starts = [
         at
         for at, factor in enumerate(below.factors[:-1])
-        if base_of(factor) == base_of(below.factors[0]) and (not at or not is_differential(below.factors[at - 1]))
+        if base_of(factor) == base_of(below.factors[0])
+        and (not at or not is_differential(below.factors[at - 1]))
     ]
     pieces = [span_of(below, a + 1, b) for a, b in zip(starts, [*starts[1:], None], strict=True)]
     variables: list[Variable] = []
@@ -157,7 +160,9 @@ def _reach(ctx: Context, run: Product, start: int) -> int:
         first, closed = start + 1, True
     elif bracket_at(run, start + 1, "(", "[") and ctx.mention(factors[start]):
         first = start + 2
-        closed = first < last and (is_sign(factors[first]) or first in run.gaps or not _is_call(run, first))
+        closed = first < last and (
+            is_sign(factors[first]) or first in run.gaps or not _is_call(run, first)
+        )
     else:
         first = next((at for at in range(start + 1, last) if is_mark(factors[at], r"\cdot")), last)
         closed = False
@@ -181,7 +186,9 @@ def _differentiate(ctx: Context, node: Syntax, variables: Sequence[Variable], si
     return _chained(ctx, ctx.read(node), variables, sign)
 
 
-def _is_evaluated(ctx: Context, use: Mention, inside: Syntax, variables: Sequence[Variable]) -> bool:
+def _is_evaluated(
+    ctx: Context, use: Mention, inside: Syntax, variables: Sequence[Variable]
+) -> bool:
     """Whether ∇_w L(ŵ) is the gradient of L at ŵ: the variable is a parameter of L, not in ŵ."""
     naming = ctx.scope.definitions.get(replace(use, name=function_name(use, inside)).key)
     if naming is None or not naming.parameters or use.power or use.primes:
@@ -196,7 +203,13 @@ def _is_evaluated(ctx: Context, use: Mention, inside: Syntax, variables: Sequenc
 
 
 def _outermost(node: Syntax) -> list[Syntax]:
-    bases = {id(part.base) for part in walk(node) if isinstance(part, Script) and not isinstance(part.sup, Number) and not is_transpose(part.sup)}
+    bases = {
+        id(part.base)
+        for part in walk(node)
+        if isinstance(part, Script)
+        and not isinstance(part.sup, Number)
+        and not is_transpose(part.sup)
+    }
     return [part for part in walk(node) if id(part) not in bases]
 
 
@@ -239,7 +252,9 @@ def _by_expression(ctx: Context, body: Term, wrt: Term, sign: Sign) -> Term:
         return variable if node == wrt else node.map(replaced)
 
     inner = replaced(body)
-    if variable.symbol not in free(inner) or (free(inner) & free(wrt) and not isinstance(body, Call | Apply)):
+    if variable.symbol not in free(inner) or (
+        free(inner) & free(wrt) and not isinstance(body, Call | Apply)
+    ):
         raise Unsupported("a derivative by a compound expression is not understood")
     return At(_chained(ctx, inner, [(variable, False)], sign), (Definition(variable, wrt),))
 
@@ -269,7 +284,9 @@ def _at_point(
     if any(slot not in roots and free(got) & held for slot, got in pairs):
         raise Unsupported(f"which argument of {use.name} is varied is not clear")
     term = _chained(ctx, generic, variables, sign)
-    bindings = [Definition(s, got) for s, got in pairs if s in roots and s != got and isinstance(s, Var)]
+    bindings = [
+        Definition(s, got) for s, got in pairs if s in roots and s != got and isinstance(s, Var)
+    ]
     return At(term, tuple(bindings)) if bindings else term
 
 
@@ -292,9 +309,12 @@ def read_gradient(ctx: Context, run: Product, at: int) -> tuple[Term, int] | Non
             return block(ctx, parts), end
         variables = variables * order if len(variables) == 1 else variables
         term = _differentiate(ctx, operand, variables, "nabla" if nabla else "partial")
-    elif at + 1 < len(run.factors) and (use := ctx.mention(run.factors[at + 1])) and (
-        point := bracket_at(run, at + 2, "(")
-    ) and use.power is None:
+    elif (
+        at + 1 < len(run.factors)
+        and (use := ctx.mention(run.factors[at + 1]))
+        and (point := bracket_at(run, at + 2, "("))
+        and use.power is None
+    ):
         term, end = _gradient_at(ctx, apply(ctx, use, point.body), order), at + 3
         term = outer_scripts(ctx, term, run.factors[at + 2])
     else:
@@ -316,7 +336,9 @@ def _gradient_at(ctx: Context, call: Term, order: int) -> Term:
     for argument in call.args:
         position = argument in indices and len(call.args) > 1 and not slots
         slots.append(argument if position else fresh(Var("u", argument.shape), call, *slots))
-    pairs = [(s, got) for s, got in zip(slots, call.args, strict=True) if isinstance(s, Var) and s != got]
+    pairs = [
+        (s, got) for s, got in zip(slots, call.args, strict=True) if isinstance(s, Var) and s != got
+    ]
     generic = replace(call, args=tuple(slots))
     if len(pairs) == 1:
         term = _chained(ctx, generic, [(pairs[0][0], False)] * order, "nabla")

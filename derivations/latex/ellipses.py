@@ -63,23 +63,32 @@ def _gather(terms: list[Term], at: int, kind: type[Sum | Product | Stack]) -> bo
     if not slots:
         return False
     steps = _steps(slots, _slots(terms[at - 2], model) if at > 1 else None)
-    counts = {_quotient(_minus(slot.last, slot.first), step) for slot, step in zip(slots, steps, strict=True)}
+    counts = {
+        _quotient(_minus(slot.last, slot.first), step)
+        for slot, step in zip(slots, steps, strict=True)
+    }
     count = counts.pop()  # how many steps lead from the one term to the other
     if counts or count is None or not _is_positive(count):
         return False
 
     def fits(term: Term, values: Sequence[Size]) -> bool | None:
         """None for a term of another form; else whether it has these numbers in the slots."""
-        found = _slots(term.arg if isinstance(term, Neg) and not isinstance(model, Neg) else term, model)
+        found = _slots(
+            term.arg if isinstance(term, Neg) and not isinstance(model, Neg) else term, model
+        )
         if not found or [slot.last for slot in found] != [slot.last for slot in slots]:
             return None
-        return [slot.first for slot in found] == list(values) and type(term) is not Neg or (
-            [slot.first for slot in found] == list(values) and isinstance(model, Neg)
+        return (
+            [slot.first for slot in found] == list(values)
+            and type(term) is not Neg
+            or ([slot.first for slot in found] == list(values) and isinstance(model, Neg))
         )
 
     before = after = 0
     while at - 2 - before >= 0:
-        values = [total([(s.first, 1), (-(before + 1) * d, 1)]) for s, d in zip(slots, steps, strict=True)]
+        values = [
+            total([(s.first, 1), (-(before + 1) * d, 1)]) for s, d in zip(slots, steps, strict=True)
+        ]
         fit = fits(terms[at - 2 - before], values)
         if fit is False:
             return False
@@ -87,7 +96,9 @@ def _gather(terms: list[Term], at: int, kind: type[Sum | Product | Stack]) -> bo
             break
         before += 1
     while at + 2 + after < len(terms):
-        values = [total([(s.last, 1), ((after + 1) * d, 1)]) for s, d in zip(slots, steps, strict=True)]
+        values = [
+            total([(s.last, 1), ((after + 1) * d, 1)]) for s, d in zip(slots, steps, strict=True)
+        ]
         if not fits(terms[at + 2 + after], values):
             break
         after += 1

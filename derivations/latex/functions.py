@@ -207,21 +207,30 @@ def _reach(ctx: Context, run: Product, start: int, name: str) -> int:
             break
         base = base_of(factor)
         bold = isinstance(base, Letter) and base.font == "bold" and name not in ("tr", "det", "E")
-        if function_at(ctx, run, end) or (bold and not isinstance(factor, Script) and len(ends) == 1 and not _is_transposed(run.factors[start])):
+        if function_at(ctx, run, end) or (
+            bold
+            and not isinstance(factor, Script)
+            and len(ends) == 1
+            and not _is_transposed(run.factors[start])
+        ):
             break
         ends.append(_unit_end(ctx, run, end))
     if len(ends) == 1:
         return ends[0]
     first, second = run.factors[start], run.factors[ends[0]]
     closed = ends[0] > start + 1 or isinstance(first, Bracket) or isinstance(second, Bracket)
-    options = [ends[0], ends[-1]] if closed and not isinstance(first, Number) else [ends[-1], ends[0]]
+    options = (
+        [ends[0], ends[-1]] if closed and not isinstance(first, Number) else [ends[-1], ends[0]]
+    )
     if isinstance(first, Number) and not ctx.open:
         return options[0]
     return options[ctx.choose(("the reach of a function", first, second))]
 
 
 def _is_transposed(factor: Syntax) -> bool:
-    return isinstance(factor, Script) and factor.sup is not None and not isinstance(factor.sup, Number)
+    return (
+        isinstance(factor, Script) and factor.sup is not None and not isinstance(factor.sup, Number)
+    )
 
 
 def _unit_end(ctx: Context, run: Product, at: int) -> int:

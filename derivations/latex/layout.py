@@ -180,7 +180,9 @@ _BOUNDARIES = _SOFT | _PUNCTUATION | _REMARKS | {*known.RELATIONS, *_LEADS, r"\t
 def _is_subject(following: str) -> bool:
     """Whether words before this token are a quantity: `total cost = ...`."""
     kind = known.RELATIONS.get(following)
-    return following in ("+", "^", "'", *known.TIMES) or (kind is not None and kind not in known.CONNECTIVES)
+    return following in ("+", "^", "'", *known.TIMES) or (
+        kind is not None and kind not in known.CONNECTIVES
+    )
 
 
 def _is_remark(piece: Piece) -> bool:

@@ -72,7 +72,9 @@ def block(ctx: Context, rows: Sequence[Sequence[Term]]) -> Term:
         for row, height in zip(cells, heights, strict=True):
             for at, cell in enumerate(row):
                 fits = cell == ZERO and regular
-                row[at] = zeros((ctx.size(height), ctx.size(widths[at]))) if fits else ctx.current(cell)
+                row[at] = (
+                    zeros((ctx.size(height), ctx.size(widths[at]))) if fits else ctx.current(cell)
+                )
     return Block(tuple(map(tuple, cells)))
 
 

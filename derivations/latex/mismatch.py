@@ -46,7 +46,9 @@ def _is_doubtful(ctx: Context, operand: Term) -> bool:
         if not declared <= ctx.scope.shapes.keys():
             return True
     guesses = [node for node in walk(operand) if node in ctx.keys]
-    if operand.is_scalar and not any(not node.is_scalar for node in walk(operand) if isinstance(node, Term)):
+    if operand.is_scalar and not any(
+        not node.is_scalar for node in walk(operand) if isinstance(node, Term)
+    ):
         return bool(guesses)
     return any(isinstance(node, Term) and not node.is_scalar for node in guesses)
 
@@ -55,7 +57,9 @@ def _quote(ctx: Context, term: Term, text: str | None) -> str:
     node = ctx.origins.get(term)
     if node is None:
         quoted = to_latex(term)
-    elif text is not None and any(part is node for top in ctx.statement for part in walk_syntax(top)):
+    elif text is not None and any(
+        part is node for top in ctx.statement for part in walk_syntax(top)
+    ):
         quoted = " ".join(text[node.span.start : node.span.end].split())
     else:
         quoted = to_source(node)

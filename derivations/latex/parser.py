@@ -142,7 +142,9 @@ class _Parser:
         while self.tokens[self.at].text in known.SEPARATORS:
             separators.append(known.SEPARATORS[self.take().text])
             items.append(self.chain())
-        return Listing(self.since(first), tuple(items), tuple(separators)) if separators else items[0]
+        return (
+            Listing(self.since(first), tuple(items), tuple(separators)) if separators else items[0]
+        )
 
     def chain(self) -> Syntax:
         first = self.tokens[self.at]

@@ -67,7 +67,9 @@ def raise_to(ctx: Context, base: Term, sup: Syntax | None) -> Term:
     if is_transpose(sup) and not _is_horizon(ctx, base, sup):
         return transposed(ctx, base)
     if isinstance(sup, Signed) and is_transpose(sup.body) and not _is_horizon(ctx, base, sup.body):
-        return Transpose(Inverse(square(ctx, transposed(ctx, transposed(ctx, base)) if base.is_scalar else base)))
+        return Transpose(
+            Inverse(square(ctx, transposed(ctx, transposed(ctx, base)) if base.is_scalar else base))
+        )
     if is_mark(sup, r"\dagger", "+", "*"):
         if not ctx.open:
             raise Unsupported("a pseudo-inverse or a conjugate is not understood")

@@ -95,7 +95,9 @@ def _percent(term: Term) -> Term:
 
 def _combine(ctx: Context, run: Product, signs: list[str], groups: list[list[Unit]]) -> Term:
     def product(factors: list[Term]) -> Term:
-        return times(ctx, with_ranges(factors, RangeProduct, run.span) if DOTS in factors else factors)
+        return times(
+            ctx, with_ranges(factors, RangeProduct, run.span) if DOTS in factors else factors
+        )
 
     entrywise: list[Term] = []  # the operands of ⊙ so far, which binds less tightly than the rest
     factors: list[Term] = []
@@ -143,7 +145,9 @@ def _between_vectors(ctx: Context, sign: str, left: list[Term], right: list[Term
     rows = first.shape[0] == second.shape[0] == 1
     if first.is_scalar or second.is_scalar or not (columns or rows):
         return None
-    if not (ctx.unify(first.shape[0], second.shape[0]) and ctx.unify(first.shape[1], second.shape[1])):
+    if not (
+        ctx.unify(first.shape[0], second.shape[0]) and ctx.unify(first.shape[1], second.shape[1])
+    ):
         return None
     first, second = ctx.current(first), ctx.current(second)
     if sign == r"\times":

@@ -107,7 +107,9 @@ def read_link(ctx: Context, link: Chain) -> Prop:
 
 def compare(ctx: Context, sign: str, left: Term, right: Term) -> Prop:
     if sign not in ("=", "!=", "~=") and left.is_scalar != right.is_scalar:
-        left, right = (_bound(term, left.shape if right.is_scalar else right.shape) for term in (left, right))
+        left, right = (
+            _bound(term, left.shape if right.is_scalar else right.shape) for term in (left, right)
+        )
     first, second = same_shape(ctx, [left, right])
     return Relation(sign, first, second)  # type: ignore[arg-type]
 
@@ -124,7 +126,9 @@ def _full_rank(ctx: Context, left: Syntax, right: Syntax) -> Prop | None:
             matrix = ctx.read(argument)
             expect_matrix(ctx, matrix)
             rank = ctx.read(right)
-            for size, words in zip(matrix.shape, ("full row rank", "full column rank"), strict=True):
+            for size, words in zip(
+                matrix.shape, ("full row rank", "full column rank"), strict=True
+            ):
                 if size_term(size) == rank:
                     return _quality(ctx, matrix, words)
     return None
@@ -175,8 +179,20 @@ def index_range(space: Syntax) -> tuple[Syntax, Syntax] | None:
             return Number(space.span, "1"), last
         case Bracket(kind="{" | "[", body=Listing(items=items)):
             dots = [at for at, item in enumerate(items) if is_mark(item, r"\dots")]
-            numbers = [int(i.digits) for i in items[: dots[0]] if isinstance(i, Number) and i.digits.isdigit()] if dots else []
-            if dots and dots[0] and all(b - a == 1 for a, b in zip(numbers, numbers[1:], strict=False)):
+            numbers = (
+                [
+                    int(i.digits)
+                    for i in items[: dots[0]]
+                    if isinstance(i, Number) and i.digits.isdigit()
+                ]
+                if dots
+                else []
+            )
+            if (
+                dots
+                and dots[0]
+                and all(b - a == 1 for a, b in zip(numbers, numbers[1:], strict=False))
+            ):
                 endless = dots[0] == len(items) - 1
                 return items[0], Mark(space.span, r"\infty") if endless else items[-1]
     return None
@@ -189,7 +205,9 @@ def _membership(ctx: Context, term: Term, space: Syntax) -> Prop:
         raise Unsupported("membership of this set is not understood")
     if isinstance(base, Letter) and base.text == "S":
         scripts = to_source(entries).count("+")
-        return _quality(ctx, term, ("symmetric", "positive semidefinite", "positive definite")[min(scripts, 2)])
+        return _quality(
+            ctx, term, ("symmetric", "positive semidefinite", "positive definite")[min(scripts, 2)]
+        )
     indices: list[Var] = []
     for size in term.shape:
         indices += [fresh(Var("i"), term, *indices)] if size != 1 else []
@@ -216,7 +234,9 @@ def _conditions(ctx: Context, term: Term, space: Syntax) -> list[Prop]:
     base = base_of(space)
     if not isinstance(base, Letter) or base.text not in "RNZ":
         raise Unsupported("membership of this set is not understood")
-    scripts = [to_source(s) for s in (space.sub, space.sup) if s] if isinstance(space, Script) else []
+    scripts = (
+        [to_source(s) for s in (space.sub, space.sup) if s] if isinstance(space, Script) else []
+    )
     if not set(scripts) <= set(_BOUNDS):
         raise Unsupported("membership of this set is not understood")
     signs = [_BOUNDS[script] for script in scripts] or [">="] * (base.text == "N")

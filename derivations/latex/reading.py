@@ -172,7 +172,9 @@ def _claim(ctx: Context, read: Callable[[Context], Prop]) -> Reading:
     if ctx.double_signs:
         ctx.lower_sign = True
         statement = all_of([statement, read(ctx)])
-    facts = read_facts(ctx, {use.name for use in ctx.used.values()} | {s.name for s in free(statement)})
+    facts = read_facts(
+        ctx, {use.name for use in ctx.used.values()} | {s.name for s in free(statement)}
+    )
     if ctx.stale:
         return Reading(Claim(statement))
     definitions = [found for found in ctx.definitions.values() if found is not None]
@@ -201,6 +203,8 @@ def _check_indices(
             for index in free_indices(side):
                 if index not in bound or index.symbol in free(other, *facts) or not free(other):
                     continue
-                summed = any(isinstance(n, Sum | Product) and n.index == index for n in walk_terms(side))
+                summed = any(
+                    isinstance(n, Sum | Product) and n.index == index for n in walk_terms(side)
+                )
                 if summed or not ctx.open:
                     raise ShapeError(f"the index {index.name} is used outside its sum")

@@ -65,7 +65,9 @@ def to_source(node: Syntax) -> str:
             return join([node.sign, to_source(node.body)])
         case Terms(terms=(first, *rest)):
             later = (
-                f"{term.sign} {to_source(term.body)}" if isinstance(term, Signed) else to_source(term)
+                f"{term.sign} {to_source(term.body)}"
+                if isinstance(term, Signed)
+                else to_source(term)
                 for term in rest
             )
             return " ".join([to_source(first), *later])

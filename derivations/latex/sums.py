@@ -76,7 +76,9 @@ def _reach(ctx: Context, run: Product, at: int, kind: str, indices: list[Letter]
     factors = run.factors
     ends = [k for k in range(at + 2, len(factors)) if big_operator(factors[k])]
     if kind == r"\prod":
-        ends += [k + 1 for k in range(at + 2, len(factors) - 1) if is_mark(factors[k], r"\cdot", "/")]
+        ends += [
+            k + 1 for k in range(at + 2, len(factors) - 1) if is_mark(factors[k], r"\cdot", "/")
+        ]
     for end in sorted(ends):
         if any(big_operator(factor) for factor in factors[at + 1 : end]):
             break
@@ -122,7 +124,9 @@ def _ranges(ctx: Context, sign: Script, body: Syntax) -> tuple[list[_Range], lis
             if len(item.sides) > 2 or not ranges or item.signs[0].kind == "in":
                 found = _from_equation(first, item, sign.sup)
                 ranges += [replace(found, index=index) for index in (*waiting, first)]
-                conditions += item.links[1:] and [replace(item, sides=(first, item.sides[2]), signs=item.signs[1:])]
+                conditions += item.links[1:] and [
+                    replace(item, sides=(first, item.sides[2]), signs=item.signs[1:])
+                ]
                 waiting = []
                 continue
         if len(item.sides) > 2 and not isinstance(first, Letter) and not taken:
@@ -234,7 +238,9 @@ def _nested(
     if first.members is not None or (first.lower is None and _is_element(first.index, body)):
         upper = upper or _size_of(ctx, first.members or first.index)
         if _is_element(first.index, body):
-            value = replace(_element(ctx, first.index), indices=(index := Var(f"i_{{{index.name}}}"),))
+            value = replace(
+                _element(ctx, first.index), indices=(index := Var(f"i_{{{index.name}}}"),)
+            )
     with ctx.binding(first.index, value, upper and (lower, upper)):
         term = _nested(ctx, kind, others, conditions, body)
     bare = upper is None and first.lower is None
@@ -304,7 +310,12 @@ def _shared_limit(ctx: Context, letter: Letter, index: Var, body: Term) -> Term:
     evidence = ctx.scope.evidence
     counts = [name for name in _COUNTS if name in evidence.numbers]
     counts += [name for name in _COUNTS[:2] if (name, ()) in evidence.fonts]
-    return Var(next((name for name in counts if name not in ctx.frame.indices and name != index.name), "n" if index.name != "n" else "N"))
+    return Var(
+        next(
+            (name for name in counts if name not in ctx.frame.indices and name != index.name),
+            "n" if index.name != "n" else "N",
+        )
+    )
 
 
 def mean_of(ctx: Context, body: Syntax) -> Term:

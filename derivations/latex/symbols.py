@@ -164,7 +164,9 @@ def sized_filler(ctx: Context, node: Script) -> Term | None:
     if text == "I" and use is not None and len(use.lower) == 2:
         return Delta(*(read_index(ctx, index) for index in use.lower))
     _, sizes = split_space(Script(node.span, Letter(node.span, "R"), sup=node.sub))
-    if not sizes or (use is not None and any(i.text in "ij" for i in use.lower if type(i) is Letter)):
+    if not sizes or (
+        use is not None and any(i.text in "ij" for i in use.lower if type(i) is Letter)
+    ):
         return None
     rows, columns, *_ = (*(read_size(ctx, size) for size in sizes), 1)
     return Identity(rows) if text == "I" else Filled(1 if text == "1" else 0, (rows, columns))
@@ -265,7 +267,9 @@ def defined(ctx: Context, use: Mention) -> Definition | None:
     key, known = use.key, ctx.scope.definitions
     if not use.indices:
         return definition(ctx, key) if key in known else None
-    members = [k for k in known if k.startswith(key) and k[len(key) : len(key) + 1] not in ("_", "^")]
+    members = [
+        k for k in known if k.startswith(key) and k[len(key) : len(key) + 1] not in ("_", "^")
+    ]
     found = [definition(ctx, member) for member in members]
     return next((d for d in reversed(found) if d is not None), None)
 

@@ -74,7 +74,12 @@ def tokenize(text: str) -> list[Token]:
 
 def _spelt(kind: str | None, found: str) -> Iterator[str]:
     if kind != "other":
-        yield from ("^" if kind == "raised" else "_", "{", *unicodedata.normalize("NFKC", found), "}")
+        yield from (
+            "^" if kind == "raised" else "_",
+            "{",
+            *unicodedata.normalize("NFKC", found),
+            "}",
+        )
         return
     if found in SYNONYMS or found in RELATIONS:
         yield found

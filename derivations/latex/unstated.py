@@ -35,7 +35,11 @@ def dependences(ctx: Context, definitions: Sequence[Definition]) -> list[Definit
     for body, wrt in ctx.varied:
         for var in _varying(ctx, body, root(wrt), defined):
             variables[var][wrt if isinstance(wrt, Var) else root(wrt)] = None
-    seen = [node for node in walk(*ctx.origins) if isinstance(node, Var)] if ctx.scope.dependent else []
+    seen = (
+        [node for node in walk(*ctx.origins) if isinstance(node, Var)]
+        if ctx.scope.dependent
+        else []
+    )
     for var in seen:
         if var.symbol not in defined and not var.indices:
             for name in ctx.scope.dependent.get(var.name, ()):
@@ -108,7 +112,9 @@ def _is_sibling(other: Term, body: Term, wrt: Var, ctx: Context) -> bool:
     return other != body and wrt.symbol in free(other) and free(body) <= free(other)
 
 
-def randomness(ctx: Context, nodes: Sequence[Node], definitions: Sequence[Definition]) -> list[Prop]:
+def randomness(
+    ctx: Context, nodes: Sequence[Node], definitions: Sequence[Definition]
+) -> list[Prop]:
     """The facts that say which symbols are random."""
     if not ctx.measures:
         return []

@@ -1,0 +1,459 @@
+"""Small edits of an author's own LaTeX: the slips that people make, undone.
+
+Nothing here knows whether an edit is right. Whoever suggests one proves it first.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from derivations.latex.evidence import factors_of, is_differential, is_transpose
+from derivations.latex.layout import parse
+from derivations.latex.lettering import base_of, is_mark
+from derivations.latex.macros import Macros
+from derivations.latex.operators import big_operator, is_operator, is_sign
+from derivations.latex.source import join
+from derivations.latex.syntax import (
+    Bracket,
+    Chain,
+    Command,
+    Grid,
+    Letter,
+    Listing,
+    Mark,
+    Number,
+    Product,
+    Script,
+    Signed,
+    Span,
+    Syntax,
+    Terms,
+    Word,
+    parts,
+    walk,
+)  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Put `replacement` in the place of `text[start:end]`."""
+
+    kind: str
+    start: int
+    end: int
+    replacement: str
+
+    def apply(self, text: str) -> str:
+        return join([text[: self.start], self.replacement, text[self.end :]])
+
+
+@dataclass(frozen=True, slots=True)
+class _Site:
+    """A node that may be edited, and the part it plays: "side", "term", "factor", "exponent",
+    "index" or "limit". The inside of a bracket, or of a fraction, is a side again."""
+
+    node: Syntax
+    role: str
+    depth: int
+
+
+Change = tuple[Span, str]
+
+
+class _Step:
+    """The formula, and the places in it where edits may fall."""
+
+    def __init__(self, text: str, within: Span, macros: Macros | None) -> None:
+        self.text, self.within = text, within
+        self.statements = parse(text, macros).statements
+        self.sides = [side for statement in self.statements for side in statement.chain.sides]
+        inside = [side for side in self.sides if self.holds(side.span)]
+        sites = [site for side in reversed(inside) for site in _sites(side, "side", 0, None)]
+        self.sites = [site for site in sites if self.holds(site.node.span)]
+        self.nodes = [node for side in self.sides for node in walk(side)]
+
+    def holds(self, span: Span) -> bool:
+        return self.within.start <= span.start < span.end <= self.within.end
+
+    def __call__(self, node: Syntax) -> str:
+        return self.text[node.span.start : node.span.end]
+
+    def where(self, *roles: str) -> Iterator[Syntax]:
+        return (site.node for site in self.sites if site.role in roles)
+
+    def texts(self, nodes: Iterable[Syntax]) -> list[str]:
+        return list({node: self(node) for node in nodes}.values())
+
+    @cached_property
+    def values(self) -> list[Syntax]:
+        """The symbols of the formula, each with its indices."""
+        sites = (site for side in self.sides for site in _sites(side, "side", 0, None))
+        found = [site.node for site in sites if site.role in ("side", "term", "factor", "base")]
+        return [node for node in found if _is_symbol(node)]
+
+    @cached_property
+    def counts(self) -> list[str]:
+        limits = (
+            node.sup for node in self.nodes if isinstance(node, Script) and big_operator(node)
+        )
+        return self.texts(limit for limit in limits if isinstance(limit, Letter))
+
+    @cached_property
+    def transpose(self) -> str:
+        signs = (n.sup for n in self.nodes if isinstance(n, Script) and is_transpose(n.sup))
+        return next((self(sign) for sign in signs if sign and len(self(sign)) < 12), "T")
+
+
+def _sites(node: Syntax, role: str, depth: int, outer: Span | None) -> Iterator[_Site]:
+    if node.span != outer:  # All that a macro wrote has one span, and is edited as one.
+        yield _Site(node, role, depth)
+    for part, inner in _roles(node, role):
+        yield from _sites(part, inner, depth + 1, node.span)
+
+
+def _roles(node: Syntax, role: str) -> Iterator[tuple[Syntax, str]]:
+    within = role if role in ("index", "limit") else ""
+    match node:
+        case Script(base=base, sub=sub, sup=sup):
+            ranged = is_operator(node) and not is_mark(base, r"\nabla")
+            if not ranged:
+                yield base, within or ("base" if sub is None else "stem")
+            if isinstance(sub, Chain) and ranged:
+                yield sub.sides[-1], "limit"
+            elif sub is not None and isinstance(base, Letter):
+                yield sub, "index"
+            if sup is not None and not is_transpose(sup):
+                raised = isinstance(sup, Bracket) and isinstance(base, Letter) and base.text != "e"
+                yield sup, "limit" if ranged else "index" if raised else "exponent"
+        case Terms() | Signed():
+            yield from ((part, within or "term") for part in parts(node))
+        case Product():
+            factors = (f for f in node.factors if not is_differential(f) or len(node.factors) == 1)
+            yield from ((factor, within or "factor") for factor in factors)
+        case _:
+            yield from ((part, within or "side") for part in parts(node))
+
+
+def _is_symbol(node: Syntax) -> bool:
+    if isinstance(node, Script):
+        plain = node.sup is None or isinstance(node.sup, Bracket)
+        return plain and isinstance(node.base, Letter)
+    return isinstance(node, Letter) and node.text != "e"
+
+
+def _operands(step: _Step) -> Iterator[Syntax]:
+    """The values that can take a superscript."""
+    for node in step.where("side", "term", "factor"):
+        if _is_symbol(node) or (isinstance(node, Bracket) and node.kind):
+            yield node
+
+
+def _raised(step: _Step, node: Syntax, power: str) -> Change:
+    text = f"{{{step(node)}}}" if isinstance(node, Script) and node.sup else step(node)
+    return node.span, f"{text}^{power if len(power) == 1 else f'{{{power}}}'}"
+
+
+def _lowered(step: _Step, node: Script) -> str:
+    """A scripted node without its superscript."""
+    sub = f"_{{{step(node.sub)}}}" if node.sub else ""
+    if node.sub and len(step(node.sub)) == 1:
+        sub = f"_{step(node.sub)}"
+    return step(node.base) + "'" * node.primes + sub
+
+
+def _scripts(step: _Step) -> Iterator[tuple[Script, Syntax]]:
+    for site in step.sites:
+        node = site.node
+        if isinstance(node, Script) and node.sup and not is_operator(node) and _apart(parts(node)):
+            yield node, node.sup
+
+
+def _apart(nodes: Sequence[Syntax]) -> bool:
+    return len({node.span for node in nodes}) == len(nodes)
+
+
+def _script(step: _Step, node: Syntax, text: str) -> Change:
+    """Replace a script, or a part of one, adding the braces that it may now need."""
+    bare = step.text[: node.span.start].rstrip()[-1:] in ("^", "_", "}")
+    return node.span, f"{{{text}}}" if bare and len(text) > 1 else text
+
+
+def _swapped(step: _Step, first: Syntax, second: Syntax) -> Change:
+    between = step.text[first.span.end : second.span.start]
+    return Span(first.span.start, second.span.end), join([step(second), between, step(first)])
+
+
+def _summands(step: _Step) -> Iterator[Syntax]:
+    """Each term without its sign, outermost first."""
+    sites = [s for s in step.sites if s.role in ("side", "term", "exponent")]
+    for site in sorted(sites, key=lambda site: site.depth):
+        if not isinstance(site.node, Terms | Signed | Listing | Grid | Chain):
+            yield site.node
+
+
+def _signs(step: _Step) -> Iterator[Change]:
+    for site in sorted(step.sites, key=lambda site: site.depth):
+        node = site.node
+        if isinstance(node, Signed) and step(node)[0] in "+-−":
+            before = step.text[: node.span.start].rstrip("& ")
+            leading = site.role != "term" or before[-1:] in ("", "=", "(", "[", "{")
+            sign = "-" if node.sign == "+" else "" if leading else "+"
+            yield Span(node.span.start, node.span.start + 1), sign
+        elif site.role in ("side", "exponent") and not isinstance(node, Listing | Grid | Chain):
+            first = node.terms[0] if isinstance(node, Terms) else node
+            if not isinstance(first, Signed) and not is_differential(factors_of(first)[0]):
+                yield (
+                    _script(step, node, f"-{step(node)}")
+                    if site.role != "side"
+                    else (node.span, f"-{step(node)}")
+                )
+    for node in step.where("side", "exponent"):
+        match node:
+            case Terms(terms=(first, Signed(sign="-", body=second))) if type(first) is not Signed:
+                yield _swapped(step, first, second)
+            case Terms() if node in step.sides:
+                yield node.span, rf"-\left({step(node)}\right)"
+
+
+_OPPOSITES = {"<": ">", ">": "<", "<=": r"\ge", ">=": r"\le", "iff": r"\Rightarrow"}
+
+
+def _relations(step: _Step) -> Iterator[Change]:
+    for statement in step.statements:
+        for sign in (*statement.chain.signs, statement.connective):
+            if sign and sign.kind in _OPPOSITES and step.holds(sign.span):
+                yield sign.span, _OPPOSITES[sign.kind]
+
+
+def _transposes(step: _Step) -> Iterator[Change]:
+    for node, sup in _scripts(step):
+        if is_transpose(sup):
+            yield node.span, _lowered(step, node)
+        elif step(sup) == "-1":
+            yield _script(step, sup, f"-{step.transpose}")
+    if any(
+        is_transpose(node) or getattr(node, "font", "") == "bold" or _is_capital(node)
+        for node in step.nodes
+    ):
+        yield from (_raised(step, node, step.transpose) for node in _operands(step))
+
+
+def _is_capital(node: Syntax) -> bool:
+    return isinstance(node, Letter) and node.text.lstrip("\\")[0].isupper()
+
+
+def _inverses(step: _Step) -> Iterator[Change]:
+    for node, sup in _scripts(step):
+        if step(sup) == "-1":
+            yield node.span, _lowered(step, node)
+        elif is_transpose(sup):
+            yield _script(step, sup, "-1")
+    for node in _operands(step):
+        if any(map(_is_capital, walk(node))):
+            yield _raised(step, node, "-1")
+
+
+def _coefficients(step: _Step) -> Iterator[Change]:
+    """A factor of 2, ½ or n that was lost or came in, and a factor too many."""
+    for node in _summands(step):
+        factors = factors_of(node)
+        if is_differential(factors[0]) or isinstance(node, Number):
+            continue
+        if not isinstance(factors[0], Number):
+            for factor in ("2", r"\frac{1}{2}", *step.counts):
+                yield _script(step, node, join([factor, step(node)]))
+        for count in step.counts if node in step.sides else ():
+            yield node.span, rf"\frac{{1}}{{{count}}} {step(node)}"
+    for site in step.sites:
+        match site.node:
+            case Product(factors=factors) if site.role not in ("index", "limit") and _apart(
+                factors
+            ):
+                yield from _without_each(factors)
+            case Command(name=r"\frac", arguments=(above, below)) if not is_operator(site.node):
+                whole = f"({step(above)})" if isinstance(above, Terms) else step(above)
+                yield from [(site.node.span, whole)] * (not is_differential(factors_of(below)[0]))
+
+
+def _without_each(factors: Sequence[Syntax]) -> Iterator[Change]:
+    for at, factor in enumerate(factors):
+        if is_sign(factor) or is_differential(factor):
+            continue
+        if at + 1 < len(factors):
+            after = factors[min(at + 1 + is_sign(factors[at + 1]), len(factors) - 1)]
+            yield Span(factor.span.start, after.span.start), ""
+        else:
+            yield (
+                Span(factors[max(at - 1 - is_sign(factors[at - 1]), 0)].span.end, factor.span.end),
+                "",
+            )
+
+
+def _lost_factors(step: _Step) -> Iterator[Change]:
+    """A symbol of the formula that is missing from a product."""
+    symbols = step.texts(step.values)[:10]
+    for node in _summands(step):
+        last = factors_of(node)[-1]
+        if not is_differential(factors_of(node)[0]):
+            for symbol in symbols:
+                yield last.span, join([step(last), " ", symbol])
+                if last is not node and _is_capital(base_of(factors_of(node)[0])):
+                    yield last.span, join([symbol, " ", step(last)])
+
+
+def _exponents(step: _Step) -> Iterator[Change]:
+    for node, sup in _scripts(step):
+        if isinstance(sup, Number) and sup.digits.isdigit():
+            yield node.span, _lowered(step, node)
+            for power in (int(sup.digits) + 1, int(sup.digits) - 1, 2 * int(sup.digits)):
+                yield from [_script(step, sup, str(power))] * (power > 1)
+        elif not is_transpose(sup) and not isinstance(sup, Bracket | Mark | Word):
+            yield from _shifted(step, sup)
+    yield from (_raised(step, node, "2") for node in _operands(step))
+    for node in step.where("factor", "term", "side"):
+        if isinstance(node, Command) and node.name == r"\sqrt":
+            yield node.span, f"({step(node.arguments[0])})"
+
+
+def _shifted(step: _Step, node: Syntax) -> Iterator[Change]:
+    """One more and one less."""
+    match node:
+        case Number(digits=digits) if digits.isdigit():
+            texts = [str(int(digits) + 1), str(int(digits) - 1)]
+        case Terms(terms=(first, Signed(body=Number(digits="1")))):
+            texts = [step(first)]
+        case _:
+            texts = [f"{step(node)}+1", f"{step(node)}-1"]
+    return (_script(step, node, text) for text in texts)
+
+
+def _orders(step: _Step) -> Iterator[Change]:
+    for site in step.sites:
+        match site.node:
+            case Product(factors=factors) if _apart(factors):
+                values = [
+                    f for f in factors if not (is_sign(f) or is_operator(f) or is_differential(f))
+                ]
+                values = [f for f in values if not isinstance(f, Number | Word)]
+                yield from (_swapped(step, *pair) for pair in pairwise(values))
+                if len(values) > 2:
+                    yield _swapped(step, values[0], values[-1])
+                    whole = Span(values[0].span.start, values[-1].span.end)
+                    head = step.text[whole.start : values[-2].span.end]
+                    tail = step.text[values[1].span.start : whole.end]
+                    yield whole, join([step(values[-1]), head])
+                    yield whole, join([tail, step(values[0])])
+            case Command(name=r"\frac", arguments=(a, b)) | Listing(items=(a, b)) if _apart((a, b)):
+                yield _swapped(step, a, b)
+
+
+def _indices(step: _Step) -> Iterator[Change]:
+    scripts = (node for node in step.nodes if isinstance(node, Script) and node.sub)
+    letters = (n for script in scripts if script.sub for n in walk(script.sub))
+    others = step.texts(n for n in letters if isinstance(n, Letter | Number))[:6]
+    used = [node for node in step.where("index") if isinstance(node, Letter | Number)]
+    for node in used:
+        for text in dict.fromkeys((*others, *step.counts)):
+            yield _script(step, node, text)
+    for node in _summands(step):  # the same index throughout a term
+        inside = [n for n in used if node.span.start <= n.span.start < node.span.end]
+        for old in dict.fromkeys(inside):
+            same = sorted({n.span for n in inside if n == old})
+            for text in others if len(same) > 1 else ():
+                between = (step.text[a.end : b.start] for a, b in pairwise(same))
+                yield Span(same[0].start, same[-1].end), text + "".join(b + text for b in between)
+    for node in used:
+        yield from _shifted(step, node)
+
+
+def _limits(step: _Step) -> Iterator[Change]:
+    for node in step.where("limit"):
+        yield from _shifted(step, node)
+        yield from (_script(step, node, count) for count in step.counts if isinstance(node, Letter))
+
+
+def _terms(step: _Step) -> Iterator[Change]:
+    for site in step.sites:
+        if isinstance(site.node, Terms) and _apart(terms := site.node.terms):
+            second = terms[1].body if getattr(terms[1], "sign", "") == "+" else terms[1]  # type: ignore[union-attr]
+            yield Span(terms[0].span.start, second.span.start), ""
+            yield from ((Span(a.span.end, b.span.end), "") for a, b in pairwise(terms))
+    for side in step.sides:
+        if step.holds(side.span):
+            for text in ("1", *step.texts(step.values)[:6]):
+                yield from ((side.span, f"{step(side)} {sign} {text}") for sign in "+-")
+
+
+_CONFUSED = {"sin": "cos", "cos": "sin", "sinh": "cosh", "cosh": "sinh", "min": "max", "max": "min"}
+
+
+def _symbols(step: _Step) -> Iterator[Change]:
+    for node in step.where("factor", "base"):
+        if isinstance(node, Word) and node.text in _CONFUSED:
+            yield node.span, "\\" + _CONFUSED[node.text]
+    for site in step.sites:
+        if isinstance(node := site.node, Script) and node.primes and node.sup is node.sub is None:
+            for primes in (node.primes + 1, node.primes - 1):
+                yield node.span, step(node.base) + "'" * primes
+    symbols = step.texts(step.values)[:10]
+    for node in step.where("side", "term", "factor", "base"):
+        if _is_symbol(node) or (isinstance(node, Number) and node.digits == "1"):
+            yield from (_script(step, node, symbol) for symbol in symbols)
+    if any(isinstance(node, Script) and node.primes for node in step.nodes):
+        yield from ((n.span, step(n) + "'") for n in step.where("factor") if isinstance(n, Letter))
+
+
+def _numbers(step: _Step) -> Iterator[Change]:
+    numbers = [n for n in step.where("side", "term", "factor", "base") if isinstance(n, Number)]
+    written = [node.digits for node in step.nodes if isinstance(node, Number)]
+    for node in numbers:
+        digits = node.digits
+        if digits.isdigit() and len(digits) < 6:
+            value = int(digits)
+            near = [2 * value, value + 1, value - 1, *[value // 2] * (value % 2 == 0), 1]
+            texts = [*map(str, near), *written[:6]]
+        else:
+            pairs = range(len(digits) - 1) if len(digits) < 20 else ()
+            texts = [digits[:k] + digits[k + 1] + digits[k] + digits[k + 2 :] for k in pairs]
+        yield from (_script(step, node, text) for text in texts if text[0] not in "-.")
+
+
+# The kinds of slip, likeliest first.
+SLIPS: tuple[tuple[str, Callable[[_Step], Iterator[Change]]], ...] = (
+    ("sign", _signs),
+    ("sign", _relations),
+    ("transpose", _transposes),
+    ("factor", _coefficients),
+    ("exponent", _exponents),
+    ("order", _orders),
+    ("inverse", _inverses),
+    ("index", _indices),
+    ("limit", _limits),
+    ("number", _numbers),
+    ("symbol", _symbols),
+    ("term", _terms),
+    ("factor", _lost_factors),
+)
+
+
+def slips(text: str, start: int, end: int, macros: Macros | None = None) -> Iterator[Edit]:
+    """The small edits of the sides within `text[start:end]`, likeliest first.
+
+    >>> text = "(a - b)^2 = a^2 + 2ab + b^2"
+    >>> next(edit.apply(text) for edit in slips(text, 12, len(text)) if edit.replacement == "-")
+    '(a - b)^2 = a^2 - 2ab + b^2'
+    """
+    step = _Step(text, Span(start, end), macros)
+    seen = set()
+    for kind, changes in SLIPS:
+        for span, replacement in changes(step):
+            old = text[span.start : span.end]
+            braces = (
+                old.count("{") - old.count("}") - replacement.count("{") + replacement.count("}")
+            )
+            if (span, replacement) not in seen and old != replacement and not braces:
+                seen.add((span, replacement))
+                yield Edit(kind, *span, replacement)
