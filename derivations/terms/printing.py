@@ -32,6 +32,9 @@ def to_text(node: Node, spellings: Mapping[str, str] | None = None) -> str:
     return _Printer(Text(), spellings or {}).show(node)
 
 
+_DIGITS = frozenset("0123456789")
+
+
 class Level(IntEnum):
     """How tightly a printed piece holds together."""
 
@@ -123,6 +126,8 @@ class _Printer:
                 return Piece(self.fence("norm", show(arg), "norm") + self.below(kind))
             case n.Identity():
                 return Piece("I")
+            case n.Filled(1, (1, columns)) if columns != 1:
+                return self.term(n.Transpose(n.Filled(1, (columns, 1))))
             case n.Filled(value):
                 return Piece(str(value) if node.is_scalar else signs["ones" if value else "zeros"])
             case n.Block(rows):
@@ -183,7 +188,7 @@ class _Printer:
             ):
                 part = self.fence("(", part, ")")
             # Side by side, 2 and 3 would read as 23, and 2 and 1/2 as two and a half.
-            clash = part[0].isdigit() or (text[-1:].isdigit() and piece.level == Level.FRACTION)
+            clash = part[0] in _DIGITS or (text[-1:] in _DIGITS and piece.level == Level.FRACTION)
             text += part if not text else f" {self.signs['times']} {part}" if clash else f" {part}"
         return Piece(text, level)
 
