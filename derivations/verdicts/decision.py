@@ -53,7 +53,7 @@ def is_provable(claim: Claim) -> bool:
     try:
         unfolded = t.unfold(claim)
         statement = unfolded.statement
-        if not _has_decimals(statement) and not _has_limits(statement):
+        if not _has_decimals(statement) and not limits_in(statement):
             glance = search(statement, unfolded.facts, Budget(SEARCH_WORK // 20), Effort.GLANCE)
             if glance.counterexample:
                 return False
@@ -63,13 +63,8 @@ def is_provable(claim: Claim) -> bool:
 
 
 def _decide(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
-    if _has_limits(statement):
-        from derivations.verdicts.analysis import closed_forms
-
-        closed = closed_forms(statement, facts)
-        if closed is None:
-            raise Unsupported("no closed form was found for an integral, limit or infinite sum")
-        statement = closed
+    if limits_in(statement):
+        return _decide_limits(statement, facts, work)
     if not isinstance(statement, Relation) or statement.sign not in ("=", "~="):
         if any(isinstance(node, Relation) and node.sign == "~=" for node in t.walk(statement)):
             raise Unsupported("an approximation claims nothing exact")
@@ -84,6 +79,17 @@ def _decide(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
     if (loose := decimals.up_to_rounding(statement)) and not _search(loose, facts).counterexample:
         return Result(Verdict.TESTED, "the sides agree only as far as the decimals are rounded")
     return result
+
+
+def _decide_limits(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
+    """Decide with closed forms for integrals, limits and infinite sums, where those converge."""
+    from derivations.verdicts.analysis import closed_forms
+
+    closed = closed_forms(statement, facts)
+    if closed is None:
+        raise Unsupported("no closed form was found for an integral, limit or infinite sum")
+    result = _decide(closed.statement, facts + closed.facts, work)
+    return replace(result, assumed=closed.facts + result.assumed)
 
 
 def _decide_digits(
@@ -115,7 +121,7 @@ def _decide_exactly(statement: Prop, facts: tuple[Prop, ...], work: int) -> Resu
         reason = found.obstacle or "no point was found where the facts hold and both sides exist"
         return Result(Verdict.UNCHECKED, reason)
     if proof:
-        return Result(Verdict.PROVED, "this step holds", proof=proof)
+        return Result(Verdict.PROVED, "this step holds", proof=proof, assumed=proof.conditions)
     return Result(Verdict.TESTED, f"no counterexample in the samples, but {obstacle}")
 
 
@@ -131,10 +137,14 @@ def _search(statement: Prop, facts: tuple[Prop, ...], effort: Effort = Effort.TH
     return search(statement, facts, Budget(SEARCH_WORK), effort)
 
 
-def _has_limits(statement: Prop) -> bool:
-    return any(
-        isinstance(node, t.Integral | t.Limit) or node == t.INFINITY for node in t.walk(statement)
-    )
+def limits_in(statement: Prop) -> set[t.Node]:
+    """The integrals, limits and infinite sums, each of which costs a call to SymPy."""
+    return {
+        node
+        for node in t.walk(statement)
+        if isinstance(node, t.Integral | t.Limit)
+        or (isinstance(node, t.Sum | t.Product) and t.INFINITY in t.walk(node.lower, node.upper))
+    }
 
 
 def _has_decimals(statement: Prop) -> bool:

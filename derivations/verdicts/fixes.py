@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 from derivations.latex import Edit, Macros, slips
-from derivations.terms import Claim, DerivationsError, Relation
-from derivations.verdicts.decision import is_provable
+from derivations.terms import Claim, DerivationsError, Node, Relation
+from derivations.verdicts.decision import is_provable, limits_in
 
 MAX_EDITS = 600
+MAX_LIMITS = 8
 
 
 @dataclass(frozen=True)
@@ -34,13 +35,18 @@ def find_fix(
     `reread` takes the whole edited text and gives the step's readings.
     """
     tried: set[Claim] = set()
+    limits: set[Node] = set()
     for edit in islice(slips(text, start, end, macros), max_edits):
         edited = edit.apply(text)
         try:
             for claim in reread(edited):
-                if claim not in tried and not _is_trivial(claim) and is_provable(claim):
+                more = limits | limits_in(claim.statement)
+                if claim in tried or _is_trivial(claim) or len(more) > MAX_LIMITS:
+                    continue
+                if is_provable(claim):
                     return Fix(edit, edited[start : end + len(edited) - len(text)].strip(), claim)
                 tried.add(claim)
+                limits = more
         except DerivationsError:
             continue
     return None

@@ -31,13 +31,15 @@ def _nothing() -> None:
 
 @dataclass(frozen=True)
 class Result:
-    """A verdict, with its reason in `message`. `claim` is the reading that it is about."""
+    """A verdict, with its reason in `message`. `claim` is the reading that it is about,
+    and `assumed` is what its proof needs beyond both sides existing."""
 
     verdict: Verdict
     message: str
     claim: Claim | None = field(default=None, repr=False)
     counterexample: Counterexample | None = field(default=None, repr=False)
     proof: Proof | None = field(default=None, repr=False)
+    assumed: tuple[Prop, ...] = field(default=(), repr=False)
     is_unreadable: bool = field(default=False, repr=False)
     find_suggestion: Callable[[], str | None] = field(default=_nothing, repr=False, compare=False)
     find_assumption: Callable[[], str | None] = field(default=_nothing, repr=False, compare=False)
@@ -57,7 +59,7 @@ class Result:
         """Where a proof holds: what both sides need to exist, and what the proof assumes."""
         if self.claim is None or self.verdict != Verdict.PROVED:
             return ()
-        return side_conditions(self.claim, self.proof.conditions if self.proof else ())
+        return side_conditions(self.claim, self.assumed)
 
     @property
     def conditions(self) -> tuple[str, ...]:
