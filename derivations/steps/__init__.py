@@ -2,7 +2,8 @@
 
 from derivations.steps.blocks import Step
 from derivations.steps.derivation import Derivation
+from derivations.steps.deriving import derive
 from derivations.steps.formula import Formula
 from derivations.steps.page import Page
 
-__all__ = ["Derivation", "Formula", "Page", "Step"]
+__all__ = ["Derivation", "Formula", "Page", "Step", "derive"]

@@ -48,6 +48,8 @@ class Algebra:
                 return [Monomial(value)] if value else []
             case t.Filled(value) if term.is_scalar or not value:
                 return [Monomial()] * value
+            case t.Filled(1, (1, size)):
+                return [atom(t.Transpose(t.Filled(1, (size, 1))))]
             case t.Add(parts):
                 return merged(monomial for part in parts for monomial in self.monomials(part))
             case t.Neg(arg):
@@ -87,20 +89,16 @@ class Algebra:
         return merged(self.chained(a.scaled(b), (*a.chain, *b.chain)) for a, b in pairs)
 
     def chained(self, scalar: Monomial, matrices: Sequence[Term]) -> Monomial:
-        """The scalars of a monomial times a product of matrices, of which 1 × 1 runs are scalars."""
+        """The scalars of a monomial times a matrix product, whose 1 × 1 runs become scalars."""
         chain: list[Term] = []
-        for matrix in matrices:
-            if chain and (joined := _joined(chain[-1], matrix)):
-                chain.pop()
-                matrix = joined
-            if matrix.is_scalar:
-                scalar = scalar.scaled(self._factor(matrix)[0])
-                continue
+        for place, matrix in enumerate(matrices):
+            if chain and (pair := self._joined(chain[-1], matrix)):
+                rest = (*chain[:-1], *pair.chain, *matrices[place + 1 :])
+                return self.chained(scalar.scaled(pair), rest)
             chain.append(matrix)
             if chain[0].shape[0] == 1 and matrix.shape[1] == 1:
                 scalar, chain = scalar.scaled(self._contraction(chain)), []
-        found = replace(scalar, chain=tuple(chain))
-        return self._chain_named(found) if self.names else found
+        return replace(scalar, chain=tuple(chain))
 
     def transposed(self, monomial: Monomial) -> Monomial:
         return replace(monomial, chain=tuple(map(self._flipped, reversed(monomial.chain))))
@@ -171,23 +169,24 @@ class Algebra:
     def _contraction(self, chain: Sequence[Term]) -> Monomial:
         """A 1 × 1 product, spelt as it first was, since wᵀx and xᵀw are one factor."""
         key = frozenset([tuple(chain), self.transposed(Monomial(chain=tuple(chain))).chain])
-        return self._named(self.spelt.setdefault(key, t.Mul(tuple(chain))))[0]
+        return atom(self.spelt.setdefault(key, t.Mul(tuple(chain))))
 
     def _named(self, factor: Term) -> list[Monomial]:
         if factor in self.names:
             return replace(self, names={}).monomials(self.names[factor])
         return [atom(factor)]
 
-    def _chain_named(self, monomial: Monomial) -> Monomial:
-        chain = monomial.chain
-        for place in range(len(chain) - 1):
-            pair = Monomial(chain=chain[place : place + 2])
-            for turn in (lambda same: same, self.transposed):
-                if (name := self.names.get(t.Mul(turn(pair).chain))) is not None:
-                    (value,) = map(turn, replace(self, names={}).monomials(name))
-                    matrices = (*chain[:place], *value.chain, *chain[place + 2 :])
-                    return self.chained(monomial.scaled(value), matrices)
-        return monomial
+    def _joined(self, left: Term, right: Term) -> Monomial | None:
+        """Two neighbours in a matrix product as one, where that is simpler or has a name."""
+        plain = Algebra(self.symmetric)
+        if simpler := _simpler(left, right):
+            return plain._factor(simpler)[0]
+        if self.names and left.shape[1] == right.shape[0]:
+            if name := self.names.get(t.Mul((left, right))):
+                return plain._factor(name)[0]
+            if name := self.names.get(t.Mul((self._flipped(right), self._flipped(left)))):
+                return self.transposed(plain._factor(name)[0])
+        return None
 
     def _trace(self, monomial: Monomial) -> Monomial:
         match monomial.chain:
@@ -224,9 +223,10 @@ class Algebra:
                         inside = self.around(inside, var) or inside
         chain = list(inside.chain)
         before, after = [], []
-        while self.splits and chain and not runs(chain[-1]):
+        moves = self.splits or not any(map(runs, chain))
+        while moves and chain and not runs(chain[-1]):
             after.insert(0, chain.pop())
-        while self.splits and chain and not runs(chain[0]):
+        while moves and chain and not runs(chain[0]):
             before.append(chain.pop(0))
         middle = self.chained(inside, chain)
         if not any(map(runs, middle.factors)):
@@ -245,8 +245,7 @@ class Algebra:
         return self._named(self.spelt.setdefault(key, replace(node, body=body.term)))
 
 
-def _joined(left: Term, right: Term) -> Term | None:
-    """Two neighbours in a matrix product as one, where that is simpler."""
+def _simpler(left: Term, right: Term) -> Term | None:
     match left, right:
         case (t.Identity(), other) | (other, t.Identity()):
             return other

@@ -49,3 +49,7 @@ def simplifications(gradient: Term, algebra: Algebra) -> Iterator[Line]:
 
 def _has_delta(term: Term) -> bool:
     return any(isinstance(node, t.Delta) for node in t.walk(term))
+
+
+def simplified(term: Term, algebra: Algebra) -> Term:
+    return [term, *(line.term for line in simplifications(term, algebra))][-1]

@@ -6,13 +6,15 @@ By a vector or a matrix, a rule gives the differential ⟨G, dW⟩, and the grad
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from derivations import terms as t
 from derivations.steps.algebra import Algebra
 from derivations.steps.monomials import UNIT, Monomial, atom, total
 from derivations.steps.rules import DEFINITION, LINEARITY, Rules, inner_product
 from derivations.terms import Definition, Term
+
+N = TypeVar("N", bound=t.Node)
 
 LINEAR = "derivative of a linear term"
 
@@ -81,6 +83,10 @@ class Differentiator:
                 constant, rest = monomial.parted(rules.varies)
                 if constant != Monomial():
                     return Line(t.mul(constant.term, t.Derivative(rest.term, self.wrt)), LINEARITY)
+        parts: list[Term] = []
+        rules.apply(body, lambda part: parts.append(part) or part)  # type: ignore[func-returns-value]
+        if not self.wrt.is_scalar and all(part.is_scalar for part in (body, *parts)):
+            return Line(*rules.apply(body, lambda part: t.Derivative(part, self.wrt)))
         differential, rule = rules.apply(body, self._standing)
         return Line(self._read_off(differential), rule)
 
@@ -155,6 +161,7 @@ def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
     return values[term] if term in values else term.map(lambda part: replaced(part, values))
 
 
-def rewritten(term: Term, change: Callable[[Term], Term]) -> Term:
-    """The term with `change` applied to every part, from the inside out."""
-    return change(term.map(lambda part: rewritten(part, change)))
+def rewritten(node: N, change: Callable[[Term], Term]) -> N:
+    """The tree with `change` applied to every term in it, from the inside out."""
+    node = node.map(lambda part: rewritten(part, change))
+    return cast(N, change(node)) if isinstance(node, Term) else node

@@ -1,7 +1,5 @@
 """The laws of logarithms, which turn a log-likelihood into a sum before it is differentiated."""
 
-from dataclasses import replace
-
 from derivations import terms as t
 from derivations.steps.gradients import rewritten
 from derivations.steps.rules import Rules, exponent_of
@@ -13,30 +11,30 @@ def expand_logarithms(loss: Term, rules: Rules) -> Term:
 
     def expand(part: Term) -> Term:
         match part:
-            case t.Apply("log", (arg,)) if arg.is_scalar and rules.varies(arg):
-                if rules.logit(arg):
-                    return part
-                if _is_worth_it(arg):
-                    return _logarithm(arg, rules)
-                if isinstance(arg, t.Call) and _is_worth_it(meaning := rules.meaning(arg)):
-                    return _logarithm(meaning, rules)
+            case t.Apply("log", (arg,)) if rules.varies(arg) and _comes_apart(arg, rules):
+                return _logarithm(arg, rules)
         return part
 
     expanded = rewritten(loss, expand)
     return loss if expanded == loss else rules.algebra.tidy(expanded)
 
 
-def _is_worth_it(term: Term) -> bool:
+def _comes_apart(term: Term, rules: Rules) -> bool:
+    """The logistic function and a named softmax have shorter rules of their own."""
+    if not term.is_scalar or rules.logit(term) or rules.softmax(term):
+        return False
     match term:
+        case t.Var() | t.Call():
+            return (meaning := rules.meaning(term)) != term and _comes_apart(meaning, rules)
         case t.Mul(parts) if all(part.is_scalar for part in parts):
-            return any(map(_is_worth_it, parts))
+            return any(_comes_apart(part, rules) for part in parts)
         case t.Div(top, bottom):
-            return top == t.ONE or _is_worth_it(top) or _is_worth_it(bottom)
+            return top == t.ONE or _comes_apart(top, rules) or _comes_apart(bottom, rules)
         case t.Pow(_, exponent):
             return not isinstance(exponent, t.Num)
-    return isinstance(term, t.Product) or (
-        isinstance(term, t.Apply) and term.name in ("exp", "sqrt")
-    )
+        case t.Apply(name):
+            return name in ("exp", "sqrt")
+    return isinstance(term, t.Product)
 
 
 def _logarithm(term: Term, rules: Rules) -> Term:
@@ -48,18 +46,18 @@ def _logarithm(term: Term, rules: Rules) -> Term:
     match term:
         case t.Num(1):
             return t.ZERO
-        case _ if rules.logit(term):
-            pass
-        case t.Mul(parts) if all(part.is_scalar for part in parts) and _is_worth_it(term):
-            return t.add(*map(log, parts))
-        case t.Div(top, bottom):
+        case t.Div(top, bottom) if not rules.logit(term):
             return t.sub(log(top), log(bottom))
-        case t.Pow(base, exponent) if not isinstance(exponent, t.Num):
+        case _ if not _comes_apart(term, rules):
+            pass
+        case t.Var() | t.Call():
+            return log(rules.meaning(term))
+        case t.Mul(parts):
+            return t.add(*map(log, parts))
+        case t.Pow(base, exponent):
             return t.mul(exponent, log(base))
         case t.Apply("sqrt", (arg,)):
             return t.Div(log(arg), t.TWO)
         case t.Product(index, lower, upper, body):
-            return replace(t.Sum(index, lower, upper, log(body)), bare=term.bare)
-        case t.Call() if _is_worth_it(meaning := rules.meaning(term)):
-            return log(meaning)
+            return t.Sum(index, lower, upper, log(body), bare=term.bare)
     return t.call("log", term)

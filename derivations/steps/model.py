@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Model:
-    """The keys of `gradient` are the unknowns. One's `solution` may refer to those of the others."""
+    """The keys of `gradient` are the unknowns. One's `solution` may refer to the others.
+
+    `aliases` stand in SymPy for the unknowns that are no plain symbols, such as σ².
+    """
 
     loss: Term
     gradient: Mapping[Var, Term]
@@ -22,12 +25,13 @@ class Model:
     facts: tuple[Prop, ...] = ()
     definitions: tuple[Definition, ...] = ()
     maximize: bool = field(default=False, kw_only=True)
+    aliases: Mapping[Var, Var] = field(default_factory=dict, kw_only=True)
 
     def sympy(self, term: Term) -> Any:
         """The term without definitions, in SymPy."""
         from derivations.terms.to_sympy import to_sympy
 
-        return to_sympy(self._unfolded(term), self._context)
+        return to_sympy(t.substitute(self._unfolded(term), self.aliases), self._context)
 
     def name(self, unknown: Var) -> str:
         twin = self.sympy(unknown)
@@ -62,7 +66,8 @@ class Model:
     @cached_property
     def _context(self) -> list[Term]:
         formulas = (self.loss, *self.gradient, *self.gradient.values())
-        return [self._unfolded(term) for term in (*formulas, *(self.solution or {}).values())]
+        formulas += tuple((self.solution or {}).values())
+        return [t.substitute(self._unfolded(term), self.aliases) for term in formulas]
 
     def _unfolded(self, term: Term) -> Term:
         unknowns = {unknown.symbol for unknown in self.gradient}

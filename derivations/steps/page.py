@@ -1,4 +1,4 @@
-"""The builder with which `derive` and the catalog write a page. It decides each step as it comes."""
+"""The builder with which `derive` and the catalog write a page, deciding each step as it comes."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -136,7 +136,7 @@ class Page:
             self.model = Model(
                 parts[0],
                 self._by_unknown(gradient),
-                solution and self._by_unknown(solution) or None,
+                self._by_unknown(solution) if solution else None,
                 context.facts,
                 context.definitions,
             )
@@ -180,6 +180,13 @@ class Page:
         else:
             statement = _related(as_node(left), sign, as_node(right))
         return self._statement(self._all_of(using), "⇒", statement, ()) if using else statement
+
+
+def listed(items: Sequence[Source]) -> list[Source]:
+    """The parts of "a, b and c"."""
+    *others, last = items
+    parts = [part for item in others for part in (item, ", ")]
+    return [*parts[:-1], " and ", last] if others else [last]
 
 
 def _related(left: Any, sign: str, right: Any) -> Prop:

@@ -44,8 +44,11 @@ class Rules:
         """The differential of a term that varies, and the name of the rule that gives it."""
         if term.is_scalar and (logit := self.logit(term)):
             return t.mul(term, t.sub(t.ONE, term), d(logit)), "derivative of the logistic function"
-        if isinstance(term, t.Var) and (softmax := self._softmax(term, d)):
-            return softmax, "derivative of the softmax"
+        if softmax := self.softmax(term):
+            score, mean = softmax
+            share, other = mean.body.children
+            change = t.sub(d(score), replace(mean, body=t.mul(share, d(other))))  # type: ignore[arg-type]
+            return t.mul(term, change), "derivative of the softmax"
         match term:
             case t.Add(parts):
                 return t.add(*(d(part) for part in parts if self.varies(part))), LINEARITY
@@ -99,16 +102,14 @@ class Rules:
                     return exponent if top == power else self.algebra.tidy(t.Neg(exponent))
         return None
 
-    def _softmax(self, share: t.Var, d: Differential) -> Term | None:
-        """d pₖ = pₖ (d zₖ − Σⱼ pⱼ d zⱼ), where pₖ = exp zₖ / Σⱼ exp zⱼ."""
-        match self.meaning(share):
-            case t.Div(top, t.Sum(index, _, _, body) as whole) if (own := exponent_of(top)) and (
-                other := exponent_of(body)
-            ):
-                for place in share.indices:
+    def softmax(self, share: Term) -> tuple[Term, t.Sum] | None:
+        """zₖ and Σⱼ pⱼ zⱼ, if the term is a symbol pₖ that stands for exp zₖ / Σⱼ exp zⱼ."""
+        match isinstance(share, t.Var) and self.meaning(share):
+            case t.Div(top, t.Sum(index, _, _, body) as whole) if own := exponent_of(top):
+                for place in share.children:
                     if isinstance(place, t.Var) and t.substitute(top, {place: index}) == body:
-                        mean = t.mul(t.substitute(share, {place: index}), d(other))
-                        return t.mul(share, t.sub(d(own), replace(whole, body=mean)))
+                        term = t.substitute(t.Mul((share, own)), {place: index})
+                        return own, replace(whole, body=term)
         return None
 
     def _products(self, factors: tuple[Term, ...], d: Differential) -> Iterator[Term]:

@@ -25,7 +25,7 @@ def _block(block: Block) -> str:
             words = (p if isinstance(p, str) else p.text.replace(" ", _GLUE) for p in parts)
             return _wrapped("".join(words)).replace(_GLUE, " ")
         case Display(formulas):
-            return "\n".join(INDENT + formula.text for formula in formulas)
+            return "\n".join(_stacked(INDENT + formula.text) for formula in formulas)
         case Chain():
             return "\n\n".join(["\n".join(_chain(block)), *map(_wrapped, remarks.faults(block))])
 
@@ -41,15 +41,26 @@ def _chain(chain: Chain) -> Iterator[str]:
         (f"{INDENT}{lead}{step.sign} {step.right.text}", remarks.label(step))
         for lead, step in zip(leads, chain.steps, strict=True)
     ]
-    fitting = [_width(row) for row, note in rows if _width(row) + len(note) + 5 <= WIDTH]
+    widths = [(_width(_stacked(row).split("\n")[-1]), len(note)) for row, note in rows]
+    fitting = [width for width, note in widths if width + note + 5 <= WIDTH]
     column = max(fitting, default=WIDTH // 2) + 3
-    for row, note in rows:
+    for whole, note in rows:
+        *above, row = _stacked(whole).split("\n")
+        yield from above
         if not note:
             yield row
         elif _width(row) < column:
             yield f"{row}{' ' * (column - _width(row))}({note})"
         else:
             yield from (row, f"{' ' * column}({note})")
+
+
+def _stacked(line: str) -> str:
+    """A line that ends in a long matrix, with one row of that under the other."""
+    lead, _, matrix = line.partition("= [")
+    if "[" in matrix or not matrix.endswith("]") or len(matrix) < WIDTH // 4:
+        return line
+    return line.replace("; ", ";\n" + " " * (_width(lead) + 3))
 
 
 def _wrapped(text: str) -> str:

@@ -1,0 +1,157 @@
+"""A stationarity equation as monomials that add up to zero, and the moves that solve one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from math import lcm
+from typing import NamedTuple
+
+from derivations import terms as t
+from derivations.steps.algebra import Algebra
+from derivations.steps.monomials import UNIT, Monomial, atom, common_factor, positive_first, total
+from derivations.steps.problem import Problem
+from derivations.steps.rules import exponent_of
+from derivations.terms import Symbol, Term, Var
+
+Monomials = list[Monomial]
+
+
+class NoClosedForm(Exception):
+    """The equations are of no kind that these moves solve."""
+
+
+class Linear(NamedTuple):
+    """`left` · unknown · `right`."""
+
+    left: Monomials
+    unknown: Term
+    right: tuple[Term, ...] = ()
+
+    @property
+    def term(self) -> Term:
+        return Algebra().tidy(t.mul(total(self.left), self.unknown, *self.right))
+
+
+def involves(monomial: Monomial, symbols: Iterable[Symbol]) -> bool:
+    return not t.free(*monomial.factors).isdisjoint(symbols)
+
+
+def denominator(monomials: Sequence[Monomial]) -> Monomial:
+    """The least common one."""
+    powers: dict[Term, Fraction] = {}
+    for monomial in monomials:
+        for base, exponent in monomial.powers:
+            if exponent < 0:
+                powers[base] = max(powers.get(base, -exponent), -exponent)
+    whole = lcm(*(monomial.number.denominator for monomial in monomials))
+    return Monomial(Fraction(whole), tuple(powers.items()))
+
+
+def cleared(equation: Monomials, problem: Problem) -> Monomials:
+    """The equation without denominators, inverses, and common factors that cannot be zero."""
+    if not equation:
+        raise NoClosedForm
+    equation = [monomial.scaled(denominator(equation)) for monomial in equation]
+    divisor = common_factor(equation).parted(lambda base: not problem.is_positive(base))[0]
+    equation = [monomial.scaled(divisor.raised(-1)) for monomial in equation]
+    algebra = problem.algebra
+    for end in (0, -1):
+        ends = [monomial.chain[end] for monomial in equation if monomial.chain]
+        inverse = next((matrix for matrix in ends if isinstance(matrix, t.Inverse)), None)
+        if inverse and (set(ends) == {inverse} or inverse.arg in problem.unknowns):
+            by = [atom(inverse.arg)]
+            equation = algebra.times(by, equation) if end == 0 else algebra.times(equation, by)
+    return equation
+
+
+def degree(monomial: Monomial, symbols: frozenset[Symbol]) -> Fraction | None:
+    """The degree in the symbols, or None if it is no polynomial in them."""
+    found = Fraction(0)
+    for factor, exponent in (*monomial.powers, *((matrix, UNIT) for matrix in monomial.chain)):
+        for part in factor.factors if isinstance(factor, t.Mul) else [factor]:
+            if symbols & t.free(part):
+                if not isinstance(part.arg if isinstance(part, t.Transpose) else part, Var):
+                    return None
+                found += abs(exponent) if exponent > 0 else 2 - exponent
+    return found
+
+
+def sides(equation: Monomials, symbols: frozenset[Symbol]) -> tuple[Monomials, Monomials]:
+    """The terms with unknowns, the first of them positive, and the others moved across."""
+    left = [monomial for monomial in equation if involves(monomial, symbols)]
+    right = [-monomial for monomial in equation if not involves(monomial, symbols)]
+    if not left:
+        raise NoClosedForm
+    if left[0].number < 0:
+        left, right = [-m for m in left], [-m for m in right]
+    return left, positive_first(right)
+
+
+def collected(monomials: Monomials, unknown: Var, algebra: Algebra) -> Linear:
+    """Terms that are linear in the unknown, with the unknown taken out."""
+    if unknown.is_scalar:
+        return Linear([monomial.scaled(atom(unknown, -UNIT)) for monomial in monomials], unknown)
+    lefts, rights = [], []
+    for monomial in monomials:
+        monomial = algebra.around(monomial, unknown) or monomial
+        if unknown not in monomial.chain:
+            raise NoClosedForm
+        place = monomial.chain.index(unknown)
+        lefts.append(replace(monomial, chain=monomial.chain[:place]))
+        rights.append(monomial.chain[place + 1 :])
+    if len(set(rights)) == 1:
+        return Linear(_padded(lefts, unknown.shape[0]), unknown, rights[0])
+    if any(left.chain for left in lefts):
+        raise NoClosedForm
+    behind = [replace(left, chain=right) for left, right in zip(lefts, rights, strict=True)]
+    return Linear([Monomial()], unknown, (total(_padded(behind, unknown.shape[1])),))
+
+
+def divided(right: Monomials, linear: Linear, algebra: Algebra) -> Term:
+    """The unknown of `linear` = `right`."""
+    if not right:
+        return t.zeros(linear.unknown.shape)
+    left, value = total(linear.left), total(right)
+    if len(linear.left) == 1:
+        scalar, chain = linear.left[0].raised(-1), linear.left[0].chain
+        each = [monomial.scaled(scalar) for monomial in right]
+        value = total(each) if denominator(each) == Monomial() else t.mul(scalar.term, value)
+        left = t.mul(*chain)
+    behind = [t.Inverse(t.mul(*linear.right))] if linear.right else []
+    return algebra.opening(()).tidy(t.mul(t.Inverse(left), value, *behind))
+
+
+def isolated(equation: Monomials, unknown: Var) -> Linear:
+    """The equation's one function of a scalar unknown, such as σ² or eᵇ, and its coefficient."""
+    left, _ = sides(equation, t.free(unknown))
+    pairs = [monomial.parted(lambda base: unknown.symbol in t.free(base)) for monomial in left]
+    if not unknown.is_scalar or len({function for _, function in pairs}) != 1:
+        raise NoClosedForm
+    return Linear([coefficient for coefficient, _ in pairs], pairs[0][1].term)
+
+
+def undone(function: Term, value: Term, unknown: Var, problem: Problem) -> tuple[Term, str]:
+    """The unknown of `function` = `value`, and how it is found."""
+    match function:
+        case t.Pow(base, t.Num(power)) if base == unknown and problem.is_positive(unknown):
+            root = t.call("sqrt", value) if power == 2 else t.Pow(value, t.num(1 / power))
+            return root, "take the positive root"
+        case t.Apply("sqrt", (arg,)) if arg == unknown:
+            return t.Pow(value, t.TWO), "square both sides"
+        case t.Apply("log", (arg,)) if arg == unknown:
+            return t.call("exp", value), "take exponentials"
+    if exponent_of(function) in (unknown, t.Neg(unknown)):
+        logarithm: Term = t.call("log", value)
+        return logarithm if exponent_of(function) == unknown else t.Neg(
+            logarithm
+        ), "take logarithms"
+    if problem.rules.logit(function) == unknown:
+        return t.call("log", t.Div(value, t.sub(t.ONE, value))), "take the logit"
+    raise NoClosedForm
+
+
+def _padded(monomials: Monomials, size: t.Size) -> Monomials:
+    """Beside a matrix, a scalar λ is λI."""
+    if not any(monomial.chain for monomial in monomials):
+        return monomials
+    return [m if m.chain else replace(m, chain=(t.Identity(size),)) for m in monomials]

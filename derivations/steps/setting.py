@@ -1,0 +1,57 @@
+"""The opening of a page: the shapes, the facts, the definitions and the loss."""
+
+from collections.abc import Iterator
+
+from derivations import terms as t
+from derivations.steps.formula import Formula
+from derivations.steps.page import Page, listed
+from derivations.steps.problem import Problem, statements
+from derivations.terms import Definition, Prop, Var
+from derivations.terms.notations import Text
+from derivations.verdicts.sympy_claims import shape_latex, shaped_symbols
+
+SIGNS = {"positive definite": (r"\succ", "≻"), "positive semidefinite": (r"\succeq", "⪰")}
+
+
+def write_setting(page: Page, problem: Problem) -> None:
+    shaped = shaped_symbols(problem.loss, *problem.definitions, *problem.facts)
+    bound = {p.symbol for d in problem.definitions for p in d.parameters if isinstance(p, Var)}
+    hidden = bound | {definition.head.symbol for definition in problem.definitions}
+    known = [declaration(var) for var in shaped if var.symbol not in hidden]
+    facts = statements(problem.facts)
+    known += _facts([f for f in facts if not (isinstance(f, t.Is) and f.property == "integer")])
+    page.assume(*problem.facts)
+    if known:
+        page.say("Let ", *listed(known), ".")
+    if problem.definitions:
+        page.say("Define:")
+        page.let(*problem.definitions)
+    verb = "maximise" if problem.maximize else "minimise"
+    whole = [Var(unknown.name) if unknown.indices else unknown for unknown in problem.unknowns]
+    page.say("We look for the ", *listed(whole), f" that {verb}{'s' * (len(whole) == 1)}:")
+    page.let(Definition(problem.name, problem.loss))
+
+
+def declaration(var: Var) -> Formula:
+    if var.is_scalar:
+        return Formula(var)
+    sizes = "×".join(map(str, var.shape[:1] if var.shape[1] == 1 else var.shape))
+    return Formula(shape_latex(var), plain=f"{t.to_text(var)} ∈ ℝ{Text().script('^', sizes)}")
+
+
+def _facts(facts: list[Prop]) -> Iterator[Formula]:
+    """Facts as they are usually written: 0 < p < 1 in one piece, and Ω ≻ 0."""
+    while facts:
+        fact = facts.pop(0)
+        latex, text = t.to_latex(fact), t.to_text(fact)
+        match fact, facts:
+            case t.Is(matrix, quality), _ if quality in SIGNS:
+                latex = f"{t.to_latex(matrix)} {SIGNS[quality][0]} 0"
+                text = f"{t.to_text(matrix)} {SIGNS[quality][1]} 0"
+            case t.Relation("<" | "<=", _, middle), [t.Relation("<" | "<=", same), *_] if (
+                middle == same
+            ):
+                upper = facts.pop(0)
+                latex += t.to_latex(upper).removeprefix(t.to_latex(same))
+                text += t.to_text(upper).removeprefix(t.to_text(same))
+        yield Formula(latex, plain=text)

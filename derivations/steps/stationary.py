@@ -1,0 +1,230 @@
+"""The stationarity equations, solved in stages.
+
+A stage is a linear system, or one equation in one function of its unknown. Its equations hold no
+unknown of a later stage, so the mean of a Gaussian is found before its variance.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from derivations import terms as t
+from derivations.steps import equations as eq
+from derivations.steps.algebra import Algebra
+from derivations.steps.blocks import Chain
+from derivations.steps.equations import Linear, Monomials, NoClosedForm
+from derivations.steps.means import means
+from derivations.steps.monomials import Monomial, positive_first, total
+from derivations.steps.page import Page, listed
+from derivations.steps.problem import Problem, symbols
+from derivations.terms import Definition, Prop, Term, Var
+from derivations.verdicts import is_provable
+
+Row = tuple[Prop, str]
+Stage = tuple[Var, ...]
+
+
+def stages(problem: Problem, gradients: Mapping[Var, Term]) -> list[Stage]:
+    """The order in which to solve for the unknowns, or `NoClosedForm`."""
+    found: list[Stage] = []
+    left = list(problem.unknowns)
+    if any(unknown.indices for unknown in left):
+        raise NoClosedForm
+    while left:
+        moving = symbols(left)
+        system = {unknown: equation(problem, gradients[unknown], left) for unknown in left}
+        stage = [u for u in left if all(eq.degree(m, moving) in (0, 1) for m in system[u])]
+        for _ in left:
+            stage = [u for u in stage if _is_within(system[u], stage, left)]
+        stage = stage or [u for u in left if _is_within(system[u], [u], left)][:1]
+        if not stage:
+            raise NoClosedForm
+        found.append(tuple(stage))
+        left = [unknown for unknown in left if unknown not in stage]
+    return found
+
+
+def equation(problem: Problem, gradient: Term, stage: Sequence[Var]) -> Monomials:
+    """Gradient = 0, multiplied out in the unknowns of a stage and without denominators."""
+    algebra = splitting(problem, stage)
+    return algebra.monomials(total(eq.cleared(algebra.monomials(gradient), problem)))
+
+
+def splitting(problem: Problem, stage: Sequence[Var]) -> Algebra:
+    return problem.algebra.opening(symbols(stage), splits=True)
+
+
+def _is_within(system: Monomials, stage: Sequence[Var], left: Sequence[Var]) -> bool:
+    return not any(eq.involves(monomial, symbols(left) - symbols(stage)) for monomial in system)
+
+
+@dataclass
+class Solving:
+    """Writes the solution of one stage after another on `page`, and keeps the `values` found."""
+
+    page: Page
+    problem: Problem
+    gradients: Mapping[Var, Term]
+    values: dict[Var, Term] = field(default_factory=dict)
+    results: list[Prop] = field(default_factory=list)
+    names: dict[Term, Term] = field(default_factory=dict)
+    conditions: list[tuple[str | Term, ...]] = field(default_factory=list)
+
+    def solve(self, stage: Stage) -> None:
+        if len(stage) > 2 and all(unknown.is_scalar for unknown in stage):
+            self._as_matrix(stage)
+        else:
+            self._by_elimination(stage)
+        chains = (block for block in self.page.blocks if isinstance(block, Chain))
+        if any(step.verdict.is_alarm for chain in chains for step in chain.steps):
+            raise NoClosedForm
+
+    def is_stationary(self) -> bool:
+        """The page shows that a stationary point has these values. This is the converse."""
+        problem = self.problem
+        zeros = (t.equation(self.gradients[u], t.zeros(u.shape)) for u in problem.unknowns)
+        statement = t.Implies(t.And(tuple(self.results)), t.And(tuple(zeros)))
+        return is_provable(self.page.claim(statement))
+
+    def _by_elimination(self, stage: Stage) -> None:
+        """The unknown with the simplest coefficient goes first, which is mostly the intercept."""
+        system = {
+            unknown: equation(self.problem, self.gradients[unknown], stage) for unknown in stage
+        }
+        own = {u: [m for m in system[u] if eq.involves(m, t.free(u))] for u in stage}
+        order = sorted(reversed(stage), key=lambda unknown: total(own[unknown]).weight)
+        sums = [factor for m in own[order[0]] for factor in m.factors if isinstance(factor, t.Sum)]
+        weight = sums[0] if len(stage) > 1 and len(sums) == 1 else None
+        self._name_means([monomial for unknown in order for monomial in system[unknown]], weight)
+        for place, unknown in enumerate(order):
+            if len(self.problem.unknowns) > 1:
+                self._introduce(unknown, order[:place])
+            self._solve_for(unknown, stage, order[:place])
+
+    def _introduce(self, unknown: Var, eliminated: Sequence[Var]) -> None:
+        if eliminated:
+            self.page.say("Put ", *listed(eliminated), " into the equation for ", unknown, ":")
+        else:
+            self.page.say("Solve the equation for ", unknown, ":")
+
+    def _solve_for(self, unknown: Var, stage: Stage, eliminated: Sequence[Var]) -> None:
+        rows, monomials = self._opening_rows(unknown, stage)
+        algebra = replace(splitting(self.problem, stage), names=self.names)
+        current = _stated(*eq.sides(monomials, symbols(stage)), unknown.shape)
+        if (named := algebra.monomials(total(monomials))) != monomials:
+            current = _stated(*eq.sides(named, symbols(stage)), unknown.shape)
+            rows.append((current, "name the means"))
+        used = list(eliminated)
+        for other in eliminated:
+            current = t.substitute(current, {other: self.values[other]})
+            rows.append((current.map(self.problem.algebra.tidy), "substitute"))
+        remainder = algebra.monomials(t.sub(current.left, current.right))
+        left, right = eq.sides(remainder, t.free(unknown))
+        if all(eq.degree(monomial, t.free(unknown)) == 1 for monomial in left):
+            linear = eq.collected(left, unknown, algebra)
+        else:
+            linear = eq.isolated(remainder, unknown)
+        if len(left) > 1 or eliminated:
+            rows.append((t.equation(linear.term, total(right, unknown.shape)), "collect terms"))
+        value = eq.divided(right, linear, algebra)
+        is_scalar = total(linear.left).is_scalar and not linear.right
+        rows.append(
+            (
+                t.equation(linear.unknown, value),
+                "divide" if is_scalar else "multiply by the inverse",
+            )
+        )
+        if linear.unknown != unknown:
+            value, rule = eq.undone(linear.unknown, value, unknown, self.problem)
+            rows.append((t.equation(unknown, value), rule))
+        short = {
+            u: v for u, v in self.values.items() if isinstance(v, Var) and u.symbol in t.free(value)
+        }
+        if short:
+            value, used = t.substitute(value, short), [*used, *short]
+            rows.append((t.equation(unknown, value), "substitute"))
+        using = [t.equation(other, self.values[other]) for other in used]
+        self.page.deduce(self.problem.stationary(unknown), *_without_repeats(rows), using=using)
+        self._provided(linear)
+        self.values[unknown] = value
+        self.results.insert(len(self.results) - len(eliminated), t.equation(unknown, value))
+
+    def _opening_rows(self, unknown: Var, stage: Stage) -> tuple[list[Row], Monomials]:
+        """From the gradient to an equation with the unknowns on the left."""
+        algebra, zero = splitting(self.problem, stage), t.zeros(unknown.shape)
+        gradient = algebra.monomials(self.gradients[unknown])
+        cleared = eq.cleared(gradient, self.problem)
+        monomials = algebra.monomials(total(cleared))
+        arranged = _stated(*eq.sides(monomials, symbols(stage)), unknown.shape)
+        if [m.kind for m in cleared] == [m.kind for m in gradient]:
+            factor = abs(gradient[0].number / cleared[0].number)
+            scaling = f"divide by {factor}" if factor > 1 else f"multiply by {1 / factor}"
+            return [(arranged, "rearrange" if factor == 1 else f"{scaling}, rearrange")], monomials
+        has_denominators = eq.denominator(gradient).powers
+        rule = "clear the denominators" if has_denominators else "cancel the common factor"
+        if [m.kind for m in cleared] == [m.kind for m in monomials]:
+            return [(arranged, f"{rule}, rearrange")], monomials
+        first = t.equation(total(positive_first(cleared)), zero)
+        return [(first, rule), (arranged, "multiply out, rearrange")], monomials
+
+    def _as_matrix(self, stage: Stage) -> None:
+        page, problem = self.page, self.problem
+        matrix, constants = [], []
+        for unknown in stage:
+            rows, monomials = self._opening_rows(unknown, stage)
+            page.deduce(problem.stationary(unknown), *rows)
+            left, right = eq.sides(monomials, symbols(stage))
+            columns = ([m for m in left if eq.involves(m, t.free(other))] for other in stage)
+            pairs = zip(columns, stage, strict=True)
+            matrix.append(tuple(total(eq.collected(*pair, problem.algebra).left) for pair in pairs))
+            constants.append((total(right),))
+        square = Var(problem.unused("AMGB"), (len(stage), len(stage)))
+        column = Var(problem.unused("rcsg"), (len(stage), 1))
+        page.say("This is a linear system. Name its matrix and its right side:")
+        page.let(
+            Definition(square, t.Block(tuple(matrix))),
+            Definition(column, t.Block(tuple(constants))),
+        )
+        vector, value = t.Block(tuple((u,) for u in stage)), t.mul(t.Inverse(square), column)
+        page.say("Then:")
+        page.deduce(
+            list(map(problem.stationary, stage)),
+            (t.equation(t.mul(square, vector), column), "matrix form"),
+            (t.equation(vector, value), "multiply by the inverse"),
+        )
+        self.results.append(t.equation(vector, value))
+        self.conditions.append((square, " is invertible"))
+        page.say("This holds where ", *self.conditions[-1], ".")
+        for place, unknown in enumerate(stage, 1):
+            self.values[unknown] = t.Part(value, t.num(place), t.ONE)
+
+    def _name_means(self, monomials: Sequence[Monomial], weight: Term | None) -> None:
+        found = [m for m in means(monomials, weight, self.problem) if m.total not in self.names]
+        if found:
+            kind = "weighted mean" if weight else "mean"
+            self.page.say(f"Name the {kind}{'s' * (len(found) > 1)}:")
+            self.page.let(*(mean.definition for mean in found))
+            self.names.update({mean.total: mean.named for mean in found})
+
+    def _provided(self, linear: Linear) -> None:
+        """State what the last step divided by, unless the facts show that it may."""
+        definitions = tuple(given for given in self.page.given if isinstance(given, Definition))
+        problem = replace(self.problem, definitions=definitions)
+        divisors = [total(linear.left), *linear.right]
+        if len(linear.left) == 1 and not linear.left[0].chain:
+            divisors = [*linear.left[0].factors, *linear.right]
+        for divisor in divisors:
+            if not problem.is_positive(divisor):
+                self.conditions.append(
+                    (divisor, " is not zero" if divisor.is_scalar else " is invertible")
+                )
+                self.page.say("This holds where ", *self.conditions[-1], ".")
+            elif not divisor.is_scalar:
+                self.page.say("The inverse exists, as ", divisor, " is positive definite.")
+
+
+def _stated(left: Monomials, right: Monomials, shape: t.Shape) -> t.Relation:
+    return t.equation(total(left), total(right, shape))
+
+
+def _without_repeats(rows: Sequence[Row]) -> list[Row]:
+    return [row for place, row in enumerate(rows) if not place or row[0] != rows[place - 1][0]]

@@ -1,0 +1,106 @@
+"""Weights wⱼ that only meet the data in sums such as Σⱼ wⱼ xᵢⱼ are one vector, and solve as one."""
+
+from dataclasses import replace
+
+from derivations import terms as t
+from derivations.steps.monomials import Monomial
+from derivations.steps.problem import Problem
+from derivations.terms import Symbol, Term, Var
+
+
+def as_vector(problem: Problem, unknown: Var) -> tuple[Problem, Var]:
+    """The problem with the unknown as a vector if all its sums are scalar products, else with
+    the entries of the unknown as a family."""
+    shapes = _shapes(problem, unknown)
+    if shapes and unknown.symbol in shapes:
+        entries = problem.rewritten(lambda part: _as_entry(part, shapes))
+        vector = Var(unknown.name, shapes[unknown.symbol].shape)
+        if not _entries(scalar_products(entries), vector):
+            return entries, vector
+    if (entries_of := _entries(problem, unknown)) and _entries(scalar_products(problem), unknown):
+        family = problem.rewritten(lambda part: _as_member(part, unknown))
+        if unknown.symbol in t.free(family.rules.unfolded(family.loss)):
+            raise t.Unsupported(f"write {unknown.name} either whole or by its entries, not both")
+        return family, _as_member(entries_of[0], unknown)  # type: ignore[return-value]
+    return problem, unknown
+
+
+def has_entries(problem: Problem) -> bool:
+    return any(_entries(problem, unknown) for unknown in problem.unknowns)
+
+
+def scalar_products(problem: Problem) -> Problem:
+    """The problem with each sum over two matching entries written as a product."""
+
+    def product(part: Term) -> Term:
+        if not isinstance(part, t.Sum) or part.lower != t.ONE or not part.is_scalar:
+            return part
+        match problem.algebra.monomials(part.body):
+            case [monomial]:
+                outside, inside = monomial.parted(lambda base: part.index.symbol in t.free(base))
+            case _:
+                return part
+        columns = [_column(base, part) for base, k in inside.powers for _ in range(int(k))]
+        if sum(k for _, k in inside.powers) != 2 or len(columns) != 2 or None in columns:
+            return part
+        left, right = sorted(filter(None, columns), key=lambda c: not isinstance(c, t.Transpose))
+        whole = problem.algebra.tidy(t.mul(t.Transpose(left), right))
+        return whole if outside == Monomial() else t.mul(outside.term, whole)
+
+    return problem.rewritten(product)
+
+
+def _column(entry: Term, over: t.Sum) -> Term | None:
+    """The vector through whose entries a sum runs."""
+    match entry:
+        case t.Part(Var() as whole, row, column) if row and column:
+            if row == over.index and column == t.ONE and whole.shape[1] == 1:
+                found: Term = whole
+            elif column == over.index and row != over.index:
+                found = t.Transpose(t.Part(whole, row, None))
+            else:
+                return None
+            return found if t.size_term(found.shape[0]) == over.upper else None
+    return None
+
+
+def _shapes(problem: Problem, unknown: Var) -> dict[Symbol, Var]:
+    """The vector or matrix that each family in a sum over the unknown's index would make up."""
+    if not unknown.is_scalar or len(unknown.indices) != 1:
+        return {}
+    whole = problem.rules.unfolded(problem.loss)
+    sums = [node for node in t.walk(whole) if isinstance(node, t.Sum) and node.lower == t.ONE]
+    sizes = {node.index: node.upper.name for node in sums if isinstance(node.upper, Var)}
+    shapes = {}
+    for var in t.walk(whole):
+        match var:
+            case Var(name, (1, 1), (j,)) if j == unknown.indices[0] and j in sizes:
+                shapes[var.symbol] = Var(name, (sizes[j], 1))
+            case Var(name, (1, 1), (j, i), raised=1) if j == unknown.indices[0] and j in sizes:
+                shapes[var.symbol] = Var(name, (sizes[j], 1), (i,), raised=1)
+            case Var(name, (1, 1), (i, j)) if j == unknown.indices[0] and {i, j} <= set(sizes):
+                shapes[var.symbol] = Var(name, (sizes[i], sizes[j]))
+    return shapes
+
+
+def _as_entry(part: Term, shapes: dict[Symbol, Var]) -> Term:
+    if not isinstance(part, Var) or part.symbol not in shapes:
+        return part
+    whole, (row, column, *_) = shapes[part.symbol], (*part.indices, t.ONE)
+    if whole.indices:
+        return t.Part(replace(whole, indices=(column,)), row, t.ONE)
+    return t.Part(whole, row, column)
+
+
+def _as_member(part: Term, unknown: Var) -> Term:
+    match part:
+        case t.Part(whole, row, column) if whole == unknown and row and column:
+            return Var(unknown.name, indices=(row,) if whole.shape[1] == 1 else (row, column))
+        case t.Part(whole, None, column) if whole == unknown and column:
+            return Var(unknown.name, (whole.shape[0], 1), (column,))
+    return part
+
+
+def _entries(problem: Problem, unknown: Var) -> list[t.Part]:
+    nodes = t.walk(problem.rules.unfolded(problem.loss))
+    return [node for node in nodes if isinstance(node, t.Part) and node.arg == unknown]
