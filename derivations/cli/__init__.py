@@ -6,6 +6,7 @@ its body, so that `--help` stays quick, prints through `output`, and lets errors
 
 import io
 import sys
+from collections.abc import Callable
 from typing import Annotated, NoReturn
 
 import typer
@@ -17,7 +18,7 @@ from derivations.cli.fit import fit
 from derivations.cli.output import warn
 from derivations.cli.prove import prove
 
-COMMANDS = [
+COMMANDS: list[Callable[..., None]] = [
     check,
     prove,
     derive,

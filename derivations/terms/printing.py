@@ -133,8 +133,12 @@ class _Printer:
             case n.Block(rows):
                 return Piece(notation.table([[show(cell) for cell in row] for row in rows]))
             case n.Stack(index, count, body):
-                first, last = (show(substitute(body, {index: k})) for k in (ONE, size_term(count)))
-                return Piece(notation.table([[first], [signs["dots"]], [last]]))
+                cells = body.rows[0] if isinstance(body, n.Block) else (body,)
+                first, last = (
+                    [show(substitute(cell, {index: place})) for cell in cells]
+                    for place in (ONE, size_term(count))
+                )
+                return Piece(notation.table([first, [signs["dots"]] * len(cells), last]))
             case n.Part(arg, row, column):
                 places = [row, column]
                 if row and column and 1 in arg.shape and ONE in places:
