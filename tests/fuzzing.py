@@ -82,7 +82,7 @@ def run(name, text):
     report = Report(tuple(findings), document.problems, 1, ())
     terminal.check_text(report, verbose=True).encode()
     page.page(report).encode()
-    json.dumps([machine.check_json(report), machine.annotations(report)])
+    json.dumps([machine.check_json(report), machine.github(report)])
 
 
 def main(seconds, *paths):

@@ -65,7 +65,7 @@ def check(
         case Format.JSON:
             emit_json(machine.check_json(report), output, report.inputs)
         case Format.GITHUB:
-            emit(machine.annotations(report), output, report.inputs)
+            emit(machine.github(report), output, report.inputs)
         case Format.SARIF:
             emit_json(machine.sarif(report), output, report.inputs)
         case Format.HTML:

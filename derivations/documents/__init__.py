@@ -1,0 +1,6 @@
+"""Documents: files into formulas (`formats`), then a verdict on each relation (`judge`)."""
+
+from derivations.documents.finding import Finding, Report
+from derivations.documents.run import check
+
+__all__ = ["Finding", "Report", "check"]

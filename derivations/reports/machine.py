@@ -13,7 +13,7 @@ from derivations.terms import to_text
 from derivations.verdicts import Result, Verdict
 
 if TYPE_CHECKING:
-    from derivations.documents import Finding, Report
+    from derivations.documents.finding import Finding, Report
     from derivations.documents.source import Problem
 
 Json = dict[str, Any]
@@ -53,7 +53,7 @@ def check_json(report: Report) -> Json:
     }
 
 
-def annotations(report: Report) -> str:
+def github(report: Report) -> str:
     """Workflow commands, which GitHub shows on the lines of a pull request."""
     lines = []
     for finding in filter(lambda finding: finding.is_notable, report):

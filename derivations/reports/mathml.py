@@ -21,6 +21,7 @@ _ATTRIBUTES = frozenset(
 _RESPELLINGS = [
     (re.compile(r"\\(?:eq)?ref\s*\{[^{}]*\}"), r"\\text{(ref.)}"),
     (re.compile(r"\\(?:label|tag\*?)\s*\{[^{}]*\}|\\(?:nonumber|notag|pause)\b"), ""),
+    (re.compile(r"\\arg(?![a-zA-Z])"), r"\\operatorname{arg}"),
     (re.compile(r"\\bm(?![a-zA-Z])"), r"\\boldsymbol"),
     (re.compile(r"\\(?:mathds|mathbbm)(?![a-zA-Z])"), r"\\mathbb"),
     (re.compile(r"\\(begin|end)\{(?:aligned|gathered)\}"), r"\\\1{split}"),

@@ -4,8 +4,8 @@ from html import escape
 from importlib.resources import files
 from itertools import groupby
 
-from derivations.documents import Finding, Report
 from derivations.documents.excerpts import standalone
+from derivations.documents.finding import Finding, Report
 from derivations.reports.escaping import one_line
 from derivations.reports.mathml import mathml
 from derivations.verdicts import Verdict

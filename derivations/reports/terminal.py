@@ -13,7 +13,7 @@ from derivations.reports.machine import explanation
 from derivations.verdicts import Result, Verdict
 
 if TYPE_CHECKING:
-    from derivations.documents import Finding, Report
+    from derivations.documents.finding import Finding, Report
 
 COLOURS = {
     Verdict.REFUTED: "red",

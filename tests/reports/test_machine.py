@@ -1,4 +1,4 @@
-from derivations.reports.machine import annotations, check_json, sarif
+from derivations.reports.machine import check_json, github, sarif
 
 
 def test_json_counts_from_one(report_of):
@@ -9,7 +9,7 @@ def test_json_counts_from_one(report_of):
 
 def test_annotations_escape_their_text(report_of):
     report = report_of("a «= b»", path="a,b:c.md", message="5%\n::stop", fix="c")
-    assert annotations(report).split("\n") == [
+    assert github(report).split("\n") == [
         "::error file=a%2Cb%3Ac.md,title=refuted,line=1,endLine=1,col=3,endColumn=5"
         "::5%25%0A\ufffd:stop%0Afix (proved): c",
         "1 refuted in 1 file",
@@ -18,7 +18,7 @@ def test_annotations_escape_their_text(report_of):
 
 def test_a_notebook_names_its_cell_in_the_message(report_of):
     report = report_of("\na «= b»", path="a.ipynb", cell=3)
-    assert annotations(report).startswith("::error file=a.ipynb,title=refuted::cell 3, line 2: no")
+    assert github(report).startswith("::error file=a.ipynb,title=refuted::cell 3, line 2: no")
 
 
 def test_sarif(report_of):
