@@ -134,11 +134,11 @@ class _Printer:
                 return Piece(notation.table([[show(cell) for cell in row] for row in rows]))
             case n.Stack(index, count, body):
                 cells = body.rows[0] if isinstance(body, n.Block) else (body,)
-                first, last = (
+                top_row, end_row = (
                     [show(substitute(cell, {index: place})) for cell in cells]
                     for place in (ONE, size_term(count))
                 )
-                return Piece(notation.table([first, [signs["dots"]] * len(cells), last]))
+                return Piece(notation.table([top_row, [signs["dots"]] * len(cells), end_row]))
             case n.Part(arg, row, column):
                 places = [row, column]
                 if row and column and 1 in arg.shape and ONE in places:
