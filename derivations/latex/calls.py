@@ -56,6 +56,8 @@ _ACTIVATIONS = words(r"\phi \varphi \sigma")
 
 def read_call(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
     bracket = bracket_at(run, at + 1, "(", "[", "{")
+    if bracket and (composed := _composed(run.factors[at], bracket)) is not None:
+        return outer_scripts(ctx, ctx.read(composed), run.factors[at + 1]), at + 2
     use = ctx.mention(run.factors[at]) if bracket else None
     if use is None or bracket is None or not is_call(ctx, use, bracket):
         return None
@@ -67,12 +69,22 @@ def read_call(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
             use, order = plain, int(float(raised.body.digits))
     if isinstance(power, Signed):
         raise Unsupported("an inverse function is not understood")
-    if order and f"{use.primed.name}" in ctx.scope.definitions:
+    if use.primes and use.primed.key in ctx.scope.definitions:
         use, order = use.primed, 0
     term = apply(ctx, use, bracket.body)
     if order:
         term = derived(ctx, term, order)
     return outer_scripts(ctx, raise_to(ctx, term, power), run.factors[at + 1]), at + 2
+
+
+def _composed(functions: Syntax, argument: Bracket) -> Syntax | None:
+    """(f ∘ g)(x) as f(g(x)), and (f ∘ g)′(x) as the derivative of that."""
+    match base_of(functions):
+        case Bracket(body=Product(factors=(Letter() as f, Mark(text=r"\circ"), Letter() as g))):
+            if {f.text, g.text} <= _FUNCTION_LETTERS:
+                inner = replace(argument, body=Product(argument.span, (g, argument)))
+                return _rebased(functions, replace(argument, body=Product(inner.span, (f, inner))))
+    return None
 
 
 def outer_scripts(ctx: Context, term: Term, factor: Syntax) -> Term:
@@ -93,7 +105,7 @@ def is_call(ctx: Context, use: Mention, bracket: Bracket) -> bool:
     scope, inside, letter = ctx.scope, bracket.body, use.letter
     if letter in ctx.frame.bound or use.key in ctx.frame.parameters or is_transpose(use.power):
         return False
-    name = function_name(use, inside)
+    name = function_name(use, inside, scope)
     naming = scope.definitions.get(replace(use, name=name).key)
     if naming is not None and naming.parameters:
         itself = any(base_of(part) == letter and part is not inside for part in _bare(inside))
@@ -167,7 +179,7 @@ def _is_matrix(ctx: Context, use: Mention) -> bool:
 def apply(ctx: Context, use: Mention, inside: Syntax) -> Term:
     """The call of a function, defined or not, without its primes and its power."""
     scope = ctx.scope
-    use = replace(use, name=function_name(use, inside), power=None, primes=0)
+    use = replace(use, name=function_name(use, inside, scope), power=None, primes=0)
     if use.indices and numbered(use.name, use.indices) in scope.definitions:
         use = Mention(use.letter, numbered(use.name, use.indices))
     naming = scope.definitions.get(use.key)

@@ -22,8 +22,10 @@ from derivations.terms import (
     Term,
     Unsupported,
     Var,
+    linear_parts,
     size_letters,
     size_with,
+    total,
 )  # fmt: skip
 
 MAX_DEPTH = 64  # operators, brackets and definitions inside one another
@@ -158,6 +160,13 @@ class Context:
                 self.inferred.sizes[str(free)] = other
                 self.stale = True
                 return True
+        letters, constant = linear_parts(total([(first, 1), (second, -1)]))
+        for letter, times in letters:  # m + n = 2n
+            others = [(name, -count * times) for name, count in letters if name != letter]
+            value = total([*others, (-constant * times, 1)])
+            positive = all(count > 0 for _, count in others) and value not in range(-999, 1)
+            if self.is_free(letter) and abs(times) == 1 and positive and letter not in pairs[0]:
+                return self.unify(letter, value)
         return False
 
     def current(self, term: Term) -> Term:

@@ -190,7 +190,7 @@ def _is_evaluated(
     ctx: Context, use: Mention, inside: Syntax, variables: Sequence[Variable]
 ) -> bool:
     """Whether ∇_w L(ŵ) is the gradient of L at ŵ: the variable is a parameter of L, not in ŵ."""
-    naming = ctx.scope.definitions.get(replace(use, name=function_name(use, inside)).key)
+    naming = ctx.scope.definitions.get(replace(use, name=function_name(use, inside, ctx.scope)).key)
     if naming is None or not naming.parameters or use.power or use.primes:
         return False
     names = {root(term).name for term, _ in variables if isinstance(term, Var | Part)}

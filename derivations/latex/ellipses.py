@@ -50,7 +50,9 @@ def with_ranges(terms: Sequence[Term], kind: type[Sum | Product | Stack], span: 
     """The terms with each run around dots gathered into one sum, product or stack of rows."""
     terms = list(terms)
     while places := [at for at, term in enumerate(terms) if term in (DOTS, Neg(DOTS))]:
-        if not _gather(terms, places[0], kind):
+        if places[1:2] == [places[0] + 2]:  # x_1 + … + x_i + … + x_n
+            del terms[places[0] : places[1]]
+        elif not _gather(terms, places[0], kind):
             raise LatexError("what the dots stand for is not clear", span)
     return terms
 
@@ -172,8 +174,10 @@ def _like(term: Node, model: Node) -> Node:
     match model:
         case Pow(base) if term in (base, ONE):
             return Pow(base, ONE if term == base else ZERO)
-        case Pow(_, Num() as exponent) if term == ONE:
-            return Pow(ONE, exponent)
+        case Pow(Num(base)) if isinstance(term, Num):
+            return next((Pow(num(base), num(k)) for k in range(8) if base**k == term.value), term)
+        case Pow(_, Num(power)) if isinstance(term, Num) and power in range(2, 8):
+            return next((Pow(num(k), num(power)) for k in range(8) if k**power == term.value), term)
         case Div():
             return Div(term, ONE)
         case Mul(factors):
@@ -187,11 +191,9 @@ def _slots(term: Node, model: Node) -> list[_Slot] | None:
     if term == model:
         return []
     first, last = _whole(term), _whole(model)
-    letters = isinstance(first, str) and isinstance(last, str) and last not in "ijkmnpqdtKMNT"
+    letters = isinstance(first, str) and isinstance(last, str) and first not in set("ijkmnpqdtKMNT")
     if first is not None and last is not None and not letters:
         return [_Slot(first, last)]
-    if isinstance(model, Pow) and term == ONE and isinstance(model.exponent, Num):
-        term = Pow(ONE, model.exponent)
     term = _like(term, model)
     if type(term) is not type(model) or len(term.children) != len(model.children):
         return None
@@ -207,7 +209,5 @@ def _filled(term: Term, model: Term, values: list[Term]) -> Term:
         return model
     if _whole(term) is not None and _whole(model) is not None:
         return values.pop()
-    if isinstance(model, Pow) and term == ONE and isinstance(model.exponent, Num):
-        term = Pow(ONE, model.exponent)
     children = iter(_like(term, model).children)
     return model.map(lambda child: _filled(next(children), child, values))  # type: ignore[arg-type]

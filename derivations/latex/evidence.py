@@ -97,6 +97,13 @@ class Evidence:
     probabilities: set[Stem] = field(default_factory=set)  # 1 - π
     runs: dict[str, int] = field(default_factory=lambda: defaultdict(int))  # RSS = ...
 
+    sigma_sums: int = 0  # Σ before an indexed term, where it may be typed for a sum
+    sigmas: int = 0
+
+    @property
+    def sigma_symbols(self) -> int:
+        return self.sigmas - self.sigma_sums
+
     def observe(self, nodes: Sequence[Syntax]) -> None:
         """Take note of the nodes of one formula."""
         seen: dict[Stem, str] = {}
@@ -106,6 +113,7 @@ class Evidence:
             if type(node) is Letter:
                 key = node.text, node.accents
                 self.fonts[key].setdefault(node.font, node.command)
+                self.sigmas += node.text == r"\Sigma"
                 if seen.setdefault(key, node.font) != node.font:
                     self.side_by_side.add(key)
             elif type(node) is Script:
@@ -129,6 +137,12 @@ class Evidence:
                 inside = bodies
             case Command(name=r"\frac", arguments=(_, Letter() as below)):
                 self.numbers.add(below.text)
+            case Chain(sides=(Number(digits="1"), Letter() as index, Letter())) if (
+                node.signs[0].kind == "<="
+            ):
+                self.indices.add(index.text)
+            case Chain(sides=(Letter() as index, Bracket(kind="{", body=Listing(items=items)))):
+                self.indices.update([index.text] * any(is_mark(i, r"\dots") for i in items[:-1]))
             case Chain(sides=(left, *_)) if word := plain_word(factors_of(left)):
                 self.runs[word] += 1
         if isinstance(node, Product | Terms | Listing | Grid) and any(
@@ -175,6 +189,8 @@ class Evidence:
             base = base_of(factor)
             if not isinstance(base, Letter | Word):
                 continue
+            if is_letter(base, r"\Sigma") and _sums(factor, factors[at + 1 :]):
+                self.sigma_sums += 1
             after = base_of(factors[at + 1]) if at + 1 < len(factors) else None
             if not (isinstance(after, Bracket) and after.kind in ("(", "[")):
                 before = factors[at - 1]
@@ -186,6 +202,14 @@ class Evidence:
                 is_argument(after.body) or (isinstance(factor, Script) and factor.primes)
             ):
                 self.called.add(stem(base))
+
+
+def _sums(sigma: Syntax, rest: Sequence[Syntax]) -> bool:
+    """Whether a Σ has limits, or else no script and an x_i after it."""
+    if isinstance(sigma, Script):
+        return bool(rest) and (isinstance(sigma.sub, Chain) or is_letter(sigma.sub, "i", "j"))
+    scripts = [node for factor in rest[:1] for node in walk(factor) if isinstance(node, Script)]
+    return any(is_letter(script.sub, "i") for script in scripts)
 
 
 def is_argument(body: Syntax) -> bool:

@@ -14,6 +14,7 @@ from derivations.latex.syntax import (
     Empty,
     Letter,
     Listing,
+    Mark,
     Number,
     Script,
     Sign,
@@ -82,6 +83,8 @@ def _membership(chain: Chain, scope: Scope) -> list[Given]:
     base, sizes = split_space(space)
     if use is None or use.power is not None or sizes is None:
         return [Fact(chain)]
+    if any(isinstance(index, Mark) for index in use.indices):
+        return []
     use = use.primed
     shape = Declaration(use.name, sizes, len(use.lower), to_source(chain), len(use.raised))
     if isinstance(base, Letter) and base.text == "R":
@@ -198,7 +201,7 @@ def _function(use: Mention, inside: Syntax, chain: Chain, scope: Scope) -> Namin
         _is_parameter(parameter, scope) for parameter in parameters
     ):
         return None
-    name = function_name(use, inside)
+    name = function_name(use, inside, scope)
     if any(o.name == name and o.indices == use.indices for o in mentions(body, scope)):
         return None
     if not all(isinstance(index, Letter) for index in use.indices):

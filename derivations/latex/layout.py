@@ -30,6 +30,7 @@ _SOFT = known.words(r"& \quad")
 _PUNCTUATION = known.words(", ; . : ?")
 _INFIX = known.SIGNS | known.TIMES
 _LEADS = {r"\forall": "for all", r"\exists": "there exists", r"\because": "because"}
+_CONJUNCTIONS = {r"\land": "and", r"\wedge": "and", r"\lor": "or", r"\vee": "or"}
 _REMARKS = known.words(r"\eqref \ref \textcircled \square \blacksquare \Box \checkmark \qed")
 _QUALIFYING = re.compile(r"(.* )?for( all| each| every| any)?")
 _TAG = re.compile(r"\(\s*(\d[\d.\-]*\w?)\s*\)")
@@ -138,13 +139,21 @@ class _Page:
                 self.current = None
             if following not in known.DOTS and not (at > 1 and row[at - 2][0].text in known.DOTS):
                 self.next.comma = None
+        elif (
+            token.text in _CONJUNCTIONS
+            and self.current
+            and self.current.signs
+            and any(later[0].text in known.RELATIONS for later in row[at:])
+        ):
+            self.add_remark(piece, labels)
         elif token.text in _PUNCTUATION and not _is_inside_number(row, at):
             self.next.comma = token if token.text == "," and self.current else None
             self.current = None
         elif not waiting and _is_remark(piece) and (self.current or not _is_subject(following)):
             self.add_remark(piece, labels)
         else:
-            if token.text == "(" and not waiting and _is_aside(piece, following):
+            before = row[at - 1][-1].text if at else ""
+            if token.text == "(" and not waiting and _is_aside(piece, before, following):
                 self.current = None
             braced = token._replace(note="braced") if token.text == "," else token
             self.draft().sides[-1].extend((braced, *piece[1:]))
@@ -167,14 +176,16 @@ class _Page:
         if tag := _TAG.fullmatch(words):
             labels.append(tag[1])
         else:
-            words = _LEADS.get(words, words)
+            words = (_LEADS | _CONJUNCTIONS).get(words, words)
             if self.drafts:
                 (self.current or self.drafts[-1]).notes.append(words)
             self.next.lead = f"{self.next.lead} {words}".strip()
         self.current = self.next.comma = None
 
 
-_BOUNDARIES = _SOFT | _PUNCTUATION | _REMARKS | {*known.RELATIONS, *_LEADS, r"\text"}
+_BOUNDARIES = (
+    _SOFT | _PUNCTUATION | _REMARKS | {*known.RELATIONS, *_LEADS, *_CONJUNCTIONS, r"\text"}
+)
 
 
 def _is_subject(following: str) -> bool:
@@ -195,10 +206,14 @@ def _is_remark(piece: Piece) -> bool:
     return first.text in _REMARKS or first.text in _LEADS
 
 
-def _is_aside(piece: Piece, following: str) -> bool:
-    """A relation in brackets, set off at the end of a statement: `(i = 1, ..., n)`."""
-    ends = not following or following in _PUNCTUATION
-    return ends and piece[0].space == GAP and any(t.text in known.RELATIONS for t in piece[1:3])
+def _is_aside(piece: Piece, before: str, following: str) -> bool:
+    """A relation in brackets at the end of a statement, set off or after a number: `0 (i ≠ j)`."""
+    if (following and following not in _PUNCTUATION) or not any(
+        token.text in known.RELATIONS for token in piece[1:-1]
+    ):
+        return False
+    ranged = piece[2].text == "=" and any(token.text == r"\dots" for token in piece)
+    return piece[0].space == GAP or before == "0" or (ranged and piece[1].text in "ijk")
 
 
 def _is_inside_number(row: list[Piece], at: int) -> bool:

@@ -10,8 +10,10 @@ from derivations.latex.lettering import is_mark
 from derivations.latex.shapes import expect_matrix, same_shape
 from derivations.latex.syntax import Empty, Grid, Listing, Span, Syntax
 from derivations.terms import (
+    ONE,
     ZERO,
     Block,
+    Filled,
     Mul,
     Size,
     Stack,
@@ -46,6 +48,10 @@ def read_items(ctx: Context, nodes: Sequence[Syntax], span: Span) -> list[Term]:
     terms = [DOTS if is_mark(node, *known.DOTS) else ctx.read(node) for node in nodes]
     if DOTS not in terms:
         return terms
+    if set(terms) in ({DOTS, ONE}, {DOTS, ZERO}):
+        size = ctx.any_size(id(nodes[0]))
+        ctx.fitting.update([str(size)] * ctx.is_free(size))
+        return [Filled(1 if ONE in terms else 0, (size, 1))]
     return with_ranges([_flipped(term) for term in terms], Stack, span)
 
 

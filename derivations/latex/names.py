@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,7 @@ from derivations.latex import commands as known
 from derivations.latex.evidence import (
     factors_of,
     is_differential,
+    is_letter,
     is_transpose,
     items_of,
     limit_indices,
@@ -180,10 +182,13 @@ def _positions(script: Syntax, letter: Letter | Word, scope: Scope) -> Sequence[
     return [script]
 
 
-def _takes_two(letter: Letter | Word, scope: Scope) -> bool:
+def _is_matrix(letter: Letter | Word, scope: Scope) -> bool:
     names = letter_name(letter, scope), letter.text.upper()
-    declared = any(len(scope.shapes[name].sizes) == 2 for name in names if name in scope.shapes)
-    return declared or stem(letter) in scope.evidence.two_indices
+    return any(len(scope.shapes[name].sizes) == 2 for name in names if name in scope.shapes)
+
+
+def _takes_two(letter: Letter | Word, scope: Scope) -> bool:
+    return stem(letter) in scope.evidence.two_indices or _is_matrix(letter, scope)
 
 
 def _split(
@@ -203,32 +208,38 @@ def _split(
             case Letter(font="", accents=()) if base.text in bound or base.text in evidence.indices:
                 return True
             case Letter(font="", accents=()):
-                return family and base.text in _POSITIONS
+                pair = len(items) == 2 and stem(letter) in evidence.two_indices
+                usual = base.text in _POSITIONS or base.text in evidence.numbers
+                free = (pair or not scope.open_world) and base.text in "abefghouv"
+                return family and (usual or free)
             case Number():
                 return family and "." not in base.digits
             case Bracket(kind="(", body=Terms() | Letter()):
                 return isinstance(base.body, Terms)
             case Product(factors=(Number(), Letter() as index)):
                 return is_index(index)
-        return isinstance(item, Terms) or is_mark(item, ":", r"\cdot")
+        sliced = is_mark(item, ":") or (is_mark(item, r"\cdot") and _is_matrix(letter, scope))
+        return sliced or isinstance(item, Terms)
 
     items = _positions(script, letter, scope)
     indices = tuple(item for item in items if is_index(item))
     if len(indices) == len(items):
         return indices, ""
-    moving = any(isinstance(i, Letter) and i.text in bound for i in indices)
-    if not indices or not (moving or isinstance(script, Listing)):
-        inside = (part for part in walk(script) if isinstance(part, Letter) and part.text in bound)
-        hidden = () if plain_word(factors_of(script)) else tuple(dict.fromkeys(inside))
-        return hidden, to_source(script)
-    return indices, ",".join(to_source(item) for item in items if item not in indices)
+    if not any(isinstance(index, Letter | Terms) for index in indices):
+        inside = (part for part in walk(script) if isinstance(part, Letter))
+        hidden = (part for part in inside if part.text in bound or part.text in "ij")
+        return () if plain_word(factors_of(script)) else tuple(hidden), to_source(script)
+    return indices, ",".join("*" if item in indices else to_source(item) for item in items)
 
 
 def separate(node: Syntax, scope: Scope) -> Product:
     r"""The factors of a node, with `\mathrm{XW}` split into symbols and `RSS` joined into one."""
     factors = factors_of(node)
     gaps = node.gaps if isinstance(node, Product) else frozenset()
-    words = scope.open_world and scope.evidence.runs and len(factors) > 1
+    if scope.open_world and scope.evidence.sigma_sums and not scope.evidence.sigma_symbols:
+        factors = [_as_sum(factor) for factor in factors]
+        node = Product(node.span, tuple(factors), gaps)
+    words = scope.evidence.runs and len(factors) > 1
     if not words and not any(isinstance(base_of(factor), Word) for factor in factors):
         return node if isinstance(node, Product) else Product(node.span, (node,))
     done: list[Syntax] = []
@@ -240,6 +251,12 @@ def separate(node: Syntax, scope: Scope) -> Product:
         if words:
             _join_word(done, scope)
     return Product(node.span, tuple(done), frozenset(moved))
+
+
+def _as_sum(factor: Syntax) -> Syntax:
+    if isinstance(factor, Script):
+        return replace(factor, base=_as_sum(factor.base))
+    return Mark(factor.span, r"\sum") if is_letter(factor, r"\Sigma") else factor
 
 
 def _letters(factor: Syntax, scope: Scope) -> list[Syntax]:
@@ -289,15 +306,25 @@ def _is_word(letters: str) -> bool:
 _ABBREVIATIONS = known.words("LL NLL SS RSS TSS ESS SSE SSR SST MSE MAE RMSE KL CE ELBO")
 
 
-def function_name(use: Mention, inside: Syntax) -> str:
-    """p(y|x) and p(x|y) are different functions, told apart by the letters in their brackets."""
-    if not is_probability(use, inside):
-        return use.name
+def function_name(use: Mention, inside: Syntax, scope: Scope) -> str:
+    """p(y|x) and p(x|y) are different functions, told apart by the letters in their brackets.
+
+    A value such as the 1 of p(1|x) stands in the place of whichever letter is defined there.
+    """
     separators = inside.separators if isinstance(inside, Listing) else ()
+    if not is_probability(use, inside) or not (
+        scope.open_world or isinstance(inside, Listing | Chain)
+    ):
+        return use.name
     slots = [_slot(item) for item in items_of(inside)]
     marks = [mark.replace(";", "|") for mark in separators]
     signature = "".join(mark + slot for mark, slot in zip(["", *marks], slots, strict=True))
-    return f"{{{use.name}}}_{{{signature}}}"
+    name = f"{{{use.name}}}_{{{signature}}}"
+    if r"\cdot" in slots and name not in scope.definitions:
+        pattern = re.escape(name).replace(re.escape(r"\cdot"), "[^,|]+")
+        fitting = [key for key in scope.definitions if re.fullmatch(pattern, key)]
+        return fitting[0] if len(fitting) == 1 else name
+    return name
 
 
 def is_probability(use: Mention, inside: Syntax) -> bool:
@@ -341,7 +368,7 @@ def name_of(node: Syntax, scope: Scope) -> str | None:
         case (use, None) if isinstance(use.power, Number):
             return f"{use.primed.name}^{{{use.power.digits}}}"
         case (use, inside) if inside is not None and use.power is None and not use.primes:
-            return function_name(use, inside)
+            return function_name(use, inside, scope)
     return None
 
 
@@ -377,7 +404,7 @@ def _note(
         return parts(factor) if isinstance(factor, Script) else (factor,)
     bracket = base_of(after) if after else None
     if isinstance(bracket, Bracket) and bracket.kind in ("(", "[", "{"):
-        name = function_name(use, bracket.body)
+        name = function_name(use, bracket.body, scope)
         if name != use.name:
             found.append(replace(use, name=name))
         found.append(replace(use, primes=0))
@@ -413,6 +440,8 @@ def _is_named_power(use: Mention, scope: Scope) -> bool:
 def is_quotient(node: Command) -> bool:
     """Whether a fraction has the form of a derivative."""
     above, below = (factors_of(part) for part in node.arguments)
+    if is_letter(above[0], r"\delta") and is_letter(below[0], r"\delta"):
+        return len(below) == 2 and isinstance(base_of(below[1]), Letter)
     differentials = is_differential(above[0]) or _is_fused(above[0])
     return differentials and ((is_differential(below[0]) and len(below) > 1) or _is_fused(below[0]))
 

@@ -133,7 +133,9 @@ def same_shape(ctx: Context, terms: Sequence[Term], broadcast: bool = False) -> 
     terms = [ctx.current(term) for term in terms]
     shape = max((term.shape for term in terms), key=lambda shape: -shape.count(1))
     terms = [zeros(shape) if term == ZERO else term for term in terms]
-    return [_spread(ctx, term, shape) for term in terms] if broadcast and ctx.open else terms
+    complement = len(terms) == 2 and terms[0] == ONE and 1 in shape  # 1 − p, for a vector p
+    spreads = broadcast and (ctx.open or complement)
+    return [_spread(ctx, term, shape) for term in terms] if spreads else terms
 
 
 def _unify_shapes(ctx: Context, first: Shape, second: Shape) -> bool:
@@ -148,7 +150,8 @@ def _unify_shapes(ctx: Context, first: Shape, second: Shape) -> bool:
 def _spread(ctx: Context, term: Term, shape: Shape) -> Term:
     """A scalar, a row or a column repeated to fill a matrix, as array libraries do."""
     if term.is_scalar:
-        return term if shape == SCALAR else Mul((term, Filled(1, shape)))
+        ones = ONE if shape == SCALAR else Filled(1, shape)
+        return ones if term == ONE else term if ones == ONE else Mul((term, ones))
     if 1 in shape or 1 not in term.shape:
         return term
     if term.shape[1] == 1 and term.shape[0] == shape[0]:

@@ -31,7 +31,9 @@ from derivations.terms import (
     And,
     Cases,
     Div,
+    Mul,
     Part,
+    Pow,
     Sum,
     Term,
     Unsupported,
@@ -118,6 +120,9 @@ def _ranges(ctx: Context, sign: Script, body: Syntax) -> tuple[list[_Range], lis
                 raise LatexError("the range of this sum is not understood", item.span)
             waiting += [letter for letter in letters if isinstance(letter, Letter)]
             continue
+        match item:
+            case Chain(sides=(Script(sub=Letter() as i), members)) if item.signs[0].kind == "in":
+                item = replace(item, sides=(i, members))
         taken = [*(each.index for each in ranges), *waiting]
         first = item.sides[0]
         if isinstance(first, Letter) and first not in taken and item.signs[0].kind in ("=", "in"):
@@ -204,6 +209,7 @@ def _stated_range(ctx: Context, index: Letter) -> Syntax | None:
 def _implicit_index(ctx: Context, body: Syntax, span: Span) -> Letter:
     indices = [i for use in mentions(body, ctx.scope) for i in use.indices if isinstance(i, Letter)]
     free = [index for index in dict.fromkeys(indices) if index.text not in ctx.frame.indices]
+    free = free or list(dict.fromkeys(indices))
     if len(free) > 1:
         free = [i for i in free if not any(_outside_sums(node, i) for node in ctx.statement)]
     if len(free) != 1 and (ctx.open or indices):
@@ -235,14 +241,17 @@ def _nested(
     upper = None if first.upper is None else read_index(ctx, first.upper)
     lower = add(lower, ONE) if first.strict[0] else lower
     upper = sub(upper, ONE) if upper and first.strict[1] else upper
+    weight = None
     if first.members is not None or (first.lower is None and _is_element(first.index, body)):
-        upper = upper or _size_of(ctx, first.members or first.index)
         if _is_element(first.index, body):
-            value = replace(
-                _element(ctx, first.index), indices=(index := Var(f"i_{{{index.name}}}"),)
-            )
+            index = Var(f"i_{{{index.name}}}")
+            value = replace(_element(ctx, first.index), indices=(index,))
+        weight, count = _set(ctx, first.members or first.index, index)
+        upper = upper or count
     with ctx.binding(first.index, value, upper and (lower, upper)):
         term = _nested(ctx, kind, others, conditions, body)
+    if weight is not None:
+        term = Mul((weight, term)) if kind == r"\sum" else Pow(term, weight)
     bare = upper is None and first.lower is None
     upper = upper or _shared_limit(ctx, first.index, index, term)
     build = Sum if kind == r"\sum" else RangeProduct
@@ -262,17 +271,19 @@ def _element(ctx: Context, letter: Letter) -> Var:
     return Var(letter_name(letter, ctx.scope), whole.shape)
 
 
-def _size_of(ctx: Context, members: Syntax) -> Term:
-    """The size of a set that is only named. Its members are then numbered from 1."""
-    inside = {node.text for node in walk(members) if isinstance(node, Letter)}
-    listed = isinstance(base_of(members), Bracket)
-    if listed or (isinstance(members, Letter) and members.font == "bb"):
+def _set(ctx: Context, members: Syntax, index: Var) -> tuple[Term | None, Term]:
+    """A set that is only named, as a weight on each of so many candidates.
+
+    The members of a fixed set are simply numbered. Those of Q_i have the unknown weights Q_{ij},
+    and what holds for all weights holds for 0 and 1.
+    """
+    use = ctx.mention(members)
+    if use is None or use.letter.font == "bb" or not (ctx.open or isinstance(members, Letter)):
         raise Unsupported("a sum over this set is not understood")
-    if inside & set(ctx.frame.indices) or not (ctx.open or isinstance(members, Letter)):
-        raise Unsupported("a sum over a set that varies is not understood")
-    name = f"|{to_source(members)}|"
+    name = f"|{use.name}|" if use.indices else f"|{to_source(members)}|"
     ctx.opaque.add(name)
-    return Var(name)
+    indices = tuple(read_index(ctx, place) for place in use.indices)
+    return (Var(rf"\chi_{{{use.name}}}", indices=(*indices, index)) if indices else None), Var(name)
 
 
 def cardinality(ctx: Context, body: Syntax) -> Term | None:
@@ -283,7 +294,10 @@ def cardinality(ctx: Context, body: Syntax) -> Term | None:
     limits = (n.sub for top in ctx.statement for n in walk(top) if isinstance(n, Script))
     summed = any(isinstance(limit, Chain) and limit.sides[-1] == body for limit in limits)
     is_set = base.font == "cal" or (summed and base.text.isupper())
-    return _size_of(ctx, body) if is_set else None
+    if not is_set:
+        return None
+    weight, count = _set(ctx, body, index := Var("i_{0}"))
+    return count if weight is None else Sum(index, ONE, count, weight)
 
 
 def _shared_limit(ctx: Context, letter: Letter, index: Var, body: Term) -> Term:

@@ -12,7 +12,7 @@ from derivations.latex.lettering import is_mark
 from derivations.latex.names import Mention, letter_name, mentions
 from derivations.latex.scope import Naming, key_of
 from derivations.latex.shapes import guessed_shape, same_shape
-from derivations.latex.syntax import Letter, Number, Script, Syntax, Word
+from derivations.latex.syntax import Letter, Mark, Number, Script, Syntax, Word
 from derivations.terms import (
     ONE,
     PI,
@@ -48,7 +48,7 @@ def read_symbol(ctx: Context, use: Mention) -> Term:
         if (definition := defined(ctx, use)) is not None:
             ctx.used.setdefault(key, use)
             if isinstance(definition.head, Call):
-                return definition.head if not use.indices else _member_call(ctx, use, definition)
+                return _bare_call(ctx, use, definition)
             return _variable(ctx, use, definition.head.shape)
     if key not in scope.shapes and (entry := _entry(ctx, use)) is not None:
         return entry
@@ -68,9 +68,15 @@ def _variable(ctx: Context, use: Mention, shape: Shape) -> Var:
     return Var(use.name, shape, indices, raised=len(use.raised))
 
 
-def _member_call(ctx: Context, use: Mention, definition: Definition) -> Term:
+def _bare_call(ctx: Context, use: Mention, definition: Definition) -> Term:
+    """A function that is named without arguments is taken at those of its definition."""
+    naming = next(
+        n for n in ctx.scope.definitions.values() if ctx.definitions.get(n.key) is definition
+    )
     indices = tuple(read_index(ctx, index) for index in use.indices)
-    return Call(use.name, indices + definition.parameters[len(indices) :], definition.head.shape)
+    written = zip(naming.parameters, definition.parameters[-len(naming.parameters) :], strict=True)
+    values = tuple(var if isinstance(node, Letter) else ctx.read(node) for node, var in written)
+    return Call(naming.name, indices + values, definition.head.shape)
 
 
 def read_index(ctx: Context, node: Syntax) -> Term:
@@ -121,6 +127,8 @@ def _standard(ctx: Context, use: Mention) -> Term | None:
         return None
     if letter.text in "I01":
         return _filler(ctx, use)
+    if letter.text == "e" and len(use.lower) == 1 and use.key not in ctx.scope.shapes:
+        return _basis_vector(ctx, use)
     if use.key in ctx.scope.shapes or use.is_bold:
         return None
     if letter.text == r"\delta":
@@ -135,6 +143,18 @@ def _standard(ctx: Context, use: Mention) -> Term | None:
     return E if letter.text == "e" else PI
 
 
+def _basis_vector(ctx: Context, use: Mention) -> Term | None:
+    """e_i is a column of the identity where it is a vector, and e is nothing else."""
+    vector = use.is_bold or stem(use.letter) in ctx.scope.evidence.matrices
+    if not vector or use.name in ctx.scope.shapes or use.name in ctx.scope.definitions:
+        return None
+    if ctx.open and not ctx.choose("e_i is a basis vector"):
+        return None
+    size = ctx.any_size(id(use.letter))
+    ctx.fitting.update([str(size)] * ctx.is_free(size))
+    return Part(Identity(size), None, read_index(ctx, use.lower[0]))
+
+
 def _filler(ctx: Context, use: Mention) -> Term | None:
     letter = use.letter
     if use.raised or "^" in use.name or "'" in use.name:
@@ -147,6 +167,8 @@ def _filler(ctx: Context, use: Mention) -> Term | None:
         columns = ctx.any_size((id(letter), 1), may_be_one=True) if letter.text == "0" else 1
         ctx.fitting.update(str(size) for size in (rows, columns) if ctx.is_free(size))
         shape = rows, columns
+    if letter.text == "I" and use.key in ctx.scope.shapes and not ctx.unify(*shape):
+        return None
     if letter.text == "I":
         return Identity(shape[0]) if shape[0] != 1 else ONE
     return Filled(1 if letter.text == "1" else 0, shape)
@@ -186,7 +208,10 @@ def _entry(ctx: Context, use: Mention) -> Term | None:
             if "^" in use.name:
                 name += use.name[use.name.index("^") :]
             whole = Mention(letter, name, outer, use.raised)
-            if _is_whole(ctx, whole) and (part := _part(ctx, use, whole, inner)) is not None:
+            sliced = any(isinstance(place, Mark) for place in inner) and letter == use.letter
+            if (sliced or _is_whole(ctx, whole)) and (
+                part := _part(ctx, use, whole, inner)
+            ) is not None:
                 if ctx.open:
                     ctx.consulted.add(("shape", use.key))
                     ctx.keys[part] = use.key
