@@ -101,14 +101,14 @@ def loss_per_step(steps: NDArray[Any], losses: NDArray[Any]) -> Panel:
 def path_over_contours(
     loss: Callable[[float, float], float],
     path: NDArray[Any],
-    answer: Sequence[float] | None,
+    answer: NDArray[Any] | None,
     labels: Sequence[str],
 ) -> Panel:
     """`path` has a row of two parameters for each step; `answer` is the closed-form point."""
 
     def draw(axes: Axes) -> None:
         steps = path[(np.abs(path) < 1e50).all(axis=1)]
-        goal = steps[-1] if answer is None else np.asarray(answer)
+        goal = steps[-1] if answer is None else answer
         across, up = (_span(np.append(steps[:, k], goal[k]), goal[k]) for k in (0, 1))
         heights = np.ma.masked_invalid([[loss(u, v) for u in across] for v in up])
         levels = np.unique(np.quantile(heights.compressed(), np.linspace(0.12, 0.98, 9) ** 2))

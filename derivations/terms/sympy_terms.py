@@ -278,7 +278,7 @@ class TermReader(ABC):
         )
         inner, index = self.binding(symbol, sp.Tuple(body, *limits[:-1]), shifted)
         lower, upper = map(self.place if shifted else self.term, ends)
-        node = {sp.Sum: t.Sum, sp.Product: t.Product, sp.Integral: t.Integral}[kind]
+        node: Callable[..., Term] = {sp.Sum: t.Sum, sp.Product: t.Product, sp.Integral: t.Integral}[kind]
         return node(index, lower, upper, inner.binder(kind, body, limits[:-1]))
 
     def derivative(self, expr: Any) -> Term:

@@ -152,7 +152,7 @@ def _sample(lines: Iterable[str], delimiter: str) -> list[Row]:
     return rows
 
 
-def _delimiter(lines: Sequence[str], heading: str) -> str:
+def _delimiter(lines: list[str], heading: str) -> str:
     """Of the delimiters sniffed in single lines, the one that best lines up header and rows.
 
     Sniffing the lines together fails on any title, and takes decimal commas for delimiters.

@@ -1,0 +1,140 @@
+"""A fit as text for the terminal, and as plain data for JSON."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from rich.cells import cell_len
+
+from derivations.fitting.fitted import Fit
+from derivations.terms import Unsupported, to_text
+from derivations.terms.from_sympy import from_sympy
+from numeric.expressions import Stack
+from numeric.tables import Columns
+
+SCORES = {
+    "mse": "MSE",
+    "mae": "MAE",
+    "r_squared": "R²",
+    "residual_sd": "residual s.d.",
+    "accuracy": "accuracy",
+}
+DIGITS = 10
+
+
+def equation(fit: Fit, digits: int = DIGITS) -> str | None:
+    """The fitted equation, or None if the loss implies no prediction."""
+    target, predicted = fit.roles.target, fit.model.prediction
+    if fit.model.classes:
+        return f"{target} = the class with the largest sum of coefficients times features"
+    if fit.is_linear:
+        parts = [f"{value:.{digits}g} {term}" for term, value in fit.coefficients.items()]
+        parts += [f"{fit.intercept:.{digits}g}"] if fit.intercept is not None else []
+        line = parts[0] + "".join(f" - {p[1:]}" if p[0] == "-" else f" + {p}" for p in parts[1:])
+        is_logistic = fit.model.options.method == "logistic"
+        return f"P({target} = 1) = sigmoid({line})" if is_logistic else f"{target} = {line}"
+    if predicted is None:
+        return None
+    numbers = {
+        sp.Symbol(name): sp.Float(f"{value:.{digits}g}")
+        for name, value in fit.point.items()
+        if not np.ndim(value)
+    }
+    formula = (predicted.args[0] if isinstance(predicted, Stack) else predicted).xreplace(numbers)
+    try:
+        return f"{target} = {to_text(from_sympy(formula))}"
+    except Unsupported:
+        return f"{target} = {formula}"
+
+
+def text(fit: Fit, predictions: Iterable[Columns] | None = None) -> Iterator[str]:
+    """The report, piece by piece. Column names stand as they are, so escape it for a terminal."""
+    pieces = _predictions(predictions or ())
+    first = list(islice(pieces, 1))  # A table that cannot be read should fail before any output.
+    yield "\n\n".join([_summary(fit), *first])
+    yield from pieces
+
+
+def _summary(fit: Fit) -> str:
+    offset_error, errors = fit.standard_errors
+    rows = [(term, value, errors.get(term)) for term, value in fit.coefficients.items()]
+    rows += [("(intercept)", fit.intercept, offset_error)] if fit.intercept is not None else []
+    columns = 2 if fit.uncertainty.errors is None else 3
+    table = [("term", "coefficient", "standard error")]
+    table += [(term, _number(value), _number(error, 4)) for term, value, error in rows]
+    scores = [(SCORES[name], _number(value)) for name, value in fit.scores.items()]
+    sections = [
+        [f"{fit.model.title}, on {fit.rows:,} rows"],
+        [equation(fit) or "The loss implies no prediction, so there is no MSE, MAE or R²."],
+        _aligned([row[:columns] for row in table]),
+        _aligned(scores),
+        list(_remarks(fit)),
+    ]
+    return "\n\n".join("\n".join(lines) for lines in sections if lines)
+
+
+def _predictions(chunks: Iterable[Columns]) -> Iterator[str]:
+    for k, chunk in enumerate(chunks):
+        *features, target = chunk
+        rows: list[Sequence[str]] = [[*features, f"predicted {target}"]]
+        rows += zip(*(map(_number, column.tolist()) for column in chunk.values()), strict=True)
+        yield "\n".join(_aligned(rows, left=0)[bool(k) :])
+
+
+def data(fit: Fit, predictions: Iterable[Columns] | None = None) -> dict[str, Any]:
+    offset_error, errors = fit.standard_errors
+    check, descent = fit.cross_check, fit.descent
+    return {
+        "model": fit.model.title,
+        "target": fit.roles.target,
+        "rows": fit.rows,
+        "equation": equation(fit, 17),
+        "intercept": fit.intercept,
+        "coefficients": fit.coefficients,
+        "standard_errors": {
+            "intercept": offset_error,
+            "coefficients": errors or None,
+            "basis": fit.uncertainty.basis,
+        },
+        **dict.fromkeys(("mse", "mae", "r_squared")),
+        **fit.scores,
+        "cross_check": {
+            "outcome": fit.outcome,
+            "difference": check.difference if check and np.isfinite(check.difference) else None,
+            "rows": fit.checked_rows,
+        },
+        "descent": descent and {"outcome": descent.outcome, "steps": descent.steps},
+        "notes": list(fit.notes),
+        "predictions": predictions
+        and [value for chunk in predictions for value in chunk[fit.roles.target].tolist()],
+    }
+
+
+def _remarks(fit: Fit) -> Iterator[str]:
+    basis = fit.uncertainty.basis
+    yield f"Standard errors: {'none, as ' * (fit.uncertainty.errors is None)}{basis}."
+    if fit.model.is_least_squares and not fit.model.options.intercept:
+        yield "R²: uncentred, as there is no intercept."
+    if fit.descent:
+        yield f"Descent: {fit.descent.outcome} after {fit.descent.steps:,} steps."
+    where = f" on {fit.checked_rows:,} of the rows" * (fit.checked_rows < fit.rows)
+    yield f"Cross-check{where}: {fit.cross_check or 'inconclusive, as they fix no answer'}."
+
+
+def _number(value: float | None, digits: int = DIGITS) -> str:
+    if value is None:
+        return "undefined"
+    return str(value) if isinstance(value, int) else f"{value:.{digits}g}"
+
+
+def _aligned(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:
+    """Columns, of which the first `left` are flush left and the others flush right."""
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(k: int, cell: str) -> str:
+        gap = " " * (widths[k] - cell_len(cell))
+        return cell + gap if k < left else gap + cell
+
+    return ["  ".join(padded(k, cell) for k, cell in enumerate(row)) for row in rows]

@@ -1,0 +1,83 @@
+"""Passes over the rows: one before the fit, to vet them, and one after, to score it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from derivations.fitting.columns import Roles
+from derivations.fitting.model import Array, Data, Model, Point
+from derivations.fitting.options import FitError
+from derivations.fitting.uncertainty import Uncertainty
+from numeric.tables import Columns
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`count` is of the rows that have any weight, and `mean` is the target's."""
+
+    count: int
+    weight: float
+    mean: float
+    constant: tuple[str, ...]
+
+
+def survey(chunks: Iterable[Columns], roles: Roles, model: Model) -> Survey:
+    """Refuses negative weights, and a target that the model cannot have."""
+    done = count = 0
+    weight = moment = 0.0
+    first: dict[str, Array] = {}
+    varied = set()
+    for chunk in chunks:
+        target = chunk[roles.target]
+        weights = chunk[roles.weights] if roles.weights else np.ones(len(target))
+        _refuse(weights < 0, done, roles.weights, "a weight cannot be negative")
+        if model.options.method == "logistic":
+            _refuse((target < 0) | (target > 1), done, roles.target, "logistic needs 0 or 1")
+        if len(counted := np.flatnonzero(weights)):
+            first = first or {name: column[counted[0]] for name, column in chunk.items()}
+            unsure = [name for name in chunk if name not in varied]
+            varied |= {name for name in unsure if (chunk[name][counted] != first[name]).any()}
+        done, count = done + len(target), count + len(counted)
+        weight += weights.sum(dtype=float)
+        moment += weights.astype(float) @ target
+    if not count:
+        raise FitError(f"the weights in {roles.weights!r} are all zero")
+    constant = tuple(name for name in first if name not in varied)
+    mean = first[roles.target] if roles.target in constant else moment / weight
+    return Survey(count, float(weight), float(mean), constant)
+
+
+def _refuse(wrong: Array, done: int, column: str | None, cause: str) -> None:
+    if wrong.any():
+        raise FitError(f"data row {done + wrong.argmax() + 1}, column {column!r}: {cause}")
+
+
+def scores(
+    model: Model, point: Point, chunks: Iterable[Data], rows: Survey, uncertainty: Uncertainty
+) -> dict[str, float | None]:
+    """Weighted like the fit. Through the origin, R² measures the target from zero, as is usual."""
+    if model.prediction is None and not model.classes:
+        return {}
+    centre = 0 if model.is_least_squares and not model.options.intercept else rows.mean
+    totals = np.zeros(4)
+    for data in chunks:
+        assert data.target is not None
+        predicted = model.predict(point, data)
+        miss = (data.target != predicted if model.classes else data.target - predicted) * 1.0
+        parts = np.array(
+            [miss**2, np.abs(miss), (data.target - float(centre)) ** 2, np.abs(miss) < 0.5]
+        )
+        totals += (parts if data.weights is None else parts * data.weights).sum(axis=1)
+    squares, absolutes, spread, near = totals.tolist()
+    if model.classes:
+        return {"accuracy": near / rows.weight}
+    squares = squares if uncertainty.squares is None else uncertainty.squares
+    found = {
+        "mse": squares / rows.weight,
+        "mae": absolutes / rows.weight,
+        "r_squared": 1 - squares / spread if spread else None,
+    }
+    if model.options.method == "logistic":
+        found["accuracy"] = near / rows.weight
+    return found | ({"residual_sd": uncertainty.residual_sd} if model.is_least_squares else {})

@@ -1,0 +1,125 @@
+"""Standard errors: from the curvature of the built-in losses, and by refitting for any other."""
+
+import operator
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, reduce
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from sympy.matrices.expressions import DiagMatrix
+
+from derivations.fitting.model import Array, Data, Model, Point
+from numeric import Formulas, NumericError, RankWarning, Solution
+
+JACKKNIFE_GROUPS = 20
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """`errors` follow the unknowns' order; `basis` says how they were found, or why none were.
+
+    Least squares also gives the sum of squared residuals, without the cancellation that
+    subtracting rounded predictions would bring.
+    """
+
+    errors: Array | None
+    basis: str
+    squares: float | None = None
+    residual_sd: float | None = None
+
+
+def streamed(formulas: Formulas, chunks: Iterable[Mapping[str, Any]], **numbers: Any) -> Solution:
+    """The formulas over all rows, which need not be in memory together."""
+    chunks = iter(chunks)
+    first = list(islice(chunks, 2))
+    with warnings.catch_warnings(action="ignore", category=RankWarning):
+        if len(first) == 1:
+            return formulas(**first[0], **numbers)
+        total = reduce(operator.add, (formulas.statistics(**c) for c in chain(first, chunks)))
+        return formulas.from_statistics(total, **numbers)
+
+
+def from_curvature(model: Model, point: Point, chunks: Iterable[Data], count: int) -> Uncertainty:
+    """s² H⁻¹ G H⁻¹, for G = Zᵀ diag(a) Z and H = G + λP, where P picks the penalised unknowns.
+
+    Without a penalty that is the usual s² G⁻¹. Logistic regression has p(1 − p) in a, and s = 1.
+    """
+    options, is_logistic = model.options, not model.is_least_squares
+    penalty = (options.ridge or 0) * (2 if is_logistic else 1)
+
+    def inputs(data: Data) -> dict[str, Any]:
+        weights = data.weights
+        if is_logistic:
+            chance = model.predict(point, data)
+            weights = chance * (1 - chance) * (1 if weights is None else weights)
+        rows = {"X": model.design(data.features), "y": data.target}
+        return rows if weights is None else rows | {"a": weights}
+
+    formulas = _curvature(options.intercept, is_logistic or "a" in model.solver.inputs)
+    slopes = np.ravel(point["w"])
+    numbers = {"w": slopes, "lambda_": penalty} | ({"b": point["b"]} if options.intercept else {})
+    found = streamed(formulas, map(inputs, chunks), **numbers)
+    squares = None if is_logistic else max(float(found["squares"]), 0.0)
+    if found.deficient:
+        return Uncertainty(None, "the rank is deficient", squares)
+    inverse = np.atleast_2d(found["inverse"])
+    shrinkage = penalty * inverse * (np.arange(len(inverse)) < len(slopes))
+    variances = np.maximum(np.diag(inverse) - np.einsum("ij,ji->i", shrinkage, inverse), 0)
+    if squares is None:
+        return Uncertainty(np.sqrt(variances), "from the curvature of the likelihood")
+    freedom = count - len(inverse) + np.einsum("ij,ji->", shrinkage, shrinkage)
+    if freedom <= 0:
+        return Uncertainty(None, "there are no more rows than unknowns", squares)
+    spread = float(np.sqrt(squares / freedom))
+    basis = f"on {freedom:,.{1 if penalty else 0}f} degrees of freedom"
+    return Uncertainty(spread * np.sqrt(variances), basis, squares, spread)
+
+
+@cache
+def _curvature(intercept: bool, weighted: bool) -> Formulas:
+    n, d, b, penalty, squares = sp.symbols("n d b lambda_ squares")
+    X, w = sp.MatrixSymbol("X", n, d), sp.MatrixSymbol("w", d, 1)
+    y, a, ones = sp.MatrixSymbol("y", n, 1), sp.MatrixSymbol("a", n, 1), sp.OneMatrix(n, 1)
+    Z, P, miss = X, sp.Identity(d), X * w - y
+    if intercept:
+        Z, P = sp.BlockMatrix([[X, ones]]), sp.BlockMatrix([[P, sp.ZeroMatrix(d, 1)]])
+        miss += b * ones
+    weights = [DiagMatrix(a)] * weighted
+    curvature = sp.MatAdd(
+        sp.MatMul(sp.Transpose(Z), *weights, Z), sp.MatMul(penalty, sp.Transpose(P), P)
+    )
+    return Formulas(
+        {
+            squares: sp.Trace(sp.MatMul(sp.Transpose(miss), *weights, miss)),
+            sp.MatrixSymbol("inverse", Z.cols, Z.cols): sp.Inverse(curvature),
+        }
+    )
+
+
+def by_jackknife(model: Model, sample: Data, count: int) -> Uncertainty:
+    """The spread of the fits that each leave out one group of `sample`, scaled to `count` rows."""
+    assert sample.target is not None
+    size = len(sample.target)
+    groups = min(size, JACKKNIFE_GROUPS)
+    group_of_row = np.random.default_rng(0).permutation(size) % groups
+    try:
+        fits = [
+            model.flat(model.minimum(_rows(sample, group_of_row != group)))
+            for group in range(groups)
+        ]
+    except NumericError:
+        return Uncertainty(None, "the fit fails when some rows are left out")
+    variances = (groups - 1) * np.var(fits, axis=0) * size / count
+    return Uncertainty(np.sqrt(variances), f"by the jackknife, in {groups} groups")
+
+
+def _rows(data: Data, kept: Array) -> Data:
+    def of(part: Any) -> Any:
+        return None if part is None else part[kept]
+
+    named = {name: of(column) for name, column in data.named.items()}
+    return Data(of(data.features), of(data.target), of(data.weights), named)
