@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from derivations import terms as t
 from derivations.prover.algebra.hazards import is_total
 from derivations.prover.algebra.indices import Domain, fresh_index, is_integral
-from derivations.prover.algebra.operators import operator
+from derivations.prover.algebra.operators import operator, series
 from derivations.prover.algebra.piecewise import guarded, indicator
 from derivations.prover.algebra.polynomials import ONE, ZERO, Atom, Poly, add, multiply
 from derivations.prover.algebra.products import product
@@ -92,6 +92,8 @@ def _operator(lowering: Lowering, term: t.Binder, i: Poly, j: Poly, scope: Scope
     inner = Scope(scope, {term.index.symbol: start + index.poly}, guard=ZERO)  # Learn nothing.
     body = lowering.entry(term.body, i, j, inner)
     required[earlier:] = [poly for poly in required[earlier:] if _matters(poly, index, term)]
+    if isinstance(term, t.Sum) and infinite == ".+":
+        return series(index, name, body)
     return operator(index, name, body, *limits)
 
 

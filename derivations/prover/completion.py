@@ -5,19 +5,31 @@ Every rule is a consequence of the equations, so stopping early loses proofs and
 
 from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush
-from itertools import count
+from itertools import chain, count, pairwise
 
 from derivations.prover.algebra.polynomials import ONE, ZERO, Poly
 from derivations.prover.algebra.quotients import cancelled, power
-from derivations.prover.algebra.workspace import spend
+from derivations.prover.algebra.workspace import remembered, spend
 from derivations.prover.knowledge import Knowledge
-from derivations.prover.words import Word, Words, columns, rows, transpose
+from derivations.prover.words import Word, Words, columns, rows, trace, transpose
 
 MAX_LENGTH = 12
 
 
-def order(word: Word) -> tuple[int, Word]:
-    return len(word), word
+@remembered
+def segments(word: Word) -> list[Word]:
+    """The word cut wherever it narrows to a side of 1, as u vᵀ does."""
+    cuts = [k for k in range(1, len(word)) if rows(word[k:]) == ONE]
+    return [word[start:end] for start, end in pairwise([0, *cuts, len(word)])]
+
+
+@remembered
+def order(word: Word) -> list[tuple[int, int, Word]]:
+    """Rules shorten the longest run of matrices. So XᵀX outweighs Xᵀ1 1ᵀX, which falls apart."""
+    keys = [
+        (len(s) - (rows(s) == ONE) - (columns(s) == ONE), len(s), s) for s in segments(word) if s
+    ]
+    return sorted(keys, reverse=True)
 
 
 def combined(parts: Iterable[tuple[Word, Poly]]) -> Words:
@@ -114,6 +126,15 @@ class System:
                         dict(framed(word[:start], value, word[start + len(lead) :]))
                     )
                     break
+            else:
+                parts = segments(word)
+                scalar = next(
+                    (part for part in parts if part and rows(part) == columns(part) == ONE), word
+                )
+                if scalar != word:
+                    start = parts.index(scalar)
+                    rest = tuple(chain(*parts[:start], *parts[start + 1 :]))
+                    found = self.reduced({rest: trace(scalar, ONE)})
             self._normal[word] = found
         return self._normal[word]
 

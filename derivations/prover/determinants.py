@@ -28,6 +28,11 @@ class Determinants:
             ):
                 if len(rest) == len(words) and rows(part) == columns(part):
                     return self._of({part: ONE}, size) * self._of(rest, size)
+        if () in words and not self.system.known.is_nonzero(words[()]):
+            # Between two forms of one size, Sylvester's identity holds for cI too, even if c = 0.
+            turns = self._turns({word: c for word, c in words.items() if word}, size)
+            simplest = min((turn for turn, inner in turns if inner == size), key=_key)
+            words = combined([*simplest.items(), ((), words[()])])
         options = []
         for pivot, undo, scale in self._pivots(words):
             rest = {word: c for word, c in words.items() if word not in pivot}

@@ -4,8 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 
 from derivations.prover.algebra.exponentials import exp, log
 from derivations.prover.algebra.functions import entry
-from derivations.prover.algebra.indices import at_least, is_integral, universals
-from derivations.prover.algebra.mapping import substitute, with_atoms
+from derivations.prover.algebra.indices import (
+    UNIVERSAL,
+    at_least,
+    fresh_index,
+    is_integral,
+    universals,
+)
+from derivations.prover.algebra.mapping import opened, substitute, with_atoms
 from derivations.prover.algebra.piecewise import HALF, delta, solved_for
 from derivations.prover.algebra.polynomials import (
     ZERO,
@@ -14,11 +20,13 @@ from derivations.prover.algebra.polynomials import (
     Poly,
     Variable,
     multiply,
+    term,
     within,
     without,
 )
 from derivations.prover.algebra.quotients import base, cancelled, divide, factor
-from derivations.prover.algebra.signs import NULL
+from derivations.prover.algebra.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, termwise
+from derivations.prover.algebra.sums import is_rectangular
 from derivations.prover.algebra.workspace import Undefined, workspace
 from derivations.prover.facts import Fact, admits
 from derivations.prover.knowledge import Knowledge, variables
@@ -107,11 +115,21 @@ def changed_facts(facts: Iterable[Fact], change: Change) -> Iterator[Fact]:
 
 
 def _undone(poly: Poly, known: Knowledge) -> Iterator[Poly]:
-    """The equation after taking exponentials, logarithms or squares of its two sides."""
+    """What follows by taking exponentials, logarithms or squares of both sides, or because terms
+    of one sign add up to zero."""
     kinds = {atom.kind for atom in poly.atoms}
+    signs = termwise(poly, lambda atom: known.signs(atom.poly))
+    if len(poly.terms) > 1 and signs in (NONNEGATIVE, NONPOSITIVE):
+        yield from map(term, poly.terms)
+    elif poly.atom and poly.atom.kind is Kind.SUM and is_rectangular(poly.atom):
+        indices, (body,) = opened(poly.atom)
+        if not known.signs(body) & NEGATIVE:
+            yield substitute(
+                body, {i: fresh_index(i.args[0], height=UNIVERSAL).poly for i in indices}
+            )
     if Kind.LOG in kinds:
         yield exp(poly) - 1
-    for kind in (Kind.EXP, Kind.ROOT, Kind.SIGN):
+    for kind in (Kind.EXP, Kind.ROOT, Kind.SIGN, Kind.SIN):
         if kind in kinds:
             left, right = sides(poly, kind)
             if kind is not Kind.EXP:

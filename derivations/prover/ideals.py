@@ -21,7 +21,7 @@ _SOLVABLE = (Kind.ENTRY, Kind.SUM, Kind.CALL, Kind.OPERATOR, Kind.PRODUCT, Kind.
 
 
 def follows(goal: Poly, known: Knowledge) -> bool:
-    if is_zero(goal):
+    if is_zero(goal := known.settle(numerator(goal))):
         return True
     ground = _ground(goal, known)
     return bool(ground) and (_by_solving(goal, ground, known) or _by_basis(goal, ground, known))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from derivations.prover.algebra.hazards import hazards
 from derivations.prover.algebra.indices import at_least, is_integral, universals
 from derivations.prover.algebra.mapping import with_atoms
-from derivations.prover.algebra.polynomials import Atom, Kind, Poly, within
+from derivations.prover.algebra.polynomials import Atom, Kind, Poly, intern, within
 from derivations.prover.algebra.signs import NULL, evidently_nonzero
 from derivations.prover.algebra.workspace import workspace
 from derivations.prover.facts import Fact
@@ -45,13 +45,19 @@ def inductions(goal: Poly, known: Knowledge) -> Iterator[tuple[Case, Case]]:
 
 def _is_plain(atom: Atom) -> bool:
     """A sum of products of entries has no closed form to find."""
-    return atom.kind is Kind.SUM and all(
-        part.kind in (Kind.ENTRY, Kind.INVERSE) for part in atom.args[0].atoms
+    return (
+        atom.kind is Kind.SUM
+        and all(index.args[0].atom for index in atom.bound)
+        and all(part.kind in (Kind.ENTRY, Kind.INVERSE) for part in atom.args[0].atoms)
     )
 
 
 def _at(poly: Poly, n: Atom, value: Poly) -> Poly:
-    return with_atoms(poly, {n.label}, {n: value}.get)
+    """By way of a copy, as `with_atoms` also looks at what it has put in."""
+    copy = intern(Kind.ENTRY, (), n.label._replace(copy=-1))
+    return with_atoms(
+        with_atoms(poly, {n.label}, {n: copy.poly}.get), {copy.label}, {copy: value}.get
+    )
 
 
 def _first_value(n: Atom) -> Poly | None:

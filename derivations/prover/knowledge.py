@@ -7,16 +7,27 @@ from functools import cached_property
 
 from flint import fmpq
 
-from derivations.prover.algebra.exponentials import parity
+from derivations.prover.algebra.exponentials import exp, log, parity
 from derivations.prover.algebra.indices import UNIVERSAL, fresh_index, universals
 from derivations.prover.algebra.mapping import opened, substitute, with_atoms
 from derivations.prover.algebra.matrices import array_of
 from derivations.prover.algebra.piecewise import sign_among
-from derivations.prover.algebra.polynomials import ONE, ZERO, Atom, Kind, Poly, Variable, without
+from derivations.prover.algebra.polynomials import (
+    ONE,
+    ZERO,
+    Atom,
+    Kind,
+    Poly,
+    Variable,
+    term,
+    without,
+)
 from derivations.prover.algebra.quotients import base, factor
 from derivations.prover.algebra.signs import (
     ANY,
     NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
     NONZERO,
     NULL,
     POSITIVE,
@@ -57,7 +68,7 @@ class Knowledge:
     def signs(self, poly: Poly, depth: int = DEPTH) -> Signs:
         """The signs that a form can take."""
         signs = evident_signs(poly)
-        if signs in _DECIDED or not self.facts:
+        if signs in _DECIDED:
             return signs
         if (poly, depth) not in self._signs:
             spend(15)
@@ -78,7 +89,7 @@ class Knowledge:
             signs = atom_signs(atom, lambda arg: self.signs(arg, depth))
         if signs in _DECIDED:
             return signs
-        for fact in self._about(poly):
+        for fact in self.about(poly):
             # ab > 0 gives a ≠ 0, and the sign of a if that of b is known.
             c, factors = factor(fact.poly)
             exponent = dict(factors).get(atom, 0)
@@ -97,7 +108,13 @@ class Knowledge:
         signs = evident_signs(poly)
         if len(poly.terms) > 1:
             signs &= termwise(poly, lambda atom: self.signs(atom.poly, depth))
-        for fact in self._about(poly) if depth else ():
+        for other in _comparable(poly, self) if depth and signs not in _DECIDED else ():
+            signs &= self.signs(other, depth - 1)
+        if signs not in _DECIDED and depth:
+            signs &= self._of_quadratic(poly, depth)
+        waves = [atom.poly for atom in poly.atoms if atom.kind in (Kind.SIN, Kind.COS)]
+        bounded = [Fact(ONE + side, NONNEGATIVE) for wave in waves for side in (wave, -wave)]
+        for fact in self.about(poly) + bounded if depth else ():
             if signs in _DECIDED:
                 break
             shared = next((m for m in fact.poly.terms if m and m in poly.terms), None)
@@ -109,13 +126,25 @@ class Knowledge:
                     signs &= plus(part, self.signs(rest, depth - 1))
         return signs
 
+    def _of_quadratic(self, poly: Poly, depth: int) -> Signs:
+        """a x² + b x + c = a (x + b/2a)² + c − b²/4a, for a number a."""
+        for atom in poly.atoms if len(poly.terms) > 2 else ():
+            if a := poly.terms.get(((atom, 2),)):
+                b = Poly({without(m, atom): c for m, c in poly.terms.items() if (atom, 1) in m})
+                c = poly - atom.poly * (atom.poly.scaled(a) + b)
+                if not b or atom in c.atoms:
+                    continue
+                square = NONNEGATIVE if a > 0 else NONPOSITIVE
+                return plus(square, self.signs(c - (b * b).scaled(1 / (4 * a)), depth - 1))
+        return ANY
+
     def _of_wave(self, atom: Atom) -> Signs:
         """The sine is positive between 0 and π, and the cosine a quarter turn earlier."""
         angle = atom.args[0] + (pi().scaled(fmpq(1, 2)) if atom.kind is Kind.COS else ZERO)
         signs = self.signs(angle) | self.signs(pi() - angle)
         return ANY if signs & NEGATIVE else signs | POSITIVE
 
-    def _about(self, poly: Poly) -> list[Fact]:
+    def about(self, poly: Poly) -> list[Fact]:
         """The instances of facts, with their guards met, that share a symbol with a form."""
         if poly not in self._relevant:
             self._relevant[poly] = []  # A guard cannot be met by appeal to its own fact.
@@ -189,6 +218,18 @@ class Knowledge:
             for fact in self.unguarded
             if not universals(fact.poly) and not universals(fact.guard)
         )
+
+
+def _comparable(poly: Poly, known: Knowledge) -> Iterator[Poly]:
+    """Forms of the same sign, as exp, log and the square increase on the positive numbers."""
+    kinds = {atom.kind for atom in poly.atoms}
+    if len(poly.terms) == 2 and kinds & {Kind.EXP, Kind.ROOT}:
+        low, high = (term(m, c) for m, c in sorted(poly.terms.items(), key=lambda item: item[1]))
+        if known.signs(high, 1) == known.signs(-low, 1) == POSITIVE:
+            yield log(high) - log(low) if Kind.EXP in kinds else high * high - low * low
+    elif kinds == {Kind.LOG} and len(poly.terms) == len(poly.atoms) > 1:
+        if all(abs(poly.coefficient(atom)) == 1 for atom in poly.atoms):
+            yield known.settle(exp(poly) - 1)
 
 
 def _nonzero_parts(fact: Fact) -> Iterator[Fact]:

@@ -241,6 +241,8 @@ class Lowering:
     def _reciprocal(self, term: t.Term, scope: Scope, times: int = 1) -> Poly:
         """Products and powers are inverted factor by factor, which spares factoring them."""
         match term:
+            case t.Pow(t.Norm(), _):
+                pass
             case t.Pow(base, t.Num(value)) if value.denominator == 1 and value > 0:
                 return self._reciprocal(base, scope, times * int(value))
             case t.Mul(factors) if all(part.is_scalar for part in factors):
@@ -255,6 +257,9 @@ class Lowering:
             return exp(high)
         if high.value is not None and high.value.q == 1 and high.value < 0:
             return self._reciprocal(base, scope, -int(high.value))
+        even = high.value is not None and (high.value / 2).q == 1
+        if even and isinstance(base, t.Norm) and base.order not in ("1", "inf"):
+            return power(self._total(base, scope), int(high.offset / 2))
         low = self.scalar(base, scope)
         signed = t.is_integer(exponent, self.integers)
         possible = (ANY if signed else NONNEGATIVE) & (
@@ -284,7 +289,7 @@ class Lowering:
             return self.scalar(row.expansion(*stand_ins), inner)
         return PRIMITIVES[name](*args) if name in PRIMITIVES else named(name, *args)
 
-    def _slope(self, name: str, point: Poly) -> Poly:
+    def slope(self, name: str, point: Poly) -> Poly:
         x, derivative = t.Var("#0"), t.FUNCTIONS[name].derivative
         if derivative is None:
             return call(Callee(f"{name}'", 1, t.SCALAR), point, ONE, ONE)
@@ -301,8 +306,10 @@ class Lowering:
         return value
 
     def _norm(self, norm: t.Norm, scope: Scope) -> Poly:
-        cells = [(i, j, self.entry(norm.arg, i, j, scope)) for i, j in self.cells(norm.arg.shape)]
         if norm.order == "inf":
+            cells = [
+                (i, j, self.entry(norm.arg, i, j, scope)) for i, j in self.cells(norm.arg.shape)
+            ]
             if any((i + j).indices for i, j, _ in cells):
                 matrix = self.matrix(norm.arg, scope).poly
                 return call(Callee("#largest", 1, t.SCALAR), matrix, ONE, ONE)
@@ -310,11 +317,19 @@ class Lowering:
             for _, _, value in cells:
                 largest = self._apply("max", [largest, absolute(value)], scope)
             return largest
-        weigh = absolute if norm.order == "1" else lambda value: value * value
-        total = add(over(i, over(j, weigh(value))) for i, j, value in cells)
+        total = self._total(norm, scope)
+        return total if norm.order == "1" else root(total, Fraction(1, 2))
+
+    def _total(self, norm: t.Norm, scope: Scope) -> Poly:
+        """The sum of the entries' absolute values or squares."""
+        parts = []
+        for i, j in self.cells(norm.arg.shape):
+            value = self.entry(norm.arg, i, j, scope)
+            parts.append(over(i + j, absolute(value) if norm.order == "1" else value * value))
+        total = add(parts)
         if self.trusted:
             self.learn(total, NONNEGATIVE, scope)
-        return total if norm.order == "1" else root(total, Fraction(1, 2))
+        return total
 
     def _inverse_or_determinant(
         self, term: t.Term, arg: t.Term, i: Poly, j: Poly, scope: Scope
@@ -398,7 +413,7 @@ class Lowering:
             by, value = self._along(wrt, j, scope), self._along(body, i, scope)
         if by.atom is None or by.atom.kind is not Kind.ENTRY:
             raise t.Unsupported("a derivative by a compound expression")
-        return Differentiator(by.atom, self._slope)(value)
+        return Differentiator(by.atom, self.slope)(value)
 
     def _at(self, term: t.At, i: Poly, j: Poly, scope: Scope) -> Poly:
         """Lower the body with copies of the variables, then put the values for the copies."""

@@ -14,13 +14,16 @@ from derivations.prover.algebra.matrices import (
 )
 from derivations.prover.algebra.piecewise import HALF
 from derivations.prover.algebra.polynomials import ONE, Atom, Kind, Poly, add, term, within, without
+from derivations.prover.algebra.signs import NULL
 from derivations.prover.completion import System, combined, framed, order
 from derivations.prover.determinants import Determinants
 from derivations.prover.elimination import equations
+from derivations.prover.facts import Fact
 from derivations.prover.knowledge import Knowledge, variables
 from derivations.prover.words import (
     Word,
     Words,
+    as_array,
     entries,
     read,
     read_array,
@@ -113,11 +116,26 @@ class MatrixLaws:
         if not options:
             return trace(word, size)
 
-        def result(option: tuple[Word, Words]) -> list[tuple[int, Word]]:
+        def result(option: tuple[Word, Words]) -> list[list[tuple[int, int, Word]]]:
             return sorted((order(_turns(other)[0]) for other in option[1]), reverse=True)
 
         turn, words = min(options, key=result)
         return add(c * self._trace(w, rows(turn), seen | {turns[0]}) for w, c in words.items())
+
+
+def with_determinants(goal: Poly, known: Knowledge) -> Knowledge:
+    """Add the determinants of both sides of equations such as QᵀQ = I."""
+    facts = []
+    for law in equations(goal, known).values() if Kind.DET in goal.uses else ():
+        words = _as_words(law) or {}
+        sides = [{word: c} for word, c in words.items()]
+        if len(sides) == 2 and len(ends := universals(law)) == 2 and ends[0].args == ends[1].args:
+            sides[1] = {word: -c for word, c in sides[1].items()}
+            if all(c.value is not None for c in words.values()):
+                split = Determinants(System(known), {}).simplified
+                left, right = (split(as_array(side, ends[0].args[0])) for side in sides)
+                facts.append(Fact(left - right, NULL))
+    return known.assuming(*facts) if facts else known
 
 
 def _turns(word: Word) -> list[Word]:

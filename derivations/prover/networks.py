@@ -122,9 +122,9 @@ def _matches(
 ) -> Iterator[tuple[Assignment, Monomial]]:
     """Values for the rule's indices under which `wanted` divides `offered`, with the quotient."""
     if not wanted:
-        if all(i in values for i in (*rule.summed, *rule.general)):
-            if all(admits(index, values) for index in rule.general):
-                yield values, offered
+        complete = all(index in values for index in (*rule.summed, *rule.general))
+        if complete and all(admits(index, values) for index in rule.general):
+            yield values, offered
         return
     (pattern, times), *later = wanted
     unknown = [i for i in (*rule.summed, *rule.general) if i in pattern.indices and i not in values]

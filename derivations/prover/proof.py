@@ -7,6 +7,7 @@ from derivations import terms as t
 from derivations.prover.algebra.workspace import Undefined, Workspace
 from derivations.prover.conditions import stated_conditions
 from derivations.prover.context import Context
+from derivations.prover.inequalities import prove_inequality
 from derivations.prover.lowering import SIGNS
 
 Facts = tuple[t.Prop, ...]
@@ -111,11 +112,11 @@ def _proof_of(goal: t.Prop, facts: Facts, claim: Facts, budget: t.Budget) -> Pro
 def _method(context: Context) -> str | None:
     goal = context.goal
     if not isinstance(goal, t.Relation) or goal.sign not in SIGNS:
-        return None
+        return prove_inequality(context)
     if goal.sign != "=":
         known = context.known
         signs = (known.signs(known.settle(poly)) for poly in context.differences)
-        return None if any(own & ~SIGNS[goal.sign] for own in signs) else "signs"
+        return prove_inequality(context) if any(s & ~SIGNS[goal.sign] for s in signs) else "signs"
     methods = []
     for poly in context.differences:
         if not (method := context.method(poly)):

@@ -12,12 +12,13 @@ from derivations.prover.algebra.signs import NEGATIVE, NONZERO, NULL, POSITIVE
 from derivations.prover.algebra.sums import summation
 from derivations.prover.algebra.workspace import Undefined, spend
 from derivations.prover.algebra.zero import is_zero
+from derivations.prover.closed_forms import with_closed_forms
 from derivations.prover.elimination import eliminated, equations, sides, zero_factors
 from derivations.prover.facts import Fact, instances
 from derivations.prover.ideals import follows
 from derivations.prover.induction import inductions
 from derivations.prover.knowledge import Knowledge
-from derivations.prover.matrix_laws import MatrixLaws
+from derivations.prover.matrix_laws import MatrixLaws, with_determinants
 from derivations.prover.networks import rewritings
 from derivations.prover.rank_one import without_rank_one_updates
 
@@ -35,7 +36,7 @@ def vanishes(
     original, given = goal, known
     if is_zero(goal := known.settle(goal)):
         return "normal form"
-    goal, known = eliminated(goal, known)
+    goal, known = eliminated(goal, with_determinants(goal, known))
     if known is not given and known.is_contradictory():
         raise Undefined
     if follows(goal, known):
@@ -73,6 +74,8 @@ def _holds_in(case: Fact, goal: Poly, known: Knowledge, splits: int, last: bool)
 
 
 def _equal_forms(goal: Poly, known: Knowledge, doubts: list[Poly]) -> Iterator[tuple[str, Poly]]:
+    if (updated := with_closed_forms(goal, known)) != goal:
+        yield "closed forms of sums", (goal := updated)
     if (updated := without_rank_one_updates(goal, known)) != goal:
         yield "matrix laws", (goal := updated)
     form = goal
@@ -130,7 +133,7 @@ def _summand(goal: Poly) -> Poly | None:
 
 def _cases(goal: Poly, known: Knowledge, doubts: list[Poly]) -> list[Fact]:
     """Facts of which one holds, and each of which simplifies something."""
-    laws = [poly for poly in equations(goal, known).values()]
+    laws = equations(goal, known).values()
     others = Knowledge(fact for fact in known.facts if fact.signs != NULL)
     for law in laws:
         for instance in instances(Fact(law, NULL), goal):

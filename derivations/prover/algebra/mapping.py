@@ -147,7 +147,8 @@ def _rebound(atom: Atom, exponent: Exponent, change: Change) -> Poly | None:
 
 
 def with_atoms(poly: Poly, about: Set[Hashable], value: Callable[[Atom], Poly | None]) -> Poly:
-    """Put `value(atom)`, unless that is None, for atoms at every depth."""
+    """Put `value(atom)`, unless that is None, for atoms at every depth. Unless the values equal
+    their atoms, they must not hold atoms that would be replaced in turn."""
 
     def image(atom: Atom, exponent: Exponent) -> Poly | None:
         new = None if about.isdisjoint(atom.uses) else value(atom)

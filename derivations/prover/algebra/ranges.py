@@ -13,6 +13,7 @@ from derivations.prover.algebra.workspace import Undefined, require, workspace
 
 MAX_WRITTEN_OUT = 200
 MAX_END_TERMS = 16
+_UNANCHORED = (Kind.SIGN, Kind.ZERO, Kind.EXP, Kind.PARITY, Kind.POWER)
 
 
 class Piece(NamedTuple):
@@ -52,7 +53,18 @@ def pieces(index: Atom, body: Poly, others: Set[Atom], divides: bool) -> list[Pi
         return [Piece(1, None, substitute(body, {index: place})) for place in spelled]
     if size in workspace().whole:
         return None
-    direction, shift = _anchor(index, body, others)
+    direction, shift = anchor(index, body, others)
+    found = _shifted(index, body, direction, shift, divides)
+    if found is None and direction == 1 and shift.value is None:
+        return _shifted(index, body, 1, constant(shift.offset), divides)
+    return found
+
+
+def _shifted(
+    index: Atom, body: Poly, direction: int, shift: Poly, divides: bool
+) -> list[Piece] | None:
+    """The pieces over the new index, which is `direction` times the old one plus `shift`."""
+    (size,) = index.args
     low, high = (shift, shift + size) if direction == 1 else (shift - size - 1, shift - 1)
     if direction == 1 and not low and (not high.offset or high.value is not None):
         return None
@@ -102,12 +114,12 @@ def _may_assume(risks: list[Poly]) -> bool:
     return True
 
 
-def _anchor(index: Atom, body: Poly, others: Set[Atom]) -> tuple[int, Poly]:
+def anchor(index: Atom, body: Poly, others: Set[Atom]) -> tuple[int, Poly]:
     """The ±1 and the shift for which ±index + shift should become the new index: that of the
     first symbol in alphabetical order, at its lowest place."""
     found = []
     for atom in within(body, closed=(Kind.SIGN, Kind.ZERO, Kind.INDEX)):
-        if index not in atom.indices or atom.kind in (Kind.SIGN, Kind.ZERO, Kind.EXP, Kind.PARITY):
+        if index not in atom.indices or atom.kind in _UNANCHORED:
             continue
         name = atom.label.symbol.name if atom.kind is Kind.ENTRY else f"\uffff{atom.kind:02}"
         for arg in atom.args:

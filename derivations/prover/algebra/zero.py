@@ -18,6 +18,7 @@ from derivations.prover.algebra.polynomials import (
     Monomial,
     Poly,
     add,
+    constant,
     linear,
     raised,
     rational,
@@ -79,10 +80,18 @@ def _same_gammas(poly: Poly) -> Poly:
     def is_gamma(atom: Atom) -> bool:
         return atom.kind is Kind.RGAMMA or atom.label == "digamma"
 
-    top = max((a.args[0].offset.floor() for a in within(poly) if is_gamma(a)), default=0)
+    def family(atom: Atom) -> Poly | None:
+        return None if atom.indices else atom.args[0] - constant(atom.args[0].offset)
+
+    tops: dict[Poly | None, int] = {}
+    for atom in filter(is_gamma, within(poly)):
+        level = int(atom.args[0].offset.floor())
+        tops[family(atom)] = max(level, tops.get(family(atom), level))
 
     def higher(atom: Atom) -> Poly | None:
-        steps = int(top - atom.args[0].offset.floor()) if is_gamma(atom) else 0
+        if not is_gamma(atom) or family(atom) not in tops:
+            return None
+        steps = tops[family(atom)] - int(atom.args[0].offset.floor())
         if not 0 < steps <= MAX_END_TERMS:
             return None
         (x,) = atom.args
