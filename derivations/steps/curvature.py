@@ -199,9 +199,10 @@ class Curvature:
             return None
         alone = [stage[0] for stage in self.stages if len(stage) == 1 and stage[0].is_scalar]
         signed = [u for u in alone if self._curves(there[u, u], maximize, strictly=True)]
-        if not signed and alone == list(problem.unknowns):
-            if all(self._curves(there[u, u], not maximize, strictly=True) for u in alone):
-                raise self._wrong_way()
+        if any(
+            self._curves(there[u, u], not maximize, strictly=True) for u in alone if u not in signed
+        ):
+            raise self._wrong_way()
         blocks = [stage for stage in self.stages if stage[0] not in signed]
         if any(not self._curves(self._form(stage), maximize) for stage in blocks):
             return None

@@ -9,7 +9,7 @@ from derivations.steps.blocks import Chain, Step
 from derivations.steps.curvature import Curvature
 from derivations.steps.derivation import Derivation
 from derivations.steps.factoring import factored, simplifications
-from derivations.steps.formula import Formula, Source
+from derivations.steps.formula import Source
 from derivations.steps.gradients import Line
 from derivations.steps.logarithms import expand_logarithms
 from derivations.steps.model import Model
@@ -172,11 +172,9 @@ def _write_descent(page: Page, problem: Problem, gradients: Mapping[Var, Term]) 
     page.say("No closed form was found for a zero of the gradient. With a rate ", rate, ", repeat:")
     updates = []
     for unknown, gradient in gradients.items():
-        old = page.formula(unknown)
         change = problem.algebra.tidy(t.mul(rate, gradient))
         new = page.formula(problem.algebra.tidy(move(unknown, change)))
-        latex = rf"{old.latex} \leftarrow {new.latex}"
-        updates.append(Formula(latex, plain=f"{old.text} ← {new.text}"))
+        updates.append(rf"{t.to_latex(unknown)} \leftarrow {new.latex}")
     page.show(*updates)
 
 

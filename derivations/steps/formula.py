@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from derivations.steps.transcription import transcribed
 from derivations.terms import Node, to_latex, to_text
 from derivations.verdicts.sympy_claims import as_node
 
@@ -16,7 +17,7 @@ Source = Any
 class Formula:
     """`source` as LaTeX, as plain text and as SymPy.
 
-    A LaTeX source comes with the term that it was `read` as, or else with its `plain` text.
+    A side of a step that was written in LaTeX comes with the term that it was `read` as.
 
     >>> import sympy
     >>> Formula(sympy.Symbol("w") ** 2).text
@@ -25,7 +26,6 @@ class Formula:
 
     source: Source
     read: Node | None = field(default=None, compare=False, repr=False)
-    plain: str = field(default="", compare=False, repr=False)
     spellings: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
 
     @cached_property
@@ -40,7 +40,9 @@ class Formula:
 
     @property
     def text(self) -> str:
-        return to_text(self.term, self.spellings) if self.term else self.plain or self.latex
+        if isinstance(self.source, str):
+            return transcribed(self.source)
+        return to_text(as_node(self.source), self.spellings)
 
     @cached_property
     def sympy(self) -> Any:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from derivations import terms as t
-from derivations.latex import read_claim, read_given, read_term
+from derivations.latex import read_given, read_term
 from derivations.steps.blocks import SIGNS, Block, Chain, Display, Heading, Prose, Step
 from derivations.steps.derivation import Derivation
 from derivations.steps.formula import Formula, Source
 from derivations.steps.model import Model
-from derivations.terms import Claim, DerivationsError, Node, Prop, ShapeError
+from derivations.terms import Claim, Node, Prop, ShapeError
 from derivations.verdicts import Result, Verdict, decide_readings
 from derivations.verdicts.sympy_claims import as_node, read_sympy_claim
 
@@ -102,16 +102,17 @@ class Page:
             result = decide_readings(read_sympy_claim(statement, self.given, sides))
         except ShapeError as error:
             result = Result(Verdict.ILL_FORMED, str(error))
-        return Step(self.formula(left), sign, self.formula(right), rule, result)
+        read = _sides(result.claim.statement, sign) if result.claim else (None, None)
+        first, second = (self.formula(*side) for side in zip((left, right), read, strict=True))
+        return Step(first, sign, second, rule, result)
 
     def claim(self, statement: Prop) -> Claim:
         """A statement with all that the page has assumed."""
         return read_sympy_claim(statement, self.given)[0]
 
-    def formula(self, source: Source) -> Formula:
+    def formula(self, source: Source, read: Node | None = None) -> Formula:
         if isinstance(source, Formula):
             return source
-        read = self._read(source) if isinstance(source, str) else None
         return Formula(source, read, spellings=self.spellings)
 
     def draft(self) -> "Page":
@@ -155,15 +156,6 @@ class Page:
     def _texts(self) -> list[str]:
         return [given for given in self.given if isinstance(given, str)]
 
-    def _read(self, latex: str) -> Node | None:
-        """The tree of LaTeX that is only shown, for the sake of its plain text."""
-        for read in (self._term, lambda text: read_claim(text, self._texts())[0].statement):
-            try:
-                return read(latex)  # type: ignore[no-any-return,no-untyped-call]
-            except DerivationsError:
-                continue
-        return None
-
     def _all_of(self, parts: Iterable[Source]) -> Source:
         parts = list(parts)
         if len(parts) == 1:
@@ -187,6 +179,15 @@ def listed(items: Sequence[Source]) -> list[Source]:
     *others, last = items
     parts = [part for item in others for part in (item, ", ")]
     return [*parts[:-1], " and ", last] if others else [last]
+
+
+def _sides(statement: Prop, sign: str) -> tuple[Node | None, Node | None]:
+    match statement:
+        case t.Implies(premise, conclusion):
+            return (premise, conclusion) if sign == "⇒" else _sides(conclusion, sign)
+        case t.Relation(_, left, right):
+            return left, right
+    return None, None
 
 
 def _related(left: Any, sign: str, right: Any) -> Prop:

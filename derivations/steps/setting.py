@@ -7,10 +7,7 @@ from derivations.steps.formula import Formula
 from derivations.steps.page import Page, listed
 from derivations.steps.problem import Problem, statements
 from derivations.terms import Definition, Prop, Var
-from derivations.terms.notations import Text
-from derivations.verdicts.sympy_claims import shape_latex, shaped_symbols
-
-SIGNS = {"positive definite": (r"\succ", "≻"), "positive semidefinite": (r"\succeq", "⪰")}
+from derivations.verdicts.sympy_claims import shape_latex, shaped_symbols, to_given
 
 
 def write_setting(page: Page, problem: Problem) -> None:
@@ -33,25 +30,17 @@ def write_setting(page: Page, problem: Problem) -> None:
 
 
 def declaration(var: Var) -> Formula:
-    if var.is_scalar:
-        return Formula(var)
-    sizes = "×".join(map(str, var.shape[:1] if var.shape[1] == 1 else var.shape))
-    return Formula(shape_latex(var), plain=f"{t.to_text(var)} ∈ ℝ{Text().script('^', sizes)}")
+    return Formula(var if var.is_scalar else shape_latex(var))
 
 
 def _facts(facts: list[Prop]) -> Iterator[Formula]:
     """Facts as they are usually written: 0 < p < 1 in one piece, and Ω ≻ 0."""
     while facts:
         fact = facts.pop(0)
-        latex, text = t.to_latex(fact), t.to_text(fact)
+        latex = to_given(fact)
         match fact, facts:
-            case t.Is(matrix, quality), _ if quality in SIGNS:
-                latex = f"{t.to_latex(matrix)} {SIGNS[quality][0]} 0"
-                text = f"{t.to_text(matrix)} {SIGNS[quality][1]} 0"
             case t.Relation("<" | "<=", _, middle), [t.Relation("<" | "<=", same), *_] if (
                 middle == same
             ):
-                upper = facts.pop(0)
-                latex += t.to_latex(upper).removeprefix(t.to_latex(same))
-                text += t.to_text(upper).removeprefix(t.to_text(same))
-        yield Formula(latex, plain=text)
+                latex += t.to_latex(facts.pop(0)).removeprefix(t.to_latex(same))
+        yield Formula(latex)

@@ -91,7 +91,7 @@ class Solving:
             unknown: equation(self.problem, self.gradients[unknown], stage) for unknown in stage
         }
         own = {u: [m for m in system[u] if eq.involves(m, t.free(u))] for u in stage}
-        order = sorted(reversed(stage), key=lambda unknown: total(own[unknown]).weight)
+        order = sorted(stage[::-1], key=lambda unknown: total(own[unknown]).weight)
         sums = [factor for m in own[order[0]] for factor in m.factors if isinstance(factor, t.Sum)]
         weight = sums[0] if len(stage) > 1 and len(sums) == 1 else None
         self._name_means([monomial for unknown in order for monomial in system[unknown]], weight)

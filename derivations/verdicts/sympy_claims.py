@@ -27,7 +27,7 @@ def read_sympy_claim(claim: Any, given: Sequence[Any], mentions: Iterable[Any] =
     assumed = _assumptions([part for part in objects if not isinstance(part, Node)])
     if any(isinstance(part, str) for part in (claim, *given)):
         shapes = [shape_latex(var) for var in shaped_symbols(*map(as_node, objects))]
-        texts = [_latex(part) for part in (claim, *assumed, *given)]
+        texts = [to_given(part) for part in (claim, *assumed, *given)]
         return read_claim(texts[0], [*shapes, *texts[1:]])
     statement = as_node(claim)
     if not isinstance(statement, Prop):
@@ -101,7 +101,8 @@ def _for_all(fact: Prop) -> Prop:
     return fact
 
 
-def _latex(source: Any) -> str:
+def to_given(source: Any) -> str:
+    """LaTeX that the reader takes for the same statement."""
     if isinstance(source, str):
         return source
     match node := as_node(source):

@@ -25,42 +25,42 @@ def _block(block: Block) -> str:
             words = (p if isinstance(p, str) else p.text.replace(" ", _GLUE) for p in parts)
             return _wrapped("".join(words)).replace(_GLUE, " ")
         case Display(formulas):
-            return "\n".join(_stacked(INDENT + formula.text) for formula in formulas)
+            return "\n".join(line for one in formulas for line in _stacked(INDENT + one.text))
         case Chain():
             return "\n\n".join(["\n".join(_chain(block)), *map(_wrapped, remarks.faults(block))])
 
 
 def _chain(chain: Chain) -> Iterator[str]:
     first = chain.steps[0]
-    left = first.left.text
-    if first.sign == "⇒" or _width(left) > WIDTH // 4:
-        yield INDENT + "  " + left
-        left = ""
-    leads = [left + " " * bool(left), *[" " * (_width(left) + bool(left))] * (len(chain.steps) - 1)]
-    rows = [
-        (f"{INDENT}{lead}{step.sign} {step.right.text}", remarks.label(step))
-        for lead, step in zip(leads, chain.steps, strict=True)
-    ]
-    widths = [(_width(_stacked(row).split("\n")[-1]), len(note)) for row, note in rows]
-    fitting = [width for width, note in widths if width + note + 5 <= WIDTH]
-    column = max(fitting, default=WIDTH // 2) + 3
-    for whole, note in rows:
-        *above, row = _stacked(whole).split("\n")
+    lead = first.left.text + " "
+    longest = max(_width(_stacked(f"= {step.right.text}")[-1]) for step in chain.steps)
+    if first.sign == "⇒" or (_width(lead) > WIDTH // 5 and _width(lead) + longest > WIDTH * 2 // 3):
+        yield f"{INDENT}  {first.left.text}"
+        lead = ""
+    rows = []
+    for step in chain.steps:
+        rows.append((_stacked(f"{INDENT}{lead}{step.sign} {step.right.text}"), remarks.label(step)))
+        lead = " " * _width(lead)
+    fitting = [_width(row[-1]) for row, note in rows if _width(row[-1]) + len(note) + 5 <= WIDTH]
+    column = max(fitting, default=0) + 3
+    for (*above, row), note in rows:
         yield from above
+        start = min(column, WIDTH - len(note) - 2)
         if not note:
             yield row
-        elif _width(row) < column:
-            yield f"{row}{' ' * (column - _width(row))}({note})"
+        elif _width(row) < start:
+            yield f"{row}{' ' * (start - _width(row))}({note})"
         else:
-            yield from (row, f"{' ' * column}({note})")
+            yield from (row, f"{' ' * max(start, _width(INDENT + lead) + 4)}({note})")
 
 
-def _stacked(line: str) -> str:
+def _stacked(line: str) -> list[str]:
     """A line that ends in a long matrix, with one row of that under the other."""
     lead, _, matrix = line.partition("= [")
-    if "[" in matrix or not matrix.endswith("]") or len(matrix) < WIDTH // 4:
-        return line
-    return line.replace("; ", ";\n" + " " * (_width(lead) + 3))
+    if "[" in matrix or not matrix.endswith("]") or len(matrix) < WIDTH // 3:
+        return [line]
+    rows = matrix.replace("; ", ";\n" + " " * (_width(lead) + 3))
+    return f"{lead}= [{rows}".split("\n")
 
 
 def _wrapped(text: str) -> str:
