@@ -20,6 +20,7 @@ from numeric.indices import (
     Prod,
     bind,
     delta,
+    free_axes,
     fresh,
     total,
 )
@@ -43,6 +44,18 @@ def _axes(indices: Sequence[Expr]) -> list[Axis]:
     return [index for index in indices if isinstance(index, Axis)]
 
 
+def _extreme(limit: Expr, end: int) -> Expr:
+    """The least (0) or the greatest (1) value of a limit such as i + 1."""
+    axes = free_axes(limit)
+    if len(axes) > 1 or any(free_axes(limit - axis) for axis in axes):
+        raise FormulaError("a limit of a sum may only be another index plus a constant")
+    return limit.xreplace({axis: axis.range[end] for axis in axes})
+
+
+def _where(condition: Basic, value: Expr, otherwise: int) -> Expr:
+    return value if condition is S.true else sympy.Piecewise((value, condition), (otherwise, True))
+
+
 @dataclass(frozen=True)
 class _Reader:
     lengths: Lengths
@@ -54,12 +67,15 @@ class _Reader:
     def index(self, size: Expr | int) -> Expr:
         return S.One if size == 1 else fresh(1, self.scalar(S(size)))
 
-    def enter(self, limits: Sequence[Expr]) -> tuple[Axis, "_Reader"]:
+    def enter(self, limits: Sequence[Expr]) -> tuple[Axis, Basic, "_Reader"]:
+        """Where a limit holds another index, the axis runs over all it can, under a condition."""
         symbol, first, last = limits
-        axis = fresh(self.scalar(first), self.scalar(last))
-        if any(bound.has(Axis) for bound in axis.range):
-            raise FormulaError(f"the range of {symbol} depends on another index")
-        return axis, self.given(symbol, axis)
+        low, high = self.scalar(first), self.scalar(last)
+        axis = fresh(_extreme(low, 0), _extreme(high, 1))
+        inside = sympy.And(
+            *(a <= b for a, b, end in ((low, axis, low), (axis, high, high)) if free_axes(end))
+        )
+        return axis, inside, self.given(symbol, axis)
 
     def scalar(self, node: Basic) -> Expr:
         if node in self.scope:
@@ -91,11 +107,11 @@ class _Reader:
         return node.func(*map(self.scalar, node.args)) if node.args else node
 
     def reduction(self, node: Expr) -> Expr:
-        axes, reader = [], self
+        axes, inside, reader = [], S.true, self
         for limits in reversed(node.limits):
-            axis, reader = reader.enter(limits)
-            axes.append(axis)
-        body = reader.scalar(node.function)
+            axis, condition, reader = reader.enter(limits)
+            axes, inside = [*axes, axis], inside & condition
+        body = _where(inside, reader.scalar(node.function), int(isinstance(node, sympy.Product)))
         if isinstance(node, sympy.Sum):
             return total(body, axes, self.lengths)
         for axis in reversed(axes):
@@ -146,9 +162,9 @@ class _Reader:
             case Sample():
                 return self.entry(node.args[0], self.scalar(node.args[1]), row)
             case MatrixSum():
-                axis, reader = self.enter(node.args[1])
+                axis, inside, reader = self.enter(node.args[1])
                 summed.append(axis)
-                return reader.factors(node.args[0], row, column, summed)
+                return reader.factors(node.args[0], row, column, summed) * _where(inside, S.One, 0)
             case Stack():
                 body, (symbol, first, _) = node.args
                 return self.given(symbol, row + self.scalar(first) - 1).component(body, column)

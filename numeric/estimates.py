@@ -5,6 +5,7 @@ rationals, where the variance is only the noise in the data's last bit.
 """
 
 from collections.abc import Callable
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ def _rational(number: Any) -> Any:
     if isinstance(number, fmpq):
         return number
     exact = number.item() if isinstance(number, np.generic) else number
-    if not np.isfinite(float(exact) if isinstance(exact, float) else 0):
+    if isinstance(exact, float) and not isfinite(exact):
         raise FloatingPointError
     return fmpq(*exact.as_integer_ratio())
 
@@ -51,13 +52,14 @@ def _multiply(a: Any, va: Any, b: Any, vb: Any) -> Pair:
 
 def _divide(a: Any, va: Any, b: Any, vb: Any) -> Pair:
     quotient, square = a / b, b * b
-    if (lost := square <= vb) is not False and np.any(lost):
+    lost = square <= vb
+    if lost.any() if isinstance(lost, np.ndarray) else lost:
         raise ZeroDivisionError
     return quotient, (va + quotient * quotient * vb) / square
 
 
 def _matmul(a: Any, va: Any, b: Any, vb: Any) -> Pair:
-    return a @ b, (a * a) @ vb + va @ (b * b)
+    return a.dot(b), (a * a).dot(vb) + va.dot(b * b)
 
 
 ARITHMETIC: dict[Any, Callable[[Any, Any, Any, Any], Pair]] = {
@@ -139,6 +141,9 @@ class Estimate(NDArrayOperatorsMixin):
             determinant = self.determinant()
             return np.sign(determinant), np.log(np.abs(determinant))
         return self.apply(function, inputs, options)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return np.asarray(self.value, dtype=dtype)
 
     def __iter__(self) -> Any:
         return iter((self.value, self.variance))

@@ -36,10 +36,13 @@ class Formulas:
         return Plan(self.formulas)
 
     def __call__(self, /, **data: Any) -> Solution:
+        return self.on(data)
+
+    def on(self, data: Mapping[str, Any]) -> Solution:
         plan = self._plan
         values = plan.bind(data)
-        for value in values.values():
-            if hasattr(value, "dask"):
+        for name in plan.bind.shapes:
+            if hasattr(values[name], "dask"):
                 from numeric.cluster import solve_lazily
 
                 return solve_lazily(self, plan, values)

@@ -155,12 +155,11 @@ def total(body: Expr, axes: Sequence[Axis], lengths: Lengths) -> Expr:
         return body
     factors = Mul.make_args(body)
     for factor in factors:
-        if isinstance(factor, Inverted) and len(axes) > 1:
+        linked = [axis for axis in axes if axis in free_axes(factor)]
+        if isinstance(factor, Inverted) and len(linked) == 1 < len(axes):
             # A⁻¹ times the whole of the rest is one solve.
-            if len(linked := free_axes(factor) & set(axes)) == 1:
-                others = [axis for axis in axes if axis not in linked]
-                rest = total(body / factor, others, lengths)
-                return _eliminate(*linked, [factor, *Mul.make_args(rest)])
+            rest = total(body / factor, [axis for axis in axes if axis not in linked], lengths)
+            return _eliminate(linked[0], [factor, *Mul.make_args(rest)])
     for position, factor in enumerate(factors):
         if factor.is_Add and free_axes(factor) & set(axes) and _is_bulky(factor, lengths):
             rest = Mul(*factors[:position], *factors[position + 1 :])

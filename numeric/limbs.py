@@ -14,8 +14,8 @@ from flint import fmpq, fmpz_mat
 from numpy.typing import NDArray
 
 from numeric.data import Raw
+from numeric.design import Design, Product
 from numeric.estimates import rationals
-from numeric.gram import Design, Product
 
 BITS = 21
 BASE = 2.0**BITS
@@ -49,7 +49,7 @@ class Limbs:
 
 def exact_products(design: Design, depth: int = DEEPEST) -> NDArray[np.object_]:
     """Σ a z zᵀ in rationals. At a `depth` of 2 it is quicker, and good to about 70 bits."""
-    products = [(np.broadcast_to(1.0, design.rows),), *design.products]
+    products = [(np.broadcast_to(1.0, design.rows),), *(factors for _, factors in design.products)]
     arrays = {id(array): array for factors in (design.weight, *products) for array in factors}
     if any(array.dtype == object or array.itemsize > 8 for array in arrays.values()):
         return _in_integers(products, design.weight)
@@ -87,7 +87,10 @@ def _batch(
 
 def _exponents(table: Raw) -> NDArray[np.int64]:
     """For each row of `table`, a power of two above all of it."""
-    largest = np.maximum(table.max(axis=1).astype(float), -table.min(axis=1).astype(float))
+    pieces = (table[:, start : start + ROWS] for start in range(0, table.shape[1], ROWS))
+    largest = np.max(
+        [np.abs(piece, dtype=float, order="C").max(axis=1) for piece in pieces], axis=0
+    )
     return np.asarray(np.frexp(largest)[1], dtype=np.int64)
 
 

@@ -1,5 +1,6 @@
 """Linear systems: quickly in float64 with an error estimate, or precisely with a rank."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from numeric.estimates import Estimate, Exact, rounded
+from numeric.runtime import Array
 
+MANY = 16
 PROBES = 32
 LARGEST_EXACT = 12
 BITS = 512
@@ -20,46 +23,56 @@ SAFE_PIVOT = 1e-10
 Objects = NDArray[np.object_]
 
 
-@lru_cache(maxsize=16)
-def _probes(size: int) -> NDArray[np.float64]:
+_identity = lru_cache(maxsize=1)(np.eye)
+
+
+def _probes(size: int) -> Array:
     """A matrix P of few columns, with P Pᵀ near the identity."""
-    if size <= PROBES:
-        return np.eye(size)
     return np.random.default_rng(0).choice([-1.0, 1.0], (size, PROBES)) / np.sqrt(PROBES)
 
 
 class FloatSolver:
-    """Solves by Cholesky or else LU, on the matrix scaled to a unit diagonal."""
+    """Solves in float64, and carries the errors of both sides over to the answer.
+
+    `error` is the squared relative error of the answers as a whole, in the units of their matrices.
+    It is kept for systems of more than `MANY` unknowns.
+    """
 
     size: int | None = None
+    error: float | None = None
 
     def __call__(self, matrix: Any, right: Any) -> Estimate:
         matrix, right = Estimate.of(matrix), Estimate.of(right)
-        self.size = len(matrix.value)
-        return _in_floats(matrix.value, matrix.variance, right.value, right.variance)
+        self.size = size = len(matrix.value)
+        solve, b = _factored(matrix.value), right.value
+        x = solve(b if b.ndim < 3 else b.reshape(size, -1))
+        residual = matrix.variance.dot(x * x) + right.variance.reshape(x.shape)
+        if size > PROBES and b.ndim == 1:
+            errors = solve(np.sqrt(residual)[:, None] * _probes(size))
+            variance = np.vecdot(errors, errors)
+        else:
+            variance = np.square(solve(_identity(size))).dot(residual)
+        if size > MANY:
+            units = abs(matrix.value.diagonal())
+            self.error = (self.error or 0.0) + float(np.max(units @ variance / (units @ (x * x))))
+        if b.ndim < 3:
+            return Estimate(x, variance)
+        return Estimate(x.reshape(b.shape), variance.reshape(b.shape))
 
 
-def _in_floats(a: Any, va: Any, b: Any, vb: Any) -> Estimate:
+def _factored(a: Array) -> Callable[[Array], Any]:
+    """By Cholesky, whose accuracy no scaling changes, or else by LU at a unit diagonal."""
+    factor, failed = lapack.dpotrf(a)
+    if not failed and a.tobytes() == a.tobytes("F"):
+        return lambda b: lapack.dpotrs(factor, b)[0]
     scale = abs(a.diagonal()) ** -0.5
-    down = scale[:, None]
-    scaled = down * a * scale
-    factor, failed = lapack.dpotrf(scaled)
-    if failed or not abs(scaled - scaled.T).max() < 1e-14:
-        *factors, failed = lapack.dgetrf(scaled)
-        routine = lapack.dgetrs
-    else:
-        factors, routine = [factor], lapack.dpotrs
+    scaled = scale[:, None] * a * scale
+    if not failed and abs(scaled - scaled.T).max() < 1e-15:
+        return lambda b: lapack.dpotrs(factor, b)[0]
+    factor, order, failed = lapack.dgetrf(scaled)
     if failed:
         raise ZeroDivisionError
-    if b.ndim == 1:
-        x = scale * routine(*factors, scale * b)[0]
-        residual = scale * np.sqrt(va @ (x * x) + vb)
-        errors = down * routine(*factors, residual[:, None] * _probes(len(a)))[0]
-        return Estimate(x, np.vecdot(errors, errors))
-    x = down * routine(*factors, down * b.reshape(len(a), -1))[0]
-    response = down * routine(*factors, np.diag(scale))[0]
-    variance = (response * response) @ (va @ (x * x) + vb.reshape(x.shape))
-    return Estimate(x.reshape(b.shape), variance.reshape(b.shape))
+    return lambda b: (lapack.dgetrs(factor, order, (b.T * scale).T)[0].T * scale).T
 
 
 @dataclass
@@ -140,7 +153,7 @@ def _units(diagonal: Objects) -> Objects:
     return np.array([flint.fmpq(2) ** (-count // 2) for count in bits], dtype=object)
 
 
-def _pivots(matrix: NDArray[np.float64], noise: NDArray[np.float64]) -> NDArray[np.intp]:
+def _pivots(matrix: Array, noise: Array) -> NDArray[np.intp]:
     """One or more columns that are safely independent."""
     scale = (matrix.diagonal() + noise / SAFE_PIVOT) ** -0.5
     _, order, rank, _ = lapack.dpstrf(scale[:, None] * matrix * scale, tol=SAFE_PIVOT)

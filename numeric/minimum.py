@@ -17,6 +17,11 @@ PRECISION = 1e-13
 ROUNDING = 1e-14
 PATIENCE = 4
 STEPS_PER_SCALE = {False: 20, True: 300}
+UNBOUNDED = "the loss falls without bound"
+NO_MINIMUM = (
+    "the loss has no single best point: it is no worse where the unknowns grow or near a bound, "
+    "as with classes that a plane separates"
+)
 
 
 @dataclass(frozen=True)
@@ -39,18 +44,18 @@ class Search:
 
     def __iter__(self) -> Iterator[Place]:
         place = first = Place(self.start, *self.problem.both(self.start))
-        recent, sampled = [place], True
+        recent, sampled, scales = [place], True, []
         yield place
         while True:
             before = place
             scale = scale_at(self.problem, place.free, place.loss, sampled)
-            self.flat = scale.flat
+            self.flat, scales = scale.flat, [*scales[:1], scale]
             steps = self.steps(place, scale, 1e-32 * abs(first.loss))
             for place in islice(steps, STEPS_PER_SCALE[self.quasi_newton]):
                 recent = [*recent[-3:], place]
                 yield place
                 if place.loss < -1e100 * max(1, abs(first.loss)):
-                    self.outcome, self.message = "diverged", "the loss falls without bound"
+                    self.outcome, self.message = "diverged", UNBOUNDED
                     return
             gain = before.loss - place.loss
             if gain > ROUNDING * abs(place.loss) + 1e-32 * abs(first.loss):
@@ -58,7 +63,14 @@ class Search:
             if not (sampled and scale.flat.size and self.slopes_along(place, scale)):
                 break
             sampled = False
-        self.conclude(place, place.free - recent[0].free, scale)
+        if self.runs_away(place, place.free - recent[0].free) or _has_flattened(
+            (first, scales[0]), (place, scale)
+        ):
+            self.message = NO_MINIMUM
+        elif self.slopes_along(place, scale):
+            self.outcome, self.message = "diverged", UNBOUNDED
+        else:
+            self.outcome, self.message = "converged", "no step lowers the loss any further"
 
     def steps(self, place: Place, scale: Scale, least_gain: float) -> Iterator[Place]:
         """Ends when the steps are negligible, or rounding keeps them from shrinking."""
@@ -116,19 +128,18 @@ class Search:
         slope = np.linalg.norm(place.gradient @ scale.flat / lengths)
         return bool(slope > 1e-7 * np.sqrt(abs(place.loss)) + 100 * scale.noise(place.free, 0))
 
-    def conclude(self, place: Place, drift: Array, scale: Scale) -> None:
+    def runs_away(self, place: Place, drift: Array) -> bool:
+        """Whether the last steps were long, and one more like them would do no harm."""
+        level = place.loss + ROUNDING * abs(place.loss)
         is_moving = np.any(abs(drift) > 1e-3 * abs(place.free).max())
-        if is_moving and self.problem.both(place.free + drift)[0] <= place.loss * (
-            1 + np.sign(place.loss) * ROUNDING
-        ):
-            self.message = (
-                "the loss has no single best point: it is no worse where the unknowns grow or near "
-                "a bound, as with classes that a plane separates"
-            )
-        elif self.slopes_along(place, scale):
-            self.outcome, self.message = "diverged", "the loss falls without bound"
-        else:
-            self.outcome, self.message = "converged", "no step lowers the loss any further"
+        return bool(is_moving and self.problem.both(place.free + drift)[0] <= level)
+
+
+def _has_flattened(first: tuple[Place, Scale], last: tuple[Place, Scale]) -> bool:
+    """Whether the curvature has all but vanished in some direction, though the loss has not."""
+    before, after = (scale.basis / first[1].units[:, None] for _, scale in (first, last))
+    stretch = np.linalg.norm(np.linalg.lstsq(before, after)[0])
+    return bool(stretch**2 * abs(last[0].loss) > 1e10 * abs(first[0].loss) > 0)
 
 
 def minimum(objective: Objective, steps: int) -> tuple[dict[str, Any], Search]:

@@ -1,8 +1,8 @@
 """Sums over samples rewritten as centred statistics.
 
 A polynomial sum over the rows is an entry of a Gram matrix, and Σ u v = S_uv + n ū v̄, where S is
-the scatter about the means. Once that is substituted, the large terms of an uncentred formula cancel
-symbolically, before they can cancel in floating point.
+the scatter about the means. Once that is substituted, the large terms of an uncentred formula
+cancel symbolically, before they can cancel in floating point.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -236,6 +236,8 @@ class _Layout:
         else:
             half = 0 if sides else len(scalars) // 2
             sides += [side for side in (scalars[:half], scalars[half:]) if side]
+        # A scatter is symmetric, so its indices can stand in one order: the older axis first.
+        sides.sort(key=lambda side: default_sort_key(side[0]), reverse=True)
         columns = sorted(map(self.column, sides), key=lambda column: column[0])
         weight = named(self.total) if self.weight else self.length
         value = weight * Mul(*(self.statistic([column]) for column in columns))

@@ -18,6 +18,7 @@ from numeric.runtime import Array
 from numeric.signature import signature_of
 
 Bounds = Mapping[str, tuple[float | None, float | None]]
+LOSS = "the loss"
 ALL_ROWS = "the number of all rows"
 
 
@@ -65,7 +66,7 @@ class Model:
 
     @cached_property
     def loss_form(self) -> dict[str, Expr]:
-        return self.forms({"the loss": self.expressions[0]})
+        return self.forms({LOSS: self.expressions[0]})
 
     @cached_property
     def gradient_forms(self) -> dict[str, Expr]:

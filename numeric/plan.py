@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -10,31 +11,32 @@ from sympy import Expr, Float, Function, NumberSymbol, Pow
 
 from numeric.data import Binder, floats, require_finite
 from numeric.definitions import in_order
+from numeric.design import design_of, name_statistics
 from numeric.entries import index_form
 from numeric.errors import DataError, FormulaError, RankWarning
 from numeric.estimates import EPSILON, Estimate, Exact, rounded
-from numeric.gram import design_of, statistics_in_floats
+from numeric.gram import moments_in_floats
 from numeric.indices import stem
 from numeric.limbs import DEEPEST
 from numeric.linear import FloatSolver, PreciseSolver
 from numeric.moments import ONE, reduction
 from numeric.printer import Printer
 from numeric.program import compiled
+from numeric.runtime import Array
 from numeric.signature import signature_of
 from numeric.solution import Solution
 from numeric.statistics import Statistics, kinds_of, statistics_of
 
 TOLERANCE = 3e-14
 """For the standard error of a result: 13 digits, with a margin."""
-MANY = 16
-"""Among more entries than this, some lie near 0 by chance, and may keep three digits fewer."""
-WIDEST, MOST_CELLS, LENIENCE = 300, 50_000, 1e4
+WIDEST, MOST_CELLS, LENIENT = 300, 50_000, 3e-10
 """Past these, exact algebra takes many seconds, and is kept for results of fewer than 9 digits."""
-GAIN_OF_TWO_LIMBS = 2.0**16
+GAIN_OF_TWO_LIMBS = 2.0**18
+TINY = 5e-324
 
 
 class Plan:
-    """`bind` checks all the data; `bind_rows` what the statistics read, and `bind_rest` the rest."""
+    """`bind` checks all the data, `bind_rows` what statistics read, and `bind_rest` the rest."""
 
     def __init__(self, formulas: Mapping[str, Expr]) -> None:
         signature = signature_of(list(formulas.values()))
@@ -66,8 +68,7 @@ class Plan:
         if self.derived:
             values = values | self.derived_columns(values)
         try:
-            with np.errstate(all="ignore"):
-                solution, excess = self.in_floats(values)
+            solution, excess = self.in_floats(values)
         except ArithmeticError:
             excess = np.inf
         if excess <= 1:
@@ -110,41 +111,49 @@ class Plan:
         except ZeroDivisionError:
             return None
 
+    @np.errstate(all="ignore")
     def in_floats(self, values: Mapping[str, Any]) -> tuple[Solution, float]:
         """The results, and by what factor the sums must be more precise for them to be trusted."""
-        known, spreads, costly = {**values, ONE: 1.0}, [], False
+        known, passes, tolerance = {**values, ONE: 1.0}, [], TOLERANCE
         for name in self.bind_rest.shapes:
             known[name] = _estimate(values[name])
-            costly |= np.prod(values[name].shape) > MOST_CELLS if values[name].shape else False
+            if prod(values[name].shape) > MOST_CELLS:
+                tolerance = LENIENT
         for gram in self.grams:
             design = design_of(gram, values)
-            found, spread = statistics_in_floats(gram, design)
-            known |= found
-            spreads.append(spread)
-            costly |= design.width > WIDEST
-        solver = FloatSolver()
+            passes.append(moments := moments_in_floats(design))
+            name_statistics(gram, design.places, moments, known)
+            if design.width > WIDEST:
+                tolerance = LENIENT
+        solver, solution, in_arrays, in_scalars = FloatSolver(), Solution(), 0.0, 0.0
         results = self.program(known, solver)
-        solution, excess = Solution(), 0.0
         for name, position in self.positions.items():
             result = Estimate.of(results[position])
-            solution[name] = (
-                result.value if getattr(result.value, "ndim", 0) else float(result.value)
-            )
-            excess += _squared_error(result.value, result.variance)
-        solution.rank = solution.full_rank = solver.size
-        excess = excess**0.5 / (TOLERANCE * LENIENCE if costly else TOLERANCE)
-        if excess > 1:
-            # Limbs are cut from the data as it stands, so an offset uses up some of their bits.
-            offsets = (raw[1:] / np.where(own > 0, own, raw)[1:] for raw, own in spreads)
-            excess *= max((float(np.max(ratios, initial=1)) for ratios in offsets), default=1)
-        return solution, excess
+            if type(value := result.value) is np.ndarray:
+                in_arrays += float(np.vdot(result.variance, np.reciprocal(value * value)))
+            else:
+                value = float(value)
+                in_scalars += float(result.variance) / (value * value or TINY) + 0 * value
+            solution[name] = value
+        if solver.size:
+            solution.rank = solution.full_rank = solver.size
+        error = in_arrays + in_scalars
+        if error <= tolerance**2:
+            return solution, 0.0
+        offset = max((_offset(moments.value) for moments in passes), default=1)
+        if solver.error is not None and all(np.isfinite(v).all() for v in solution.values()):
+            # Of many coefficients some are 0, or nearly so by chance, and digits of those are not
+            # worth ten times the work. An intercept far from the data still is.
+            error = solver.error / 10 + (in_scalars / 1e6 if offset > 100 else 0)
+        excess = error**0.5 / tolerance
+        return solution, excess * offset if excess > 1 else excess
 
     def exactly(self, statistics: Sequence[Statistics], values: Mapping[str, Any]) -> Solution:
         parameters = {name: values[name] for name in self.bind_rest.shapes}
         known = {**values, ONE: Exact.of(1)} | {n: _exact(v) for n, v in parameters.items()}
         kinds = kinds_of(parameters.values())
         for gram, sums in zip(self.grams, statistics, strict=True):
-            known |= sums.named(gram)
+            name_statistics(gram, sums.places, sums.moments(gram), known)
             kinds |= sums.kinds
         solver = PreciseSolver(exact=kinds == {Fraction} and self.is_rational)
         try:
@@ -162,11 +171,11 @@ class Plan:
             if (constants := self.constants(statistics)) and solution.rank == 0:
                 raise self.undefined(statistics, "its formula divides by zero")
             note = (
-                f"rank {solution.rank} of {solution.full_rank}: the columns are linearly dependent, "
-                "so this is the answer of minimum norm"
+                f"rank {solution.rank} of {solution.full_rank}: the columns are linearly "
+                "dependent, so this is the answer of minimum norm"
             )
             solution.notes = (note, *(f"{name} is constant" for name in constants))
-            warnings.warn(note, RankWarning, stacklevel=4)
+            warnings.warn(note, RankWarning, stacklevel=5)
         return solution
 
     def constants(self, statistics: Sequence[Statistics]) -> list[str]:
@@ -179,6 +188,12 @@ class Plan:
         return DataError(f"no unique value for {unknowns}: {' and '.join(causes) or reason}")
 
 
+def _offset(moments: Array) -> float:
+    """Limbs are cut from the data as it stands, so an offset costs them this factor."""
+    total, means, own = moments[0, 0], moments[0, 1:], moments.diagonal()[1:]
+    return float(np.max(1 + total * means**2 / own, where=own > 0, initial=1))
+
+
 def _is_rational(form: Expr) -> bool:
     roots = any(not power.exp.is_Integer for power in form.atoms(Pow))
     return not roots and not form.has(Function, Float, NumberSymbol)
@@ -187,21 +202,12 @@ def _is_rational(form: Expr) -> bool:
 def _estimate(parameter: Any) -> Estimate:
     if getattr(parameter, "dtype", None) == np.dtype(object):
         raise FloatingPointError
-    value = np.asarray(parameter, dtype=float)[()]
+    value = np.asarray(parameter, dtype=float) if parameter.shape else float(parameter)
     return Estimate(value, (EPSILON * value) ** 2)
 
 
 def _exact(parameter: Any) -> Estimate:
     return Exact.of(np.asarray(parameter)[()])
-
-
-def _squared_error(value: Any, variance: Any) -> float:
-    errors = variance / (value * value)
-    if not getattr(errors, "ndim", 0):
-        return float(errors if abs(value) < np.inf else np.inf)
-    if errors.size <= MANY:
-        return float(errors.max())
-    return float(errors.max() / 1e6 + np.median(errors))
 
 
 def _fractions(result: Any) -> Any:

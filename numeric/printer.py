@@ -266,6 +266,9 @@ class Printer:
             axes = free_axes(factor) | {axis}
             groups[axes] = groups.get(axes, S.One) * factor
         products = [groups[axes] for axes in sorted(groups, key=len)]
+        if len(products) == 1 and len(free_axes(body)) == 1:
+            above = [f for f in Mul.make_args(body) if not (f.is_Pow and f.exp.is_negative)]
+            products = [body / above[0], above[0]] if len(above) > 1 else products
         if len(products) > 1:
             left, right = self.tensor(products[-1]), self.tensor(Mul(*products[:-1]))
             if axis in left.axes and axis in right.axes:

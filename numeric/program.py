@@ -71,7 +71,7 @@ def compiled(formulas: Mapping[str, Expr], ranges: Mapping[str, tuple[Range, ...
         lines = assignments(dict(zip(formulas, expressions, strict=True)), printer)
         needs_scipy = any("special." in code for _, code in lines)
         steps = "".join(f"{name} := {code}, " for name, code in lines)
-        return f"({steps}({''.join(f'{spelling[name]}, ' for name in formulas)}))[-1]"
+        return f"({steps}({''.join(f'{spelling[name]}, ' for name in formulas)}),)[-1]"
 
     parameters = [*(Symbol(spelling[name]) for name in arguments), Symbol("linear_solve")]
     function = lambdify(
@@ -86,7 +86,7 @@ def compiled(formulas: Mapping[str, Expr], ranges: Mapping[str, tuple[Range, ...
 
 
 def assignments(formulas: Mapping[str, Expr], printer: Printer) -> list[tuple[str, str]]:
-    """(identifier, code) for each formula, after those for the calls and products that recur."""
+    """(identifier, code) for each formula, after those for the parts that recur."""
     trees = {
         printer.spell(name): ast.parse(printer.array(stabilized(formula)), mode="eval").body
         for name, formula in formulas.items()
@@ -103,7 +103,10 @@ def assignments(formulas: Mapping[str, Expr], printer: Printer) -> list[tuple[st
 
 
 def _is_costly(node: ast.AST) -> bool:
-    return isinstance(node, ast.Call) or isinstance(getattr(node, "op", None), ast.MatMult)
+    """A call, or arithmetic on two things that may be arrays."""
+    if isinstance(node, ast.BinOp):
+        return not any(isinstance(side, ast.Constant) for side in (node.left, node.right))
+    return isinstance(node, ast.Call)
 
 
 def _count_costly(node: ast.AST, uses: Counter[str]) -> None:

@@ -164,7 +164,7 @@ def _whitened(
         basis = basis @ directions / np.sqrt(np.maximum(curvatures, floor))
         stretch = np.linalg.norm(basis / units[:, None], axis=0)
         is_flat = stretch > FLAT
-        # So far out, rounding errors in the gradient can pass for curvature. In the loss they cannot.
+        # So far out, the gradient's rounding can pass for curvature. That of the loss cannot.
         for j in np.flatnonzero((stretch > DOUBTFUL) & (curvatures > floor)):
             is_flat[j] |= abs(bend(reach * basis[:, j])) < 0.05 * reach**2
         basis, flat = basis[:, ~is_flat], np.hstack([flat, basis[:, is_flat]])

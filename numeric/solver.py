@@ -85,7 +85,7 @@ class Solver:
         if not self._accepted.issuperset(data):
             stray = ", ".join(name for name in data if name not in self._accepted)
             raise DataError(f"{stray} is not among the loss's data: {', '.join(self.inputs)}")
-        return self._iterated(data) if self.formulas is None else self.formulas(**data)
+        return self._iterated(data) if self.formulas is None else self.formulas.on(data)
 
     def _iterated(self, data: Mapping[str, Any]) -> Solution:
         from numeric.minimum import minimum
@@ -135,14 +135,20 @@ class Solver:
         return descend(self._model.on(data), start, rate, steps, batch, seed, loss_change)
 
     def cross_check(
-        self, data: Mapping[str, Any], solution: Mapping[str, Any] | None = None
+        self,
+        data: Mapping[str, Any],
+        solution: Mapping[str, Any] | None = None,
+        descent: "Descent | None" = None,
     ) -> "CrossCheck":
-        """Compares this solver's answer, or `solution`, with that of gradient descent."""
+        """Compares the answer, or `solution`, with a default descent, or `descent`."""
         from numeric.agreement import compared
 
         if solution is None:
-            solution = self(**{name: data[name] for name in data if name in self._accepted})
-        return compared(self._model.on(data), solution, self.descend(data, steps=1000))
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                solution = self(**{name: data[name] for name in data if name in self._accepted})
+        elif not isinstance(solution, Solution):
+            solution = Solution(solution)
+        return compared(self._model.on(data), solution, descent or self.descend(data, steps=1000))
 
     def source(self) -> str:
         """A NumPy module with the functions `loss`, `gradient` and `solve`."""

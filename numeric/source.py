@@ -4,22 +4,22 @@ import ast
 import inspect
 import keyword
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from textwrap import indent
+from typing import Any
 
-from sympy import Expr
+from sympy import Expr, Mul
 
 from numeric.definitions import in_order
+from numeric.entries import named
 from numeric.errors import FormulaError
-from numeric.indices import stem
-from numeric.objective import Model
+from numeric.indices import Axis, Entry, bind, fresh, stem, total
+from numeric.moments import ONE, Column, Gram, Reduction, reduction
+from numeric.objective import LOSS, Model
 from numeric.printer import Printer
-from numeric.program import HELPERS, arguments_of, assignments
+from numeric.program import HELPERS, assignments
 
-HEADER = '''"""A loss, its gradient and its {goal}.
-
-Vectors are 1-D arrays. The formulas are evaluated in float64 as they are written.
-"""
+HEADER = '''"""A loss, its gradient and its {goal}, in float64. Vectors are 1-D arrays."""
 
 import numpy as np
 '''
@@ -27,12 +27,12 @@ ITERATION = """\
 shapes = {shapes}
 cuts = np.cumsum([np.prod(shape, dtype=int) for shape in shapes.values()])[:-1]
 
-def unknowns(flat):
-    pieces = zip(shapes.items(), np.split(flat, cuts))
-    return {{name: piece.reshape(shape)[()] for (name, shape), piece in pieces}}
+def unknowns(point):
+    pieces = zip(shapes, np.split(point, cuts))
+    return {{name: piece.reshape(shapes[name])[()] for name, piece in pieces}}
 
 def flat(parts):
-    return np.concatenate([np.ravel(np.broadcast_to(parts[name], shapes[name])) for name in shapes])
+    return np.concatenate([np.full(shapes[name], parts[name]).ravel() for name in shapes])
 
 found = optimize.minimize(
     lambda point: {sign}loss(**unknowns(point){data}),
@@ -48,21 +48,8 @@ RESERVED |= {"shapes", "cuts", "unknowns", "flat", "found", "point", *HELPERS}
 
 def module_source(model: Model, solution: Mapping[str, Expr] | None) -> str:
     writer = _Writer(model)
-    gradient = {
-        f"d_{name}": form
-        for name, form in zip(model.unknowns, model.gradient_forms.values(), strict=True)
-    }
-    everything = [*model.unknowns, *model.inputs]
-    functions = [
-        writer.function("loss", everything, {"value": model.loss_form["the loss"]}, None),
-        writer.function("gradient", everything, gradient, list(gradient)),
-        writer.iteration()
-        if solution is None
-        else writer.function(
-            "solve", model.inputs, in_order(model.forms(solution)), model.unknowns
-        ),
-    ]
-    code = "\n\n\n".join(functions)
+    solve = writer.iteration() if solution is None else writer.closed_form(solution)
+    code = "\n\n\n".join([writer.loss(), writer.gradient(), solve])
     helpers = [_bare(helper) for name, helper in HELPERS.items() if re.search(rf"\b{name}\(", code)]
     modules = [name for name in ("optimize", "special") if re.search(rf"\b{name}\.", code)]
     header = HEADER.format(goal="minimum" if model.sign > 0 else "maximum")
@@ -70,9 +57,9 @@ def module_source(model: Model, solution: Mapping[str, Expr] | None) -> str:
     return "\n\n\n".join([header.rstrip(), *helpers, code]) + "\n"
 
 
-def _bare(helper: object) -> str:
+def _bare(helper: Callable[..., Any]) -> str:
     """Its source without the annotations, which would need imports."""
-    (function,) = ast.parse(inspect.getsource(helper)).body  # type: ignore[arg-type]
+    (function,) = ast.parse(inspect.getsource(helper)).body
     assert isinstance(function, ast.FunctionDef)
     function.returns = None
     for argument in function.args.args:
@@ -83,7 +70,11 @@ def _bare(helper: object) -> str:
 class _Writer:
     def __init__(self, model: Model) -> None:
         self.model, self.signature = model, model.signature
-        self.printer = Printer(self.spell, model.signature.ranges)
+        self.ranges = dict(model.signature.ranges)
+        self.printer = Printer(self.spell, self.ranges)
+        self.words: dict[str, str] = {}
+        for name in (*model.unknowns, *model.inputs, *self.signature.sizes):
+            self.christen(name, name)
         self.sizes = {
             stem(size).name: f"{self.spell(name)}.shape[{dimension}]"
             + f" - {size - stem(size)}" * (size != stem(size))
@@ -91,72 +82,125 @@ class _Writer:
             for dimension, size in enumerate(self.signature.shape(name))
             if stem(size).is_Symbol
         }
-        self.loose_sizes = [size for size in self.signature.sizes if size not in self.sizes]
+        self.data = [*model.inputs, *(n for n in self.signature.sizes if n not in self.sizes)]
+
+    def christen(self, name: str, word: str) -> None:
+        if not word.isidentifier():
+            raise FormulaError(f"{word!r} is not a Python name")
+        while keyword.iskeyword(word) or word in RESERVED or word in self.words.values():
+            word += "_"
+        self.words[name] = word
 
     def spell(self, name: str) -> str:
-        """A name that ends in a space is one of ours, and gives way to the user's."""
-        word = name.strip()
-        if not word.isidentifier():
-            raise FormulaError(f"{name!r} is not a Python name")
-        taken = {*self.signature.ranges, *self.signature.sizes} - {name}
-        while keyword.iskeyword(word) or word in RESERVED or word in taken:
-            word += "_"
-        return word
+        return self.words[name]
 
-    def function(
-        self,
-        title: str,
-        parameters: list[str] | tuple[str, ...],
-        forms: Mapping[str, Expr],
-        results: list[str] | tuple[str, ...] | None,
-    ) -> str:
-        ours = {name: name if name in self.model.unknowns else f"{name} " for name in forms}
-        forms = {ours[name]: form for name, form in forms.items()}
+    def loss(self) -> str:
+        self.christen(LOSS, "value")
+        *lines, (_, value) = assignments(self.model.loss_form, self.printer)
+        return self.function("loss", [*self.model.unknowns, *self.data], lines, f"return {value}")
+
+    def gradient(self) -> str:
+        forms = self.model.gradient_forms
+        for name, unknown in zip(forms, self.model.unknowns, strict=True):
+            self.christen(name, f"d_{unknown}")
+        lines, parameters = assignments(forms, self.printer), [*self.model.unknowns, *self.data]
+        return self.function("gradient", parameters, lines, self.returning(list(forms)))
+
+    def closed_form(self, solution: Mapping[str, Expr]) -> str:
+        """Through means and scatters if that leaves no large terms to cancel, else as written."""
+        forms = in_order(self.model.forms(solution))
+        reduced = reduction(forms, self.signature)
+        if _is_centred(reduced):
+            self.ranges |= reduced.ranges
+            forms = dict(reduced.derived)
+            for name in forms:
+                self.christen(name, name.replace(" ", "_"))
+            for gram in reduced.grams:
+                forms |= self.statistics(gram)
+            forms |= {name: f.xreplace({named(ONE): 1}) for name, f in reduced.formulas.items()}
         lines = assignments(forms, self.printer)
-        body = [f"{name} = {code}" for name, code in lines]
-        if results is None:
-            body[-1] = f"return {lines[-1][1]}"
-        else:
-            pairs = zip(self.model.unknowns, results, strict=True)
-            items = ", ".join(f'"{self.spell(u)}": {self.spell(ours[r])}' for u, r in pairs)
-            body.append(f"return {{{items}}}")
-        arrays = [n for n in arguments_of(forms, self.signature.ranges) if n in parameters]
-        return self.definition(title, parameters, arrays, "\n".join(body))
+        return self.function("solve", self.data, lines, self.returning(self.model.unknowns))
+
+    def statistics(self, gram: Gram) -> dict[str, Expr]:
+        row = fresh(*self.ranges[gram.columns[0][0]][0])
+        labels = ["".join(map(self.spell, column)) for column in gram.columns]
+
+        def values(column: Column) -> tuple[Expr, list[Axis]]:
+            own = [fresh(*span) for name in column[:1] for span in self.ranges[name][1:]]
+            indices = [own, *([] for _ in column)]
+            return Mul(
+                *(Entry(named(n), row, *i) for n, i in zip(column, indices, strict=False))
+            ), own
+
+        def summed(body: Expr) -> Expr:
+            return total(values(gram.weight)[0] * body, [row], self.signature.lengths)
+
+        forms, count, means = {}, row.size, {number: name for name, number in gram.means.items()}
+        if gram.weight:
+            self.christen(gram.total, "total_weight")
+            forms[gram.total], count = summed(Mul()), named(gram.total)
+        for number, column in enumerate(gram.columns):
+            name = means.setdefault(number, f"mean {number} of {gram.total}")
+            self.christen(name, f"{labels[number]}_mean")
+            body, axes = values(column)
+            forms[name], self.ranges[name] = (
+                bind(axes, summed(body) / count),
+                tuple(a.range for a in axes),
+            )
+        for name, pair in gram.scatters.items():
+            self.christen(name, "S_" + "".join(labels[number] for number in pair))
+            product, both = Mul(), []
+            for number in pair:
+                body, axes = values(gram.columns[number])
+                mean = named(means[number])
+                product, both = (
+                    product * (body - (Entry(mean, *axes) if axes else mean)),
+                    both + axes,
+                )
+            forms[name] = bind(both, summed(product))
+        return forms
 
     def iteration(self) -> str:
         model = self.model
         shapes, start, lows, highs = [], {}, {}, {}
         for name in model.unknowns:
-            sizes = [
-                ast.unparse(ast.parse(self.printer.code(n))) for n in self.signature.shape(name)
-            ]
-            shapes.append(f"{self.spell(name)!r}: ({', '.join(sizes)}{',' * (len(sizes) == 1)})")
-            low, high = model.bounds.get(name, (None, None))
+            word, (low, high) = self.spell(name), model.bounds.get(name, (None, None))
+            sizes = "".join(f"{self.printer.code(size)}, " for size in self.signature.shape(name))
+            shapes.append(f"{word!r}: ({sizes})")
             inside = [end + way for end, way in ((low, 1), (high, -1)) if end is not None]
-            start[self.spell(name)] = sum(inside) / len(inside) if inside else 0.0
-            lows[self.spell(name)] = -1e300 if low is None else low + 1e-12
-            highs[self.spell(name)] = 1e300 if high is None else high - 1e-12
-        bounds = f"\n    bounds=optimize.Bounds(flat({lows}), flat({highs}))," * bool(model.bounds)
-        passed = map(self.spell, (*model.inputs, *self.loose_sizes))
-        body = ITERATION.format(
-            shapes=f"{{{', '.join(shapes)}}}",
+            start[word] = sum(inside) / len(inside) if inside else 0.0
+            lows[word] = -1e300 if low is None else low + 1e-12
+            highs[word] = 1e300 if high is None else high - 1e-12
+        bounds = f"\n    bounds=optimize.Bounds(flat({lows}), flat({highs})),"
+        ending = ITERATION.format(
+            shapes=ast.unparse(ast.parse(f"{{{', '.join(shapes)}}}")),
             sign="-" * (model.sign < 0),
-            data="".join(f", {name}={name}" for name in passed),
+            data="".join(f", {word}={word}" for word in map(self.spell, self.data)),
             start=start,
-            bounds=bounds,
+            bounds=bounds if model.bounds else "",
         )
-        return self.definition("solve", model.inputs, [], body)
+        return self.function("solve", self.data, [], ending)
 
-    def definition(
-        self, title: str, parameters: list[str] | tuple[str, ...], read: list[str], body: str
+    def returning(self, results: Sequence[str]) -> str:
+        pairs = zip(map(self.spell, self.model.unknowns), map(self.spell, results), strict=True)
+        return "return {" + ", ".join(f'"{key}": {word}' for key, word in pairs) + "}"
+
+    def function(
+        self, title: str, parameters: list[str], lines: list[tuple[str, str]], ending: str
     ) -> str:
-        words = {node.id for node in ast.walk(ast.parse(body)) if isinstance(node, ast.Name)}
-        sizes = [f"{self.spell(n)} = {c}" for n, c in self.sizes.items() if self.spell(n) in words]
-        arrays = [
-            f"{self.spell(name)} = np.asarray({self.spell(name)}, dtype=float)"
-            for name in parameters
-            if self.signature.ranges[name]
-            and (name in read or any(f"= {self.spell(name)}." in line for line in sizes))
+        body = "\n".join([*(f"{word} = {code}" for word, code in lines), ending])
+        used = {node.id for node in ast.walk(ast.parse(body)) if isinstance(node, ast.Name)}
+        arrays = [self.spell(name) for name in parameters if self.ranges.get(name)]
+        opening = [f"{word} = np.asarray({word}, dtype=float)" for word in arrays]
+        opening += [
+            f"{self.spell(n)} = {c}" for n, c in self.sizes.items() if self.spell(n) in used
         ]
-        head = f"def {title}({', '.join(map(self.spell, (*parameters, *self.loose_sizes)))}):"
-        return head + "\n" + indent("\n".join([*arrays, *sizes, body]), "    ")
+        head = f"def {title}({', '.join(map(self.spell, parameters))}):\n"
+        return head + indent("\n".join([*opening, body]), "    ")
+
+
+def _is_centred(reduced: Reduction) -> bool:
+    means = {name for gram in reduced.grams for name in gram.means}
+    scatters = {name for gram in reduced.grams for name in gram.scatters}
+    reads = [{symbol.name for symbol in form.free_symbols} for form in reduced.formulas.values()]
+    return bool(scatters) and not any(names & means and names & scatters for names in reads)

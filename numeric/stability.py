@@ -6,7 +6,7 @@ However a sigmoid, a softmax or a log-likelihood was written, its sums of expone
 
 from functools import reduce
 
-from sympy import Add, Expr, Mul, S, cosh, exp, factorial, gamma, log, loggamma, sinh, tanh
+from sympy import Add, Expr, Mul, Pow, S, cosh, exp, factorial, gamma, log, loggamma, sinh, tanh
 
 from numeric.indices import Det, Node, Prod, Total, bind, mapped, opened
 
@@ -38,7 +38,7 @@ def _rewritten(expression: Expr) -> Expr:
     match expression:
         case Add():
             return _addition(expression)
-        case Mul():
+        case Mul() | Pow():
             return _product(expression)
         case log():
             return _logarithm(expression.args[0])
@@ -76,7 +76,7 @@ def _addition(expression: Expr) -> Expr:
     if len(exponents) < len(expression.args):
         return expression
     if len(exponents) == 2:
-        return exp(exponents[0]) / Sigmoid(exponents[0] - exponents[1])
+        return _product(exp(exponents[0]) / Sigmoid(exponents[0] - exponents[1]))
     return exp(reduce(lambda a, b: a + Softplus(b - a), exponents))
 
 
@@ -92,7 +92,7 @@ def _can_overflow(term: Expr) -> bool:
 
 
 def _product(expression: Expr) -> Expr:
-    """exp(a) exp(b) = exp(a + b), and exp(t) σ(-t) = σ(t)."""
+    """exp(a) exp(b) = exp(a + b), exp(t) σ(-t) = σ(t), and a quotient of σ is one exponential."""
     factors = Mul.make_args(expression)
     if (exponential := Mul(*filter(_is_exponential, factors))) != 1:
         for factor in factors:
@@ -108,7 +108,11 @@ def _product(expression: Expr) -> Expr:
                 power, rest = S.Zero, rest * (Sigmoid(-t) / base) ** share
         if isinstance(base, cosh) and times == -1 and sinh(base.args[0]) in factors:
             rest *= tanh(base.args[0]) * base / sinh(base.args[0])
-    return rest * exp(power)
+    sigmoids = [f.as_base_exp() for f in Mul.make_args(rest) if _is_exponential(f)]
+    if len(sigmoids) + (power != 0) > 1 and any(times.is_negative for _, times in sigmoids):
+        for base, times in sigmoids:
+            power, rest = power - times * Softplus(-base.args[0]), rest / base**times
+    return rest * (Sigmoid(-(-power).args[0]) if isinstance(-power, Softplus) else exp(power))
 
 
 def _logarithm(argument: Expr) -> Expr:

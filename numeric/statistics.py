@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numeric.data import WHOLE, Powers, Raw, parts
+from numeric.design import Design, Moments, Place, design_of
 from numeric.errors import DataError
-from numeric.estimates import Estimate, Exact, rationals
-from numeric.gram import Design, Place, design_of, named_statistics
+from numeric.estimates import Exact, rationals
 from numeric.limbs import BATCH, exact_products
 from numeric.moments import Gram
 
@@ -52,14 +52,14 @@ class Statistics:
         scatter = self.sums - means[:, None] * self.sums[0]
         return means, scatter, abs(self.sums.diagonal()) * rationals(self.noise**2)
 
-    def named(self, gram: Gram) -> dict[str, Estimate]:
+    def moments(self, gram: Gram) -> Moments:
         if not self.sums[0, 0]:
             raise DataError(f"the weights {' '.join(gram.weight)} add up to zero")
         means, scatter, noise = self.centred()
         variance = 0 * scatter
         np.fill_diagonal(variance, noise * noise)
-        found = named_statistics(gram, self.places, Exact, means, 0 * means, scatter, variance)
-        return found | {gram.total: Exact.of(self.sums[0, 0])}
+        scatter[0] = self.sums[0, 0], *means[1:]
+        return Exact(scatter, variance)
 
     def constants(self, gram: Gram) -> list[str]:
         """The vectors among the data whose entries are all the same."""
@@ -98,9 +98,9 @@ def _noise(design: Design, read: list[Any]) -> NDArray[np.float64]:
     together, so it cannot be what sets them apart.
     """
     several = any(isinstance(value, Powers) and len(value.bases) > 1 for value in read)
-    raised = {id(p[0]) for p in design.products if len(p) > 1 and p[0] is p[1] and not several}
+    raised = {id(p[0]) for _, p in design.products if len(p) > 1 and p[0] is p[1] and not several}
     noise = np.zeros(design.width)
-    for factors, spot in zip(design.products, design.spots, strict=True):
+    for spot, factors in design.products:
         for factor in factors:
             if factor.dtype.kind == "f" and id(factor) not in raised:
                 noise[spot] += NOISE_ULPS * np.finfo(factor.dtype).eps * ~_is_whole(factor)

@@ -18,10 +18,10 @@ from numeric.printer import ELEMENTWISE, FOLDED
 
 FORMAT = 1
 
-_FROM_SYMPY = """Add Mul Pow Tuple Lambda Idx IndexedBase Indexed Sum Product KroneckerDelta Piecewise
-    UnevaluatedExpr MatrixSymbol MatAdd MatMul MatPow Transpose Adjoint Inverse Identity OneMatrix
-    ZeroMatrix DiagMatrix HadamardProduct HadamardPower BlockMatrix ImmutableDenseMatrix MatrixSlice
-    Trace Determinant"""
+_FROM_SYMPY = """Add Mul Pow Tuple Lambda Idx IndexedBase Indexed Sum Product KroneckerDelta
+    Piecewise UnevaluatedExpr MatrixSymbol MatAdd MatMul MatPow Transpose Adjoint Inverse Identity
+    OneMatrix ZeroMatrix DiagMatrix HadamardProduct HadamardPower BlockMatrix ImmutableDenseMatrix
+    MatrixSlice Trace Determinant"""
 CLASSES: dict[str, Any] = {
     kind.__name__: kind
     for kind in (

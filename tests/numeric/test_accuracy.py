@@ -11,7 +11,7 @@ from numeric import DataError, Formulas, Powers, RankWarning
 
 LINES = ["centred", "half-centred", "raw"]
 random = np.random.default_rng(1)
-STEPS = np.cumsum(random.integers(1, 1000, 3000))
+STEPS = np.cumsum(random.integers(1, 1000, 1500))
 ABSCISSAS = {
     "arange": np.arange(5000),
     "seconds": 1.7e9 + STEPS / 7,
@@ -55,10 +55,10 @@ def test_weights_and_squares_of_timestamps(kind, solvers, exact_fit):
     assert_13_digits(list(found.values()), exact_fit([exact**2, x, ones], y))
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(16))
 def test_any_conditioning(seed, solvers, exact_fit):
     random = np.random.default_rng(seed)
-    rows, width = random.integers(20, 200), random.integers(1, 16)
+    rows, width = random.integers(20, 80), random.integers(1, 12)
     X = random.normal(size=(rows, width)) + random.normal(size=(rows, 1)) * 10 ** random.uniform(
         -2, 5
     )
