@@ -141,7 +141,7 @@ def _is_likely_call(ctx: Context, use: Mention, inside: Syntax) -> bool:
     evidence, key = ctx.scope.evidence, stem(use.letter)
     usual = use.letter.text in _FUNCTION_LETTERS or (ctx.open and use.letter.text in "pPq")
     called, operand = key in evidence.called, key in evidence.operands
-    if use.power is not None and not (called and is_argument(inside)):
+    if use.power is not None and not (called and (is_argument(inside) or not operand)):
         return False
     if not operand and (called or usual):
         return True

@@ -5,16 +5,17 @@ Nothing here knows whether an edit is right. Whoever suggests one proves it firs
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from derivations.latex.evidence import factors_of, is_differential, is_transpose
 from derivations.latex.layout import parse
 from derivations.latex.lettering import base_of, is_mark
 from derivations.latex.macros import Macros
-from derivations.latex.operators import big_operator, is_operator, is_sign
+from derivations.latex.operators import big_operator, is_derivative, is_operator, is_sign
 from derivations.latex.source import join
 from derivations.latex.syntax import (
     Bracket,
@@ -177,7 +178,7 @@ def _apart(nodes: Sequence[Syntax]) -> bool:
 
 def _script(step: _Step, node: Syntax, text: str) -> Change:
     """Replace a script, or a part of one, adding the braces that it may now need."""
-    bare = step.text[: node.span.start].rstrip()[-1:] in ("^", "_", "}")
+    bare = step.text[: node.span.start].rstrip()[-1:] in ("^", "_")
     return node.span, f"{{{text}}}" if bare and len(text) > 1 else text
 
 
@@ -202,20 +203,19 @@ def _signs(step: _Step) -> Iterator[Change]:
             leading = site.role != "term" or before[-1:] in ("", "=", "(", "[", "{")
             sign = "-" if node.sign == "+" else "" if leading else "+"
             yield Span(node.span.start, node.span.start + 1), sign
-        elif site.role in ("side", "exponent") and not isinstance(node, Listing | Grid | Chain):
-            first = node.terms[0] if isinstance(node, Terms) else node
-            if not isinstance(first, Signed) and not is_differential(factors_of(first)[0]):
-                yield (
-                    _script(step, node, f"-{step(node)}")
-                    if site.role != "side"
-                    else (node.span, f"-{step(node)}")
-                )
-    for node in step.where("side", "exponent"):
+    values = [
+        n for n in step.where("side", "exponent") if not isinstance(n, Listing | Grid | Chain)
+    ]
+    for node in values:
         match node:
             case Terms(terms=(first, Signed(sign="-", body=second))) if type(first) is not Signed:
                 yield _swapped(step, first, second)
-            case Terms() if node in step.sides:
-                yield node.span, rf"-\left({step(node)}\right)"
+    for node in values:
+        first = node.terms[0] if isinstance(node, Terms) else node
+        if not isinstance(first, Signed) and not is_differential(factors_of(first)[0]):
+            yield _script(step, node, f"-{step(node)}")
+        if isinstance(node, Terms) and node in step.sides:
+            yield node.span, rf"-\left({step(node)}\right)"
 
 
 _OPPOSITES = {"<": ">", ">": "<", "<=": r"\ge", ">=": r"\le", "iff": r"\Rightarrow"}
@@ -256,31 +256,69 @@ def _inverses(step: _Step) -> Iterator[Change]:
             yield _raised(step, node, "-1")
 
 
+def _extra_factors(step: _Step) -> Iterator[Change]:
+    for site in step.sites:
+        match site.node:
+            case Product(factors=factors) if site.role not in ("index", "limit"):
+                yield from _without_each(factors) if _apart(factors) else ()
+            case Command(name=r"\frac", arguments=(above, below)) if not is_derivative(site.node):
+                whole = f"({step(above)})" if isinstance(above, Terms) else step(above)
+                yield from [(site.node.span, whole)] * (whole != "1" and _apart((above, below)))
+
+
 def _coefficients(step: _Step) -> Iterator[Change]:
-    """A factor of 2, ½ or n that was lost or came in, and a factor too many."""
+    """A factor of 2, ½ or n that was lost."""
     for node in _summands(step):
-        factors = factors_of(node)
-        if is_differential(factors[0]) or isinstance(node, Number):
-            continue
-        if not isinstance(factors[0], Number):
+        first = factors_of(node)[0]
+        numeric = all(isinstance(part, Number) for part in parts(first) or [first])
+        if not numeric and not is_differential(first):
             for factor in ("2", r"\frac{1}{2}", *step.counts):
                 yield _script(step, node, join([factor, step(node)]))
         for count in step.counts if node in step.sides else ():
             yield node.span, rf"\frac{{1}}{{{count}}} {step(node)}"
-    for site in step.sites:
-        match site.node:
-            case Product(factors=factors) if site.role not in ("index", "limit") and _apart(
-                factors
-            ):
-                yield from _without_each(factors)
-            case Command(name=r"\frac", arguments=(above, below)) if not is_operator(site.node):
-                whole = f"({step(above)})" if isinstance(above, Terms) else step(above)
-                yield from [(site.node.span, whole)] * (not is_differential(factors_of(below)[0]))
+
+
+def _throughout(step: _Step, nodes: Sequence[Syntax], texts: Mapping[Syntax, str]) -> Change:
+    """One change that rewrites several nodes, and keeps the text between them."""
+    found = sorted({node.span: texts[node] for node in nodes if node in texts}.items())
+    pieces = [found[0][1]]
+    for (before, _), (span, text) in pairwise(found):
+        pieces += step.text[before.end : span.start], text
+    return Span(found[0][0].start, found[-1][0].end), join(pieces)
+
+
+def _renamed(step: _Step, nodes: Sequence[Syntax], texts: Sequence[str]) -> Iterator[Change]:
+    """One letter for another throughout a term, and two letters for each other."""
+    for term in _summands(step):
+        inside = [node for node in nodes if term.span.start <= node.span.start < term.span.end]
+        counts = Counter(inside)
+        for old in (node for node, count in counts.items() if count > 1):
+            yield from (_throughout(step, inside, {old: text}) for text in texts)
+        for a, b in combinations(counts, 2) if len(counts) <= 5 else ():
+            yield _throughout(step, inside, {a: step(b), b: step(a)})
+
+
+def _moved(step: _Step) -> Iterator[Change]:
+    """A transpose on the wrong factor, and a factor on the wrong side of a summation sign."""
+    for node in step.where("side", "term"):
+        factors = factors_of(node) if _apart(factors_of(node)) else ()
+        for a, b in pairwise(factors):
+            for source, target in ((a, b), (b, a)):
+                if isinstance(source, Script) and is_transpose(source.sup):
+                    raised = _raised(step, target, step.transpose)[1]
+                    yield _throughout(
+                        step, (a, b), {source: _lowered(step, source), target: raised}
+                    )
+            if big_operator(a) or big_operator(b):
+                yield _swapped(step, a, b)
+    inverses = [sup for _, sup in _scripts(step) if step(sup) == "-1"]
+    if len(inverses) > 1:
+        yield _throughout(step, inverses, {inverses[0]: f"-{step.transpose}"})
 
 
 def _without_each(factors: Sequence[Syntax]) -> Iterator[Change]:
     for at, factor in enumerate(factors):
-        if is_sign(factor) or is_differential(factor):
+        if is_sign(factor) or is_differential(factor) or isinstance(base_of(factor), Word):
             continue
         if at + 1 < len(factors):
             after = factors[min(at + 1 + is_sign(factors[at + 1]), len(factors) - 1)]
@@ -293,15 +331,16 @@ def _without_each(factors: Sequence[Syntax]) -> Iterator[Change]:
 
 
 def _lost_factors(step: _Step) -> Iterator[Change]:
-    """A symbol of the formula that is missing from a product."""
+    """A symbol of the formula that is missing from a product, or a function that is."""
     symbols = step.texts(step.values)[:10]
     for node in _summands(step):
-        last = factors_of(node)[-1]
-        if not is_differential(factors_of(node)[0]):
-            for symbol in symbols:
-                yield last.span, join([step(last), " ", symbol])
-                if last is not node and _is_capital(base_of(factors_of(node)[0])):
-                    yield last.span, join([symbol, " ", step(last)])
+        factors = factors_of(node)
+        ordered = [f for f in factors if any(map(_is_capital, walk(f))) and f is not factors[-1]]
+        for factor in (factors[-1], *ordered) if not is_differential(factors[0]) else ():
+            yield from ((factor.span, f"{step(factor)} {symbol}") for symbol in symbols)
+        for name, after in pairwise(factors):
+            if isinstance(name, Word):
+                yield Span(name.span.start, after.span.start), ""
 
 
 def _exponents(step: _Step) -> Iterator[Change]:
@@ -358,13 +397,7 @@ def _indices(step: _Step) -> Iterator[Change]:
     for node in used:
         for text in dict.fromkeys((*others, *step.counts)):
             yield _script(step, node, text)
-    for node in _summands(step):  # the same index throughout a term
-        inside = [n for n in used if node.span.start <= n.span.start < node.span.end]
-        for old in dict.fromkeys(inside):
-            same = sorted({n.span for n in inside if n == old})
-            for text in others if len(same) > 1 else ():
-                between = (step.text[a.end : b.start] for a, b in pairwise(same))
-                yield Span(same[0].start, same[-1].end), text + "".join(b + text for b in between)
+    yield from _renamed(step, used, others)
     for node in used:
         yield from _shifted(step, node)
 
@@ -382,8 +415,8 @@ def _terms(step: _Step) -> Iterator[Change]:
             yield Span(terms[0].span.start, second.span.start), ""
             yield from ((Span(a.span.end, b.span.end), "") for a, b in pairwise(terms))
     for side in step.sides:
-        if step.holds(side.span):
-            for text in ("1", *step.texts(step.values)[:6]):
+        if step.holds(side.span) and not isinstance(side, Number):
+            for text in ("1", *step.counts, *step.texts(step.values)[:6]):
                 yield from ((side.span, f"{step(side)} {sign} {text}") for sign in "+-")
 
 
@@ -398,10 +431,12 @@ def _symbols(step: _Step) -> Iterator[Change]:
         if isinstance(node := site.node, Script) and node.primes and node.sup is node.sub is None:
             for primes in (node.primes + 1, node.primes - 1):
                 yield node.span, step(node.base) + "'" * primes
-    symbols = step.texts(step.values)[:10]
-    for node in step.where("side", "term", "factor", "base"):
+    symbols = [*step.texts(step.values)[:10], *step.counts]
+    values = list(step.where("side", "term", "factor", "base"))
+    for node in values:
         if _is_symbol(node) or (isinstance(node, Number) and node.digits == "1"):
             yield from (_script(step, node, symbol) for symbol in symbols)
+    yield from _renamed(step, [node for node in values if _is_symbol(node)], symbols)
     if any(isinstance(node, Script) and node.primes for node in step.nodes):
         yield from ((n.span, step(n) + "'") for n in step.where("factor") if isinstance(n, Letter))
 
@@ -418,18 +453,22 @@ def _numbers(step: _Step) -> Iterator[Change]:
         else:
             pairs = range(len(digits) - 1) if len(digits) < 20 else ()
             texts = [digits[:k] + digits[k + 1] + digits[k] + digits[k + 2 :] for k in pairs]
-        yield from (_script(step, node, text) for text in texts if text[0] not in "-.")
+        yield from (
+            _script(step, node, text) for text in texts if text[0] not in "-." and text != "0"
+        )
 
 
 # The kinds of slip, likeliest first.
 SLIPS: tuple[tuple[str, Callable[[_Step], Iterator[Change]]], ...] = (
-    ("sign", _signs),
     ("sign", _relations),
+    ("sign", _signs),
     ("transpose", _transposes),
+    ("factor", _extra_factors),
     ("factor", _coefficients),
     ("exponent", _exponents),
     ("order", _orders),
     ("inverse", _inverses),
+    ("order", _moved),
     ("index", _indices),
     ("limit", _limits),
     ("number", _numbers),
