@@ -27,13 +27,14 @@ class Case:
         self.symbols = free(*trees)
         # In order of appearance, which tends to put the number of samples first.
         sizes = t.size_symbols(*trees)
-        self.sizes = [symbol for symbol in dict.fromkeys(self._mentions()) if symbol in sizes]
+        self.mentioned = list(dict.fromkeys(self._mentions()))
+        self.sizes = [symbol for symbol in self.mentioned if symbol in sizes]
 
     def _mentions(self) -> Iterator[Symbol]:
         for node in self.nodes:
             if isinstance(node, t.Var | t.Call | t.Filled | t.Identity | t.Stack):
                 yield from map(Symbol, t.size_letters(*node.shape))
-            if isinstance(node, t.Var):
+            if isinstance(node, t.Var | t.Call):
                 yield node.symbol
 
     @cached_property

@@ -10,7 +10,7 @@ from flint import arb, ctx, fmpq
 
 from derivations import terms as t
 from derivations.refuter.evaluation import holds, matrix
-from derivations.refuter.matrices import Matrix, entries
+from derivations.refuter.matrices import Matrix, each, entries
 from derivations.refuter.numbers import PRECISION, Number
 from derivations.refuter.point import WEIGHTS, Point, monomials
 from derivations.refuter.scope import Indices, Scope
@@ -92,9 +92,13 @@ def _sides(conclusion: Prop, scope: Scope) -> dict[str, str]:
             return _sides(next(part for part in parts if holds(part, scope) is False), scope)
         case t.Relation(_, left, right):
             sides = matrix(left, scope), matrix(right, scope)
-            for digits in (4, 8, 16, 40):
-                first, second = (_matrix(side, left.shape, digits) for side in sides)
-                if first != second:
+            printed = [
+                n.digits for n in t.walk(left, right) if isinstance(n, t.Num) and "." in n.digits
+            ]
+            least = max([3, *(len(digits.replace(".", "").lstrip("0")) for digits in printed)])
+            for digits in (least + 1, least + 5, least + 13, 40):
+                first, second = (_matrix(side, left.shape, digits, bool(printed)) for side in sides)
+                if first.replace("≈", "") != second.replace("≈", ""):
                     break
             return {"left": first, "right": second}
         case t.Is(term, kind):
@@ -102,15 +106,13 @@ def _sides(conclusion: Prop, scope: Scope) -> dict[str, str]:
     return {"fails": f"{to_text(conclusion)} is false"}
 
 
-def _number(x: Number, digits: int = 4) -> str:
-    """Exact if that is short, as a decimal if it is one, and else rounded, with an ellipsis."""
+def _number(x: Number, digits: int = 4, decimal: bool = False) -> str:
+    """Exact if that is short, and else rounded. A `decimal` claim gets no fractions."""
     if type(x) is fmpq:
-        if x.height_bits() < 110 and (x.q == 1 or (x.q < 100 and x.q % 10)):
+        if x.height_bits() < (110 if x.q == 1 else 0 if decimal else 14):
             return str(x)
         if x.height_bits() < 50 and 10**12 % x.q == 0:
             return f"{float(x):.15g}"
-        if x.height_bits() < 14:
-            return str(x)
     if arb(x).contains(0):
         return "0"
     digits += len(str(int(abs(float(arb(x)))))) - 1 if abs(x) < 10**12 else 0
@@ -122,12 +124,11 @@ def _listed(items: list[str], brackets: str = "()") -> str:
     return f"{brackets[0]}{', '.join(shown)}{brackets[1]}"
 
 
-def _matrix(rows: Matrix, shape: t.Shape, digits: int = 4) -> str:
-    if shape == t.SCALAR:
-        return _number(rows[0][0], digits)
+def _matrix(rows: Matrix, shape: t.Shape, digits: int = 4, decimal: bool = False) -> str:
+    texts = each(lambda x: _number(x, digits, decimal), rows)
     if shape[1] == 1:
-        return _listed([_number(x, digits) for x in entries(rows)])
-    return _listed([_listed([_number(x, digits) for x in row], "[]") for row in rows], "[]")
+        return str(texts[0][0]) if shape == t.SCALAR else _listed(entries(texts))
+    return _listed([_listed(row, "[]") for row in texts], "[]")
 
 
 def _name(symbol: Symbol, indices: Indices = ()) -> str:
@@ -138,10 +139,10 @@ def _assignments(point: Point, members: list[tuple[Symbol, Indices]]) -> Iterato
     """Sizes first, then the data, then the other symbols in the order of the claim."""
     for size, length in point.sizes.items():
         yield _name(size), str(length)
-    order = list(dict.fromkeys(symbol for symbol, _ in members if symbol not in point.sizes))
-    order.sort(
-        key=lambda s: (s == WEIGHTS, not s.is_function and not s.arity and s.shape == t.SCALAR)
-    )
+    read = {symbol for symbol, _ in members}.difference(point.sizes)
+    order = [symbol for symbol in point.case.mentioned if symbol in read]
+    scalars = [symbol for symbol in order if symbol == Symbol(symbol.name)]
+    order = sorted(set(order) - set(scalars), key=str) + scalars + [WEIGHTS] * (point.outcomes > 1)
     ranked = sorted(
         (order.index(symbol), indices) for symbol, indices in members if symbol in order
     )

@@ -50,8 +50,9 @@ def corner(number: int, chance: Random) -> Palette:
 def far(case: Case) -> list[fmpq]:
     """Numbers at and beyond the constants of the claim, where a maximum or a bound may switch."""
     constants = [fmpq(c.numerator, c.denominator) for c in case.constants[:1] + case.constants[-2:]]
-    near = [x for c in [*constants, fmpq(10)] for x in (c, c + 1, 2 * c + 1, c / 2, 1 / (2 * c))]
-    return near + [-x for x in near]
+    ends = [*reversed(constants), fmpq(10)]
+    near = [x for c in ends for x in (c + 1, 2 * c + 1, c, c / 2, 1 / (2 * c))]
+    return [side * x for x in near for side in (1, -1)]
 
 
 class Sampler:
@@ -155,6 +156,13 @@ class Sampler:
             yield self._placed(sizes, drawing(SIGNED, chance))
         for number, sizes in zip(range(27), cycle(small[:4])):
             yield self._placed(sizes, corner(number, chance))
+        for x in distant[:12] if self.case.constants[-1:] > [3] else ():
+            yield self._placed(
+                small[0],
+                by_symbol(([x], [x], SIGNED), chance)
+                if len(self.case.symbols) > 1
+                else drawing([x], chance),
+            )
         for sizes in [(4,) * letters, (5,) * letters, *self.beyond_sizes()]:
             yield self._placed(sizes, drawing(SIGNED, chance))
         pools = (distant, SMALL, SIGNED, FRACTIONS, WIDE, TINY, POSITIVE, CORNERS)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from itertools import chain, islice
+from itertools import chain, combinations, islice
 from random import Random
 
 from flint import ctx
@@ -18,7 +18,17 @@ from derivations.refuter.point import Point, Unfit
 from derivations.refuter.sampling import LARGEST_SIZE, SIGNED, Sampler, drawing
 from derivations.refuter.scope import Scope
 from derivations.refuter.trial import judge
-from derivations.terms import Budget, OutOfBudget, Prop, Term, Unsupported, free, to_text, walk
+from derivations.terms import (
+    Budget,
+    OutOfBudget,
+    Prop,
+    Symbol,
+    Term,
+    Unsupported,
+    free,
+    to_text,
+    walk,
+)
 
 
 class Effort(Enum):
@@ -49,7 +59,7 @@ class Search:
 class _Record:
     """What the points of one case have shown so far."""
 
-    witnesses: int = 0
+    witnesses: list[dict[Symbol, int]] = field(default_factory=list)
     generic_witnesses: int = 0
     failures: list[Undefined] = field(default_factory=list)
     generic_failures: list[Undefined] = field(default_factory=list)
@@ -103,7 +113,7 @@ def _search(case: Case, budget: Budget, effort: Effort) -> Search:
                 continue
             if judged.truth is False:
                 return Search(Counterexample(judged), witnessed=True)
-            record.witnesses += 1
+            record.witnesses.append(point.sizes)
             record.generic_witnesses += generic
     except (OutOfBudget, Unsupported) as error:
         record.obstacle = str(error)
@@ -178,9 +188,18 @@ def _degenerate(case: Case, record: _Record) -> str | None:
     failures = record.generic_failures
     if record.generic_witnesses or len(case.sizes) > 4 or not _everywhere(case, record, failures):
         return None
-    names = [to_text(t.Var(size.name)) for size in case.sizes]
-    special = f"{names[0]} = 1" if len(names) == 1 else f"some of {', '.join(names)} are equal or 1"
-    return f"unless {special}, {_cause(failures[0])}"
+    ties = [
+        f"{_name(n)} = 1" for n in case.sizes if all(at[n] == 1 for at in record.witnesses)
+    ] or [
+        f"{_name(m)} = {_name(n)}"
+        for m, n in combinations(case.sizes, 2)
+        if all(at[m] == at[n] for at in record.witnesses)
+    ]
+    return f"unless {' and '.join(ties) or 'sizes are equal or 1'}, {_cause(failures[0])}"
+
+
+def _name(size: Symbol) -> str:
+    return to_text(t.Var(size.name))
 
 
 def _undefined(case: Case, record: _Record, budget: Budget) -> str | None:

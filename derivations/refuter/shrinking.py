@@ -20,7 +20,7 @@ from derivations.refuter.sampling import (
 )
 from derivations.refuter.structures import SYMMETRIC
 from derivations.refuter.trial import Judged, judge
-from derivations.terms import Budget, OutOfBudget
+from derivations.terms import Budget, OutOfBudget, Relation
 
 WORK = 150_000
 SIMPLE = [fmpq(*x) for x in ((0,), (1,), (-1,), (2,), (-2,), (1, 2), (3,), (-1, 2), (4,), (1, 3))]
@@ -34,8 +34,8 @@ def shrink(found: Judged) -> Judged:
         for _ in range(3):
             before = found
             for key in found.keys:
-                for found in _simpler(found, key, budget):  # noqa: B020
-                    pass
+                for simpler in _simpler(found, key, budget):
+                    found = simpler
             if found is before:
                 break
     return found
@@ -57,11 +57,16 @@ def _smaller(found: Judged, budget: Budget) -> Iterator[Judged]:
     """Counterexamples with smaller sizes or fewer outcomes, the least first."""
     point = found.point
     sampler, sizes = Sampler(point.case, budget), tuple(point.sizes.values())
+    conclusion = point.case.conclusion
+    # A false equation fails almost everywhere, and an inequality only in places.
+    rounds = 1 if isinstance(conclusion, Relation) and conclusion.sign == "=" else 4
     for smaller in sampler.small_sizes(min(5, max(sizes, default=1))):
         if sum(smaller) > sum(sizes) or sampler.allowed(smaller) != smaller:
             continue
         for outcomes in range(1, min(4, point.outcomes + 1)) if point.random else [1]:
-            for turn, pool in enumerate((SMALL, SIGNED, CORNERS, POSITIVE, SMALL, FRACTIONS)):
+            for turn, pool in enumerate(
+                (SMALL, SIGNED, CORNERS, POSITIVE, SMALL, FRACTIONS) * rounds
+            ):
                 palette = drawing(pool, sampler.chance)
                 if judged := _refuting(sampler.point(smaller, palette, outcomes), turn % 2 == 0):
                     yield judged

@@ -188,7 +188,7 @@ class Solver:
 
     def _jointly(self, need: Instance) -> bool:
         """Solve all equations afresh, for as many symbols as leave them affine."""
-        if need not in self.equations or len(self.equations) < 2:
+        if need not in self.equations:
             return False
         keys = list(dict.fromkeys(key for read in self.equations.values() for key in read))
         chosen: list[Key] = []

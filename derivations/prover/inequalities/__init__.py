@@ -1,0 +1,41 @@
+"""Inequalities and definiteness, by short chains of rules on the normal form."""
+
+from derivations import terms as t
+from derivations.prover.context import Context
+from derivations.prover.inequalities.questions import DEFINITE, Inequalities
+
+WORK = 250_000
+
+
+def prove_inequality(context: Context) -> str | None:
+    """The method that proves the goal, which is a comparison or says that a matrix is definite."""
+    outer = context.space.budget
+    start = min(WORK, outer.left)
+    own = context.space.budget = t.Budget(start)
+    try:
+        questions = Inequalities(context)
+        proved = _holds(context.goal, questions)
+    except t.OutOfBudget:
+        return None
+    finally:
+        context.space.budget = outer
+        outer.left -= start - max(own.left, 0)
+    return ", ".join(dict.fromkeys(questions.used or ["signs"])) if proved else None
+
+
+def _holds(goal: t.Prop, questions: Inequalities) -> bool:
+    match goal:
+        case t.Is(matrix, quality) if quality in DEFINITE:
+            return questions.is_definite(matrix, DEFINITE[quality])
+        case t.Relation("!=", t.Det(matrix), t.ZERO) if questions.is_definite(matrix, True):
+            return True
+        case t.Relation("!=" | "<" | "<=" | ">" | ">=" as sign):
+            sides = (1, -1) if sign == "!=" else (1,) if ">" in sign else (-1,)
+            return all(
+                any(
+                    questions.is_positive(poly.scaled(side), goal, sign not in ("<=", ">="))
+                    for side in sides
+                )
+                for poly in questions.context.differences
+            )
+    return False

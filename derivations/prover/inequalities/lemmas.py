@@ -1,0 +1,122 @@
+"""Known inequalities at the claim's own terms. They see the brackets that the normal form opens."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from itertools import combinations, islice
+from typing import NamedTuple
+
+from derivations import terms as t
+from derivations.prover.algebra.polynomials import Poly
+from derivations.prover.algebra.signs import NONNEGATIVE, POSITIVE
+from derivations.prover.context import Context
+from derivations.prover.facts import Fact
+from derivations.prover.knowledge import Knowledge
+from derivations.terms import Node, Term
+
+MAX_INSTANCES = 6
+MAX_VECTOR_WEIGHT = 12
+
+
+class _Square(NamedTuple):
+    """⟨root, root⟩ for a semidefinite inner product. Products of one `kind` are the same."""
+
+    kind: object
+    root: Term
+    inner: Callable[[Term, Term], Term]
+
+
+def scalar(term: Term, context: Context) -> Poly | None:
+    """The normal form of a scalar, if it is known to exist."""
+    values = context.lower(term)
+    return values[0] if values else None
+
+
+def lemmas(
+    about: Node, context: Context, definite: Mapping[Term, bool], known: Knowledge
+) -> Iterator[Fact]:
+    """`definite` has the matrices that are semidefinite, and whether they are definite."""
+    for term in (*_sums_of_squares(about), *_cauchy_schwarz(about, definite)):
+        if (poly := scalar(term, context)) and len(poly.terms) > 1:
+            yield Fact(poly, NONNEGATIVE)
+    for matrix, strict in definite.items():
+        # uᵀAu > 0 and uᵀA⁻¹u > 0 for a definite A and u ≠ 0.
+        for u in _vectors(about, matrix.shape[0]):
+            length = scalar(t.mul(t.Transpose(u), u), context)
+            signs = POSITIVE if strict and length and known.is_nonzero(length) else NONNEGATIVE
+            for middle in (matrix, t.Inverse(matrix))[: 1 + strict]:
+                if form := scalar(t.mul(t.Transpose(u), middle, u), context):
+                    yield Fact(form, signs)
+
+
+def _outside(node: Node) -> Iterator[Term]:
+    """The terms in which every symbol means what it does in the claim."""
+    if isinstance(node, Term):
+        yield node
+    if not isinstance(node, t.Binder | t.Derivative | t.At | t.Expect):
+        for child in node.children:
+            yield from _outside(child)
+
+
+def _vectors(about: Node, size: t.Size) -> list[Term]:
+    found = (u for u in _outside(about) if u.shape == (size, 1) and u.weight < MAX_VECTOR_WEIGHT)
+    return list(dict.fromkeys(found))[:MAX_INSTANCES]
+
+
+def _root(term: Term) -> Term | None:
+    match term:
+        case t.Pow(root, t.TWO) if root.is_scalar:
+            return root
+        case t.Mul((root, other)) if root == other and root.is_scalar:
+            return root
+    return None
+
+
+def _is_sum_of_squares(node: Node) -> bool:
+    match node:
+        case Term() if not node.is_scalar:
+            return False
+        case t.Num(value):
+            return value >= 0
+        case t.Pow(_, t.Num(value)):
+            return value % 2 == 0
+        case t.Mul((left, right)) if left in (right, t.Transpose(right)):
+            return True
+        case t.Add() | t.Mul() | t.Div() | t.Expect():
+            return all(map(_is_sum_of_squares, node.children))
+    return isinstance(node, t.Sum) and _is_sum_of_squares(node.body)
+
+
+def _sums_of_squares(about: Node) -> list[Term]:
+    return list(dict.fromkeys(filter(_is_sum_of_squares, _outside(about))))[:MAX_INSTANCES]
+
+
+def _squares(about: Node, definite: Mapping[Term, bool]) -> Iterator[_Square]:
+    for term in dict.fromkeys(_outside(about)):
+        match term:
+            case t.Expect(body) if root := _root(body):
+                yield _Square(t.Expect, root, lambda a, b: t.Expect(t.mul(a, b)))
+            case t.Sum(index, lower, upper, body) if root := _root(body):
+                yield _Square((index, lower, upper), root, _summed(term))
+            case t.Norm(u, "" | "2" | "F"):
+                yield _Square(u.shape, u, lambda a, b: t.Trace(t.mul(t.Transpose(a), b)))
+            case t.Mul((t.Transpose(u), middle, v)) if u == v and term.is_scalar:
+                if (middle.arg if isinstance(middle, t.Inverse) else middle) in definite:
+                    yield _Square(middle, u, _weighted(middle))
+
+
+def _summed(model: t.Sum) -> Callable[[Term, Term], Term]:
+    return lambda a, b: replace(model, body=t.mul(a, b))
+
+
+def _weighted(matrix: Term) -> Callable[[Term, Term], Term]:
+    return lambda a, b: t.mul(t.Transpose(a), matrix, b)
+
+
+def _cauchy_schwarz(about: Node, definite: Mapping[Term, bool]) -> Iterator[Term]:
+    """⟨a, a⟩⟨b, b⟩ − ⟨a, b⟩² ≥ 0."""
+    pairs = (
+        pair for pair in combinations(_squares(about, definite), 2) if pair[0].kind == pair[1].kind
+    )
+    for (_, a, inner), (_, b, _) in islice(pairs, MAX_INSTANCES):
+        if a.weight + b.weight < 100 and not any(isinstance(n, t.Inverse) for n in t.walk(a, b)):
+            yield t.sub(t.mul(inner(a, a), inner(b, b)), t.Pow(inner(a, b), t.TWO))

@@ -1,0 +1,87 @@
+"""Changes of variable that turn a quadratic form in vectors into a plain sum of squares."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from derivations import terms as t
+from derivations.prover.algebra.mapping import with_atoms
+from derivations.prover.algebra.matrices import chained, place
+from derivations.prover.algebra.polynomials import ONE, Atom, Kind, Poly, term, without
+from derivations.prover.algebra.quotients import divide
+from derivations.prover.algebra.signs import NULL
+from derivations.prover.context import Context
+from derivations.prover.inequalities.goals import unknown
+from derivations.prover.inequalities.lemmas import scalar
+
+MAX_CANDIDATES = 4
+
+
+def recentred(poly: Poly, about: t.Node, context: Context) -> Iterator[Poly]:
+    """With w = ŵ + u for a vector w and its minimiser ŵ, a quadratic loss exceeds its least value
+    by uᵀHu. A likely ŵ has an inverse in it, or stands in an equation."""
+    fixed = t.free(about) - context.lowering.random
+    vectors = [
+        node
+        for node in t.walk(about)
+        if isinstance(node, t.Term)
+        and node.shape[1] == 1 != node.shape[0]
+        and t.free(node) <= fixed
+    ]
+    symbols = [v for v in vectors if isinstance(v, t.Var) and not v.indices]
+    solved = t.free(*(f for f in context.facts if isinstance(f, t.Relation) and f.sign == "="))
+    centres: list[t.Term] = [v for v in symbols if v.symbol in solved]
+    centres += [v for v in vectors if isinstance(v, t.Mul) and t.Inverse in map(type, v.factors)]
+    pairs = [
+        (w, c) for c in centres for w in symbols if w.shape == c.shape and w.symbol not in t.free(c)
+    ]
+    for w, centre in pairs[:MAX_CANDIDATES]:
+        if context.lower(centre):
+            yield _moved(poly, w, centre, context)
+
+
+def _moved(poly: Poly, w: t.Var, centre: t.Term, context: Context) -> Poly:
+    lowering, step = context.lowering, unknown("u")
+    anywhere = place(lowering.size(w.shape[0]))
+    labels = {atom.label for atom in lowering.entry(w, anywhere, ONE, lowering.top).atoms}
+
+    def moved(atom: Atom) -> Poly | None:
+        if atom.kind is not Kind.ENTRY or atom.label not in labels:
+            return None
+        return lowering.entry(centre, atom.args[0], ONE, lowering.top) + step(*atom.args)
+
+    return with_atoms(poly, labels, moved)
+
+
+def less_squares(poly: Poly, about: t.Node, context: Context) -> Iterator[Poly]:
+    """Pythagoras: where b is a projection of a, ‖a‖² − ‖b‖² is ‖a − b‖²."""
+    if Kind.INVERSE not in poly.uses and all(fact.signs != NULL for fact in context.known.facts):
+        return
+    norms = [node.arg for node in t.walk(about) if isinstance(node, t.Norm)]
+    for a, b in [(a, b) for a, b in combinations(norms, 2) if a.shape == b.shape][:MAX_CANDIDATES]:
+        gap, first, second = (scalar(t.Pow(t.Norm(x), t.TWO), context) for x in (t.sub(a, b), a, b))
+        if gap and first and second:
+            lengths = scalar(t.sub(t.Norm(a), t.Norm(b)), context)
+            side = 1 if lengths == poly else -1 if lengths == -poly else 0
+            yield ((first - second).scaled(side) if side else poly) - gap
+
+
+def with_gram_factor(poly: Poly, matrix: t.Term, context: Context) -> Poly:
+    """A semidefinite symbol or inverse is GGᵀ for some G."""
+    values = context.lower(matrix)
+    if not values or len(values) > 1 or len(values[0].terms) != 1:
+        return poly
+    ((monomial, c),) = values[0].terms.items()
+    match [pair for pair in monomial if pair[0].indices]:
+        case [(model, 1)] if model.kind in (Kind.ENTRY, Kind.INVERSE) and len(model.indices) == 2:
+            scale, factor = term(without(monomial, model), c), unknown("G")
+        case _:
+            return poly
+    size = context.lowering.size(matrix.shape[0])
+
+    def gram(atom: Atom) -> Poly | None:
+        if atom.head != model.head or atom.args[:-2] != model.args[:-2]:
+            return None
+        i, j = atom.args[-2:]
+        return divide(chained(size, lambda k: factor(i, k), lambda k: factor(j, k)), scale)
+
+    return with_atoms(poly, {model.kind}, gram) if context.known.is_nonzero(scale) else poly
