@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import reduce
 from itertools import product
+from typing import cast
 
 from derivations import terms as t
 from derivations.steps.monomials import UNIT, Monomial, atom, merged, positive_first, total
@@ -62,6 +63,12 @@ class Algebra:
                 term.is_scalar and (k := self.number(exponent)) is not None
             ):
                 return self._unwrapped(self._raised(base, k))
+            case t.Pow() | t.Apply("exp") if (
+                term.is_scalar and self.splits and self.opens & t.free(term)
+            ):
+                return [self._power_laws(term)]
+            case t.Diag(column) if column.shape[1] == 1 and self.opens & t.free(term):
+                return [_diagonal(monomial) for monomial in self._factor(column)]
             case t.Apply("sqrt", (base,)) if term.is_scalar:
                 return self._raised(base, UNIT / 2)
             case t.Inverse(base) if term.is_scalar:
@@ -147,6 +154,19 @@ class Algebra:
             case [Monomial(number, ((inner, 1),))] if number == 1:
                 return [atom(inner, exponent)]
         return [atom(base, exponent)]
+
+    def _power_laws(self, power: t.Pow | t.Apply) -> Monomial:
+        """(x / λ)ᵏ⁻¹ as xᵏ x⁻¹ λ⁻ᵏ λ, so that the unknown can leave a sum."""
+        base, exponent = power.children if isinstance(power, t.Pow) else (t.E, *power.args)
+        whole = replace(self, opens=frozenset())._factor(cast(Term, base))
+        if not whole or whole[0].number != 1:
+            return atom(power)
+        found = Monomial()
+        for (factor, times), part in product(whole[0].powers, self.monomials(cast(Term, exponent))):
+            rest = replace(part, number=UNIT).term
+            raised = t.call("exp", rest) if isinstance(power, t.Apply) else t.Pow(factor, rest)
+            found = found.scaled(atom(factor if rest == t.ONE else raised, times * part.number))
+        return found
 
     def _flipped(self, matrix: Term) -> Term:
         if isinstance(matrix, t.Transpose):
@@ -258,6 +278,12 @@ def _simpler(left: Term, right: Term) -> Term | None:
         case t.Transpose(t.Filled(1, (_, 1))), t.Diag(column) if column.shape[1] == 1:
             return t.Transpose(column)
     return None
+
+
+def _diagonal(column: Monomial) -> Monomial:
+    whole = t.mul(*column.chain)
+    matrix = t.Identity(whole.shape[0]) if isinstance(whole, t.Filled) else t.Diag(whole)
+    return replace(column, chain=(matrix,))
 
 
 def _delta(monomial: Monomial, index: t.Var) -> tuple[Term, Term] | None:

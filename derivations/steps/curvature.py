@@ -6,11 +6,10 @@ from functools import cached_property
 from itertools import combinations_with_replacement
 
 from derivations import terms as t
-from derivations.steps import equations as eq
 from derivations.steps.algebra import Algebra
-from derivations.steps.factoring import factored, simplified
+from derivations.steps.factoring import one_fraction, simplified
 from derivations.steps.gradients import rewritten
-from derivations.steps.monomials import Monomial, merged, total
+from derivations.steps.monomials import Monomial, merged
 from derivations.steps.page import Page, listed
 from derivations.steps.problem import Problem, statements, symbols
 from derivations.steps.setting import declaration
@@ -39,9 +38,12 @@ class Curvature:
         problem = self.problem
         if any(unknown.indices for unknown in problem.unknowns):
             return self._undecided()
-        if self._has_hessian:
-            self._write_hessian()
-        form = self._form(problem.unknowns)
+        try:
+            form = self._form(problem.unknowns)
+            if self._has_hessian:
+                self._write_hessian()
+        except (t.Unsupported, t.OutOfBudget):
+            return self._undecided()
         if self._curves(form, problem.maximize):
             self._write_form(form)
             return self._convex()
@@ -86,9 +88,9 @@ class Curvature:
 
     def _write_hessian(self) -> None:
         page, unknowns = self.page, self.problem.unknowns
+        seconds = {pair: self._second(pair) for pair in self._hessian}
         page.say("Differentiate once more:")
         if self._matrix:
-            seconds = {pair: self._second(pair) for pair in self._hessian}
             page.let(Definition(self._matrix, _symmetric(seconds, unknowns)))
         if self._matrix and len(unknowns) <= MAX_WRITTEN_OUT:
             page.chain(self._matrix, (_symmetric(self._hessian, unknowns), AGAIN))
@@ -240,7 +242,7 @@ class Curvature:
             ratio = [-monomial.scaled(coefficient.raised(-1)) for monomial in like]
             rest = merged([*own, *algebra.times(ratio, zero)])
             if like and data.factors and not any(m.parted(_is_data)[1].factors for m in rest):
-                return _one_fraction(rest, entry.shape, algebra)
+                return one_fraction(rest, entry.shape, algebra)
         return entry
 
     def _undecided(self) -> Sentence:
@@ -255,12 +257,6 @@ class Curvature:
 
 def _is_data(factor: Term) -> bool:
     return not isinstance(factor, Var | t.Const | t.Add)
-
-
-def _one_fraction(monomials: list[Monomial], shape: t.Shape, algebra: Algebra) -> Term:
-    below = eq.denominator(monomials)
-    above = algebra.monomials(total([monomial.scaled(below) for monomial in monomials], shape))
-    return algebra.opening(()).tidy(t.Div(factored(above, shape), below.term))
 
 
 def _symmetric(entries: Mapping[Pair, Term], order: Sequence[Var]) -> Term:

@@ -13,6 +13,7 @@ from derivations.steps.formula import Source
 from derivations.steps.gradients import Line
 from derivations.steps.logarithms import expand_logarithms
 from derivations.steps.model import Model
+from derivations.steps.monomials import common_factor, total
 from derivations.steps.page import Page
 from derivations.steps.problem import Problem, symbols
 from derivations.steps.reading import read_problem, spellings
@@ -124,7 +125,6 @@ def _solved(
 ) -> tuple[list[Stage], Solving | None]:
     gradients = {unknown: problem.rules.unfolded(value) for unknown, value in gradients.items()}
     solving = Solving(page, problem, gradients)
-    page.say("Set each derivative to zero." if len(gradients) > 1 else "Set it to zero.")
     try:
         order = stages(problem, gradients)
         for stage in order:
@@ -144,7 +144,8 @@ def _expanded(problem: Problem, gradient: Term, stage: Stage) -> Iterator[Line]:
     monomials = algebra.monomials(opened)
     if monomials != problem.algebra.monomials(opened):
         monomials.sort(key=lambda monomial: not eq.involves(monomial, symbols(stage)))
-        yield Line(factored(monomials, gradient.shape), "split the sum")
+        is_plain = not eq.involves(common_factor(monomials), symbols(stage))
+        yield Line((factored if is_plain else total)(monomials, gradient.shape), "split the sum")
 
 
 def _write_chain(page: Page, start: Term, lines: Sequence[Line]) -> None:

@@ -1,14 +1,21 @@
 """A stationarity equation as monomials that add up to zero, and the moves that solve one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
-from math import lcm
 from typing import NamedTuple
 
 from derivations import terms as t
 from derivations.steps.algebra import Algebra
-from derivations.steps.monomials import UNIT, Monomial, atom, common_factor, positive_first, total
+from derivations.steps.monomials import (
+    UNIT,
+    Monomial,
+    atom,
+    common_factor,
+    denominator,
+    positive_first,
+    total,
+)
 from derivations.steps.problem import Problem
 from derivations.steps.rules import exponent_of
 from derivations.terms import Symbol, Term, Var
@@ -34,17 +41,6 @@ class Linear(NamedTuple):
 
 def involves(monomial: Monomial, symbols: Iterable[Symbol]) -> bool:
     return not t.free(*monomial.factors).isdisjoint(symbols)
-
-
-def denominator(monomials: Sequence[Monomial]) -> Monomial:
-    """The least common one."""
-    powers: dict[Term, Fraction] = {}
-    for monomial in monomials:
-        for base, exponent in monomial.powers:
-            if exponent < 0:
-                powers[base] = max(powers.get(base, -exponent), -exponent)
-    whole = lcm(*(monomial.number.denominator for monomial in monomials))
-    return Monomial(Fraction(whole), tuple(powers.items()))
 
 
 def cleared(equation: Monomials, problem: Problem) -> Monomials:
@@ -130,23 +126,23 @@ def isolated(equation: Monomials, unknown: Var) -> Linear:
     return Linear([coefficient for coefficient, _ in pairs], pairs[0][1].term)
 
 
-def undone(function: Term, value: Term, unknown: Var, problem: Problem) -> tuple[Term, str]:
-    """The unknown of `function` = `value`, and how it is found."""
+def undone(function: Term, value: Term, unknown: Var, problem: Problem) -> tuple[Term, Term, str]:
+    """Both sides of `function` = `value` with the outermost function undone, and the rule."""
     match function:
-        case t.Pow(base, t.Num(power)) if base == unknown and problem.is_positive(unknown):
-            root = t.call("sqrt", value) if power == 2 else t.Pow(value, t.num(1 / power))
-            return root, "take the positive root"
-        case t.Apply("sqrt", (arg,)) if arg == unknown:
-            return t.Pow(value, t.TWO), "square both sides"
-        case t.Apply("log", (arg,)) if arg == unknown:
-            return t.call("exp", value), "take exponentials"
-    if exponent_of(function) in (unknown, t.Neg(unknown)):
-        logarithm: Term = t.call("log", value)
-        return logarithm if exponent_of(function) == unknown else t.Neg(
-            logarithm
-        ), "take logarithms"
-    if problem.rules.logit(function) == unknown:
-        return t.call("log", t.Div(value, t.sub(t.ONE, value))), "take the logit"
+        case t.Pow(base, power) if unknown.symbol not in t.free(power) and problem.is_positive(
+            base
+        ):
+            inverse = problem.algebra.tidy(t.Div(t.ONE, power))
+            root = t.call("sqrt", value) if power == t.TWO else t.Pow(value, inverse)
+            return base, root, "take the positive root"
+        case t.Apply("sqrt", (arg,)):
+            return arg, t.Pow(value, t.TWO), "square both sides"
+        case t.Apply("log", (arg,)):
+            return arg, t.call("exp", value), "take exponentials"
+    if exponent := exponent_of(function):
+        return exponent, t.call("log", value), "take logarithms"
+    if logit := problem.rules.logit(function):
+        return logit, t.call("log", t.Div(value, t.sub(t.ONE, value))), "take the logit"
     raise NoClosedForm
 
 

@@ -56,15 +56,12 @@ class Differentiator:
     def lines(self, line: Term) -> Iterator[Line]:
         """Linearity goes first, all at once, and linear terms last."""
         while moves := self._moves(line):
-            rules = list(dict.fromkeys(rule for _, rule in moves.values()))
-            if LINEARITY in rules:
-                rules = [LINEARITY]
-            elif others := [rule for rule in rules if not rule.endswith(LINEAR)]:
-                rules = others
-            values = {node: value for node, (value, rule) in moves.items() if rule in rules}
+            rules = [rule for _, rule in moves.values()]
+            rule = min(rules, key=lambda rule: (rule != LINEARITY, rule == LINEAR))
+            values = {node: value for node, (value, own) in moves.items() if own == rule}
             line = self.algebra.tidy(replaced(line, values))
-            if rules != [LINEARITY] or all(r != LINEARITY for _, r in self._moves(line).values()):
-                yield Line(line, ", ".join(dict.fromkeys(", ".join(rules).split(", "))))
+            if rule != LINEARITY or all(own != rule for _, own in self._moves(line).values()):
+                yield Line(line, rule)
 
     def _moves(self, line: Term) -> dict[Term, Line]:
         standing = (node for node in t.walk(line) if isinstance(node, t.Derivative))
@@ -77,7 +74,9 @@ class Differentiator:
         has_sum = any(isinstance(node, t.Sum) and rules.varies(node) for node in t.walk(body))
         if not has_sum and not rules.varies(whole := self.derivative(body)):
             is_plain = self.wrt.symbol in t.free(body)
-            return Line(whole, LINEAR if is_plain else f"{DEFINITION}, {LINEAR}")
+            if body == t.Neg(self.wrt):
+                return Line(whole, LINEARITY)
+            return Line(whole, LINEAR if is_plain else DEFINITION)
         match self.algebra.monomials(body):
             case [monomial] if not rules.logit(body):
                 constant, rest = monomial.parted(rules.varies)

@@ -6,6 +6,7 @@ A term built from monomials has no `1 \\cdot`, no `+ -` and no factor twice.
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from math import lcm
 
 from derivations import terms as t
 from derivations.terms import Shape, Term
@@ -60,7 +61,7 @@ class Monomial:
         top, bottom = abs(self.number.numerator), self.number.denominator
         if below or bottom > 1:
             # A book sets a sum beside a fraction, not on top of it, unless a sum is below it too.
-            stays_up = _is_small if not below else _has_no_sum
+            stays_up = _is_small if all(map(_is_constant, below)) else _has_no_sum
             keep_all = not all(map(_has_no_sum, below))
             beside = [part for part in above if not keep_all and not stays_up(part)]
             numerator = _product(top, [part for part in above if part not in beside])
@@ -93,6 +94,17 @@ def positive_first(monomials: Sequence[Monomial]) -> list[Monomial]:
     """The same order, but that −a + b becomes b − a."""
     lead = next((k for k, monomial in enumerate(monomials) if monomial.number > 0), 0)
     return [*monomials[lead : lead + 1], *monomials[:lead], *monomials[lead + 1 :]]
+
+
+def denominator(monomials: Sequence[Monomial]) -> Monomial:
+    """The least common one."""
+    powers: dict[Term, Fraction] = {}
+    for monomial in monomials:
+        for base, exponent in monomial.powers:
+            if exponent < 0:
+                powers[base] = max(powers.get(base, -exponent), -exponent)
+    whole = lcm(*(monomial.number.denominator for monomial in monomials))
+    return Monomial(Fraction(whole), tuple(powers.items()))
 
 
 def common_factor(monomials: Sequence[Monomial]) -> Monomial:
@@ -136,6 +148,10 @@ def _product(number: int, scalars: Sequence[Term], chain: Sequence[Term] = ()) -
 
 def _is_small(term: Term) -> bool:
     return isinstance(term.base if isinstance(term, t.Pow) else term, t.Var | t.Const)
+
+
+def _is_constant(term: Term) -> bool:
+    return _is_small(term) and not any(isinstance(n, t.Var) and n.indices for n in t.walk(term))
 
 
 def _has_no_sum(term: Term) -> bool:

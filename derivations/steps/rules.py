@@ -79,6 +79,13 @@ class Rules:
                 return t.Neg(t.mul(term, d(arg), term)), "derivative of an inverse"
             case t.Det(arg):
                 return t.mul(term, t.Trace(t.mul(t.Inverse(arg), d(arg)))), "Jacobi's formula"
+            case t.Apply("log", (t.Add() as arg,)) if term.is_scalar and (
+                u := self.logit(t.Div(t.ONE, arg))
+            ):
+                # The slope of log(1 + e⁻ᵘ) is shorter with eᵘ cancelled.
+                (power,) = [part for part in arg.terms if part != t.ONE]
+                inverse = t.Pow(t.E, u) if isinstance(power, t.Pow) else t.call("exp", u)
+                return t.Div(d(self.algebra.tidy(t.Neg(u))), t.add(t.ONE, inverse)), CHAIN
             case t.Apply(name, (arg,)) if name not in KINKS:
                 return self._function(term, arg, d)
             case t.Call(_, (arg,)) if term.shape == arg.shape != t.SCALAR:

@@ -13,7 +13,7 @@ from derivations.steps.algebra import Algebra
 from derivations.steps.blocks import Chain
 from derivations.steps.equations import Linear, Monomials, NoClosedForm
 from derivations.steps.means import means
-from derivations.steps.monomials import Monomial, positive_first, total
+from derivations.steps.monomials import Monomial, denominator, positive_first, total
 from derivations.steps.page import Page, listed
 from derivations.steps.problem import Problem, symbols
 from derivations.terms import Definition, Prop, Term, Var
@@ -91,20 +91,18 @@ class Solving:
             unknown: equation(self.problem, self.gradients[unknown], stage) for unknown in stage
         }
         own = {u: [m for m in system[u] if eq.involves(m, t.free(u))] for u in stage}
-        order = sorted(stage[::-1], key=lambda unknown: total(own[unknown]).weight)
+        order = sorted(stage, key=lambda u: (total(own[u]).weight, -stage.index(u)))
         sums = [factor for m in own[order[0]] for factor in m.factors if isinstance(factor, t.Sum)]
         weight = sums[0] if len(stage) > 1 and len(sums) == 1 else None
         self._name_means([monomial for unknown in order for monomial in system[unknown]], weight)
         for place, unknown in enumerate(order):
-            if len(self.problem.unknowns) > 1:
-                self._introduce(unknown, order[:place])
+            self._introduce(unknown, order[:place])
             self._solve_for(unknown, stage, order[:place])
 
     def _introduce(self, unknown: Var, eliminated: Sequence[Var]) -> None:
-        if eliminated:
-            self.page.say("Put ", *listed(eliminated), " into the equation for ", unknown, ":")
-        else:
-            self.page.say("Solve the equation for ", unknown, ":")
+        which = (" by ", unknown) if len(self.problem.unknowns) > 1 else ()
+        rest = (", and put in ", *listed(eliminated)) if eliminated else ()
+        self.page.say("Set the derivative", *which, " to zero", *rest, ":")
 
     def _solve_for(self, unknown: Var, stage: Stage, eliminated: Sequence[Var]) -> None:
         rows, monomials = self._opening_rows(unknown, stage)
@@ -133,9 +131,10 @@ class Solving:
                 "divide" if is_scalar else "multiply by the inverse",
             )
         )
-        if linear.unknown != unknown:
-            value, rule = eq.undone(linear.unknown, value, unknown, self.problem)
-            rows.append((t.equation(unknown, value), rule))
+        function = linear.unknown
+        while function != unknown:
+            function, value, rule = eq.undone(function, value, unknown, self.problem)
+            rows.append((t.equation(function, value), rule))
         short = {
             u: v for u, v in self.values.items() if isinstance(v, Var) and u.symbol in t.free(value)
         }
@@ -159,7 +158,7 @@ class Solving:
             factor = abs(gradient[0].number / cleared[0].number)
             scaling = f"divide by {factor}" if factor > 1 else f"multiply by {1 / factor}"
             return [(arranged, "rearrange" if factor == 1 else f"{scaling}, rearrange")], monomials
-        has_denominators = eq.denominator(gradient).powers
+        has_denominators = denominator(gradient).powers
         rule = "clear the denominators" if has_denominators else "cancel the common factor"
         if [m.kind for m in cleared] == [m.kind for m in monomials]:
             return [(arranged, f"{rule}, rearrange")], monomials
@@ -169,6 +168,7 @@ class Solving:
     def _as_matrix(self, stage: Stage) -> None:
         page, problem = self.page, self.problem
         matrix, constants = [], []
+        page.say("Set the derivatives by ", *listed(stage), " to zero:")
         for unknown in stage:
             rows, monomials = self._opening_rows(unknown, stage)
             page.deduce(problem.stationary(unknown), *rows)
