@@ -8,7 +8,7 @@ from pathlib import Path
 
 from derivations.documents.finding import Finding, Report
 from derivations.documents.formats import FORMATS, Refused, read
-from derivations.documents.formats.files import LARGEST_NOTEBOOK, decode, project_root, real
+from derivations.documents.formats.files import MAX_NOTEBOOK_BYTES, decode, project_root, real
 from derivations.documents.formats.folders import walk
 from derivations.documents.formats.settings import Settings, find_settings
 from derivations.documents.marks import apply_marks
@@ -97,7 +97,7 @@ class _Reading:
         settings = self._settings(path)
         self.seen.update(settings.inputs if settings else ())
         try:
-            text = decode(sys.stdin.buffer, LARGEST_NOTEBOOK) if from_stdin else None
+            text = decode(sys.stdin.buffer, MAX_NOTEBOOK_BYTES) if from_stdin else None
             self.documents.append(read(path, text, self.root, settings))
         except Refused as error:
             self.problems.append(Problem(str(path), str(error), refused=True))

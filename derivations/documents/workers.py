@@ -22,8 +22,10 @@ Outcome = list[Finding] | Problem
 
 
 def judge_safely(document: Document) -> Outcome:
+    """The findings in reading order, or the fault that kept the judge from any."""
+    order = {item: index for index, item in enumerate(document.items)}
     try:
-        return judge(document)
+        return sorted(judge(document), key=lambda finding: order[finding.formula])
     except Exception as error:
         return internal_error(document.path, error)
 

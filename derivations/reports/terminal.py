@@ -23,7 +23,7 @@ COLOURS = {
     Verdict.TESTED: "cyan",
 }
 _WIDTH = 110
-_MOST_LINES = 5
+_MAX_LINES = 5
 
 
 def check_text(report: Report, verbose: bool = False) -> str:
@@ -56,13 +56,18 @@ def _block(finding: Finding) -> Iterator[str]:
     yield f"{margin} |"
     numbers = range(place.line, place.end_line + 1)
     for number in numbers:
-        if len(numbers) > _MOST_LINES and number in numbers[2:-2]:
+        if len(numbers) > _MAX_LINES and number in numbers[2:-2]:
             yield from [f"{margin} | ..."] * (number == numbers[2])
             continue
         line = source.line(number).rstrip()
         start = place.column - 1 if number == place.line else len(line) - len(line.lstrip())
         end = place.end_column - 1 if number == place.end_line else len(line)
-        before, span, after = map(one_line, _clip(line[:start], line[start:end], line[end:]))
+        parts = (
+            line[max(0, start - 2 * _WIDTH) : start],
+            line[start:end],
+            line[end : end + 2 * _WIDTH],
+        )
+        before, span, after = _clip(*map(one_line, parts))
         yield f"{number:>{len(margin)}} | {before}{span}{after}"
         if span:
             carets = style("^" * cell_len(span), COLOURS.get(finding.verdict))

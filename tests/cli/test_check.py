@@ -1,12 +1,9 @@
 import json
-from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from derivations.cli import app
-
-EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def check(*arguments, stdin=None):
@@ -14,10 +11,10 @@ def check(*arguments, stdin=None):
 
 
 @pytest.mark.parametrize("form", ["text", "json", "github", "sarif", "html"])
-@pytest.mark.parametrize(("name", "status"), [("least-squares.md", 0), ("slips.md", 1)])
-def test_each_format_to_the_screen_and_to_a_file(tmp_path, form, name, status):
-    printed = check(EXAMPLES / name, "--format", form)
-    written = check(EXAMPLES / name, "--format", form, "--output", tmp_path / "report")
+@pytest.mark.parametrize(("text", "status"), [("$1 + 1 = 2$", 0), ("$1 + 1 = 3$", 1)])
+def test_each_format_to_the_screen_and_to_a_file(tmp_path, form, text, status):
+    printed = check("-", "--format", form, stdin=text)
+    written = check("-", "--format", form, "--output", tmp_path / "report", stdin=text)
     assert (printed.exit_code, written.exit_code, written.stdout) == (status, status, "")
     assert (tmp_path / "report").read_text("utf-8") == printed.stdout
     assert "\x1b" not in printed.stdout

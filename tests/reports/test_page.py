@@ -15,10 +15,10 @@ PROBE = """<script>
 const shown = () => [...document.querySelectorAll(".step")]
   .filter(step => step.offsetHeight).map(step => step.classList[1]);
 const all = shown();
-const [top, bottom] = [...document.querySelector("mfrac").children]
+const [above, below] = [...document.querySelector("mfrac").children]
   .map(part => part.getBoundingClientRect());
 document.querySelector("#proved").click();
-document.title = JSON.stringify([all, shown(), top.bottom <= bottom.top]);
+document.title = JSON.stringify([all, shown(), above.bottom <= below.top]);
 </script>"""
 
 

@@ -1,9 +1,14 @@
+import re
+
 import pytest
 from rich.cells import cell_len
-from typer import unstyle
 
 from derivations import Verdict
 from derivations.reports.terminal import check_text
+
+
+def unstyle(text):
+    return re.sub(r"\x1b\[\d+m", "", text)
 
 
 def lines(report, verbose=False):

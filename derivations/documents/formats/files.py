@@ -9,8 +9,8 @@ from charset_normalizer import from_bytes
 
 from derivations.terms import DerivationsError
 
-LARGEST_TEXT = 2 * 2**20
-LARGEST_NOTEBOOK = 64 * 2**20
+MAX_TEXT_BYTES = 2 * 2**20
+MAX_NOTEBOOK_BYTES = 64 * 2**20
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
 
 
@@ -21,7 +21,7 @@ class Refused(DerivationsError):
 def load(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            return decode(file, LARGEST_NOTEBOOK if is_notebook(path) else LARGEST_TEXT)
+            return decode(file, MAX_NOTEBOOK_BYTES if is_notebook(path) else MAX_TEXT_BYTES)
     except OSError as error:
         raise Refused(str(error.strerror).lower()) from error
 

@@ -20,7 +20,7 @@ from derivations.documents.formats.stream import DEFINERS, Stream, blank
 from derivations.documents.formats.tex import definition_end
 from derivations.documents.source import Source
 
-MOST_LINES = 100_000
+MAX_LINES = 100_000
 
 # MyST directives whose body is code or data. The body of any other is Markdown.
 _LITERAL = r"code|sourcecode|literalinclude|raw|eval-rst|mermaid|graphviz|toctree|bibliography|csv"
@@ -32,7 +32,7 @@ _OPTIONS = re.compile(r"(?:[ \t]*:[\w-]+:[^\n]*\n)*")
 _PLAIN_HEADING = re.compile(
     r"(?<=\n\n)([1-9]\d?(?:\.\d\d?)+|#{2,6}) [^\n]{0,80}[^\n.,:。，：]$", re.M
 )
-_DEEPEST_FENCE = 8
+_MAX_FENCE_DEPTH = 8
 
 _HIDDEN = {
     "<!--": "-->",
@@ -78,8 +78,8 @@ def _parser(plain: bool) -> MarkdownIt:
 def read_markdown(source: Source, stream: Stream, plain: bool = False) -> None:
     stream.tidy = _tidy
     lines = source.text.split("\n")
-    if len(lines) > MOST_LINES:
-        raise Refused(f"it has more than {MOST_LINES:,} lines")
+    if len(lines) > MAX_LINES:
+        raise Refused(f"it has more than {MAX_LINES:,} lines")
     starts = [*source.line_starts, len(source.text)]
     blocks = _blocks(lines, starts, 0, len(lines), plain, 0)
     if plain:
@@ -118,7 +118,7 @@ def _blocks(
                 lines[stop:bottom] = map(blank, lines[stop:bottom])
                 if maths:
                     blocks.append(_Block("maths", starts[top + (not rest)], starts[stop]))
-                elif _PROSE_FENCE.match(info) and depth < _DEEPEST_FENCE:
+                elif _PROSE_FENCE.match(info) and depth < _MAX_FENCE_DEPTH:
                     blocks += _blocks(lines, starts, top + 1, stop, plain, depth + 1)
                 else:
                     blocks.append(_Block("code", starts[top], starts[bottom]))

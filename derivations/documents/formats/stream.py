@@ -18,9 +18,9 @@ from derivations.documents.source import (
 )
 from derivations.latex import Macros
 
-MOST_FORMULAS = 50_000
-MOST_PROBLEMS = 1_000
-MOST_MACRO_COPIES = 5_000_000
+MAX_FORMULAS = 50_000
+MAX_PROBLEMS = 1_000
+MAX_MACRO_COPIES = 5_000_000
 
 DEFINERS = (
     r"(?:(?:new|renew|provide)command|DeclareMathOperator|DeclarePairedDelimiter"
@@ -65,8 +65,8 @@ class Stream:
         self._add(Heading(self.tidy(text).strip(), level))
 
     def problem(self, source: Source, offset: int, message: str) -> None:
-        if len(self.problems) == MOST_PROBLEMS:
-            raise Refused(f"it has more than {MOST_PROBLEMS:,} problems, from {self.problems[0]}")
+        if len(self.problems) == MAX_PROBLEMS:
+            raise Refused(f"it has more than {MAX_PROBLEMS:,} problems, from {self.problems[0]}")
         line = source.place(offset, offset).line
         self.problems.append(Problem(source.path, message, line, source.cell))
 
@@ -75,7 +75,7 @@ class Stream:
         self._definitions += len(_DEFINER.findall(text))
         if self._macros_in_use:
             self._copies += self._definitions
-            if self._copies > MOST_MACRO_COPIES:
+            if self._copies > MAX_MACRO_COPIES:
                 raise Refused("its macros change too often (docs/limits.md)")
             self._macros, self._macros_in_use = self._macros.copy(), False
         self._macros.learn(text)
@@ -89,8 +89,8 @@ class Stream:
     def formula(self, source: Source, span: Span, text: str, label: str | None = None) -> None:
         """Add the maths at `span`. `text` is that slice, less its format's own marks."""
         self._formulas += 1
-        if self._formulas > MOST_FORMULAS:
-            raise Refused(f"it has more than {MOST_FORMULAS:,} formulas")
+        if self._formulas > MAX_FORMULAS:
+            raise Refused(f"it has more than {MAX_FORMULAS:,} formulas")
         comments = [match for match in _COMMENT.finditer(text) if match[0][0] == "%"]
         if comments:
             text = _COMMENT.sub(lambda m: blank(m[0]) if m[0][0] == "%" else m[0], text)

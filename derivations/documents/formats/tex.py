@@ -8,13 +8,13 @@ import re
 from pathlib import Path
 
 from derivations.documents.formats.delimiters import ENVIRONMENTS, OPENER, Delimiters, Span
-from derivations.documents.formats.files import LARGEST_TEXT, Refused, load, real
+from derivations.documents.formats.files import MAX_TEXT_BYTES, Refused, load, real
 from derivations.documents.formats.stream import DEFINERS, Stream, blank
 from derivations.documents.source import Source
 
-MOST_INCLUDES = 1_000
-DEEPEST_INCLUDE = 30
-LARGEST_WITH_INCLUDES = 4 * LARGEST_TEXT
+MAX_INCLUDES = 1_000
+MAX_INCLUDE_DEPTH = 30
+MAX_INCLUDED_TEXT = 4 * MAX_TEXT_BYTES
 
 _LEVELS = {"part": 1, "chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4}
 _VERBATIM = r"[vV]erbatim\*?|lstlisting|minted|comment|alltt|tikzpicture|filecontents\*?|Sinput"
@@ -209,16 +209,16 @@ class TexReader:
             return "no such file" if paths[0] in inside else "it is outside the project (--root)"
         if path in self._open:
             return "it includes itself"
-        if len(self._open) > DEEPEST_INCLUDE:
-            return f"includes are nested more than {DEEPEST_INCLUDE} deep"
+        if len(self._open) > MAX_INCLUDE_DEPTH:
+            return f"includes are nested more than {MAX_INCLUDE_DEPTH} deep"
         try:
             text = load(path)
         except Refused as error:
             return str(error)
         self.included.append(path)
         self._size += len(text)
-        if len(self.included) > MOST_INCLUDES or self._size > LARGEST_WITH_INCLUDES:
-            limit = f"{MOST_INCLUDES:,} files or {LARGEST_WITH_INCLUDES // 2**20} MiB"
+        if len(self.included) > MAX_INCLUDES or self._size > MAX_INCLUDED_TEXT:
+            limit = f"{MAX_INCLUDES:,} files or {MAX_INCLUDED_TEXT // 2**20} MiB"
             raise Refused(f"it includes more than {limit}")
         if path.suffix == ".sty":
             self.stream.define(_visible(text))

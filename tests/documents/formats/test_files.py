@@ -3,7 +3,7 @@ import json
 import pytest
 
 from derivations.documents.formats import FORMATS, Refused, read
-from derivations.documents.formats.files import LARGEST_TEXT
+from derivations.documents.formats.files import MAX_TEXT_BYTES
 from derivations.documents.formats.folders import walk
 from derivations.documents.source import Formula
 
@@ -35,7 +35,7 @@ def test_a_notebook_is_its_markdown_cells():
     ("name", "content", "cause"),
     [
         ("a.md", bytes(range(256)), "binary"),
-        ("a.md", b"x" * (LARGEST_TEXT + 1), "larger than the limit"),
+        ("a.md", b"x" * (MAX_TEXT_BYTES + 1), "larger than the limit"),
         ("a.ipynb", b'{"cells": [', "line 1 column 12"),
         ("a.ipynb", b"[" * 100_000, "not a valid notebook"),
         ("a.ipynb", b'{"cells": 3}', "no list of cells"),
