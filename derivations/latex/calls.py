@@ -13,6 +13,7 @@ from derivations.latex.names import Mention, function_name, is_probability
 from derivations.latex.operators import bracket_at
 from derivations.latex.powers import raise_to
 from derivations.latex.shapes import guessed_shape, same_shape
+from derivations.latex.source import to_source
 from derivations.latex.symbols import definition, read_index, read_symbol
 from derivations.latex.syntax import (
     Bracket,
@@ -35,6 +36,7 @@ from derivations.terms import (
     Block,
     Call,
     Definition,
+    DerivationsError,
     Derivative,
     Part,
     Term,
@@ -68,7 +70,9 @@ def read_call(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
         if plain and use.key not in ctx.scope.definitions and use.letter.text in "fg":
             use, order = plain, int(float(raised.body.digits))
     if isinstance(power, Signed):
-        raise Unsupported("an inverse function is not understood")
+        if not ctx.open:
+            raise Unsupported("an inverse function is not understood")
+        use, power = replace(use, name=f"{use.name}^{{{to_source(power)}}}"), None
     if use.primes and use.primed.key in ctx.scope.definitions:
         use, order = use.primed, 0
     term = apply(ctx, use, bracket.body)
@@ -186,7 +190,12 @@ def apply(ctx: Context, use: Mention, inside: Syntax) -> Term:
     if naming is not None and not naming.parameters:
         return _at_its_variables(ctx, use, inside)
     indices = tuple(read_index(ctx, index) for index in use.indices)
-    arguments = _arguments(ctx, inside)
+    try:
+        arguments = _arguments(ctx, inside)
+    except DerivationsError:
+        if ctx.stale or naming is not None or not (ctx.open and is_probability(use, inside)):
+            raise
+        return _event(ctx, use, inside, indices)
     ctx.used.setdefault(use.key, use)
     if naming is not None and (found := definition(ctx, use.key)) is not None:
         return _instance(ctx, use, found, (*indices, *arguments))
@@ -205,6 +214,15 @@ def _arguments(ctx: Context, inside: Syntax) -> list[Term]:
     if any(is_mark(node, r"\dots") for node in nodes):
         return [term for term in read_items(ctx, nodes, inside.span) if term != DOTS]
     return [ctx.read(node) for node in nodes]
+
+
+def _event(ctx: Context, use: Mention, inside: Syntax, indices: tuple[Term, ...]) -> Term:
+    """The probability of an event that is not understood: it depends on all the letters in it."""
+    letters = dict.fromkeys(node for node in walk(inside) if isinstance(node, Letter))
+    values = tuple(ctx.frame.bound.get(node) or Var(to_source(node)) for node in letters)
+    name = f"{{{use.letter.text}}}_{{{to_source(inside)}}}"
+    ctx.opaque.add(name)
+    return Call(name, (*indices, *values))
 
 
 def _label_variables(ctx: Context, use: Mention) -> list[Term]:

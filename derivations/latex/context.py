@@ -94,6 +94,7 @@ class Context:
     entries: dict[str, int] = field(default_factory=dict)  # the last entry seen, by size
     varied: list[tuple[Term, Term]] = field(default_factory=list)  # (body, wrt) of derivatives
     measures: set[Syntax | None] = field(default_factory=set)  # the subscripts of expectations
+    integrated: set[str] = field(default_factory=set)  # the variables of integrals without limits
     opaque: set[str] = field(default_factory=set)
     dropped: list[str] = field(default_factory=list)
 
@@ -178,11 +179,11 @@ class Context:
 
     @contextmanager
     def binding(
-        self, letter: Letter, value: Term, limits: tuple[Term, Term] | None = None
+        self, letter: Syntax, value: Term, limits: tuple[Term, Term] | None = None
     ) -> Iterator[None]:
         """Read with a letter bound by a sum, an integral or a limit."""
         outer = self.frame
-        indices = outer.indices | {letter.text: limits}
+        indices = outer.indices | ({letter.text: limits} if isinstance(letter, Letter) else {})
         self.frame = Frame(outer.owner, outer.bound | {letter: value}, indices, outer.parameters)
         try:
             yield

@@ -140,6 +140,8 @@ def variable(ctx: Context, node: Syntax) -> Variable:
     if isinstance(term, Const):
         ctx.learn("varied", "e" if term.name == "e" else r"\pi")
         raise Stale("a constant is varied")
+    if isinstance(term, Pow) and isinstance(term.exponent, Var) and isinstance(term.base, Var):
+        ctx.learn("iterated", term.base.name)
     if isinstance(term, Transpose) and row:
         term = term.arg
     if isinstance(term, Call) and (use := ctx.mention(node)) is not None:

@@ -44,6 +44,7 @@ from derivations.terms import (
     Call,
     Det,
     Div,
+    Expect,
     Neg,
     Norm,
     Num,
@@ -173,6 +174,8 @@ def _scripted(ctx: Context, node: Script) -> Term:
     if isinstance(base, Bracket) and sub is not None:
         if base.kind == "||":
             return raise_to(ctx, _norm(ctx, base.body, sub), node.sup)
+        if base.kind == "<" and not isinstance(base.body, Listing):
+            return raise_to(ctx, _average(ctx, base.body, sub), node.sup)
         if base.kind == "<" and to_source(sub) in _ORDERS:
             return raise_to(ctx, ctx.read(base), node.sup)
         limits = base.kind in ("eval", "[") and node.sup is not None and not is_transpose(node.sup)
@@ -223,6 +226,12 @@ def _norm(ctx: Context, body: Syntax, sub: Syntax | None) -> Term:
     return Norm(ctx.current(term), order)  # type: ignore[arg-type]
 
 
+def _average(ctx: Context, body: Syntax, measure: Syntax | None) -> Term:
+    """⟨x⟩, as physicists write an expectation."""
+    ctx.measures.add(measure)
+    return Expect(ctx.read(body))
+
+
 def _bars(ctx: Context, body: Syntax) -> Term:
     """A size, a determinant, a length or an absolute value."""
     if (size := cardinality(ctx, body)) is not None:
@@ -249,13 +258,18 @@ def _bracket(ctx: Context, node: Bracket) -> Term:
         return call(kind, ctx.read(body))
     if kind == "<" and isinstance(body, Listing):
         return matrices.read_angles(ctx, body)
+    if kind == "<" and not isinstance(body, Chain):
+        return _average(ctx, body, None)
+    if kind == "(" and isinstance(body, Grid) and ctx.open and [*map(len, body.rows)] == [1, 1]:
+        if ctx.choose("a column of two is a binomial coefficient"):
+            return call("binomial", *(ctx.read(cell) for (cell,) in body.rows))
     if kind == "[" and isinstance(body, Chain):
         return read_indicator(ctx, body)
     if kind in ("(", "[") and isinstance(body, Listing):
         return matrices.read_list(ctx, body, kind)
     if kind in ("(", "[", "{", "") and not isinstance(body, Listing | Chain):
         return ctx.read(body)
-    raise LatexError("a set, an interval or an average stands where a value should", node.span)
+    raise LatexError("a set or an interval stands where a value should", node.span)
 
 
 def _command(ctx: Context, node: Command) -> Term:

@@ -141,6 +141,8 @@ def function_at(ctx: Context, run: Product, at: int) -> str:
     bracket = bracket_at(run, at + 1, "(", "[", "{")
     if bracket is None or base.text in ctx.scope.definitions or base.text in ctx.scope.shapes:
         return ""
+    if isinstance(bracket.body, Listing) and "|" not in bracket.body.separators:
+        return ""
     averaged = any(item in ctx.scope.evidence.averaged for item in _stems(bracket))
     if base.text == "V":
         return "V" if base.font == "roman" or (ctx.scope.random and not ctx.open) else ""

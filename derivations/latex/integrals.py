@@ -8,6 +8,7 @@ from derivations.latex.evidence import is_letter, items_of
 from derivations.latex.lettering import base_of, is_mark
 from derivations.latex.names import letter_name, separate, span_of
 from derivations.latex.shapes import same_shape
+from derivations.latex.source import to_source
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -25,11 +26,14 @@ from derivations.latex.syntax import (
 )  # fmt: skip
 from derivations.terms import (
     INFINITY,
+    ONE,
     At,
     Definition,
     Integral,
     Limit,
+    Mul,
     Neg,
+    Sum,
     Term,
     Unsupported,
     Var,
@@ -40,25 +44,47 @@ from derivations.terms import (
 
 def read_integral(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
     sign = run.factors[at]
-    if not is_mark(base_of(sign), r"\int", r"\iint", r"\iiint", r"\oint"):
+    if not is_mark(base_of(sign), r"\int"):
         return None
-    if not (isinstance(sign, Script) and sign.sub and sign.sup and is_mark(sign.base, r"\int")):
-        raise Unsupported("an integral is understood only between two limits")
+    head = sign if isinstance(sign, Script) else Script(sign.span, sign)
+    body, letter, end = _integrand(ctx, run, at)
+    if head.sub is not None and head.sup is not None:
+        lower = head.sub.sides[-1] if isinstance(head.sub, Chain) else head.sub
+        limits = ctx.read(lower), ctx.read(head.sup)
+    elif head.sub == Letter(sign.span, "R", "bb"):
+        limits = Neg(INFINITY), INFINITY
+    else:
+        return _over_domain(ctx, head.sub, letter, body), end
+    variable = Var(letter_name(letter, ctx.scope))
+    with ctx.binding(letter, variable):
+        return Integral(variable, *limits, ctx.read(body)), end
+
+
+def _integrand(ctx: Context, run: Product, at: int) -> tuple[Syntax, Letter, int]:
+    """What stands between an integral sign and its own differential; the variable; the end."""
     inner = 0
     for end in range(at + 1, len(run.factors)):
         inner += is_mark(base_of(run.factors[end]), r"\int")
         if (found := _without_differential(ctx, span_of(run, at + 1, end + 1))) is not None:
             if not inner:
-                break
+                return *found, end + 1
             inner -= 1
-    else:
-        raise LatexError("the integral lacks its differential", sign.span)
-    body, letter = found
-    lower = sign.sub.sides[-1] if isinstance(sign.sub, Chain) else sign.sub
-    variable = Var(letter_name(letter, ctx.scope))
-    limits = ctx.read(lower), ctx.read(sign.sup)
-    with ctx.binding(letter, variable):
-        return Integral(variable, *limits, ctx.read(body)), end + 1
+    raise LatexError("the integral lacks its differential", run.factors[at].span)
+
+
+def _over_domain(ctx: Context, domain: Syntax | None, letter: Letter, body: Syntax) -> Term:
+    """Of an integral over a domain that is only named, we use that it is a weighted sum."""
+    named = domain is None or isinstance(base_of(domain), Letter)
+    if not (ctx.open and named):
+        raise Unsupported("an integral is understood only between two limits")
+    name = letter_name(letter, ctx.scope)
+    label = f"{name} {to_source(domain)}" if domain else name
+    index, count = Var(f"i_{{{name}}}"), Var(f"|{label}|")
+    ctx.opaque.add(count.name)
+    ctx.integrated.add(name)
+    with ctx.binding(letter, Var(name, ctx.read(letter).shape, (index,))):
+        weight = Var(rf"\mathrm{{d}}{{{label}}}", indices=(index,))
+        return Sum(index, ONE, count, Mul((weight, ctx.read(body))))
 
 
 def _without_differential(ctx: Context, node: Syntax) -> tuple[Syntax, Letter] | None:

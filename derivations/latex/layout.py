@@ -29,6 +29,7 @@ from derivations.latex.tokens import GAP, Token, spell, tokenize
 _SOFT = known.words(r"& \quad")
 _PUNCTUATION = known.words(", ; . : ?")
 _INFIX = known.SIGNS | known.TIMES
+_PREFIXES = _INFIX | {"^", "_", *known.FONTS}
 _LEADS = {r"\forall": "for all", r"\exists": "there exists", r"\because": "because"}
 _CONJUNCTIONS = {r"\land": "and", r"\wedge": "and", r"\lor": "or", r"\vee": "or"}
 _REMARKS = known.words(r"\eqref \ref \textcircled \square \blacksquare \Box \checkmark \qed")
@@ -75,7 +76,8 @@ class _Draft:
     def waiting(self) -> bool:
         """Whether an operand must come next."""
         side = self.sides[-1]
-        return side[-1].text in _INFIX if side else bool(self.signs)
+        scripted = len(side) > 1 and side[-2].text in ("^", "_")  # w^* is complete
+        return side[-1].text in _PREFIXES and not scripted if side else bool(self.signs)
 
 
 @dataclass(slots=True)
@@ -135,7 +137,8 @@ class _Page:
         if token.text in known.RELATIONS:
             self.add_sign(token, row[at + 1 :])
         elif token.text in _SOFT:
-            if not (waiting or following in _INFIX or following in known.RELATIONS):
+            unfinished = token.text == "&" and self.current and not self.current.signs
+            if not (waiting or unfinished or following in _INFIX or following in known.RELATIONS):
                 self.current = None
             if following not in known.DOTS and not (at > 1 and row[at - 2][0].text in known.DOTS):
                 self.next.comma = None

@@ -85,6 +85,9 @@ def block(ctx: Context, rows: Sequence[Sequence[Term]]) -> Term:
 
 
 def _common(ctx: Context, cells: Sequence[Term], axis: int) -> Size:
+    if any(cell.shape[axis] != 1 for cell in cells):
+        for cell in cells:
+            expect_matrix(ctx, cell, capitals_only=axis == 1)
     sizes = [cell.shape[axis] for cell in cells if cell != ZERO] or [1]
     for size in sizes[1:]:
         ctx.unify(sizes[0], size)

@@ -187,7 +187,11 @@ class _Parser:
             last = factors[-1] if factors else None
             if token.text in known.SIGNS and (last is None or lettering.awaits_operand(last)):
                 self.take()
-                operand = self.term() if last is None else self.factor()
+                self.deeper()
+                operand = (
+                    self.factor() if last and lettering.is_mark(last, *known.TIMES) else self.term()
+                )
+                self.depth -= 1
                 factors.append(Signed(self.since(token), token.text, operand))
                 continue
             if token.text in _STOPS:
@@ -438,6 +442,8 @@ class _Parser:
             depth += (text in ("{", r"\begin")) - (text in ("}", r"\end"))
             at += 1
         self.at = at
+        if first < at and argument(self.tokens, first)[1] == at and self.tokens[first].text == "{":
+            first, at = first + 1, at - 1
         while first < at and self.tokens[at - 1].text in (",", ".", ";"):
             at -= 1
         if spell(self.tokens[first:at]) in ("|", "-", "--", "---"):

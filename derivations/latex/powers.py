@@ -44,6 +44,7 @@ def is_iterate(ctx: Context, use: Mention) -> bool:
             if text not in scope.evidence.indices or not is_letter(_first(sup), text):
                 return False
             indexed = (use.key + "^") in scope.definitions or (use.key + "^") in scope.shapes
+            indexed |= ctx.knows("iterated", use.name)
             vector = use.is_bold and not use.is_capital
             likely = indexed or vector or (stepped and text == "t" and len(use.name) == 1)
             doubtful = likely or stepped or bool(use.lower)

@@ -181,6 +181,8 @@ def _claim(ctx: Context, read: Callable[[Context], Prop]) -> Reading:
     if ctx.varied or ctx.scope.dependent:
         definitions += dependences(ctx, definitions)
     facts += randomness(ctx, [statement, *facts], definitions)
+    if any(symbol.name in ctx.integrated and not symbol.arity for symbol in free(statement)):
+        raise Unsupported("an indefinite integral is not understood")
     _check_indices(ctx, statement, facts, definitions)
     guessed = frozenset(ctx.used[key].name for key in ctx.keys.values())
     claim = Claim(statement, tuple(facts), tuple(definitions))

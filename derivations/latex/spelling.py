@@ -104,6 +104,8 @@ def _special(token: Token, tokens: Sequence[Token], at: int) -> tuple[Token | No
 def _unbrace(tokens: list[Token]) -> list[Token]:
     done: list[Token] = []
     for token in tokens:
+        if token.text == "'" and [t.text for t in done[-2:]] == ["{", "}"]:
+            del done[-2:]
         if token.text == "}" and len(done) > 1 and done[-2].text == "{":
             inner = done[-1]
             if inner.text in _UNBRACED and not (len(done) > 2 and done[-3].text in ("^", "_")):

@@ -10,6 +10,7 @@ from derivations.latex.lettering import base_of, is_mark
 from derivations.latex.names import letter_name, mentions, span_of
 from derivations.latex.operators import big_operator
 from derivations.latex.propositions import index_range, read_condition
+from derivations.latex.shapes import same_shape, times
 from derivations.latex.source import to_source
 from derivations.latex.symbols import read_index
 from derivations.latex.syntax import (
@@ -53,7 +54,7 @@ _COUNTS = "n", "N", "m"
 class _Range:
     """One index of a summation sign. An upper limit that is not written is found later."""
 
-    index: Letter
+    index: Letter | Script
     lower: Syntax | None = None
     upper: Syntax | None = None
     strict: tuple[bool, bool] = (False, False)
@@ -116,13 +117,18 @@ def _ranges(ctx: Context, sign: Script, body: Syntax) -> tuple[list[_Range], lis
     for item in items_of(sign.sub):
         if not isinstance(item, Chain):
             letters = factors_of(item)
-            if not all(isinstance(letter, Letter) for letter in letters):
+            if isinstance(item, Script) and ctx.mention(item) and ctx.open:
+                ranges.append(_Range(item))
+            elif not all(isinstance(letter, Letter) for letter in letters):
                 raise LatexError("the range of this sum is not understood", item.span)
             waiting += [letter for letter in letters if isinstance(letter, Letter)]
             continue
         match item:
             case Chain(sides=(Script(sub=Letter() as i), members)) if item.signs[0].kind == "in":
                 item = replace(item, sides=(i, members))
+            case Chain(sides=(Script(primes=1) as value, members)) if item.signs[0].kind == "in":
+                ranges.append(_Range(value, members=members))
+                continue
         taken = [*(each.index for each in ranges), *waiting]
         first = item.sides[0]
         if isinstance(first, Letter) and first not in taken and item.signs[0].kind in ("=", "in"):
@@ -235,7 +241,13 @@ def _nested(
         neutral = zeros(term.shape) if kind == r"\sum" else ONE
         return Cases(((term, And(holds) if len(holds) > 1 else holds[0]),), neutral)
     first, *others = ranges
-    index = Var(letter_name(first.index, ctx.scope))
+    if isinstance(first.members, Bracket) and not isinstance(first.members.body, Chain):
+        terms = []
+        for member in items_of(first.members.body):
+            with ctx.binding(first.index, ctx.read(member)):
+                terms.append(_nested(ctx, kind, others, conditions, body))
+        return add(*same_shape(ctx, terms)) if kind == r"\sum" else times(ctx, terms)
+    index = Var(_name(ctx, first.index))
     value: Term = index
     lower = ONE if first.lower is None else ctx.read(first.lower)
     upper = None if first.upper is None else read_index(ctx, first.upper)
@@ -245,7 +257,7 @@ def _nested(
     if first.members is not None or (first.lower is None and _is_element(first.index, body)):
         if _is_element(first.index, body):
             index = Var(f"i_{{{index.name}}}")
-            value = replace(_element(ctx, first.index), indices=(index,))
+            value = Var(_name(ctx, first.index), ctx.read(first.index).shape, (index,))
         weight, count = _set(ctx, first.members or first.index, index)
         upper = upper or count
     with ctx.binding(first.index, value, upper and (lower, upper)):
@@ -258,17 +270,18 @@ def _nested(
     return build(index, lower, upper, term, bare=bare)
 
 
-def _is_element(letter: Letter, body: Syntax) -> bool:
+def _is_element(letter: Letter | Script, body: Syntax) -> bool:
     """Whether a sum runs through values, as in Σ_x p(x), and not through positions."""
+    if isinstance(letter, Script):
+        return True
     if letter.text in "ijklmnt" and not letter.font:
         return False
     scripts = (node for node in walk(body) if isinstance(node, Script) and node.sub)
     return not any(letter in walk(script.sub) for script in scripts if script.sub)
 
 
-def _element(ctx: Context, letter: Letter) -> Var:
-    whole = ctx.read(letter)
-    return Var(letter_name(letter, ctx.scope), whole.shape)
+def _name(ctx: Context, index: Letter | Script) -> str:
+    return letter_name(index, ctx.scope) if isinstance(index, Letter) else to_source(index)
 
 
 def _set(ctx: Context, members: Syntax, index: Var) -> tuple[Term | None, Term]:
@@ -280,6 +293,8 @@ def _set(ctx: Context, members: Syntax, index: Var) -> tuple[Term | None, Term]:
     use = ctx.mention(members)
     if use is None or use.letter.font == "bb" or not (ctx.open or isinstance(members, Letter)):
         raise Unsupported("a sum over this set is not understood")
+    if isinstance(members, Script) and members.primes:
+        return _set(ctx, members.base, index)
     name = f"|{use.name}|" if use.indices else f"|{to_source(members)}|"
     ctx.opaque.add(name)
     indices = tuple(read_index(ctx, place) for place in use.indices)

@@ -12,6 +12,7 @@ from derivations.latex.lettering import is_mark
 from derivations.latex.names import Mention, letter_name, mentions
 from derivations.latex.scope import Naming, key_of
 from derivations.latex.shapes import guessed_shape, same_shape
+from derivations.latex.source import to_source
 from derivations.latex.syntax import Letter, Mark, Number, Script, Syntax, Word
 from derivations.terms import (
     ONE,
@@ -90,7 +91,8 @@ def read_index(ctx: Context, node: Syntax) -> Term:
 
 
 def read_size(ctx: Context, node: Syntax) -> Size:
-    size = term_size(Var(node.text) if isinstance(node, Letter) else ctx.read(node))
+    named = isinstance(node, Letter) or (isinstance(node, Script) and node.sup is None)
+    size = to_source(node) if named else term_size(ctx.read(node))
     if isinstance(size, int) and size < 1:
         raise LatexError("a size must be at least 1", node.span)
     return size
@@ -157,7 +159,13 @@ def _basis_vector(ctx: Context, use: Mention) -> Term | None:
 
 def _filler(ctx: Context, use: Mention) -> Term | None:
     letter = use.letter
-    if use.raised or "^" in use.name or "'" in use.name:
+    if (
+        use.raised
+        or "_" in use.name
+        and use.key not in ctx.scope.shapes
+        or "^" in use.name
+        or "'" in use.name
+    ):
         return None
     shape = _stated_shape(ctx, use.key)
     if shape is None and use.key != letter_name(letter, ctx.scope):
@@ -189,6 +197,13 @@ def sized_filler(ctx: Context, node: Script) -> Term | None:
     if not sizes or (
         use is not None and any(i.text in "ij" for i in use.lower if type(i) is Letter)
     ):
+        return None
+    letters = factors_of(node.sub)
+    if text != "I" and len(letters) == 2 and all(isinstance(size, Letter) for size in letters):
+        sizes = tuple(letters)
+    capital = isinstance(node.sub, Letter) and node.sub.text[0].isupper()
+    labelled = capital and ctx.open and to_source(node.sub) not in ctx.scope.evidence.numbers
+    if labelled or isinstance(node.sub, Word) or node.sub == Number(node.span, "0"):
         return None
     rows, columns, *_ = (*(read_size(ctx, size) for size in sizes), 1)
     return Identity(rows) if text == "I" else Filled(1 if text == "1" else 0, (rows, columns))
