@@ -224,6 +224,8 @@ class Algebra:
         body = self.monomials(node.body)
         has_delta = any(_delta(monomial, node.index) for monomial in body)
         if len(body) > 1 and not self.splits and not has_delta:
+            if all(monomial.number < 0 for monomial in body):
+                return [-atom(replace(node, body=total(-monomial for monomial in body)))]
             return [atom(replace(node, body=total(positive_first(body))))]
         return merged(summed for monomial in body for summed in self._summed(monomial, node))
 

@@ -165,7 +165,7 @@ class Curvature:
         return (
             "So ",
             problem.name,
-            f" is {shape} near {self.point}, which is a local {problem.goal}.",
+            f" is locally {shape}, and {self.point} is a local {problem.goal}.",
         )
 
     def _has_convex_domain(self) -> bool:
@@ -185,8 +185,11 @@ class Curvature:
             match node:
                 case t.Pow(_, t.Num(power)) if power.denominator == 1 and power >= 0:
                     pass
-                case t.Div(_, arg) | t.Pow(arg) | t.Inverse(arg) | t.Apply("log" | "sqrt", (arg,)):
-                    if rules.varies(arg) and not problem.is_positive(arg):
+                case t.Inverse() | t.Det() if rules.varies(node):
+                    return False
+                case t.Div(_, arg) | t.Pow(arg) | t.Apply("log" | "sqrt", (arg,)):
+                    positive = t.Relation(">", arg, t.zeros(arg.shape))
+                    if rules.varies(arg) and not problem.proves(positive):
                         return False
                 case t.Apply(name) if rules.varies(node) and t.FUNCTIONS[name].domain:
                     return False

@@ -57,7 +57,10 @@ def derive(
     page.heading("The gradient")
     for unknown in problem.unknowns:
         stage = next((stage for stage in order if unknown in stage), None)
-        ending = _expanded(problem, gradients[unknown], stage) if stage else ()
+        if stage:
+            ending = list(_expanded(problem, gradients[unknown], stage))
+        elif ending := list(simplifications(gradients[unknown], problem.algebra)):
+            gradients[unknown] = ending[-1].term
         _write_chain(page, t.Derivative(problem.name, unknown), [*lines[unknown], *ending])
     results = [block for block in page.blocks[len(setting) :] if isinstance(block, Chain)]
 
@@ -97,7 +100,7 @@ def _prepared(page: Page, problem: Problem) -> Problem:
     rows = []
     if has_entries(problem):
         unfolded = replace(problem, loss=problem.rules.unfolded(problem.loss))
-        problem = replace(problem, loss=scalar_products(unfolded).loss)
+        problem = replace(problem, loss=problem.algebra.tidy(scalar_products(unfolded).loss))
         rows.append((problem.loss, "write as scalar products"))
     if (expanded := expand_logarithms(problem.loss, problem.rules)) != problem.loss:
         rows.append((expanded, "laws of logarithms"))
@@ -117,7 +120,6 @@ def _differentiated(problem: Problem, unknown: Var) -> Iterator[Line]:
             f"{t.to_text(problem.name)} is linear in {t.to_text(unknown)}, so it has no "
             f"{problem.goal}: its gradient is {t.to_text(line.term)}"
         )
-    yield from simplifications(line.term, problem.algebra)
 
 
 def _solved(

@@ -78,9 +78,9 @@ def sides(equation: Monomials, symbols: frozenset[Symbol]) -> tuple[Monomials, M
     right = [-monomial for monomial in equation if not involves(monomial, symbols)]
     if not left:
         raise NoClosedForm
-    if left[0].number < 0:
+    if all(monomial.number < 0 for monomial in left):
         left, right = [-m for m in left], [-m for m in right]
-    return left, positive_first(right)
+    return positive_first(left), positive_first(right)
 
 
 def collected(monomials: Monomials, unknown: Var, algebra: Algebra) -> Linear:

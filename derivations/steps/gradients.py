@@ -74,8 +74,6 @@ class Differentiator:
         has_sum = any(isinstance(node, t.Sum) and rules.varies(node) for node in t.walk(body))
         if not has_sum and not rules.varies(whole := self.derivative(body)):
             is_plain = self.wrt.symbol in t.free(body)
-            if body == t.Neg(self.wrt):
-                return Line(whole, LINEARITY)
             return Line(whole, LINEAR if is_plain else DEFINITION)
         match self.algebra.monomials(body):
             case [monomial] if not rules.logit(body):

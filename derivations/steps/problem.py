@@ -75,7 +75,11 @@ class Problem:
     def is_positive(self, term: Term) -> bool:
         """Whether a scalar is provably positive, or a matrix positive definite."""
         if not term.is_scalar:
-            return self.proves(t.Is(term, "positive definite"))
+            # Without a fact on it, a matrix of data might be zero.
+            is_bounded = t.free(term) & t.free(*self.facts) or t.Identity(term.shape[0]) in t.walk(
+                term
+            )
+            return bool(is_bounded) and self.proves(t.Is(term, "positive definite"))
         if isinstance(term, Var) and term.symbol in t.size_symbols(self.loss, *self.definitions):
             return True
         return self.proves(t.Relation(">", term, t.ZERO))

@@ -10,7 +10,7 @@ from functools import cache
 
 from derivations import terms as t
 from derivations.steps.algebra import Algebra
-from derivations.steps.monomials import Monomial
+from derivations.steps.monomials import Monomial, atom, total
 from derivations.terms import Definition, Symbol, Term
 
 Differential = Callable[[Term], Term]
@@ -51,7 +51,10 @@ class Rules:
             return t.mul(term, change), "derivative of the softmax"
         match term:
             case t.Add(parts):
-                return t.add(*(d(part) for part in parts if self.varies(part))), LINEARITY
+                moved = (
+                    p.map(d) if isinstance(p, t.Neg) else d(p) for p in filter(self.varies, parts)
+                )
+                return t.add(*moved), LINEARITY
             case t.Neg() | t.Transpose() | t.Diag():
                 return term.map(d), LINEARITY
             case t.Sum():
@@ -197,16 +200,15 @@ class Rules:
 
         scalar_rules = replace(self, moving=frozenset([z.symbol]))
         slope = scalar_rules.differential(scalar(term), lambda _: t.ONE)
-        parts = []
-        for monomial in self.algebra.monomials(slope):
-            diagonals = []
-            for base, exponent in monomial.powers:
-                diagonal = t.Diag(self.algebra.tidy(column(base)))
-                diagonals += [diagonal if exponent > 0 else t.Inverse(diagonal)] * abs(
-                    int(exponent)
-                )
-            parts.append(t.mul(Monomial(monomial.number).term, *diagonals, d(inner[0])))
-        return t.add(*parts)
+        monomials = self.algebra.monomials(slope)
+        factor = monomials[0] if len(monomials) == 1 else atom(total(monomials))
+        diagonals: list[Term] = []
+        for base, exponent in factor.powers:
+            if exponent.denominator != 1:
+                raise t.Unsupported(_obstacle(term))
+            diagonal = t.Diag(self.algebra.tidy(column(base)))
+            diagonals += [diagonal if exponent > 0 else t.Inverse(diagonal)] * abs(int(exponent))
+        return t.mul(Monomial(factor.number).term, *diagonals, d(inner[0]))
 
     def differential(self, term: Term, seed: Callable[[t.Var], Term]) -> Term:
         """All rules at once, where `seed` is the differential of a moving symbol."""

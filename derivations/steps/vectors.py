@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from derivations import terms as t
-from derivations.steps.monomials import Monomial
 from derivations.steps.problem import Problem
 from derivations.terms import Symbol, Term, Var
 
@@ -44,8 +43,7 @@ def scalar_products(problem: Problem) -> Problem:
         if sum(k for _, k in inside.powers) != 2 or len(columns) != 2 or None in columns:
             return part
         left, right = sorted(filter(None, columns), key=lambda c: not isinstance(c, t.Transpose))
-        whole = problem.algebra.tidy(t.mul(t.Transpose(left), right))
-        return whole if outside == Monomial() else t.mul(outside.term, whole)
+        return problem.algebra.tidy(t.mul(outside.term, t.Transpose(left), right))
 
     return problem.rewritten(product)
 
