@@ -1,20 +1,30 @@
 """Reading LaTeX: text to neutral syntax, and syntax in a scope to terms.
 
-text → `tokens` → `macros` → `spelling` → `rows`, `layout`, `parser` → `syntax`
-syntax + `scope` → `names`, `given` → `expressions` and its parts → `reading` → claims
+`parsing` turns text into `syntax`. `naming` knows which symbol a letter is and what has been given
+about it. `reading` turns syntax into terms, in each natural way. `claims` does all of that for one
+typed claim, and `editing` lists the small edits that may fix it.
 """
 
 from derivations.latex.claims import read_claim, read_given, read_problem, read_term
-from derivations.latex.edits import Edit, slips
+from derivations.latex.editing.edits import Edit
+from derivations.latex.editing.slips import slips
 from derivations.latex.errors import LatexError
-from derivations.latex.given import classify, quality
-from derivations.latex.layout import parse
-from derivations.latex.macros import Macros
-from derivations.latex.mismatch import DoubtfulShape
-from derivations.latex.names import name_of, names_in
-from derivations.latex.reading import Reading, readings
-from derivations.latex.scope import Declaration, Dependence, Fact, Given, Naming, Random, Scope
-from derivations.latex.source import to_source
+from derivations.latex.naming.given import classify, quality
+from derivations.latex.naming.scope import (
+    Declaration,
+    Dependence,
+    Fact,
+    Given,
+    Naming,
+    Random,
+    Scope,
+)
+from derivations.latex.naming.uses import name_of, names_in
+from derivations.latex.parsing.layout import parse
+from derivations.latex.parsing.macros import Macros
+from derivations.latex.parsing.source import to_source
+from derivations.latex.reading.mismatch import DoubtfulShape
+from derivations.latex.reading.readings import Reading, readings
 from derivations.latex.syntax import Chain, Formula, Span, Statement, relate
 
 __all__ = [

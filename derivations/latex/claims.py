@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import lru_cache
 
 from derivations.latex.errors import LatexError
-from derivations.latex.evidence import items_of
-from derivations.latex.given import classify, quality
-from derivations.latex.layout import parse
-from derivations.latex.names import names_in
-from derivations.latex.propositions import QUALITIES
-from derivations.latex.reading import Reading, best_term, readings
-from derivations.latex.scope import Declaration, Fact, Given, Naming, Scope
+from derivations.latex.naming.evidence import items_of
+from derivations.latex.naming.given import classify, quality
+from derivations.latex.naming.scope import Declaration, Fact, Given, Naming, Scope
+from derivations.latex.naming.uses import names_in
+from derivations.latex.parsing.layout import parse
+from derivations.latex.reading.propositions import QUALITIES
+from derivations.latex.reading.readings import Reading, best_term, readings
 from derivations.latex.syntax import (
     Chain,
     Formula,
@@ -22,7 +22,7 @@ from derivations.latex.syntax import (
     Syntax,
     Unreadable,
     relate,
-)  # fmt: skip
+)
 from derivations.terms import And, Claim, Term
 
 _DOLLARS = re.compile(r"^(\s*)(\$\$?|\\\[|\\\()(.*?)(\$\$?|\\\]|\\\))(\s*)$", re.DOTALL)

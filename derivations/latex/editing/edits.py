@@ -1,0 +1,201 @@
+"""An edit, and the places of a formula where one may fall."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from derivations.latex.naming.evidence import is_differential, is_transpose
+from derivations.latex.naming.operators import big_operator, is_operator
+from derivations.latex.parsing.layout import parse
+from derivations.latex.parsing.lettering import is_mark
+from derivations.latex.parsing.macros import Macros
+from derivations.latex.parsing.source import join
+from derivations.latex.syntax import (
+    Bracket,
+    Chain,
+    Grid,
+    Letter,
+    Listing,
+    Product,
+    Script,
+    Signed,
+    Span,
+    Syntax,
+    Terms,
+    parts,
+    walk,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Put `replacement` in the place of `text[start:end]`."""
+
+    kind: str
+    start: int
+    end: int
+    replacement: str
+
+    def apply(self, text: str) -> str:
+        return join([text[: self.start], self.replacement, text[self.end :]])
+
+
+@dataclass(frozen=True, slots=True)
+class _Site:
+    """A node that may be edited, and the part it plays: "side", "term", "factor", "exponent",
+    "index" or "limit". The inside of a bracket, or of a fraction, is a side again."""
+
+    node: Syntax
+    role: str
+    depth: int
+
+
+Change = tuple[Span, str]
+
+
+class Step:
+    """The formula, and the places in it where edits may fall."""
+
+    def __init__(self, text: str, within: Span, macros: Macros | None) -> None:
+        self.text, self.within = text, within
+        self.statements = parse(text, macros).statements
+        self.sides = [side for statement in self.statements for side in statement.chain.sides]
+        inside = [side for side in self.sides if self.holds(side.span)]
+        sites = [site for side in reversed(inside) for site in _sites(side, "side", 0, None)]
+        self.sites = [site for site in sites if self.holds(site.node.span)]
+        self.nodes = [node for side in self.sides for node in walk(side)]
+
+    def holds(self, span: Span) -> bool:
+        return self.within.start <= span.start < span.end <= self.within.end
+
+    def __call__(self, node: Syntax) -> str:
+        return self.text[node.span.start : node.span.end]
+
+    def where(self, *roles: str) -> Iterator[Syntax]:
+        return (site.node for site in self.sites if site.role in roles)
+
+    def texts(self, nodes: Iterable[Syntax]) -> list[str]:
+        return list({node: self(node) for node in nodes}.values())
+
+    @cached_property
+    def values(self) -> list[Syntax]:
+        """The symbols of the formula, each with its indices."""
+        sites = (site for side in self.sides for site in _sites(side, "side", 0, None))
+        found = [site.node for site in sites if site.role in ("side", "term", "factor", "base")]
+        return [node for node in found if is_symbol(node)]
+
+    @cached_property
+    def counts(self) -> list[str]:
+        limits = (
+            node.sup for node in self.nodes if isinstance(node, Script) and big_operator(node)
+        )
+        return self.texts(limit for limit in limits if isinstance(limit, Letter))
+
+    @cached_property
+    def transpose(self) -> str:
+        signs = (n.sup for n in self.nodes if isinstance(n, Script) and is_transpose(n.sup))
+        return next((self(sign) for sign in signs if sign and len(self(sign)) < 12), "T")
+
+
+def _sites(node: Syntax, role: str, depth: int, outer: Span | None) -> Iterator[_Site]:
+    if node.span != outer:  # All that a macro wrote has one span, and is edited as one.
+        yield _Site(node, role, depth)
+    for part, inner in _roles(node, role):
+        yield from _sites(part, inner, depth + 1, node.span)
+
+
+def _roles(node: Syntax, role: str) -> Iterator[tuple[Syntax, str]]:
+    within = role if role in ("index", "limit") else ""
+    match node:
+        case Script(base=base, sub=sub, sup=sup):
+            ranged = is_operator(node) and not is_mark(base, r"\nabla")
+            if not ranged:
+                yield base, within or ("base" if sub is None else "stem")
+            if isinstance(sub, Chain) and ranged:
+                yield sub.sides[-1], "limit"
+            elif sub is not None and isinstance(base, Letter):
+                yield sub, "index"
+            if sup is not None and not is_transpose(sup):
+                raised = isinstance(sup, Bracket) and isinstance(base, Letter) and base.text != "e"
+                yield sup, "limit" if ranged else "index" if raised else "exponent"
+        case Terms() | Signed():
+            yield from ((part, within or "term") for part in parts(node))
+        case Product():
+            factors = (f for f in node.factors if not is_differential(f) or len(node.factors) == 1)
+            yield from ((factor, within or "factor") for factor in factors)
+        case _:
+            yield from ((part, within or "side") for part in parts(node))
+
+
+def is_symbol(node: Syntax) -> bool:
+    if isinstance(node, Script):
+        plain = node.sup is None or isinstance(node.sup, Bracket)
+        return plain and isinstance(node.base, Letter)
+    return isinstance(node, Letter) and node.text != "e"
+
+
+def operands(step: Step) -> Iterator[Syntax]:
+    """The values that can take a superscript."""
+    for node in step.where("side", "term", "factor"):
+        if is_symbol(node) or (isinstance(node, Bracket) and node.kind):
+            yield node
+
+
+def with_power(step: Step, node: Syntax, power: str) -> Change:
+    text = f"{{{step(node)}}}" if isinstance(node, Script) and node.sup else step(node)
+    return node.span, f"{text}^{power if len(power) == 1 else f'{{{power}}}'}"
+
+
+def without_power(step: Step, node: Script) -> str:
+    """A scripted node without its superscript."""
+    sub = f"_{{{step(node.sub)}}}" if node.sub else ""
+    if node.sub and len(step(node.sub)) == 1:
+        sub = f"_{step(node.sub)}"
+    return step(node.base) + "'" * node.primes + sub
+
+
+def superscripts(step: Step) -> Iterator[tuple[Script, Syntax]]:
+    for site in step.sites:
+        node = site.node
+        if (
+            isinstance(node, Script)
+            and node.sup
+            and not is_operator(node)
+            and are_apart(parts(node))
+        ):
+            yield node, node.sup
+
+
+def are_apart(nodes: Sequence[Syntax]) -> bool:
+    return len({node.span for node in nodes}) == len(nodes)
+
+
+def replaced(step: Step, node: Syntax, text: str) -> Change:
+    """Replace a script, or a part of one, adding the braces that it may now need."""
+    bare = step.text[: node.span.start].rstrip()[-1:] in ("^", "_")
+    return node.span, f"{{{text}}}" if bare and len(text) > 1 else text
+
+
+def swapped(step: Step, first: Syntax, second: Syntax) -> Change:
+    between = step.text[first.span.end : second.span.start]
+    return Span(first.span.start, second.span.end), join([step(second), between, step(first)])
+
+
+def summands(step: Step) -> Iterator[Syntax]:
+    """Each term without its sign, outermost first."""
+    sites = [s for s in step.sites if s.role in ("side", "term", "exponent")]
+    for site in sorted(sites, key=lambda site: site.depth):
+        if not isinstance(site.node, Terms | Signed | Listing | Grid | Chain):
+            yield site.node
+
+
+def throughout(step: Step, nodes: Sequence[Syntax], texts: Mapping[Syntax, str]) -> Change:
+    """One change that rewrites several nodes, and keeps the text between them."""
+    found = sorted({node.span: texts[node] for node in nodes if node in texts}.items())
+    pieces = [found[0][1]]
+    for (before, _), (span, text) in pairwise(found):
+        pieces += step.text[before.end : span.start], text
+    return Span(found[0][0].start, found[-1][0].end), join(pieces)

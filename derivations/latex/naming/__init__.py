@@ -1,0 +1,1 @@
+"""What a text knows of its symbols: their names, the evidence of their use, and what is given."""

@@ -1,0 +1,260 @@
+"""What a whole text shows about its letters, before any formula is given a meaning.
+
+That `w` is transposed somewhere, or that `u` is primed, decides how `wx` and `u(x)` are read.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from derivations.latex.parsing import commands as known
+from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.syntax import (
+    Bracket,
+    Chain,
+    Command,
+    Grid,
+    Letter,
+    Listing,
+    Mark,
+    Number,
+    Product,
+    Script,
+    Signed,
+    Syntax,
+    Terms,
+    Word,
+    parts,
+    walk,
+)
+
+Stem = tuple[str, tuple[str, ...]]  # a letter with its accents, in whatever font
+
+EXPECTATIONS = known.words("E Var var Cov cov V")
+_USUAL_INDICES = known.words("i j k l t")
+
+
+def stem(node: Letter | Word) -> Stem:
+    return node.text, node.accents
+
+
+def factors_of(node: Syntax) -> Sequence[Syntax]:
+    return node.factors if isinstance(node, Product) else (node,)
+
+
+def items_of(node: Syntax) -> Sequence[Syntax]:
+    return node.items if isinstance(node, Listing) else (node,)
+
+
+def is_letter(node: Syntax | None, *texts: str) -> bool:
+    """Whether a node is one of these letters, upright or slanted."""
+    plain = isinstance(node, Letter) and node.font in ("", "roman") and not node.accents
+    return plain and isinstance(node, Letter) and node.text in texts
+
+
+def is_transpose(node: Syntax | None) -> bool:
+    return is_mark(node, r"\top") or is_letter(node, "T")
+
+
+def is_differential(node: Syntax) -> bool:
+    """Whether a factor is the ∂ or the d of a derivative, perhaps with its order."""
+    base = base_of(node)
+    return is_mark(base, r"\partial") or is_letter(base, "d")
+
+
+def limit_indices(limit: Syntax | None) -> list[Letter]:
+    r"""The letters that may be bound by the lower limit `i=1`, `i,j`, `j \ne i` or `1 \le i`."""
+    found: list[Syntax] = []
+    for item in items_of(limit) if limit else ():
+        if not isinstance(item, Chain):
+            found += factors_of(item)
+        elif len(item.sides) > 2:
+            found += item.sides[1:-1]
+        else:
+            found += item.sides[:1] if item.signs[0].kind in ("=", "in", "to") else item.sides
+    return list(dict.fromkeys(index for index in found if isinstance(index, Letter)))
+
+
+@dataclass(slots=True)
+class Evidence:
+    """Each field holds the letters that were seen in one role."""
+
+    fonts: dict[Stem, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    side_by_side: set[Stem] = field(default_factory=set)  # in two fonts within one formula
+    subscripts: dict[Stem, set[str]] = field(default_factory=lambda: defaultdict(set))
+    superscripts: dict[Stem, set[str]] = field(default_factory=lambda: defaultdict(set))
+    two_indices: set[Stem] = field(default_factory=set)
+    iterated: set[Stem] = field(default_factory=set)  # w^0, w^{t+1}
+    indices: set[str] = field(default_factory=lambda: set(_USUAL_INDICES))
+    ranges: dict[str, tuple[Syntax, Syntax]] = field(default_factory=dict)
+    numbers: set[str] = field(default_factory=set)  # limits, sizes and whole denominators
+    matrices: set[Stem] = field(default_factory=set)  # transposed
+    called: set[Stem] = field(default_factory=set)  # f(x), f(x, y), f'(x + 1)
+    operands: set[Stem] = field(default_factory=set)  # added or multiplied with no bracket after
+    averaged: set[Stem] = field(default_factory=set)  # E[X]
+    probabilities: set[Stem] = field(default_factory=set)  # 1 - π
+    runs: dict[str, int] = field(default_factory=lambda: defaultdict(int))  # RSS = ...
+
+    sigma_sums: int = 0  # Σ before an indexed term, where it may be typed for a sum
+    sigmas: int = 0
+
+    @property
+    def sigma_symbols(self) -> int:
+        return self.sigmas - self.sigma_sums
+
+    def observe(self, nodes: Sequence[Syntax]) -> None:
+        """Take note of the nodes of one formula."""
+        seen: dict[Stem, str] = {}
+        stack = list(nodes)
+        while stack:
+            node = stack.pop()
+            if type(node) is Letter:
+                key = node.text, node.accents
+                self.fonts[key].setdefault(node.font, node.command)
+                self.sigmas += node.text == r"\Sigma"
+                if seen.setdefault(key, node.font) != node.font:
+                    self.side_by_side.add(key)
+            elif type(node) is Script:
+                self._script(node)
+                stack += (node.base, node.sub) if node.sub else (node.base,)
+                if node.sup and not is_transpose(node.sup):
+                    stack.append(node.sup)
+            elif inside := parts(node):
+                self._compound(node, inside)
+                stack += inside
+
+    def _compound(self, node: Syntax, inside: Sequence[Syntax]) -> None:
+        match node:
+            case Product():
+                self._product(inside)
+            case Terms():
+                bodies = [term.body if isinstance(term, Signed) else term for term in inside]
+                self.operands.update(_stems(bodies))
+                if bodies[0] == Number(node.span, "1") and len(bodies) == 2:
+                    self.probabilities.update(_stems(bodies[1:]))
+                inside = bodies
+            case Command(name=r"\frac", arguments=(_, Letter() as below)):
+                self.numbers.add(below.text)
+            case Chain(sides=(Number(digits="1"), Letter() as index, Letter())) if (
+                node.signs[0].kind == "<="
+            ):
+                self.indices.add(index.text)
+            case Chain(sides=(Letter() as index, Bracket(kind="{", body=Listing(items=items)))):
+                self.indices.update([index.text] * any(is_mark(i, r"\dots") for i in items[:-1]))
+            case Chain(sides=(left, *_)) if word := plain_word(factors_of(left)):
+                self.runs[word] += 1
+        if isinstance(node, Product | Terms | Listing | Grid) and any(
+            type(part) is Mark and part.text in known.DOTS for part in inside
+        ):
+            for part in walk(node):
+                if isinstance(part, Script) and isinstance(part.base, Letter):
+                    self.subscripts[stem(part.base)].update("+" * bool(part.sub))
+                    self.superscripts[stem(part.base)].update("+" * isinstance(part.sup, Bracket))
+
+    def _script(self, node: Script) -> None:
+        base, sub, sup = base_of(node), node.sub, node.sup
+        if is_mark(base, r"\sum", r"\prod") or is_letter(base, r"\Sigma", r"\Pi"):
+            self._limits(base, sub, sup)
+        if not isinstance(base, Letter | Word):
+            return
+        key = stem(base)
+        if sub is not None:
+            letters = list(_script_letters(sub))
+            self.subscripts[key].update(letters)
+            if len(letters) == 2 and "+" not in letters:
+                self.two_indices.add(key)
+        if isinstance(sup, Bracket):
+            self.superscripts[key].update(_script_letters(sup.body))
+        elif is_transpose(sup):
+            self.matrices.add(key)
+        elif base.font == "bb" and sup is not None:
+            self.numbers.update(part.text for part in walk(sup) if isinstance(part, Letter))
+        elif _is_step(sup):
+            self.iterated.add(key)
+
+    def _limits(self, sign: Syntax, sub: Syntax | None, sup: Syntax | None) -> None:
+        if isinstance(sign, Letter) and not isinstance(sub, Chain):
+            return
+        self.indices.update(index.text for index in limit_indices(sub)[:2])
+        if sup is not None:
+            self.numbers.update(part.text for part in walk(sup) if isinstance(part, Letter))
+            match sub:
+                case Chain(sides=(Letter() as index, Number() as first)) if type(sup) is Letter:
+                    self.ranges.setdefault(index.text, (first, sup))
+
+    def _product(self, factors: Sequence[Syntax]) -> None:
+        for at, factor in enumerate(factors):
+            base = base_of(factor)
+            if not isinstance(base, Letter | Word):
+                continue
+            if is_letter(base, r"\Sigma") and _sums(factor, factors[at + 1 :]):
+                self.sigma_sums += 1
+            after = base_of(factors[at + 1]) if at + 1 < len(factors) else None
+            if not (isinstance(after, Bracket) and after.kind in ("(", "[")):
+                before = factors[at - 1]
+                if not (at and (is_differential(before) or is_mark(base_of(before), r"\nabla"))):
+                    self.operands.add(stem(base))
+            elif base.text in EXPECTATIONS:
+                self.averaged.update(_stems(items_of(after.body)))
+            elif after.kind == "(" and (
+                is_argument(after.body) or (isinstance(factor, Script) and factor.primes)
+            ):
+                self.called.add(stem(base))
+
+
+def _sums(sigma: Syntax, rest: Sequence[Syntax]) -> bool:
+    """Whether a Σ has limits, or else no script and an x_i after it."""
+    if isinstance(sigma, Script):
+        return bool(rest) and (isinstance(sigma.sub, Chain) or is_letter(sigma.sub, "i", "j"))
+    scripts = [node for factor in rest[:1] for node in walk(factor) if isinstance(node, Script)]
+    return any(is_letter(script.sub, "i") for script in scripts)
+
+
+def is_argument(body: Syntax) -> bool:
+    """Whether brackets around this would be pointless in a product: (x), (x_i), (x, y), (g(x))."""
+    match body:
+        case Listing() | Chain() | Letter() | Number():
+            return True
+        case Script(base=Letter(), sup=None | Bracket() | Mark(text="*")):
+            return True
+        case Product(factors=(Letter() | Word(), Bracket(kind="(", body=inner))):
+            return is_argument(inner)
+    return False
+
+
+def plain_word(factors: Sequence[Syntax]) -> str:
+    """The letters that make up a whole name such as `RSS`, `dist_{ij}` or `LL(w)`, else ""."""
+    if isinstance(factors[-1], Bracket) and is_argument(factors[-1].body):
+        factors = factors[:-1]
+    if len(factors) < 2:
+        return ""
+    letters = [*factors[:-1], base_of(factors[-1])]
+    texts = [f.text for f in letters if isinstance(f, Letter) and not (f.font or f.accents)]
+    word = "".join(texts)
+    return word if len(word) == len(letters) == len(texts) else ""
+
+
+def _stems(nodes: Sequence[Syntax]) -> Iterator[Stem]:
+    bases = (base_of(node) for node in nodes if not (isinstance(node, Script) and node.sup))
+    return (stem(base) for base in bases if isinstance(base, Letter))
+
+
+def _script_letters(script: Syntax) -> Iterator[str]:
+    """The letters of a script, with "+" for arithmetic. A word such as `init` has none."""
+    for item in items_of(script):
+        factors = [base_of(factor) for factor in factors_of(item)]
+        if isinstance(item, Terms) or is_mark(item, ":"):
+            yield "+"
+        elif len(factors) < 3 or all(is_letter(f, *_USUAL_INDICES) for f in factors):
+            yield from (factor.text for factor in factors if isinstance(factor, Letter))
+
+
+def _is_step(sup: Syntax | None) -> bool:
+    match sup:
+        case Number(digits="0" | "1"):
+            return True
+        case Terms(terms=(Letter(text="t" | "k"), Signed(sign="+", body=Number(digits="1")))):
+            return True
+    return False

@@ -1,0 +1,251 @@
+"""What a statement says when it is taken as given: a shape, a definition or a fact."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derivations.latex.naming.evidence import factors_of, is_letter, items_of, stem
+from derivations.latex.naming.names import Mention, mention
+from derivations.latex.naming.scope import (
+    Declaration,
+    Dependence,
+    Fact,
+    Given,
+    Naming,
+    Random,
+    Scope,
+)
+from derivations.latex.naming.uses import applied, function_name, mentions
+from derivations.latex.parsing.lettering import base_of, is_mark, product
+from derivations.latex.parsing.source import to_source
+from derivations.latex.syntax import (
+    Bracket,
+    Chain,
+    Empty,
+    Letter,
+    Listing,
+    Mark,
+    Number,
+    Script,
+    Sign,
+    Span,
+    Syntax,
+    Text,
+    Word,
+    relate,
+    walk,
+)
+from derivations.terms import FUNCTIONS
+
+_BUILT_IN = {"E", "Var", "var", "Cov", "cov", "tr", "Tr", "trace", "det", "diag", "rank"} | {
+    spelling[1:] for row in FUNCTIONS.values() for spelling in row.spellings if spelling[0] == "\\"
+}
+
+
+def classify(chain: Chain, scope: Scope, qualifiers: Sequence[Chain] = ()) -> list[Given]:
+    r"""What a chain says if it is taken as given. The scope does not change.
+
+    >>> from derivations.latex import parse
+    >>> for text in (r"x \in \mathbb{R}^n", "p_i = e^{z_i}", "A = A^T"):
+    ...     print(type(*classify(parse(text).statements[0].chain, Scope())).__name__)
+    Declaration
+    Naming
+    Fact
+    """
+    found: list[Given] = []
+    conditional = any(q.signs and q.signs[0].kind in ("!=", "<", ">") for q in qualifiers)
+    for link in chain.links:
+        (left, right), sign = link.sides, link.signs[0]
+        for subject in _subjects(left, sign):
+            single = relate(subject, sign, right)
+            if sign.kind == "in":
+                found += _membership(single, scope)
+            elif sign.kind == "sim":
+                found += _distribution(single, scope)
+            elif sign.kind == "=" and not conditional and (named := _naming(single, scope)):
+                found.append(named)
+            else:
+                found.append(Fact(single, tuple(qualifiers)))
+    return found
+
+
+def quality(subject: Syntax, words: str) -> Fact:
+    """The fact that a matrix is "symmetric", "invertible", "positive definite" and the like."""
+    return Fact(relate(subject, Sign(subject.span, "is"), Text(subject.span, words)))
+
+
+def _subjects(left: Syntax, sign: Sign) -> Sequence[Syntax]:
+    r"""`a, b > 0` speaks of each. `x_1, \dots, x_n > 0` speaks of x_i."""
+    if sign.kind == "sim" and isinstance(left, Bracket):
+        left = left.body
+    items = items_of(left)
+    if any(is_mark(item, r"\dots") for item in items) and isinstance(items[0], Script):
+        first, index = items[0], Letter(left.span, "i")
+        if isinstance(first.sup, Bracket):
+            return [replace(first, sup=replace(first.sup, body=index))]
+        return [replace(first, sub=index)]
+    return items
+
+
+def _membership(chain: Chain, scope: Scope) -> list[Given]:
+    subject, space = chain.sides
+    use = mention(subject, scope)
+    base, sizes = split_space(space)
+    if use is None or use.power is not None or sizes is None:
+        return [Fact(chain)]
+    if any(isinstance(index, Mark) for index in use.indices):
+        return []
+    use = use.primed
+    shape = Declaration(use.name, sizes, len(use.lower), to_source(chain), len(use.raised))
+    if isinstance(base, Letter) and base.text == "R":
+        return [shape]
+    return [shape, Fact(chain)]
+
+
+def split_space(space: Syntax) -> tuple[Syntax, tuple[Syntax, ...] | None]:
+    r"""The set of the entries and the sizes in `\mathbb{R}_+^{n \times d}`. None for other sets."""
+    base = base_of(space)
+    numeric = isinstance(base, Letter) and base.text in "RNZQS" and not base.accents
+    if isinstance(base, Letter) and (base.font == "cal" or (base.text != "R" and not base.font)):
+        numeric = base.text == "R"
+    if not (numeric or isinstance(base, Bracket)):
+        return space, None
+    if not isinstance(space, Script) or space.sup is None or is_mark(space.sup, "+", "*"):
+        return space, ()
+    entries = replace(space, sup=None) if space.sub else space.base
+    if isinstance(base, Letter) and base.text == "S":
+        return entries, (space.sup, space.sup)
+    sizes: list[list[Syntax]] = [[]]
+    for factor in factors_of(space.sup):
+        if is_mark(factor, r"\times", "*") or (is_letter(factor, "x") and sizes[-1]):
+            sizes.append([])
+        else:
+            sizes[-1].append(factor)
+    if isinstance(space.sup, Listing):
+        sizes = [[item] for item in space.sup.items]
+    if not all(sizes):
+        return space, None
+    return entries, tuple(product(size, set()) for size in sizes)
+
+
+def _distribution(chain: Chain, scope: Scope) -> list[Given]:
+    use = mention(chain.sides[0], scope)
+    if use is None or use.power is not None:
+        return [Fact(chain)]
+    law = applied(chain.sides[1], scope)
+    unnamed = law is not None and (law[1] is None or law[0].letter.text in ("p", "q", "P"))
+    return [Random(use.primed.name), *([] if unnamed else [Fact(chain)])]
+
+
+def _naming(chain: Chain, scope: Scope) -> Naming | Dependence | None:
+    left, body = chain.sides
+    found = applied(left, scope)
+    if found is None or isinstance(body, Empty):
+        return None
+    use, inside = found
+    if inside is not None:
+        return _function(use, inside, chain, scope)
+    use = use.primed
+    if use.letter.text in "01" or (is_letter(use.letter, "I") and not scope.open_world):
+        return None
+    match applied(body, scope):
+        case (same, variables) if same.key == use.key and variables is not None:
+            names = [mention(item, scope) for item in items_of(variables)]
+            if all(names):
+                return Dependence(use.name, tuple(name.name for name in names if name))
+    if use.power is not None:
+        return _power(use, chain, scope)
+    key = _key(use, body, scope)
+    if key is None or any(_is_same(use, other, key) for other in mentions(body, scope)):
+        return None
+    return Naming(use.name, left, body, key)
+
+
+def _is_same(use: Mention, other: Mention, key: str) -> bool:
+    """Whether a definition's body falls under the definition itself."""
+    if other.key != use.key:
+        return False
+    fixed = key != use.key and all(isinstance(index, Number) for index in other.indices)
+    return not fixed or other.indices == use.indices
+
+
+def _key(use: Mention, body: Syntax, scope: Scope) -> str | None:
+    """The key of a template (p_i) or of one member (x_1); None for x_{t+1}, x_{ii} or x_n."""
+    letters = [index for index in use.indices if not isinstance(index, Number)]
+    for index in letters:
+        if not isinstance(index, Letter) or letters.count(index) > 1:
+            return None
+        if index.text not in scope.evidence.indices and index not in walk(body):
+            return None
+    if len(letters) == len(use.indices):
+        return use.key
+    return use.key + ",".join(i.digits if isinstance(i, Number) else "" for i in use.indices)
+
+
+def _power(use: Mention, chain: Chain, scope: Scope) -> Naming | None:
+    """s² = … defines s², and in a text that counts steps so does w¹ = … ."""
+    left, body = chain.sides
+    if not isinstance(use.power, Number) or use.indices:
+        return None
+    declared = scope.shapes.get(use.key)
+    stepped = scope.open_world and stem(use.letter) in scope.evidence.iterated
+    if not stepped and (use.power.digits != "2" or (declared and declared.sizes)):
+        return None
+    for other in mentions(body, scope):
+        if other.key == use.key and (not stepped or other.power == use.power):
+            return None
+    name = f"{use.name}^{{{use.power.digits}}}"
+    return Naming(name, left, body, name)
+
+
+def _function(use: Mention, inside: Syntax, chain: Chain, scope: Scope) -> Naming | None:
+    left, body = chain.sides
+    built_in = use.letter.text in _BUILT_IN and use.letter.text not in (r"\Gamma", "E")
+    if use.letter.text == "E":
+        built_in = bool(use.letter.font or scope.random) or factors_of(left)[-1].kind == "["  # type: ignore[union-attr]
+    declared = scope.shapes.get(use.key)
+    if use.primes or use.power is not None or built_in or (declared and declared.sizes):
+        return None
+    parameters = arguments_of(inside)
+    if len(set(parameters)) < len(parameters) or not all(
+        _is_parameter(parameter, scope) for parameter in parameters
+    ):
+        return None
+    name = function_name(use, inside, scope)
+    if any(o.name == name and o.indices == use.indices for o in mentions(body, scope)):
+        return None
+    if not all(isinstance(index, Letter) for index in use.indices):
+        name = numbered(name, use.indices)
+        return Naming(name, left, body, name, parameters) if name else None
+    return Naming(name, left, body, replace(use, name=name).key, parameters)
+
+
+def numbered(name: str, indices: Sequence[Syntax]) -> str:
+    """The name of f_1, where f_i is a family of functions; "" unless all indices are numbers."""
+    digits = [index.digits for index in indices if isinstance(index, Number)]
+    return f"{name}_{{{','.join(digits)}}}" if len(digits) == len(indices) else ""
+
+
+def arguments_of(inside: Syntax) -> tuple[Syntax, ...]:
+    """The values in a call's brackets. Those of the event X = x are x and any index of X."""
+    found: list[Syntax] = []
+    for item in items_of(inside):
+        if not isinstance(item, Chain):
+            found.append(item)
+            continue
+        subject = item.sides[0]
+        if isinstance(subject, Script):
+            script = [part for part in (subject.sub, subject.sup) if part is not None]
+            found += [part.body if isinstance(part, Bracket) else part for part in script]
+        elif not isinstance(subject, Letter | Word):
+            found.append(subject)
+        found += item.sides[1:]
+    return tuple(found)
+
+
+def _is_parameter(node: Syntax, scope: Scope) -> bool:
+    use = mention(node, scope)
+    if use is None or (use.numbers and use.numbers[0] == Number(Span(0, 0), "0")):
+        return use is not None and not scope.open_world
+    point = bool(set(use.letter.accents) - {"vec"}) or "*" in use.name
+    squared = use.power is None or use.power == Number(node.span, "2")
+    return squared and not (point and scope.open_world and use.letter.text != "y")

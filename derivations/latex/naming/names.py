@@ -1,0 +1,217 @@
+"""Which symbol a decorated letter is: what belongs to its name, and what is an index or a power.
+
+`S_{xx}` is a name, `x_i` a member of the family x, and `x_i^2` the square of that member.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from derivations.latex.naming.evidence import factors_of, is_transpose, plain_word, stem
+from derivations.latex.naming.scope import Scope, key_of
+from derivations.latex.parsing import commands as known
+from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.parsing.source import spelt, to_source
+from derivations.latex.syntax import (
+    Bracket,
+    Letter,
+    Listing,
+    Mark,
+    Number,
+    Product,
+    Script,
+    Signed,
+    Syntax,
+    Terms,
+    Text,
+    Word,
+    walk,
+)
+
+# Letters that index a family without ever being summed over: its last member, or a class.
+_POSITIONS = known.words("n m d p q r s c y h N M K T D L")
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """One use of a symbol. `power` is what remains of the superscript, a transpose included.
+
+    `numbers` are the digits of a name such as x_1, which is an entry if x is a vector.
+    """
+
+    letter: Letter | Word
+    name: str
+    lower: tuple[Syntax, ...] = ()
+    raised: tuple[Syntax, ...] = ()
+    power: Syntax | None = None
+    primes: int = 0
+    numbers: tuple[Syntax, ...] = ()
+
+    @property
+    def indices(self) -> tuple[Syntax, ...]:
+        return self.lower + self.raised
+
+    @property
+    def key(self) -> str:
+        return key_of(self.name, len(self.lower), len(self.raised))
+
+    @property
+    def primed(self) -> Mention:
+        """The mention with its primes taken as part of the name."""
+        name = f"{{{self.name}}}" if "^" in self.name else self.name
+        return replace(self, name=name + "'" * self.primes, primes=0) if self.primes else self
+
+    @property
+    def is_capital(self) -> bool:
+        return self.letter.text.lstrip("\\")[0].isupper()
+
+    @property
+    def is_bold(self) -> bool:
+        return self.letter.font == "bold" or "vec" in self.letter.accents
+
+
+def letter_name(letter: Letter | Word, scope: Scope) -> str:
+    """Fonts tell symbols apart in a closed world, and where a text uses two side by side."""
+    font = letter.font
+    if isinstance(letter, Word):
+        return spelt(letter, font)
+    fonts = scope.evidence.fonts.get(stem(letter), {})
+    drifts = scope.open_world and stem(letter) not in scope.evidence.side_by_side
+    if drifts and font in ("bold", "roman") and letter.text not in "01":
+        font = next((other for other in ("", "roman") if other in fonts), font)
+    if not font and not letter.accents:
+        return letter.text
+    return spelt(letter, font, fonts.get(font, "") if font == "bold" else "")
+
+
+def mention(node: Syntax, scope: Scope, bound: Collection[str] = ()) -> Mention | None:
+    """The symbol that a node mentions. `bound` are the letters that enclosing sums run over."""
+    if isinstance(node, Letter | Word):
+        return Mention(node, letter_name(node, scope))
+    if not isinstance(node, Script) or (use := mention(node.base, scope, bound)) is None:
+        return None
+    if use.power is not None:
+        return None
+    name, lower, raised, power, numbers = use.name, use.lower, use.raised, node.sup, use.numbers
+    if node.sub is not None and not _is_argument_list(node.sub):
+        indices, labels = _split(node.sub, use.letter, scope, bound, "subscripts")
+        lower += indices
+        if labels:
+            name += f"_{{{labels}}}"
+            numbers = _digits(node.sub, use.letter, scope)
+    if isinstance(power, Product) and isinstance(power.factors[0], Bracket | Mark | Word):
+        # x^{(i)T} and w^{*2} hold two superscripts in one.
+        if len(power.factors) == 2 and _is_exponent(power.factors[1]):
+            inner = Script(node.span, node.base, node.sub, power.factors[0], node.primes)
+            found = mention(inner, scope, bound)
+            if found is not None and found.power is None:
+                return replace(found, power=power.factors[1])
+    elif isinstance(power, Bracket) and power.kind in ("(", "[") and _is_position(power, use):
+        indices, labels = _split(power.body, use.letter, scope, bound, "superscripts")
+        raised += indices
+        if labels:
+            name += f"^{{({labels})}}" if power.kind == "(" else f"^{{[{labels}]}}"
+        power = None
+    if power is not None and _is_label(power, use):
+        name, power = f"{name}^{{{to_source(power)}}}", None
+    return Mention(use.letter, name, lower, raised, power, use.primes + node.primes, numbers)
+
+
+def _is_argument_list(sub: Syntax) -> bool:
+    """`L_{(w,b)}` only recalls what L depends on."""
+    return isinstance(sub, Bracket) and sub.kind == "(" and isinstance(sub.body, Listing)
+
+
+def _is_exponent(node: Syntax) -> bool:
+    return is_transpose(node) or isinstance(node, Number)
+
+
+def _is_position(sup: Bracket, use: Mention) -> bool:
+    """Whether a bracketed superscript counts samples or steps. In e^{(a+b)} it does not."""
+    match sup.body:
+        case Terms(terms=(Letter(), Signed(body=Number()))):
+            return use.letter.text != "e"
+        case Letter():
+            return use.letter.text != "e" or sup.body.text in "ijk"
+        case Product():
+            return use.letter.text != "e" and bool(plain_word(sup.body.factors))
+    return isinstance(sup.body, Number | Word | Listing | Text)
+
+
+def _is_label(sup: Syntax, use: Mention) -> bool:
+    if isinstance(sup, Product):
+        word = plain_word(sup.factors)
+        return len(word) > 2 and use.letter.text != "e" and any(c in "aeouLS" for c in word)
+    return isinstance(sup, Word | Text) or is_mark(sup, "*", "+", "-")
+
+
+def _digits(sub: Syntax, letter: Letter | Word, scope: Scope) -> tuple[Syntax, ...]:
+    items = _positions(sub, letter, scope)
+    return tuple(items) if all(isinstance(item, Number) for item in items) else ()
+
+
+def _positions(script: Syntax, letter: Letter | Word, scope: Scope) -> Sequence[Syntax]:
+    """The separate positions of `i,j`, `ij` and `12`."""
+    match script:
+        case Listing():
+            return script.items
+        case Number(digits=digits) if len(digits) == 2 and _takes_two(letter, scope):
+            return [Number(script.span, digit) for digit in digits]
+        case Product(factors=(Number(digits=digits), Letter())) if digits != "1":
+            single = not (scope.open_world or _takes_two(letter, scope))
+            return [script] if single else script.factors
+        case Product(factors=factors) if not any(is_mark(f, r"\times", "/") for f in factors):
+            spelt_out = len(factors) > 2 and not set(plain_word(factors)) <= scope.evidence.indices
+            return [script] if spelt_out else factors
+    return [script]
+
+
+def _is_matrix(letter: Letter | Word, scope: Scope) -> bool:
+    names = letter_name(letter, scope), letter.text.upper()
+    return any(len(scope.shapes[name].sizes) == 2 for name in names if name in scope.shapes)
+
+
+def _takes_two(letter: Letter | Word, scope: Scope) -> bool:
+    return stem(letter) in scope.evidence.two_indices or _is_matrix(letter, scope)
+
+
+def _split(
+    script: Syntax, letter: Letter | Word, scope: Scope, bound: Collection[str], place: str
+) -> tuple[tuple[Syntax, ...], str]:
+    """The indices in a script, and the text of the rest, which is part of the name."""
+    evidence = scope.evidence
+    seen: set[str] = getattr(evidence, place).get(stem(letter), set())
+    family = "+" in seen or not seen.isdisjoint(evidence.indices)
+    if not (family or scope.open_world) and place == "subscripts":
+        declared = scope.shapes.get(letter_name(letter, scope))
+        family = bool(declared and declared.sizes and not isinstance(script, Number))
+
+    def is_index(item: Syntax) -> bool:
+        base = base_of(item)
+        match base:
+            case Letter(font="", accents=()) if base.text in bound or base.text in evidence.indices:
+                return True
+            case Letter(font="", accents=()):
+                pair = len(items) == 2 and stem(letter) in evidence.two_indices
+                usual = base.text in _POSITIONS or base.text in evidence.numbers
+                free = (pair or not scope.open_world) and base.text in "abefghouv"
+                return family and (usual or free)
+            case Number():
+                return family and "." not in base.digits
+            case Bracket(kind="(", body=Terms() | Letter()):
+                return isinstance(base.body, Terms)
+            case Product(factors=(Number(), Letter() as index)):
+                return is_index(index)
+        sliced = is_mark(item, ":") or (is_mark(item, r"\cdot") and _is_matrix(letter, scope))
+        return sliced or isinstance(item, Terms)
+
+    items = _positions(script, letter, scope)
+    indices = tuple(item for item in items if is_index(item))
+    if len(indices) == len(items):
+        return indices, ""
+    if not any(isinstance(index, Letter | Terms) for index in indices):
+        inside = (part for part in walk(script) if isinstance(part, Letter))
+        hidden = (part for part in inside if part.text in bound or part.text in "ij")
+        return () if plain_word(factors_of(script)) else tuple(hidden), to_source(script)
+    return indices, ",".join("*" if item in indices else to_source(item) for item in items)

@@ -1,0 +1,125 @@
+"""What is known when a formula is read: shapes, definitions and facts.
+
+They are kept as syntax and read again with each claim, so that shapes which nobody declared are
+inferred over the claim and its definitions together.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+
+from derivations.latex.naming.evidence import Evidence
+from derivations.latex.syntax import Chain, Formula, Syntax
+
+
+def key_of(name: str, indices: int = 0, raised: int = 0) -> str:
+    """What tells x, x_i and x^{(i)} apart in a scope: "x", "x_" and "x^"."""
+    return name + "_" * indices + "^" * raised
+
+
+@dataclass(frozen=True, slots=True)
+class Declaration:
+    """A shape: no sizes for a scalar, one for a vector, two for a matrix. None is any size."""
+
+    name: str
+    sizes: tuple[Syntax | None, ...]
+    indices: int = 0
+    source: str = ""
+    raised: int = 0
+
+    @property
+    def key(self) -> str:
+        return key_of(self.name, self.indices, self.raised)
+
+
+@dataclass(frozen=True, slots=True)
+class Naming:
+    """A definition, `left = body`. Its `key` tells L from L_i, and x_1 from x_2."""
+
+    name: str
+    left: Syntax
+    body: Syntax
+    key: str = ""
+    parameters: tuple[Syntax, ...] = ()
+    text: str = field(default="", compare=False)  # what the spans point into, if known
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """A hypothesis. It holds for all its free indices that satisfy the `qualifiers`."""
+
+    chain: Chain
+    qualifiers: tuple[Chain, ...] = ()
+    text: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Random:
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Dependence:
+    """u = u(x). With no variables, the symbol is a constant."""
+
+    name: str
+    variables: tuple[str, ...]
+
+
+Given = Declaration | Naming | Fact | Random | Dependence
+
+
+@dataclass(slots=True)
+class Scope:
+    """In a closed world an undeclared symbol is a scalar. In an open one its shape is inferred."""
+
+    open_world: bool = False
+    shapes: dict[str, Declaration] = field(default_factory=dict)
+    definitions: dict[str, Naming] = field(default_factory=dict)
+    facts: list[Fact] = field(default_factory=list)
+    random: set[str] = field(default_factory=set)
+    functions: set[str] = field(default_factory=set)
+    dependent: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    evidence: Evidence = field(default_factory=Evidence)
+
+    def observe(self, formula: Formula) -> None:
+        """Note how a formula uses its letters. Observe the whole text before reading any of it."""
+        chains = [c for s in formula.statements for c in (s.chain, *s.qualifiers)]
+        self.evidence.observe(chains)
+
+    def add(self, given: Given) -> None:
+        """Learn something. It shadows what was known of the same symbol."""
+        match given:
+            case Declaration():
+                self.shapes[given.key] = given
+            case Naming():
+                self.definitions[given.key or given.name] = given
+            case Fact():
+                self.facts.append(given)
+            case Random():
+                self.random.add(given.name)
+            case Dependence():
+                self.dependent[given.name] = given.variables
+
+    def forget(self, name: str) -> None:
+        """Drop the definitions that have this name or key."""
+        self.definitions = self.without(definitions=[name]).definitions
+
+    def copy(self) -> Scope:
+        """A scope that can change on its own. The evidence is shared."""
+        return Scope(
+            self.open_world, dict(self.shapes), dict(self.definitions), list(self.facts),
+            set(self.random), set(self.functions), dict(self.dependent), self.evidence,
+        )  # fmt: skip
+
+    def without(self, definitions: bool | Collection[str] = False, facts: bool = False) -> Scope:
+        """A copy without the facts, or without all or some of the definitions."""
+        if isinstance(definitions, bool):
+            definitions = self.definitions if definitions else ()
+        kept = {
+            key: naming
+            for key, naming in self.definitions.items()
+            if key not in definitions and naming.name not in definitions
+        }
+        return replace(self.copy(), definitions=kept, facts=[] if facts else list(self.facts))

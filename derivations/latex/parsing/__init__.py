@@ -1,0 +1,1 @@
+"""From text to neutral syntax: tokens, macros, spelling, rows and statements, expressions."""

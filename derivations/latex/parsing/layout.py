@@ -1,0 +1,321 @@
+"""A whole formula to statements: which rows continue a chain, and what is only a remark."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field, replace
+
+from derivations.latex.errors import MAX_LENGTH, LatexError
+from derivations.latex.parsing import commands as known
+from derivations.latex.parsing.lettering import is_mark, is_name
+from derivations.latex.parsing.macros import Macros
+from derivations.latex.parsing.parser import parse_expression, sign_of
+from derivations.latex.parsing.rows import Piece, rows
+from derivations.latex.parsing.spelling import normalise
+from derivations.latex.parsing.tokens import GAP, Token, spell, tokenize
+from derivations.latex.syntax import (
+    Bracket,
+    Chain,
+    Empty,
+    Formula,
+    Listing,
+    Sign,
+    Span,
+    Statement,
+    Syntax,
+    Unreadable,
+)
+
+_SOFT = known.words(r"& \quad")
+_PUNCTUATION = known.words(", ; . : ?")
+_INFIX = known.SIGNS | known.TIMES
+_PREFIXES = _INFIX | {"^", "_", *known.FONTS}
+_LEADS = {r"\forall": "for all", r"\exists": "there exists", r"\because": "because"}
+_CONJUNCTIONS = {r"\land": "and", r"\wedge": "and", r"\lor": "or", r"\vee": "or"}
+_REMARKS = known.words(r"\eqref \ref \textcircled \square \blacksquare \Box \checkmark \qed")
+_QUALIFYING = re.compile(r"(.* )?for( all| each| every| any)?")
+_TAG = re.compile(r"\(\s*(\d[\d.\-]*\w?)\s*\)")
+
+
+def parse(text: str, macros: Macros | None = None) -> Formula:
+    r"""Parse a display or an inline formula. A side that cannot be parsed is `Unreadable`.
+
+    >>> formula = parse(r"2w &= 2 \cdot 2 \\ &= 4 \\ w &= 2")
+    >>> [len(statement.chain.signs) for statement in formula.statements]
+    [2, 1]
+    """
+    if len(text) > MAX_LENGTH:
+        reason = f"the formula is past the limit of {MAX_LENGTH:,} characters"
+        raise LatexError(reason, Span(MAX_LENGTH, MAX_LENGTH + 1), text)
+    try:
+        tokens = normalise((macros or Macros()).expanded(tokenize(text)))
+    except LatexError as error:
+        raise error.within(text) from None
+    page = _Page()
+    for number, row in enumerate(rows(tokens)):
+        page.add_row(number, row)
+    braces: list[Chain] = []
+    statements = [_statement(draft, braces) for draft in _with_lists(page.drafts)]
+    return Formula(text, tuple(_qualified(statements)), tuple(braces))
+
+
+@dataclass(slots=True)
+class _Draft:
+    """A statement whose sides are still tokens."""
+
+    row: int
+    connective: Token | None = None
+    lead: str = ""
+    comma: Token | None = None  # the comma that alone parts it from the draft before
+    sides: list[list[Token]] = field(default_factory=lambda: [[]])
+    signs: list[Token] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+
+    @property
+    def waiting(self) -> bool:
+        """Whether an operand must come next."""
+        side = self.sides[-1]
+        scripted = len(side) > 1 and side[-2].text in ("^", "_")  # w^* is complete
+        return side[-1].text in _PREFIXES and not scripted if side else bool(self.signs)
+
+
+@dataclass(slots=True)
+class _Page:
+    drafts: list[_Draft] = field(default_factory=list)
+    current: _Draft | None = None  # the draft that the next piece joins
+    main: _Draft | None = None  # the draft that the next row may continue
+    next: _Draft = field(default_factory=lambda: _Draft(0))
+
+    def add_row(self, number: int, row: list[Piece]) -> None:
+        self.next.row, self.next.comma = number, None
+        labels = [piece[0].note for piece in row if piece[0].text in (r"\label", r"\tag")]
+        row = [piece for piece in row if piece[0].text not in (r"\label", r"\tag")]
+        solid = [piece for piece in row if piece[0].text not in _SOFT]
+        if solid:
+            self.current = self.main if self.is_continued(row, solid) else None
+            self.main = self.current
+            if self.current and self.current.waiting and not self.current.sides[-1]:
+                row = solid[1:] if solid[0][0].text == self.current.signs[-1].text else row
+        for at, piece in enumerate(row):
+            if piece[0].text in _BOUNDARIES or piece[0].text == "(":
+                self.add_boundary(row, at, labels)
+            else:
+                self.draft().sides[-1].extend(piece)
+        (self.main or self.next).labels.extend(labels)
+
+    def is_continued(self, row: list[Piece], solid: list[Piece]) -> bool:
+        if self.main is None:
+            return False
+        first = solid[0][0].text
+        if first in known.RELATIONS:
+            return known.RELATIONS[first] not in (*known.CONNECTIVES, "to")
+        if self.main.waiting:
+            return True
+        related = any(piece[0].text in known.RELATIONS for piece in solid)
+        if first in _INFIX:
+            return first != "-" or not related or not self.main.signs
+        indented = row[0][0].text in _SOFT
+        return indented and not related and not _is_remark(solid[0]) and first not in known.DOTS
+
+    def draft(self) -> _Draft:
+        if self.current is None:
+            self.current, self.next = self.next, _Draft(self.next.row)
+            self.drafts.append(self.current)
+            aside = self.current.lead or (self.main and self.main.row < self.current.row)
+            if self.main is None or self.current.connective or not (aside or self.main.signs):
+                self.main = self.current
+        return self.current
+
+    def add_boundary(self, row: list[Piece], at: int, labels: list[str]) -> None:
+        """Add a piece that may end a side or a statement."""
+        piece = row[at]
+        token = piece[0]
+        ahead = (row[k][0].text for k in range(at + 1, len(row)))
+        following = next((text for text in ahead if text not in _SOFT), "")
+        waiting = self.current is not None and self.current.waiting
+        if token.text in known.RELATIONS:
+            self.add_sign(token, row[at + 1 :])
+        elif token.text in _SOFT:
+            unfinished = token.text == "&" and self.current and not self.current.signs
+            if not (waiting or unfinished or following in _INFIX or following in known.RELATIONS):
+                self.current = None
+            if following not in known.DOTS and not (at > 1 and row[at - 2][0].text in known.DOTS):
+                self.next.comma = None
+        elif (
+            token.text in _CONJUNCTIONS
+            and self.current
+            and self.current.signs
+            and any(later[0].text in known.RELATIONS for later in row[at:])
+        ):
+            self.add_remark(piece, labels)
+        elif token.text in _PUNCTUATION and not _is_inside_number(row, at):
+            self.next.comma = token if token.text == "," and self.current else None
+            self.current = None
+        elif not waiting and _is_remark(piece) and (self.current or not _is_subject(following)):
+            self.add_remark(piece, labels)
+        else:
+            before = row[at - 1][-1].text if at else ""
+            if token.text == "(" and not waiting and _is_aside(piece, before, following):
+                self.current = None
+            braced = token._replace(note="braced") if token.text == "," else token
+            self.draft().sides[-1].extend((braced, *piece[1:]))
+
+    def add_sign(self, token: Token, rest: list[Piece]) -> None:
+        kind = known.RELATIONS[token.text]
+        if kind == "to" and (self.current is None or self.current.signs):
+            later = (known.RELATIONS.get(piece[0].text) for piece in rest)
+            if any(other not in (None, "to") for other in later):
+                token, kind = token._replace(text=r"\implies"), "implies"
+        if kind in known.CONNECTIVES:
+            self.current, self.next.connective, self.next.comma = None, token, None
+            return
+        draft = self.draft()
+        draft.signs.append(token)
+        draft.sides.append([])
+
+    def add_remark(self, piece: Piece, labels: list[str]) -> None:
+        words = " ".join(t.note if t.text in known.VERBATIM else t.text for t in piece)
+        if tag := _TAG.fullmatch(words):
+            labels.append(tag[1])
+        else:
+            words = (_LEADS | _CONJUNCTIONS).get(words, words)
+            if self.drafts:
+                (self.current or self.drafts[-1]).notes.append(words)
+            self.next.lead = f"{self.next.lead} {words}".strip()
+        self.current = self.next.comma = None
+
+
+_BOUNDARIES = (
+    _SOFT | _PUNCTUATION | _REMARKS | {*known.RELATIONS, *_LEADS, *_CONJUNCTIONS, r"\text"}
+)
+
+
+def _is_subject(following: str) -> bool:
+    """Whether words before this token are a quantity: `total cost = ...`."""
+    kind = known.RELATIONS.get(following)
+    return following in ("+", "^", "'", *known.TIMES) or (
+        kind is not None and kind not in known.CONNECTIVES
+    )
+
+
+def _is_remark(piece: Piece) -> bool:
+    first = piece[0]
+    if first.text == "(":
+        words = [token for token in piece[1:-1] if token.text == r"\text" or token.text in _REMARKS]
+        return bool(words) and words[0] is piece[1] and _is_remark(words)
+    if first.text == r"\text":
+        return not is_name(first.note)
+    return first.text in _REMARKS or first.text in _LEADS
+
+
+def _is_aside(piece: Piece, before: str, following: str) -> bool:
+    """A relation in brackets at the end of a statement, set off or after a number: `0 (i ≠ j)`."""
+    if (following and following not in _PUNCTUATION) or not any(
+        token.text in known.RELATIONS for token in piece[1:-1]
+    ):
+        return False
+    ranged = piece[2].text == "=" and any(token.text == r"\dots" for token in piece)
+    return piece[0].space == GAP or before == "0" or (ranged and piece[1].text in "ijk")
+
+
+def _is_inside_number(row: list[Piece], at: int) -> bool:
+    """A decimal point, or the comma of 1,000."""
+    after = "".join(" " * piece[0].space + piece[0].text for piece in row[at + 1 : at + 5])
+    if row[at][0].text == ".":
+        return after[:1].isdigit()
+    before = row[at - 1][0].text if at else ""
+    return row[at][0].text == "," and before.isdigit() and bool(re.match(r"\d{3}(?!\d)", after))
+
+
+def _with_lists(drafts: list[_Draft]) -> list[_Draft]:
+    r"""Join what commas cut apart: `a, b \in R` and `i = 1, \dots, n` are one statement each."""
+    done: list[_Draft] = []
+    for at, draft in enumerate(drafts):
+        last = done[-1] if done else None
+        if last is None or draft.comma is None:
+            done.append(draft)
+        elif not last.signs or (not draft.signs and _extends(last, drafts, at)):
+            last.sides[-1] += [draft.comma, *draft.sides[0]]
+            last.sides += draft.sides[1:]
+            last.signs += draft.signs
+            last.notes += draft.notes
+            last.labels += draft.labels
+        else:
+            done.append(draft)
+    return done
+
+
+def _extends(last: _Draft, drafts: list[_Draft], at: int) -> bool:
+    """Whether a bare item ends the list before it, rather than starting the next statement."""
+    if r"\dots" in (token.text for token in last.sides[-1][-1:]):
+        return True
+    for later in drafts[at : at + 12]:
+        if later.comma is None or spell(later.sides[0]) == r"\dots":
+            return len(last.sides[0]) <= 3
+        if later.signs:
+            return False
+    return len(last.sides[0]) <= 3
+
+
+def _statement(draft: _Draft, braces: list[Chain]) -> Statement:
+    signs = tuple(map(sign_of, draft.signs))
+    places = [signs[0].span.start if signs else 0, *(sign.span.end for sign in signs)]
+    sides = tuple(_side(side, at, braces) for side, at in zip(draft.sides, places, strict=True))
+    span = Span(sides[0].span.start, max(side.span.end for side in sides))
+    return Statement(
+        span,
+        _ranged(Chain(span, sides, signs)),
+        draft.connective and sign_of(draft.connective),
+        draft.lead,
+        tuple(draft.notes),
+        tuple(draft.labels),
+        row=draft.row,
+    )
+
+
+def _side(tokens: list[Token], place: int, braces: list[Chain]) -> Syntax:
+    if not tokens:
+        return Empty(Span(place, place))
+    span = Span(min(token.start for token in tokens), max(token.end for token in tokens))
+    try:
+        side = parse_expression(tokens, braces)
+    except LatexError as error:
+        return Unreadable(span, error.reason, error.span)
+    return side if side.span == span else replace(side, span=span)
+
+
+def _ranged(chain: Chain) -> Chain:
+    r"""Write `i = 1, \dots, n`, in brackets or not, as `i \in \{1, \dots, n\}`."""
+    match chain.sides:
+        case (Bracket(kind="(", body=Chain() as inner),):
+            return inner
+        case (Bracket(kind="(", body=Listing(items=(Chain() as inner, *rest)) as whole),):
+            values = replace(whole, items=(inner.sides[-1], *rest))
+            return _ranged(replace(inner, sides=(*inner.sides[:-1], values)))
+        case (index, Listing() as values) if chain.signs[0].kind in ("=", "in"):
+            dotted = any(is_mark(item, r"\dots") for item in values.items)
+            if dotted or not isinstance(index, Listing):
+                sign = Sign(chain.signs[0].span, "in")
+                return Chain(chain.span, (index, Bracket(values.span, "{", values)), (sign,))
+    return chain
+
+
+def _qualified(statements: list[Statement]) -> list[Statement]:
+    """Hang each trailing range on the statement before it."""
+    done: list[Statement] = []
+    for statement in statements:
+        chain = statement.chain
+        match chain.sides:
+            case (_, Bracket(kind="{", body=Listing(items=items))) if chain.signs[0].kind == "in":
+                ranged = any(is_mark(item, r"\dots") for item in items)
+            case _:
+                ranged = False
+        qualifies = ranged or _QUALIFYING.fullmatch(statement.lead)
+        if done and done[-1].chain.signs and qualifies and not statement.connective:
+            last = done[-1]
+            labels = last.labels + statement.labels
+            done[-1] = replace(last, qualifiers=(*last.qualifiers, chain), labels=labels)
+        else:
+            done.append(statement)
+    return done

@@ -1,0 +1,41 @@
+"""Digits to numbers. To TeX each digit is a token of its own."""
+
+from collections.abc import Container, Sequence
+
+from derivations.latex.errors import MAX_DIGITS, LatexError
+from derivations.latex.parsing.tokens import Token
+from derivations.latex.syntax import Number, Span
+
+DIGITS = frozenset("0123456789")
+
+
+def read_number(tokens: Sequence[Token], at: int) -> tuple[Number, int]:
+    """The number at a position, and the position after it. A braced comma may group thousands."""
+    first, digits = tokens[at], ""
+    while not (digits and tokens[at].space and tokens[at].text != "."):
+        token = tokens[at]
+        point = token.text == "." and "." not in digits and tokens[at + 1].text in DIGITS
+        if token.text in DIGITS or point:
+            digits += token.text
+        elif token.note != "braced" or _run_of_digits(tokens, at + 1) != 3:
+            break
+        at += 1
+    if len(digits) > MAX_DIGITS:
+        raise LatexError(f"a number is past the limit of {MAX_DIGITS:,} digits", first.span)
+    return Number(Span(first.start, max(first.end, tokens[at - 1].end)), digits), at
+
+
+def whole_script(
+    tokens: Sequence[Token], at: int, script: Number, stops: Container[str]
+) -> tuple[Number, int]:
+    """`x^10` is typeset as x¹0, but nobody ends a product with such a factor."""
+    end = at + _run_of_digits(tokens, at)
+    if at < end < at + 4 and not tokens[at].space and tokens[end].text in stops:
+        span = Span(script.span.start, tokens[end - 1].end)
+        return Number(span, script.digits + "".join(token.text for token in tokens[at:end])), end
+    return script, at
+
+
+def _run_of_digits(tokens: Sequence[Token], at: int) -> int:
+    """How many digits follow, counting up to four."""
+    return next((k for k, token in enumerate(tokens[at : at + 4]) if token.text not in DIGITS), 4)

@@ -1,0 +1,135 @@
+"""The top level of a display: its rows, and in each row the pieces that nothing encloses.
+
+Alignment environments are opened up. A bracket is one piece with all that it holds, even over
+several rows; a bracket that is never closed is a piece of its own, and spoils only its side.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from derivations.latex.parsing import commands as known
+from derivations.latex.parsing.tokens import Token, argument, spell
+
+Piece = Sequence[Token]
+
+_OPENERS = known.OPENERS | {"{", r"\begin"}
+_CLOSERS = known.CLOSERS | {"}", r"\end"}
+_BREAKS = known.words(r"\\ &")
+_MAX_UNWRAPPING = 8
+
+
+def rows(tokens: Sequence[Token]) -> list[list[Piece]]:
+    """The rows of a formula, each as its top-level pieces."""
+    found: list[list[Piece]] = [[]]
+    for piece in _pieces(_plain_signs(tokens), _MAX_UNWRAPPING):
+        if piece[0].text == "\\\\":
+            found.append([])
+        else:
+            found[-1].append(piece)
+    return found
+
+
+def _plain_signs(tokens: Sequence[Token]) -> Sequence[Token]:
+    r"""Make one token of `\overset{note}{=}`, and of a sign with a script."""
+    done: list[Token] = []
+    at = 0
+    while at < len(tokens):
+        token = tokens[at]
+        at += 1
+        if token.text in (r"\overset", r"\underset", r"\xrightarrow", r"\xlongequal"):
+            note, after = argument(tokens, at)
+            if token.text[1] == "x":
+                under: Piece = [token._replace(text="=" if "equal" in token.text else r"\to")]
+            else:
+                under, after = argument(tokens, after)
+            if len(under) == 1 and under[0].text in known.RELATIONS:
+                end = tokens[after - 1].end
+                token, at = token._replace(text=under[0].text, end=end, note=_raw(note)), after
+        elif token.text in known.RELATIONS:
+            if done and done[-1].text == ":" and token.text == "=":
+                token = token._replace(text=":=", start=done.pop().start)
+            elif at < len(tokens) and tokens[at].text in ("^", "_"):
+                note, at = argument(tokens, at + 1)
+                token = token._replace(end=tokens[at - 1].end, note=_raw(note))
+        done.append(token)
+    return done
+
+
+def _raw(tokens: Piece) -> str:
+    return spell([
+        token._replace(text=f"{token.text}{{{token.note}}}") if token.text in known.VERBATIM
+        else token
+        for token in tokens
+    ])  # fmt: skip
+
+
+def _partners(tokens: Sequence[Token]) -> dict[int, int]:
+    """For each opening token, the position of the one that closes it."""
+    partners = {}
+    opened: list[int] = []
+    for at, token in enumerate(tokens):
+        text = token.text
+        aligned = text in known.RELATIONS and at > 0 and tokens[at - 1].text in _BREAKS
+        if aligned or text in ("}", r"\end"):
+            while opened and tokens[opened[-1]].text in known.OPENERS:
+                opened.pop()
+        if text in _OPENERS:
+            opened.append(at)
+        elif text in _CLOSERS and opened:
+            if text in ("}", r"\end") or tokens[opened[-1]].text in known.OPENERS:
+                partners[opened.pop()] = at
+    return partners
+
+
+def _pieces(tokens: Sequence[Token], depth: int) -> Iterator[Piece]:
+    partners = _partners(tokens)
+    at = 0
+    while at < len(tokens):
+        token = tokens[at]
+        before = tokens[at - 1].text if at else ""
+        end = partners.get(at, at) + 1
+        piece = tokens[at:end]
+        if depth and end > at + 1 and (inside := _layout(piece, before)) is not None:
+            yield from _pieces(inside, depth - 1)
+        elif token.text == r"\{" and end == at + 1 and end in partners and tokens[end].note:
+            if _is_operand(before):
+                closer = tokens[partners[end]]._replace(text=r"\right.")
+                end = partners[end] + 1
+                yield [*tokens[at:end], closer]
+        elif end > at + 1 or token.text not in (r"\begin", r"\end") or token.note in known.MATRICES:
+            yield piece
+        at = end
+
+
+def _is_operand(before: str) -> bool:
+    kind = known.RELATIONS.get(before)
+    if kind is not None:
+        return kind not in known.CONNECTIVES
+    return before in known.SIGNS or before in known.TIMES
+
+
+def _layout(piece: Piece, before: str) -> Piece | None:
+    """The inside of a piece that only arranges formulas on the page; None for any other."""
+    opener, inside = piece[0], piece[1:-1]
+    if opener.text == "{":
+        taken = before in ("^", "_", "}", "]") or (before[:1] == "\\" and before[1:].isalpha())
+        return inside if not taken and _has_relation(inside) else None
+    if opener.text == r"\{":
+        return inside if piece[-1].text == r"\right." and not _is_operand(before) else None
+    if opener.text != r"\begin":
+        return None
+    if opener.note in known.CASES:
+        return None if _is_operand(before) else inside
+    if opener.note in known.MATRICES:
+        bare = not known.MATRICES[opener.note] and before not in known.BARS
+        return inside if bare and not _is_operand(before) and _has_relation(inside) else None
+    return inside
+
+
+def _has_relation(tokens: Piece) -> bool:
+    depth = 0
+    for token in tokens:
+        if token.text in known.RELATIONS and depth <= 0:
+            return True
+        if token.text not in (r"\begin", r"\end"):
+            depth += (token.text in _OPENERS) - (token.text in _CLOSERS)
+    return False

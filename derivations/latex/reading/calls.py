@@ -1,0 +1,341 @@
+"""A letter before a bracket: a product, or a call of a defined or an unknown function."""
+
+from dataclasses import replace
+
+from derivations.latex.naming.evidence import is_argument, is_letter, is_transpose, items_of, stem
+from derivations.latex.naming.given import arguments_of, numbered
+from derivations.latex.naming.names import Mention
+from derivations.latex.naming.operators import bracket_at
+from derivations.latex.naming.uses import function_name, is_probability
+from derivations.latex.parsing.commands import words
+from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.parsing.source import to_source
+from derivations.latex.reading.context import Context, Stale
+from derivations.latex.reading.ellipses import DOTS
+from derivations.latex.reading.matrices import read_items
+from derivations.latex.reading.powers import raise_to
+from derivations.latex.reading.shapes import guessed_shape, read_index, same_shape
+from derivations.latex.reading.symbols import definition, read_symbol
+from derivations.latex.syntax import (
+    Bracket,
+    Chain,
+    Letter,
+    Listing,
+    Mark,
+    Number,
+    Product,
+    Script,
+    Signed,
+    Syntax,
+    Word,
+    walk,
+)
+from derivations.terms import (
+    ONE,
+    SCALAR,
+    At,
+    Block,
+    Call,
+    Definition,
+    DerivationsError,
+    Derivative,
+    Part,
+    Term,
+    Transpose,
+    Unsupported,
+    Var,
+    call,
+    entrywise,
+    free,
+    fresh,
+    length,
+    num,
+)
+
+# Letters that mostly name functions, and among them those that act on each entry of a vector.
+_FUNCTION_LETTERS = words(r"f g h F G L J \ell \phi \varphi \psi \Phi \sigma \Gamma")
+_ACTIVATIONS = words(r"\phi \varphi \sigma")
+
+
+def read_call(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
+    bracket = bracket_at(run, at + 1, "(", "[", "{")
+    if bracket and (composed := _composed(run.factors[at], bracket)) is not None:
+        return outer_scripts(ctx, ctx.read(composed), run.factors[at + 1]), at + 2
+    use = ctx.mention(run.factors[at]) if bracket else None
+    if use is None or bracket is None or not is_call(ctx, use, bracket):
+        return None
+    order, power = use.primes, use.power
+    raised = run.factors[at].sup if isinstance(run.factors[at], Script) else None  # type: ignore[union-attr]
+    if isinstance(raised, Bracket) and isinstance(raised.body, Number) and not order:
+        plain = ctx.mention(replace(run.factors[at], sup=None))  # type: ignore[call-arg]
+        if plain and use.key not in ctx.scope.definitions and use.letter.text in "fg":
+            use, order = plain, int(float(raised.body.digits))
+    if isinstance(power, Signed):
+        if not ctx.open:
+            raise Unsupported("an inverse function is not understood")
+        use, power = replace(use, name=f"{use.name}^{{{to_source(power)}}}"), None
+    if use.primes and use.primed.key in ctx.scope.definitions:
+        use, order = use.primed, 0
+    term = apply(ctx, use, bracket.body)
+    if order:
+        term = derived(ctx, term, order)
+    return outer_scripts(ctx, raise_to(ctx, term, power), run.factors[at + 1]), at + 2
+
+
+def _composed(functions: Syntax, argument: Bracket) -> Syntax | None:
+    """(f ∘ g)(x) as f(g(x)), and (f ∘ g)′(x) as the derivative of that."""
+    match base_of(functions):
+        case Bracket(body=Product(factors=(Letter() as f, Mark(text=r"\circ"), Letter() as g))):
+            if {f.text, g.text} <= _FUNCTION_LETTERS:
+                inner = replace(argument, body=Product(argument.span, (g, argument)))
+                return _rebased(functions, replace(argument, body=Product(inner.span, (f, inner))))
+    return None
+
+
+def outer_scripts(ctx: Context, term: Term, factor: Syntax) -> Term:
+    """The scripts on a call's closing bracket belong to the whole call: f(x)² is (f(x))²."""
+    if not isinstance(factor, Script):
+        return term
+    hole = Bracket(factor.span, "(", Mark(factor.span, f"#{id(factor)}"))
+    ctx.frame.bound[hole] = term
+    return ctx.read(_rebased(factor, hole))
+
+
+def _rebased(node: Syntax, base: Syntax) -> Syntax:
+    return replace(node, base=_rebased(node.base, base)) if isinstance(node, Script) else base
+
+
+def is_call(ctx: Context, use: Mention, bracket: Bracket) -> bool:
+    """Whether a letter is applied to the bracket after it: f(x), but y(1 − y)."""
+    scope, inside, letter = ctx.scope, bracket.body, use.letter
+    if letter in ctx.frame.bound or use.key in ctx.frame.parameters or is_transpose(use.power):
+        return False
+    name = function_name(use, inside, scope)
+    naming = scope.definitions.get(replace(use, name=name).key)
+    if naming is not None and naming.parameters:
+        itself = any(base_of(part) == letter and part is not inside for part in _bare(inside))
+        return not itself and (bracket.kind != "{" or is_argument(inside))
+    listed = isinstance(inside, Listing | Chain)
+    if bracket.kind != "(" and not (listed and is_probability(use, inside)):
+        return isinstance(letter, Word) and naming is None and use.key not in scope.shapes
+    if use.primes and not _is_matrix(ctx, use):
+        return True
+    if listed:
+        numbers = all(isinstance(item, Number | Signed) for item in items_of(inside))
+        return not (
+            numbers
+            and (
+                naming
+                or use.key in scope.shapes
+                or stem(letter) not in scope.evidence.called
+                or letter.text in (r"\alpha", r"\eta", r"\lambda")
+            )
+        )
+    if use.name in scope.functions or use.name in scope.dependent:
+        return is_argument(inside) or use.name in scope.functions
+    if naming is not None or use.key in scope.shapes:
+        return _only_recalls(ctx, inside) and (naming is not None or ctx.open)
+    if isinstance(letter, Word) or is_letter(letter, r"\Gamma"):
+        return True
+    if any(base_of(part) == letter for part in _bare(inside)) or letter.text in "01I":
+        return False
+    return _is_likely_call(ctx, use, inside)
+
+
+def _is_likely_call(ctx: Context, use: Mention, inside: Syntax) -> bool:
+    evidence, key = ctx.scope.evidence, stem(use.letter)
+    usual = use.letter.text in _FUNCTION_LETTERS or (ctx.open and use.letter.text in "pPq")
+    called, operand = key in evidence.called, key in evidence.operands
+    if use.power is not None and not (called and (is_argument(inside) or not operand)):
+        return False
+    if not operand and (called or usual):
+        return True
+    if is_argument(inside):
+        return not (operand and ctx.choose(("a bracket multiplies", use.name)))
+    if called and use.letter.text in "fg":
+        return not ctx.choose(("a bracket multiplies", use.name))
+    return called and ctx.open and bool(ctx.choose(("a bracket is an argument", use.name)))
+
+
+def _bare(inside: Syntax) -> list[Syntax]:
+    """The nodes in a bracket, without the letters that are themselves applied to something."""
+    nodes = list(walk(inside))
+    applied = {
+        id(base_of(factor))
+        for node in nodes
+        if isinstance(node, Product)
+        for at, factor in enumerate(node.factors)
+        if bracket_at(node, at + 1, "(")
+    }
+    return [node for node in nodes if isinstance(node, Letter) and id(node) not in applied]
+
+
+def _only_recalls(ctx: Context, inside: Syntax) -> bool:
+    """Whether a bracket just names a variable, as in L(w) for a symbol L."""
+    use = ctx.mention(inside)
+    return use is not None and use.power is None
+
+
+def _is_matrix(ctx: Context, use: Mention) -> bool:
+    declared = ctx.scope.shapes.get(use.key)
+    return bool(declared and declared.sizes) or (use.is_bold and use.is_capital)
+
+
+def apply(ctx: Context, use: Mention, inside: Syntax) -> Term:
+    """The call of a function, defined or not, without its primes and its power."""
+    scope = ctx.scope
+    use = replace(use, name=function_name(use, inside, scope), power=None, primes=0)
+    if use.indices and numbered(use.name, use.indices) in scope.definitions:
+        use = Mention(use.letter, numbered(use.name, use.indices))
+    naming = scope.definitions.get(use.key)
+    if naming is not None and not naming.parameters:
+        return _at_its_variables(ctx, use, inside)
+    indices = tuple(read_index(ctx, index) for index in use.indices)
+    try:
+        arguments = _arguments(ctx, inside)
+    except DerivationsError:
+        if ctx.stale or naming is not None or not (ctx.open and is_probability(use, inside)):
+            raise
+        return _event(ctx, use, inside, indices)
+    ctx.used.setdefault(use.key, use)
+    if naming is not None and (found := definition(ctx, use.key)) is not None:
+        return _instance(ctx, use, found, (*indices, *arguments))
+    if len(arguments) == 1 and not indices and use.name in (r"\Gamma", r"\sigma"):
+        known = use.name == r"\Gamma" or ctx.open != bool(ctx.choose("σ is the logistic function"))
+        if known:
+            return call("gamma" if use.name == r"\Gamma" else "sigmoid", *arguments)
+    if isinstance(use.letter, Word) and not ctx.open and use.name not in scope.functions:
+        if not use.primes and len(use.letter.text) > 1:
+            raise Unsupported(f"the function {use.letter.text} is not known")
+    return unknown_call(ctx, use, (*indices, *arguments, *_label_variables(ctx, use)))
+
+
+def _arguments(ctx: Context, inside: Syntax) -> list[Term]:
+    nodes = arguments_of(inside)
+    if any(is_mark(node, r"\dots") for node in nodes):
+        return [term for term in read_items(ctx, nodes, inside.span) if term != DOTS]
+    return [ctx.read(node) for node in nodes]
+
+
+def _event(ctx: Context, use: Mention, inside: Syntax, indices: tuple[Term, ...]) -> Term:
+    """The probability of an event that is not understood: it depends on all the letters in it."""
+    letters = dict.fromkeys(node for node in walk(inside) if isinstance(node, Letter))
+    values = tuple(ctx.frame.bound.get(node) or Var(to_source(node)) for node in letters)
+    name = f"{{{use.letter.text}}}_{{{to_source(inside)}}}"
+    ctx.opaque.add(name)
+    return Call(name, (*indices, *values))
+
+
+def _label_variables(ctx: Context, use: Mention) -> list[Term]:
+    r"""The parameters that a name such as h_θ shows, so that a derivative sees them."""
+    found = [m for m in (r"\theta", r"\phi", r"\beta", "w") if f"_{{{m}}}" in use.name]
+    bold = [m for m in (r"\theta", r"\phi", r"\beta", "w") if f"{{{m}}}}}" in use.name]
+    letters = [Letter(use.letter.span, m) for m in found if not use.name.startswith("{")]
+    letters += [Letter(use.letter.span, m, "bold") for m in bold if m not in found]
+    return [ctx.read(letter) for letter in letters] if ctx.open else []
+
+
+def unknown_call(ctx: Context, use: Mention, arguments: tuple[Term, ...]) -> Term:
+    ctx.opaque.add(use.name)
+    declared = ctx.scope.shapes.get(use.key)
+    if declared is not None:
+        return Call(use.name, arguments, read_symbol(ctx, use).shape)
+    if not ctx.open:
+        return Call(use.name, arguments)
+    if len(arguments) == 1 and not arguments[0].is_scalar and use.letter.text in _ACTIVATIONS:
+        if not use.is_bold and not ctx.choose(("a function takes a whole vector", use.name)):
+            return entrywise(lambda entry: Call(use.name, (entry,)), *arguments)
+    key = f"{use.key}()"
+    ctx.used.setdefault(key, use)
+    term = Call(use.name, arguments, guessed_shape(ctx, use, key))
+    if not use.name.startswith("{"):
+        ctx.keys[term] = key
+    return term
+
+
+def _at_its_variables(ctx: Context, use: Mention, inside: Syntax) -> Term:
+    """L(w, b), where L was defined without arguments."""
+    term = read_symbol(ctx, use)
+    points = [ctx.mention(item) for item in items_of(inside) if not is_mark(item, r"\dots")]
+    if not all(point and not point.letter.accents and "*" not in point.name for point in points):
+        raise Unsupported(f"{use.name} is defined without arguments, but is given some")
+    return term
+
+
+def _instance(ctx: Context, use: Mention, found: Definition, arguments: tuple[Term, ...]) -> Term:
+    parameters = found.parameters
+    if len(arguments) == 1 < len(parameters) and length(arguments[0]) == len(parameters):
+        arguments = _components(arguments[0])
+    elif len(parameters) == 1 < len(arguments) and not parameters[0].is_scalar:
+        arguments = (Block(tuple((argument,) for argument in arguments)),)
+    if len(arguments) != len(parameters):
+        raise Unsupported(f"{use.name} is defined with {len(parameters)} arguments")
+    pairs = list(zip(parameters, arguments, strict=True))
+    if any(want.is_scalar != got.is_scalar for want, got in pairs):
+        naming = ctx.scope.definitions[use.key]
+        scalars = found.body.is_scalar and all(want.is_scalar for want, _ in pairs)
+        if scalars and not _treats_as_vector(naming.body):
+            shape = same_shape(ctx, [got for got in arguments if not got.is_scalar])[0].shape
+            return Call(use.name, tuple(map(ctx.current, arguments)), shape)
+        guessed = any(
+            got in ctx.keys and got.is_scalar for want, got in pairs if not want.is_scalar
+        )
+        if use.key not in ctx.inferred.parameters and not guessed:
+            shapes = tuple(got.shape for got in arguments[len(use.indices) :])
+            ctx.inferred.parameters[use.key], ctx.stale = shapes, True
+            raise Stale("a shape was inferred")
+    fitted = tuple(same_shape(ctx, pair)[1] for pair in pairs)
+    return Call(use.name, fitted, ctx.current(found.head).shape)
+
+
+def _treats_as_vector(body: Syntax) -> bool:
+    return any(
+        is_transpose(node) or (isinstance(node, Bracket) and node.kind == "||")
+        for node in walk(body)
+    )
+
+
+def _components(vector: Term) -> tuple[Term, ...]:
+    if isinstance(vector, Block) and all(cell.is_scalar for row in vector.rows for cell in row):
+        return tuple(cell for row in vector.rows for cell in row)
+    column = vector if vector.shape[1] == 1 else Transpose(vector)
+    count = length(vector)
+    assert isinstance(count, int)
+    return tuple(Part(column, num(k + 1), ONE) for k in range(count))
+
+
+def derived(ctx: Context, term: Term, order: int) -> Term:
+    """f′ or f″ at the argument of a call of f."""
+    if not term.children or order > 8:
+        raise Unsupported("this primed function is not understood")
+    if not isinstance(term, Call) and not hasattr(term, "args"):
+        return _derived_entrywise(term, order)
+    *indices, point = term.args  # type: ignore[attr-defined]
+    if any(not free(index) <= free(*map(Var, ctx.scope.evidence.indices)) for index in indices):
+        raise Unsupported("a prime on a function of several variables is not understood")
+
+    def at(value: Term, shape: tuple[object, object]) -> Term:
+        variable = fresh(Var("t", value.shape), term)
+        body: Term = replace(term, args=(*indices, variable))  # type: ignore[call-arg]
+        if isinstance(body, Call):
+            body = replace(body, shape=shape)  # type: ignore[arg-type]
+        for _ in range(order):
+            body = Derivative(body, variable, sign="d")
+        return At(body, (Definition(variable, value),))
+
+    if term.shape == point.shape and not point.is_scalar:
+        return entrywise(lambda entry: at(entry, SCALAR), point)
+    return at(point, term.shape)
+
+
+def _derived_entrywise(term: Term, order: int) -> Term:
+    """The prime of an unknown function that acts on each entry."""
+    if isinstance(term, Call):
+        variable = fresh(Var("t"), term)
+        body: Term = Call(term.name, (variable,))
+        for _ in range(order):
+            body = Derivative(body, variable, sign="d")
+        return At(body, (Definition(variable, term.args[0]),))
+    if isinstance(term, Var):
+        return term
+    return term.map(lambda child: _derived_entrywise(child, order))

@@ -1,0 +1,312 @@
+"""Syntax to terms: the dispatch on the kind of node, and the nodes that need no neighbours."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from derivations.latex.errors import LatexError
+from derivations.latex.naming.evidence import factors_of, is_transpose, items_of
+from derivations.latex.naming.names import Mention
+from derivations.latex.naming.words import is_quotient, separate
+from derivations.latex.parsing.lettering import is_mark
+from derivations.latex.parsing.source import to_source
+from derivations.latex.reading import matrices
+from derivations.latex.reading.constants import sized_filler
+from derivations.latex.reading.context import Context
+from derivations.latex.reading.derivatives import read_quotient
+from derivations.latex.reading.ellipses import DOTS, with_ranges
+from derivations.latex.reading.gradients import read_primed
+from derivations.latex.reading.integrals import read_evaluation
+from derivations.latex.reading.powers import divide, is_iterate, raise_to
+from derivations.latex.reading.products import read_product
+from derivations.latex.reading.propositions import read_cases, read_indicator
+from derivations.latex.reading.reach import with_reach
+from derivations.latex.reading.shapes import expect_matrix, read_index, same_shape, scalar, square
+from derivations.latex.reading.sums import cardinality, mean_of
+from derivations.latex.reading.symbols import read_symbol
+from derivations.latex.syntax import (
+    Bracket,
+    Chain,
+    Command,
+    Empty,
+    Grid,
+    Letter,
+    Listing,
+    Mark,
+    Number,
+    Product,
+    Script,
+    Signed,
+    Syntax,
+    Terms,
+    Text,
+    Unreadable,
+    Word,
+)
+from derivations.terms import (
+    INFINITY,
+    ONE,
+    Call,
+    Det,
+    Div,
+    Expect,
+    Neg,
+    Norm,
+    Num,
+    Part,
+    Pow,
+    Sum,
+    Term,
+    Transpose,
+    Unsupported,
+    add,
+    call,
+    mul,
+)
+
+_ORDERS = {"1": "1", "2": "2", "F": "F", r"\mathrm{F}": "F", r"\infty": "inf", r"\mathrm{Fro}": "F"}
+
+
+def read_node(ctx: Context, node: Syntax) -> Term:
+    """The term of any expression. Call it through `Context.read`."""
+    match node:
+        case Letter():
+            return _mentioned(ctx, node)
+        case Number(digits=digits):
+            return Num(Fraction(digits), digits if "." in digits else "")
+        case Product():
+            return read_product(ctx, separate(node, ctx.scope))
+        case Script() | Word():
+            run = separate(node, ctx.scope)
+            if len(run.factors) > 1:
+                return read_product(ctx, run)
+            return _scripted(ctx, node) if isinstance(node, Script) else _mentioned(ctx, node)
+        case Terms():
+            return _terms(ctx, node)
+        case Signed(sign=sign, body=body):
+            ctx.double_signs |= sign not in "+-"
+            negative = sign in ("-", r"\pm" if ctx.lower_sign else r"\mp")
+            return Neg(ctx.read(body)) if negative else ctx.read(body)
+        case Bracket():
+            return _bracket(ctx, node)
+        case Command():
+            return _command(ctx, node)
+        case Grid():
+            return read_cases(ctx, node) if node.cases else matrices.read_grid(ctx, node)
+        case Mark(text=r"\infty"):
+            return INFINITY
+        case Unreadable():
+            raise LatexError(node.reason, node.at)
+    raise LatexError(_trouble(node), node.span)
+
+
+def _trouble(node: Syntax) -> str:
+    match node:
+        case Empty():
+            return "something is missing here"
+        case Text():
+            return "words stand where a formula should"
+        case Listing():
+            return "a list stands where one value should"
+        case Chain():
+            return "a relation stands where a value should"
+        case Mark(text=r"\dots" | r"\vdots" | r"\ddots"):
+            return "what the dots stand for is not clear"
+    return f"{to_source(node)} is not understood here"
+
+
+def _terms(ctx: Context, node: Terms) -> Term:
+    nodes = with_reach(ctx, node.terms)
+    terms = [_dots(term) or ctx.read(term) for term in nodes]
+    if DOTS in terms or Neg(DOTS) in terms:
+        terms = with_ranges(terms, Sum, node.span)
+    return add(*same_shape(ctx, terms, broadcast=True))
+
+
+def _dots(node: Syntax) -> Term | None:
+    if isinstance(node, Signed) and is_mark(node.body, r"\dots"):
+        return Neg(DOTS) if node.sign == "-" else DOTS
+    return None
+
+
+def _mentioned(ctx: Context, node: Syntax) -> Term:
+    use = ctx.mention(node)
+    assert use is not None
+    if use.primes:
+        return raise_to(ctx, read_primed(ctx, use), use.power)
+    if use.power is None:
+        if use.name + "^{2}" in ctx.scope.definitions:
+            ctx.learn("unsquared", use.name)
+        return read_symbol(ctx, use)
+    if is_iterate(ctx, use):
+        return read_symbol(ctx, _iterate(use))
+    if (squared := _named_square(ctx, use)) is not None:
+        return squared
+    if isinstance(node, Script) and ctx.frame.bound:
+        base = replace(node, sup=None) if node.sub else node.base
+        if node.sup == use.power and base in ctx.frame.bound:
+            return raise_to(ctx, ctx.frame.bound[base], use.power)
+    return raise_to(ctx, read_symbol(ctx, use), use.power)
+
+
+def _iterate(use: Mention) -> Mention:
+    assert use.power is not None
+    if isinstance(use.power, Number):
+        return replace(use, name=f"{use.name}^{{{use.power.digits}}}", power=None)
+    return replace(use, raised=(*use.raised, use.power), power=None)
+
+
+def _named_square(ctx: Context, use: Mention) -> Term | None:
+    """s² and s⁴, where s² is defined and s itself is never used."""
+    name = use.name + "^{2}"
+    if name not in ctx.scope.definitions or use.indices or use.key in ctx.frame.parameters:
+        return None
+    digits = use.power.digits if isinstance(use.power, Number) else "1"
+    if "." in digits or int(digits) % 2:
+        ctx.learn("unsquared", use.name)
+    if ctx.knows("unsquared", use.name):
+        return None
+    term = read_symbol(ctx, Mention(use.letter, name))
+    return term if digits == "2" else Pow(term, Num(Fraction(int(digits) // 2)))
+
+
+def _scripted(ctx: Context, node: Script) -> Term:
+    if (filler := sized_filler(ctx, node)) is not None:
+        return raise_to(ctx, Transpose(filler) if node.primes else filler, node.sup)
+    if ctx.mention(node) is not None:
+        return _mentioned(ctx, node)
+    base, sub = node.base, node.sub
+    if isinstance(base, Bracket) and sub is not None:
+        if base.kind == "||":
+            return raise_to(ctx, _norm(ctx, base.body, sub), node.sup)
+        if base.kind == "<" and not isinstance(base.body, Listing):
+            return raise_to(ctx, _average(ctx, base.body, sub), node.sup)
+        if base.kind == "<" and to_source(sub) in _ORDERS:
+            return raise_to(ctx, ctx.read(base), node.sup)
+        limits = base.kind in ("eval", "[") and node.sup is not None and not is_transpose(node.sup)
+        if base.kind == "eval" or isinstance(sub, Chain) or (limits and not _is_entry(ctx, sub)):
+            return read_evaluation(ctx, base.body, sub, node.sup)
+    if isinstance(base, Bracket) and isinstance(base.body, Listing) and base.kind in ("(", "["):
+        if is_transpose(node.sup) or (node.primes and node.sup is None):
+            return matrices.read_transposed_list(ctx, base.body)
+    if node.primes:
+        return raise_to(ctx, read_primed(ctx, base, node.primes), node.sup)
+    term = ctx.read(base)
+    return raise_to(ctx, term if sub is None else entry_of(ctx, term, sub), node.sup)
+
+
+def _is_entry(ctx: Context, sub: Syntax) -> bool:
+    letters = [f for item in items_of(sub) for f in factors_of(item)]
+    return all(isinstance(f, Letter) and f.text in ctx.scope.evidence.indices for f in letters)
+
+
+def entry_of(ctx: Context, term: Term, sub: Syntax) -> Term:
+    """(AB)_{ij} and [Ax]_i. The subscript of a matrix may also just recall its shape."""
+    if any(is_mark(factor, r"\times") for factor in factors_of(sub)):
+        return term
+    if is_mark(sub, "+"):
+        return call("max", term, Num(Fraction(0)))
+    expect_matrix(ctx, term)
+    places = items_of(sub) if isinstance(sub, Listing) else factors_of(sub)
+    if isinstance(sub, Number) and len(sub.digits) == 2 and 1 not in term.shape:
+        places = [Number(sub.span, digit) for digit in sub.digits]
+    indices = [None if is_mark(p, ":", r"\cdot") else read_index(ctx, p) for p in places]
+    if len(indices) == 2 and any(indices) and not term.is_scalar:
+        return Part(term, indices[0], indices[1])
+    if len(indices) == 1 and not term.is_scalar and indices[0]:
+        if term.shape[0] == 1:
+            return Part(term, ONE, indices[0])
+        return Part(term, indices[0], ONE if term.shape[1] == 1 else None)
+    raise LatexError("this subscript is not understood", sub.span)
+
+
+def _norm(ctx: Context, body: Syntax, sub: Syntax | None) -> Term:
+    term = ctx.read(body)
+    expect_matrix(ctx, term)
+    order = "" if sub is None else _ORDERS.get(to_source(sub))
+    if order in ("1", "2", "inf") and 1 not in term.shape and not ctx.unify(term.shape[1], 1):
+        raise Unsupported("of a matrix's norms, only the Frobenius norm is understood")
+    if order is None:
+        raise Unsupported("only the 1-, 2-, ∞- and Frobenius norms are understood")
+    return Norm(ctx.current(term), order)  # type: ignore[arg-type]
+
+
+def _average(ctx: Context, body: Syntax, measure: Syntax | None) -> Term:
+    """⟨x⟩, as physicists write an expectation."""
+    ctx.measures.add(measure)
+    return Expect(ctx.read(body))
+
+
+def _bars(ctx: Context, body: Syntax) -> Term:
+    """A size, a determinant, a length or an absolute value."""
+    if (size := cardinality(ctx, body)) is not None:
+        return size
+    term = ctx.read(body)
+    if not isinstance(body, Terms) and not ctx.scope.random and not ctx.scope.evidence.averaged:
+        expect_matrix(ctx, term, capitals_only=True)
+    elif isinstance(body, Letter) and body.text in (r"\Sigma", r"\Lambda", r"\Omega", "V", "A"):
+        expect_matrix(ctx, term, capitals_only=True)
+    if 1 not in term.shape:
+        return Det(square(ctx, term))
+    if term.is_scalar or ctx.choose("bars act on each entry"):
+        return call("abs", term)
+    return Norm(term)
+
+
+def _bracket(ctx: Context, node: Bracket) -> Term:
+    kind, body = node.kind, node.body
+    if kind == "||":
+        return _norm(ctx, body, None)
+    if kind == "|":
+        return _bars(ctx, body)
+    if kind in ("floor", "ceil"):
+        return call(kind, ctx.read(body))
+    if kind == "<" and isinstance(body, Listing):
+        return matrices.read_angles(ctx, body)
+    if kind == "<" and not isinstance(body, Chain):
+        return _average(ctx, body, None)
+    if kind == "(" and isinstance(body, Grid) and ctx.open and [*map(len, body.rows)] == [1, 1]:
+        if ctx.choose("a column of two is a binomial coefficient"):
+            return call("binomial", *(ctx.read(cell) for (cell,) in body.rows))
+    if kind == "[" and isinstance(body, Chain):
+        return read_indicator(ctx, body)
+    if kind in ("(", "[") and isinstance(body, Listing):
+        return matrices.read_list(ctx, body, kind)
+    if kind in ("(", "[", "{", "") and not isinstance(body, Listing | Chain):
+        return ctx.read(body)
+    raise LatexError("a set or an interval stands where a value should", node.span)
+
+
+def _command(ctx: Context, node: Command) -> Term:
+    if node.name == r"\frac" and is_quotient(node):
+        return read_quotient(ctx, Product(node.span, (node,)), 0)[0]
+    if node.name == r"\bar":
+        return mean_of(ctx, node.arguments[0])
+    first, *others = (ctx.read(argument) for argument in node.arguments)
+    match node.name:
+        case r"\frac":
+            return divide(ctx, first, others[0])
+        case r"\sqrt" if others:
+            return _root(scalar(ctx, first), others[0])
+        case r"\sqrt" if 1 in first.shape:
+            return call("sqrt", first)
+        case r"\binom" if first.is_scalar and others[0].is_scalar:
+            return call("binomial", first, others[0])
+        case r"\binom":
+            return matrices.block(ctx, [[first], others])
+        case "!":
+            if isinstance(node.arguments[0], Command) and node.arguments[0].name == "!":
+                raise Unsupported("a double factorial is not understood")
+            return call("factorial", first)
+        case r"\underline":
+            return first
+        case r"\hat" | r"\tilde" if ctx.open:
+            ctx.opaque.add(node.name)
+            return Call(node.name + r"{\cdot}", (first,), first.shape)
+    raise LatexError(f"{node.name} of this is not understood", node.span)
+
+
+def _root(body: Term, degree: Term) -> Term:
+    """An odd root exists below zero too."""
+    if isinstance(degree, Num) and degree.value % 2 == 1:
+        return mul(call("sign", body), Pow(call("abs", body), Div(ONE, degree)))
+    return Pow(body, Div(ONE, degree))

@@ -1,0 +1,86 @@
+"""The facts of a scope that bear on a claim, each for all its free indices."""
+
+from derivations.latex.errors import LatexError
+from derivations.latex.naming.scope import Fact
+from derivations.latex.naming.uses import names_in
+from derivations.latex.parsing.source import to_source
+from derivations.latex.reading.context import Context
+from derivations.latex.reading.propositions import all_of, read_condition
+from derivations.latex.syntax import Letter, Sign, relate
+from derivations.terms import (
+    DerivationsError,
+    ForAll,
+    Implies,
+    Node,
+    Part,
+    Prop,
+    Var,
+    free,
+    size_symbols,
+    walk,
+)
+
+
+def read_facts(ctx: Context, names: set[str]) -> list[Prop]:
+    """In a document only the facts that mention one of the names count, if they can be read."""
+    found = []
+    for fact in (*ctx.scope.facts, *_unused_squares(ctx)):
+        if ctx.open and names.isdisjoint(names_in(fact.chain, ctx.scope)):
+            continue
+        if fact.chain.signs[0].kind == "sim" and not ctx.measures:
+            continue
+        try:
+            found.append(_read_fact(ctx, fact))
+        except DerivationsError as error:
+            if ctx.stale:
+                raise
+            if not ctx.open:
+                raise _in_given(error, fact) from None
+            ctx.dropped.append(to_source(fact.chain))
+    return found
+
+
+def _in_given(error: DerivationsError, fact: Fact) -> DerivationsError:
+    return error.within(fact.text) if isinstance(error, LatexError) and fact.text else error
+
+
+def _unused_squares(ctx: Context) -> list[Fact]:
+    """Where s itself occurs, s² = … is an equation about s and not a name."""
+    names = sorted(name for role, name in ctx.inferred.notes if role == "unsquared")
+    namings = [ctx.scope.definitions[f"{name}^{{2}}"] for name in names]
+    return [Fact(relate(n.left, Sign(n.left.span, "="), n.body)) for n in namings]
+
+
+def _read_fact(ctx: Context, fact: Fact) -> Prop:
+    prop = read_condition(ctx, fact.chain)
+    limits = [q for q in fact.qualifiers if q.signs and q.signs[0].kind in ("!=", "<", ">")]
+    if limits:
+        prop = Implies(all_of([read_condition(ctx, limit) for limit in limits]), prop)
+    related = {side for other in ctx.scope.facts for side in _related(other)}
+    for index in reversed(free_indices(prop)):
+        usual = index.name in ctx.scope.evidence.indices and index.name not in ctx.scope.definitions
+        if usual and (limits or index.name not in related):
+            prop = ForAll(index, prop)
+    return prop
+
+
+def _related(fact: Fact) -> list[str]:
+    """The two letters of a fact such as i ≠ j, which then stand for particular indices."""
+    letters = [side.text for side in fact.chain.sides if isinstance(side, Letter)]
+    return letters if len(letters) == 2 and set(letters) <= set("ijkl") else []
+
+
+def free_indices(node: Node) -> list[Var]:
+    """The letters that index something in a tree and are bound by nothing in it."""
+    places = [
+        index
+        for part in walk(node)
+        if isinstance(part, Var | Part)
+        for index in (part.indices if isinstance(part, Var) else (part.row, part.column))
+        if index is not None
+    ]
+    if not places:
+        return []
+    symbols = free(node) - size_symbols(node)
+    letters = (var for var in walk(*places) if isinstance(var, Var) and not var.indices)
+    return [var for var in letters if var.symbol in symbols]

@@ -1,0 +1,323 @@
+"""Named functions and operators, with or without brackets: log x, tr(A), E[X], max(a, b)."""
+
+from collections.abc import Callable
+from functools import reduce
+
+from derivations.latex.errors import LatexError
+from derivations.latex.naming.evidence import items_of, limit_indices, stem
+from derivations.latex.naming.operators import bracket_at, is_derivative, is_operator, is_sign
+from derivations.latex.naming.words import span_of
+from derivations.latex.parsing.lettering import base_of
+from derivations.latex.parsing.source import to_source
+from derivations.latex.reading.calls import derived, is_call, outer_scripts
+from derivations.latex.reading.context import Context
+from derivations.latex.reading.matrices import read_list
+from derivations.latex.reading.powers import raise_to
+from derivations.latex.reading.propositions import read_indicator
+from derivations.latex.reading.shapes import expect_matrix, same_shape, scalar, square
+from derivations.latex.syntax import (
+    Bracket,
+    Chain,
+    Letter,
+    Listing,
+    Number,
+    Product,
+    Script,
+    Signed,
+    Syntax,
+    Word,
+)
+from derivations.terms import (
+    FUNCTIONS,
+    Call,
+    Det,
+    Diag,
+    Div,
+    Expect,
+    Filled,
+    Term,
+    Trace,
+    Transpose,
+    Unsupported,
+    Var,
+    call,
+    covariance,
+    free,
+    length,
+    mul,
+    num,
+)
+
+Builder = Callable[[Context, list[Term]], Term]
+
+
+def _of_square(build: Callable[[Term], Term]) -> Builder:
+    def apply(ctx: Context, arguments: list[Term]) -> Term:
+        (matrix,) = arguments
+        expect_matrix(ctx, matrix, capitals_only=True)
+        return build(square(ctx, matrix))
+
+    return apply
+
+
+def _diagonal(ctx: Context, arguments: list[Term]) -> Term:
+    (term,) = arguments
+    expect_matrix(ctx, term)
+    return Diag(term if 1 in term.shape else square(ctx, term))
+
+
+def _softmax(ctx: Context, arguments: list[Term]) -> Term:
+    (scores,) = arguments
+    expect_matrix(ctx, scores)
+    if scores.is_scalar or 1 not in scores.shape:
+        raise Unsupported("softmax is understood of a vector only")
+    weights = call("exp", scores)
+    column = weights if scores.shape[1] == 1 else Transpose(weights)
+    return Div(weights, mul(Transpose(Filled(1, (length(scores), 1))), column))
+
+
+def _moment(build: Callable[..., Term]) -> Builder:
+    return lambda ctx, arguments: build(*map(ctx.current, arguments))
+
+
+def _covariance(first: Term, second: Term | None = None) -> Term:
+    return covariance(first, second or first)
+
+
+def _correlation(first: Term, second: Term) -> Term:
+    spreads = (call("sqrt", _covariance(term)) for term in (first, second))
+    return Div(covariance(first, second), mul(*spreads))
+
+
+def _extreme(name: str) -> Builder:
+    def apply(ctx: Context, arguments: list[Term]) -> Term:
+        same_shape(ctx, [term for term in arguments if not term.is_scalar] or arguments)
+        return reduce(lambda a, b: call(name, a, b), map(ctx.current, arguments))
+
+    return apply
+
+
+def _tabled(name: str) -> Builder:
+    return lambda ctx, arguments: call(name, scalar(ctx, arguments[0]))
+
+
+_MOMENTS = {
+    "E": (_moment(Expect), 1, 1),
+    **dict.fromkeys(("Var", "var", "V"), (_moment(_covariance), 1, 1)),
+    **dict.fromkeys(("Cov", "cov"), (_moment(_covariance), 1, 2)),
+    **dict.fromkeys(("Corr", "corr"), (_moment(_correlation), 2, 2)),
+}
+# Spelling: how to build it, and the least and the most arguments that it takes.
+_NAMED: dict[str, tuple[Builder, int, int]] = {
+    **{
+        spelling.lstrip("\\"): (_tabled(row.name), 1, 1)
+        for row in FUNCTIONS.values()
+        for spelling in row.spellings
+        if row.arity == 1
+    },
+    **dict.fromkeys(("tr", "Tr", "trace", "Trace"), (_of_square(Trace), 1, 1)),
+    **dict.fromkeys(("det", "Det"), (_of_square(Det), 1, 1)),
+    **dict.fromkeys(("diag", "Diag"), (_diagonal, 1, 1)),
+    **{name: (_extreme(name), 2, 20) for name in ("max", "min")},
+    "lg": (lambda ctx, arguments: call("log_base", *arguments, num(10)), 1, 1),
+    "softmax": (_softmax, 1, 1),
+    **_MOMENTS,
+}
+_OPTIMA = ("max", "min", "argmax", "argmin", "sup", "inf")
+_INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "tanh": "artanh", "sinh": "arsinh"}
+
+
+def function_at(ctx: Context, run: Product, at: int) -> str:
+    """The spelling of the named function at a position, unless the text defines its own; or ""."""
+    base = base_of(run.factors[at])
+    if isinstance(base, Word) and not base.accents and base.font != "bold":
+        use = ctx.mention(run.factors[at])
+        own = use is not None and use.key in ctx.scope.definitions
+        return base.text if not own and (base.text in _NAMED or base.text in _OPTIMA) else ""
+    if not isinstance(base, Letter) or base.text not in "EV" or base.accents:
+        return ""
+    if base.font == "bb":
+        return base.text
+    bracket = bracket_at(run, at + 1, "(", "[", "{")
+    if bracket is None or base.text in ctx.scope.definitions or base.text in ctx.scope.shapes:
+        return ""
+    if isinstance(bracket.body, Listing) and "|" not in bracket.body.separators:
+        return ""
+    averaged = any(item in ctx.scope.evidence.averaged for item in _stems(bracket))
+    if base.text == "V":
+        return "V" if base.font == "roman" or (ctx.scope.random and not ctx.open) else ""
+    if base.font or bracket.kind != "(" or not ctx.open:
+        return "E"
+    capitals = any(letter.isupper() for letter, _ in _stems(bracket))
+    return "E" if ctx.scope.random or (averaged and capitals) or _is_averaging(ctx) else ""
+
+
+def _is_averaging(ctx: Context) -> bool:
+    return any(letter.isupper() for letter, _ in ctx.scope.evidence.averaged)
+
+
+def _stems(bracket: Bracket) -> list[tuple[str, tuple[str, ...]]]:
+    bases = (base_of(item) for item in items_of(bracket.body))
+    return [stem(base) for base in bases if isinstance(base, Letter)]
+
+
+def read_function(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
+    if (indicator := _indicator(ctx, run, at)) is not None:
+        return indicator
+    name = function_at(ctx, run, at)
+    if not name:
+        return None
+    factor = run.factors[at]
+    head = factor if isinstance(factor, Script) else Script(factor.span, factor)
+    if at + 1 == len(run.factors):
+        if ctx.open and name in _MOMENTS:
+            return None
+        raise LatexError(f"{name} lacks its argument", factor.span)
+    bracket = bracket_at(run, at + 1, "(", "[", "{", "")
+    listed = bracket is not None and isinstance(bracket.body, Listing)
+    if name in _OPTIMA and (head.sub is not None or not listed or name not in _NAMED):
+        return _optimum(ctx, name, head.sub, span_of(run, at + 1)), len(run.factors)
+    if bracket is None or _takes_scripts(ctx, name, run.factors[at + 1]):
+        end = at + 2 if bracket else _reach(ctx, run, at + 1, name)
+        return _applied(ctx, name, head, span_of(run, at + 1, end)), end
+    if name in ("log", "ln") and _is_first_factor(ctx, run, at + 1):
+        end = _reach(ctx, run, at + 1, name)
+        return _applied(ctx, name, head, span_of(run, at + 1, end)), end
+    term = _applied(ctx, name, head, bracket.body)
+    return outer_scripts(ctx, term, run.factors[at + 1]), at + 2
+
+
+def _takes_scripts(ctx: Context, name: str, factor: Syntax) -> bool:
+    """Whether a power is within the function: log (1 − p)ⁿ mostly is, and log(x)² mostly not."""
+    if not isinstance(factor, Script) or factor.sup is None or name not in ("log", "ln"):
+        return False
+    squared = factor.sup == Number(factor.span, "2")
+    return squared == bool(ctx.choose(("a power is inside the logarithm", factor)))
+
+
+def _is_first_factor(ctx: Context, run: Product, at: int) -> bool:
+    """log (a)(b) may be the logarithm of a product."""
+    return bracket_at(run, at + 1, "(") is not None and bool(ctx.choose(("log reaches on", at)))
+
+
+def _reach(ctx: Context, run: Product, start: int, name: str) -> int:
+    """Where an argument without brackets ends: sin 2x cos x, but cos φ\\,x and ln a · x."""
+    ends = [_unit_end(ctx, run, start)]
+    while (end := ends[-1]) < len(run.factors):
+        factor = run.factors[end]
+        if is_sign(factor) or is_operator(factor) or is_derivative(factor) or end in run.gaps:
+            break
+        base = base_of(factor)
+        bold = isinstance(base, Letter) and base.font == "bold" and name not in ("tr", "det", "E")
+        if function_at(ctx, run, end) or (
+            bold
+            and not isinstance(factor, Script)
+            and len(ends) == 1
+            and not _is_transposed(run.factors[start])
+        ):
+            break
+        ends.append(_unit_end(ctx, run, end))
+    if len(ends) == 1:
+        return ends[0]
+    first, second = run.factors[start], run.factors[ends[0]]
+    closed = ends[0] > start + 1 or isinstance(first, Bracket) or isinstance(second, Bracket)
+    options = (
+        [ends[0], ends[-1]] if closed and not isinstance(first, Number) else [ends[-1], ends[0]]
+    )
+    if isinstance(first, Number) and not ctx.open:
+        return options[0]
+    return options[ctx.choose(("the reach of a function", first, second))]
+
+
+def _is_transposed(factor: Syntax) -> bool:
+    return (
+        isinstance(factor, Script) and factor.sup is not None and not isinstance(factor.sup, Number)
+    )
+
+
+def _unit_end(ctx: Context, run: Product, at: int) -> int:
+    """The end of the one value that starts at a position."""
+    if is_operator(run.factors[at]):
+        return len(run.factors)
+    bracket = bracket_at(run, at + 1, "(", "[", "{", "")
+    if name := function_at(ctx, run, at):
+        if at + 1 == len(run.factors) or bracket:
+            return min(at + 2, len(run.factors))
+        chain = at + 1
+        while chain + 1 < len(run.factors) and function_at(ctx, run, chain):
+            if bracket_at(run, chain + 1, "(", "[", "{", ""):
+                return chain + 2
+            chain += 1
+        return _reach(ctx, run, chain, name) if not function_at(ctx, run, chain) else chain + 1
+    use = ctx.mention(run.factors[at]) if bracket else None
+    return at + 2 if use and bracket and is_call(ctx, use, bracket) else at + 1
+
+
+def _applied(ctx: Context, name: str, head: Script, inside: Syntax) -> Term:
+    sup = head.sup
+    if isinstance(sup, Signed) and name in _INVERSES and to_source(sup) == "-1":
+        name, sup = _INVERSES[name], None
+    build, least, most = _NAMED[name]
+    conditional = isinstance(inside, Listing) and "|" in inside.separators
+    if name in _MOMENTS:
+        ctx.measures.add(head.sub)
+        if conditional and isinstance(inside, Listing):
+            return raise_to(ctx, _conditional(ctx, name, inside), sup)
+    if isinstance(inside, Listing) and most == 1 and name.lower() in ("diag", "softmax"):
+        arguments = [read_list(ctx, inside, "(")]
+    else:
+        arguments = [ctx.read(item) for item in items_of(inside)]
+    if conditional or not least <= len(arguments) <= most:
+        raise LatexError(f"{name} does not take these arguments", inside.span)
+    if name in ("log", "ln", "lg") and head.sub is not None:
+        term: Term = call("log_base", arguments[0], ctx.read(head.sub))
+    elif head.sub is not None and name not in _MOMENTS:
+        raise LatexError(f"the subscript of {name} is not understood", head.sub.span)
+    elif name == "log" and ctx.open and not free(*arguments) and (way := ctx.choose("log", 3)):
+        term = call("log_base", arguments[0], num((2, 10)[way - 1]))
+    else:
+        term = build(ctx, arguments)
+    return raise_to(ctx, derived(ctx, term, head.primes) if head.primes else term, sup)
+
+
+def _conditional(ctx: Context, name: str, inside: Listing) -> Term:
+    """A conditional moment is a random value of which nothing is known."""
+    if not ctx.open:
+        raise Unsupported("a conditional expectation is not understood")
+    cut = inside.separators.index("|") + 1
+    values = [ctx.read(item) for item in inside.items[:cut]]
+    sides = [s for item in inside.items[cut:] for s in getattr(item, "sides", (item,))]
+    ctx.opaque.add(name)
+    shape = _NAMED[name][0](ctx, values).shape if len(values) <= _NAMED[name][2] else (1, 1)
+    return Call(rf"\mathrm{{{name}}}_{{{cut}|}}", (*values, *map(ctx.read, sides)), shape)
+
+
+def _optimum(ctx: Context, name: str, sub: Syntax | None, body: Syntax) -> Term:
+    """Two optima are equal if their objectives are. Nothing else is known of them."""
+    if not ctx.open:
+        raise Unsupported(f"{name} over a variable is not understood")
+    objective = ctx.read(body)
+    variables = [ctx.read(letter) for letter in limit_indices(sub)[:1]]
+    if any(isinstance(v, Var) and v.name in ctx.scope.definitions for v in variables):
+        raise Unsupported(f"{name} runs over a symbol that has a value")
+    label = rf"\mathrm{{{name}}}_{{{to_source(sub) if sub else ''}}}"
+    ctx.opaque.add(label)
+    shape = variables[0].shape if variables and name.startswith("arg") else (1, 1)
+    return Call(label, (objective,), shape)
+
+
+def _indicator(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
+    r"""`\mathbb{1}[x > 0]`, `I(y = k)` and `\mathbf{1}_{\{x > 0\}}`."""
+    factor = run.factors[at]
+    base = base_of(factor)
+    text = base.text if isinstance(base, Letter) else base.digits if type(base) is Number else ""
+    if text not in ("1", "I", r"\chi", r"\delta"):
+        return None
+    if isinstance(factor, Script) and factor.sub is not None:
+        condition = factor.sub.body if isinstance(factor.sub, Bracket) else factor.sub
+        if isinstance(condition, Chain):
+            return read_indicator(ctx, condition), at + 1
+    bracket = bracket_at(run, at + 1, "(", "[", "{")
+    if bracket is not None and all(isinstance(item, Chain) for item in items_of(bracket.body)):
+        return outer_scripts(ctx, read_indicator(ctx, bracket.body), run.factors[at + 1]), at + 2
+    return None

@@ -1,0 +1,133 @@
+"""Matrices and vectors that are written out: in a grid, or as a list in brackets."""
+
+from collections.abc import Sequence
+
+from derivations.latex.errors import LatexError
+from derivations.latex.parsing import commands as known
+from derivations.latex.parsing.lettering import is_mark
+from derivations.latex.reading.context import Context
+from derivations.latex.reading.ellipses import DOTS, with_ranges
+from derivations.latex.reading.shapes import expect_matrix, same_shape
+from derivations.latex.syntax import Empty, Grid, Listing, Span, Syntax
+from derivations.terms import (
+    ONE,
+    ZERO,
+    Block,
+    Filled,
+    Mul,
+    Size,
+    Stack,
+    Term,
+    Trace,
+    Transpose,
+    common_shape,
+    zeros,
+)
+
+
+def read_grid(ctx: Context, grid: Grid) -> Term:
+    rows: list[list[Term]] = []
+    for cells in grid.rows:
+        filled = [cell for cell in cells if not isinstance(cell, Empty)]
+        if filled and all(is_mark(cell, *known.DOTS) for cell in filled):
+            rows.append([DOTS])
+        elif len(filled) < len(cells) and len(filled) > 1:
+            raise LatexError("a cell of this matrix is blank", grid.span)
+        else:
+            rows.append(_side_by_side(ctx, filled, grid.span))
+    if not rows:
+        raise LatexError("this matrix is empty", grid.span)
+    if [DOTS] in rows:
+        whole = [row[0] if len(row) == 1 else block(ctx, [row]) for row in rows]
+        rows = [[term] for term in with_ranges(whole, Stack, grid.span)]
+    return block(ctx, rows)
+
+
+def read_items(ctx: Context, nodes: Sequence[Syntax], span: Span) -> list[Term]:
+    """The items of a list. A run with dots becomes one matrix, with an item in each row."""
+    terms = [DOTS if is_mark(node, *known.DOTS) else ctx.read(node) for node in nodes]
+    if DOTS not in terms:
+        return terms
+    if set(terms) in ({DOTS, ONE}, {DOTS, ZERO}):
+        size = ctx.any_size(id(nodes[0]))
+        ctx.fitting.update([str(size)] * ctx.is_free(size))
+        return [Filled(1 if ONE in terms else 0, (size, 1))]
+    return with_ranges([_flipped(term) for term in terms], Stack, span)
+
+
+def _side_by_side(ctx: Context, nodes: Sequence[Syntax], span: Span) -> list[Term]:
+    terms = read_items(ctx, nodes, span)
+    dotted = any(is_mark(node, *known.DOTS) for node in nodes)
+    return [_flipped(term) for term in terms] if dotted else terms
+
+
+def _flipped(term: Term) -> Term:
+    return term if term.is_scalar else term.arg if isinstance(term, Transpose) else Transpose(term)
+
+
+def block(ctx: Context, rows: Sequence[Sequence[Term]]) -> Term:
+    """A matrix of blocks, in which 0 and I take the size of their row and their column."""
+    if len(rows) == 1 == len(rows[0]):
+        return rows[0][0]
+    cells = [list(row) for row in rows]
+    if any(not cell.is_scalar for row in cells for cell in row):
+        regular = len({len(row) for row in cells}) == 1
+        columns = [list(column) for column in zip(*cells, strict=True)] if regular else []
+        heights = [_common(ctx, row, 0) for row in cells]
+        widths = [_common(ctx, column, 1) for column in columns]
+        for row, height in zip(cells, heights, strict=True):
+            for at, cell in enumerate(row):
+                fits = cell == ZERO and regular
+                row[at] = (
+                    zeros((ctx.size(height), ctx.size(widths[at]))) if fits else ctx.current(cell)
+                )
+    return Block(tuple(map(tuple, cells)))
+
+
+def _common(ctx: Context, cells: Sequence[Term], axis: int) -> Size:
+    if any(cell.shape[axis] != 1 for cell in cells):
+        for cell in cells:
+            expect_matrix(ctx, cell, capitals_only=axis == 1)
+    sizes = [cell.shape[axis] for cell in cells if cell != ZERO] or [1]
+    for size in sizes[1:]:
+        ctx.unify(sizes[0], size)
+    return sizes[0]
+
+
+def read_list(ctx: Context, items: Listing, kind: str) -> Term:
+    """(a, b) is a column and [a, b] a row, or the other way round. Semicolons stack."""
+    if not set(items.separators) <= {",", ";"}:
+        raise LatexError("this list is not understood", items.span)
+    rows: list[list[Syntax]] = [[items.items[0]]]
+    for separator, item in zip(items.separators, items.items[1:], strict=True):
+        rows += [[]] if separator == ";" else []
+        rows[-1].append(item)
+    if len(rows) > 1:
+        return read_grid(ctx, Grid(items.span, tuple(map(tuple, rows))))
+    terms = _side_by_side(ctx, items.items, items.span)
+    row = block(ctx, [terms])
+    if row.shape[0] != 1 or (kind == "[") != bool(ctx.choose(("a list lies the other way", kind))):
+        return row
+    return block(ctx, [[_flipped(term)] for term in terms])
+
+
+def read_transposed_list(ctx: Context, items: Listing) -> Term:
+    """(a, b)ᵀ is a column."""
+    if ";" in items.separators:
+        return _flipped(read_list(ctx, items, "["))
+    return block(ctx, [[_flipped(term)] for term in _side_by_side(ctx, items.items, items.span)])
+
+
+def read_angles(ctx: Context, items: Listing) -> Term:
+    """⟨u, v⟩ is an inner product. Of scalars it may be a vector, as ⟨a, b, c⟩ always is."""
+    if len(items.items) != 2:
+        return read_list(ctx, items, "(")
+    first, second = (ctx.read(item) for item in items.items)
+    if first.is_scalar and second.is_scalar:
+        if ctx.open and (first not in ctx.keys) != bool(ctx.choose("angles list components")):
+            return read_list(ctx, items, "(")
+        expect_matrix(ctx, first)
+    first, second = same_shape(ctx, [first, second])
+    common_shape("take the inner product of", (first, second))
+    product = Mul((_flipped(first), second))
+    return product if product.is_scalar else Trace(product)

@@ -1,0 +1,77 @@
+"""Shape errors in the author's own terms: which two things do not fit, and why they are so."""
+
+from derivations.latex.errors import LatexError
+from derivations.latex.parsing.source import to_source
+from derivations.latex.reading.context import Context
+from derivations.latex.syntax import walk as walk_syntax
+from derivations.terms import (
+    DerivationsError,
+    ShapeError,
+    Term,
+    Unsupported,
+    Var,
+    describe,
+    to_latex,
+    walk,
+)
+
+_MAX_QUOTE = 60
+
+
+class DoubtfulShape(Unsupported):
+    """The shapes do not fit, but one of them was only inferred."""
+
+
+def explained(ctx: Context, error: DerivationsError, text: str | None) -> DerivationsError:
+    """An error of a reading, as it is shown to the author."""
+    if isinstance(error, LatexError) and text is not None:
+        return error.within(text)
+    if not isinstance(error, ShapeError) or not error.operands:
+        return error
+    variables = [node for node in walk(*error.operands) if isinstance(node, Var)]
+    operands = "; ".join(
+        f"{_quote(ctx, operand, text)} is {describe(operand.shape)}" for operand in error.operands
+    )
+    reasons = dict.fromkeys(filter(None, (_reason(ctx, variable) for variable in variables)))
+    message = f"{error}: {operands}" + (f" (from {', '.join(reasons)})" if reasons else "")
+    if ctx.open and any(_is_doubtful(ctx, operand) for operand in error.operands):
+        return DoubtfulShape(f"with the shapes that were inferred, {message}")
+    return ShapeError(message, *error.operands)
+
+
+def _is_doubtful(ctx: Context, operand: Term) -> bool:
+    """Whether the shape of an operand rests on a guess. A guessed scalar factor does not count."""
+    if any(ctx.is_free(size) and size not in ctx.fitting for size in operand.shape):
+        declared = {key for key, _ in (p for p in ctx.inferred.letters if isinstance(p, tuple))}
+        if not declared <= ctx.scope.shapes.keys():
+            return True
+    guesses = [node for node in walk(operand) if node in ctx.keys]
+    if operand.is_scalar and not any(
+        not node.is_scalar for node in walk(operand) if isinstance(node, Term)
+    ):
+        return bool(guesses)
+    return any(isinstance(node, Term) and not node.is_scalar for node in guesses)
+
+
+def _quote(ctx: Context, term: Term, text: str | None) -> str:
+    node = ctx.origins.get(term)
+    if node is None:
+        quoted = to_latex(term)
+    elif text is not None and any(
+        part is node for top in ctx.statement for part in walk_syntax(top)
+    ):
+        quoted = " ".join(text[node.span.start : node.span.end].split())
+    else:
+        quoted = to_source(node)
+    return quoted if len(quoted) <= _MAX_QUOTE else quoted[: _MAX_QUOTE - 1] + "…"
+
+
+def _reason(ctx: Context, variable: Var) -> str:
+    """The declaration or the definition that gave a symbol its shape."""
+    for key, use in ctx.used.items():
+        if use.name == variable.name and len(use.indices) == len(variable.indices):
+            if key in ctx.scope.shapes:
+                return ctx.scope.shapes[key].source
+            if key in ctx.scope.definitions and not variable.is_scalar:
+                return f"the definition of {variable.name}"
+    return ""

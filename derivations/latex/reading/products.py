@@ -1,0 +1,149 @@
+"""Factors side by side to a term: where each call, sum and derivative among them ends."""
+
+from collections.abc import Callable
+
+from derivations.latex.errors import LatexError
+from derivations.latex.naming.operators import is_operator
+from derivations.latex.parsing import commands as known
+from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.reading.calls import read_call
+from derivations.latex.reading.context import Context
+from derivations.latex.reading.derivatives import read_quotient, read_slash
+from derivations.latex.reading.ellipses import DOTS, with_ranges
+from derivations.latex.reading.functions import read_function
+from derivations.latex.reading.gradients import read_gradient
+from derivations.latex.reading.integrals import read_integral, read_limit
+from derivations.latex.reading.powers import divide
+from derivations.latex.reading.shapes import same_shape, times
+from derivations.latex.reading.sums import read_sum
+from derivations.latex.syntax import Letter, Mark, Number, Product, Syntax
+from derivations.terms import Hadamard, Mul, Num, ShapeError, Term, Transpose, Unsupported, mul
+from derivations.terms import Product as RangeProduct
+
+Reader = Callable[[Context, Product, int], tuple[Term, int] | None]
+
+# Each takes the factors from a position on, if it knows them, and says where it stopped.
+_READERS: tuple[Reader, ...] = (
+    read_sum, read_quotient, read_gradient, read_slash, read_integral, read_limit, read_function,
+    read_call,
+)  # fmt: skip
+_MAX_QUOTIENTS = 20
+
+Unit = tuple[Term, Syntax, bool]  # a term, its first factor, and whether a gap comes before it
+
+
+def read_product(ctx: Context, run: Product) -> Term:
+    signs: list[str] = [""]
+    groups: list[list[Unit]] = [[]]
+    at = 0
+    while at < len(run.factors):
+        factor = run.factors[at]
+        if isinstance(factor, Mark) and factor.text in known.TIMES:
+            if not groups[-1] or at + 1 == len(run.factors):
+                raise LatexError(f"{factor.text} lacks an operand", factor.span)
+            signs.append(factor.text)
+            groups.append([])
+            at += 1
+        elif is_mark(factor, r"\%") and groups[-1]:
+            groups[-1].append((_percent(groups[-1].pop()[0]), factor, False))
+            at += 1
+        else:
+            _check_number(run, at)
+            term, end = _unit(ctx, run, at)
+            groups[-1].append((term, factor, at in run.gaps))
+            at = end
+    if signs.count("/") > _MAX_QUOTIENTS:
+        raise LatexError(f"nesting is past the limit of {_MAX_QUOTIENTS} quotients", run.span)
+    return _combine(ctx, run, signs, groups)
+
+
+def _unit(ctx: Context, run: Product, at: int) -> tuple[Term, int]:
+    factor = run.factors[at]
+    if is_mark(factor, r"\dots"):
+        return DOTS, at + 1
+    if not isinstance(factor, Number) or factor.digits == "1":
+        for reader in _READERS:
+            if (found := reader(ctx, run, at)) is not None:
+                return found
+    return ctx.read(factor), at + 1
+
+
+def _check_number(run: Product, at: int) -> None:
+    """`x2` is more likely a lost subscript than a product, and `1 000` is not zero."""
+    if at and isinstance(base_of(factor := run.factors[at]), Number):
+        before = run.factors[at - 1]
+        touching = isinstance(before, Letter) and before.span.end == factor.span.start
+        if touching or (isinstance(before, Number) and isinstance(factor, Number)):
+            raise LatexError("a number follows without a sign of multiplication", factor.span)
+
+
+def _percent(term: Term) -> Term:
+    if not isinstance(term, Num):
+        raise Unsupported("a per cent sign follows something other than a number")
+    value, places = term.value / 100, len(term.digits.partition(".")[2]) + 2
+    scaled = str(int(value * 10**places)).rjust(places + 1, "0")
+    return Num(value, f"{scaled[:-places]}.{scaled[-places:]}")
+
+
+def _combine(ctx: Context, run: Product, signs: list[str], groups: list[list[Unit]]) -> Term:
+    def product(factors: list[Term]) -> Term:
+        return times(
+            ctx, with_ranges(factors, RangeProduct, run.span) if DOTS in factors else factors
+        )
+
+    entrywise: list[Term] = []  # the operands of ⊙ so far, which binds less tightly than the rest
+    factors: list[Term] = []
+    for sign, group in zip(signs, groups, strict=True):
+        terms = [term for term, _, _ in group]
+        if sign == "/":
+            count = _denominator(ctx, group)
+            factors = [divide(ctx, product(factors), product(terms[:count])), *terms[count:]]
+        elif sign in (r"\odot", r"\circ"):
+            entrywise.append(product(factors))
+            factors = terms
+        elif sign not in ("", r"\cdot", r"\times", "*"):
+            raise Unsupported(f"the operation {sign} is not understood")
+        elif sign and (dotted := _between_vectors(ctx, sign, factors, terms)) is not None:
+            factors = [dotted]
+        else:
+            factors += terms
+    if not entrywise:
+        return product(factors)
+    operands = [*entrywise, product(factors)]
+    if r"\circ" in signs and all(operand.is_scalar for operand in operands):
+        raise Unsupported("a composition of functions is not understood")
+    return Hadamard(tuple(same_shape(ctx, operands, broadcast=True)))
+
+
+def _denominator(ctx: Context, group: list[Unit]) -> int:
+    """How many of the factors after a slash divide: x/2σ² mostly means x/(2σ²), but not 1/n Σ."""
+    count = 1
+    for term, factor, gap in group[1:]:
+        if gap or not term.is_scalar or is_operator(factor):
+            break
+        count += 1
+    return 1 if count > 1 and ctx.choose(("a slash takes one factor", group[0][1])) else count
+
+
+def _between_vectors(ctx: Context, sign: str, left: list[Term], right: list[Term]) -> Term | None:
+    """A dot between two vectors of one shape is their inner product, or else entry by entry."""
+    if all(term.is_scalar for term in left) or all(term.is_scalar for term in right):
+        return None
+    try:
+        first, second = (mul(*map(ctx.current, side)) for side in (left, right))
+    except ShapeError:
+        return None
+    columns = first.shape[1] == second.shape[1] == 1
+    rows = first.shape[0] == second.shape[0] == 1
+    if first.is_scalar or second.is_scalar or not (columns or rows):
+        return None
+    if not (
+        ctx.unify(first.shape[0], second.shape[0]) and ctx.unify(first.shape[1], second.shape[1])
+    ):
+        return None
+    first, second = ctx.current(first), ctx.current(second)
+    if sign == r"\times":
+        raise Unsupported("a cross product is not understood")
+    if ctx.open and (sign == "*") != bool(ctx.choose("a dot acts on each entry")):
+        return Hadamard((first, second))
+    return Mul((Transpose(first), second) if columns else (first, Transpose(second)))

@@ -1,0 +1,297 @@
+"""Relations as propositions: in a claim, in a fact, under a sum, or between the cases of a brace."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from derivations.latex.errors import LatexError
+from derivations.latex.naming.evidence import factors_of, items_of
+from derivations.latex.naming.given import split_space
+from derivations.latex.naming.uses import applied
+from derivations.latex.naming.words import span_of
+from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.parsing.source import to_source
+from derivations.latex.reading.context import Context
+from derivations.latex.reading.shapes import expect_matrix, same_shape, square
+from derivations.latex.syntax import (
+    Bracket,
+    Chain,
+    Empty,
+    Grid,
+    Letter,
+    Listing,
+    Mark,
+    Number,
+    Product,
+    Script,
+    Signed,
+    Syntax,
+    Text,
+    Word,
+)
+from derivations.terms import (
+    INFINITY,
+    ONE,
+    ZERO,
+    And,
+    Cases,
+    Expect,
+    Filled,
+    ForAll,
+    Identity,
+    Is,
+    Member,
+    Mul,
+    Neg,
+    Num,
+    Part,
+    Prop,
+    Relation,
+    Shape,
+    Term,
+    Transpose,
+    Unsupported,
+    Var,
+    covariance,
+    equation,
+    fresh,
+    size_term,
+    sub,
+)
+
+_COMPARISONS = {"=": "=", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">=", "approx": "~="}
+_DEFINITE = {
+    "succ": "positive definite", "prec": "positive definite",
+    "succeq": "positive semidefinite", "preceq": "positive semidefinite",
+}  # fmt: skip
+_SIGN_NAMES = {
+    "propto": "a proportionality", "gets": "an assignment", "to": "an arrow",
+    "sim": "a distribution", "perp": "independence", "subset": "an inclusion",
+}  # fmt: skip
+# The scripts of a set of numbers, and how they bound its members.
+_BOUNDS = {"+": ">", "++": ">", " > 0": ">", r" \ge 0": ">=", "0": ">=", "*": "!="}
+
+
+def all_of(parts: list[Prop]) -> Prop:
+    return parts[0] if len(parts) == 1 else And(tuple(parts))
+
+
+def read_condition(ctx: Context, node: Syntax) -> Prop:
+    """All the relations of a chain, or of a list of chains."""
+    chains = items_of(node)
+    if not all(isinstance(chain, Chain) and chain.signs for chain in chains):
+        raise LatexError("a relation is expected here", node.span)
+    links = [link for chain in chains if isinstance(chain, Chain) for link in chain.links]
+    return all_of([read_link(ctx, link) for link in links])
+
+
+def read_link(ctx: Context, link: Chain) -> Prop:
+    (left, right), sign = link.sides, link.signs[0]
+    if sign.kind in _COMPARISONS:
+        if (rank := _full_rank(ctx, left, right)) is not None and sign.kind == "=":
+            return rank
+        return compare(ctx, _COMPARISONS[sign.kind], ctx.read(left), ctx.read(right))
+    if sign.kind in _DEFINITE:
+        larger, smaller = (left, right) if sign.kind.startswith("succ") else (right, left)
+        matrix, bound = ctx.read(larger), ctx.read(smaller)
+        expect_matrix(ctx, matrix, capitals_only=True)
+        matrix, bound = same_shape(ctx, [square(ctx, matrix), bound])
+        nothing = isinstance(bound, Filled) and bound.value == 0
+        return Is(matrix if nothing or bound == ZERO else sub(matrix, bound), _DEFINITE[sign.kind])  # type: ignore[arg-type]
+    if sign.kind == "in":
+        return _membership(ctx, ctx.read(left), right)
+    if sign.kind == "is" and isinstance(right, Text):
+        return _quality(ctx, ctx.read(left), right.text)
+    if sign.kind == "sim":
+        return _normal(ctx, ctx.read(left), right)
+    raise Unsupported(f"{_SIGN_NAMES.get(sign.kind, 'this relation')} is not checked")
+
+
+def compare(ctx: Context, sign: str, left: Term, right: Term) -> Prop:
+    if sign not in ("=", "!=", "~=") and left.is_scalar != right.is_scalar:
+        left, right = (
+            _bound(term, left.shape if right.is_scalar else right.shape) for term in (left, right)
+        )
+    first, second = same_shape(ctx, [left, right])
+    return Relation(sign, first, second)  # type: ignore[arg-type]
+
+
+def _bound(term: Term, shape: Shape) -> Term:
+    """A number that bounds a vector bounds each of its entries."""
+    return Mul((term, Filled(1, shape))) if isinstance(term, Num) and term != ZERO else term
+
+
+def _full_rank(ctx: Context, left: Syntax, right: Syntax) -> Prop | None:
+    """rank(X) = d, where d is one of the sizes of X."""
+    match factors_of(left):
+        case (Word(text="rank"), argument):
+            matrix = ctx.read(argument)
+            expect_matrix(ctx, matrix)
+            rank = ctx.read(right)
+            for size, words in zip(
+                matrix.shape, ("full row rank", "full column rank"), strict=True
+            ):
+                if size_term(size) == rank:
+                    return _quality(ctx, matrix, words)
+    return None
+
+
+def _orthonormal(matrix: Term) -> Prop:
+    return equation(Mul((Transpose(matrix), matrix)), Identity(matrix.shape[1]))
+
+
+# Words: whether they make a matrix square, and what they say of it.
+QUALITIES: dict[str, tuple[bool, Callable[[Term], Prop]]] = {
+    "symmetric": (True, lambda a: equation(a, Transpose(a))),
+    "skew-symmetric": (True, lambda a: equation(a, Neg(Transpose(a)))),
+    "idempotent": (True, lambda a: equation(Mul((a, a)), a)),
+    "orthogonal": (True, _orthonormal),
+    "orthonormal": (False, _orthonormal),
+    "invertible": (True, lambda a: Is(a, "invertible")),
+    "nonsingular": (True, lambda a: Is(a, "invertible")),
+    "diagonal": (True, lambda a: Is(a, "diagonal")),
+    "positive definite": (True, lambda a: Is(a, "positive definite")),
+    "positive semidefinite": (True, lambda a: Is(a, "positive semidefinite")),
+    "full column rank": (False, lambda a: Is(Mul((Transpose(a), a)), "invertible")),
+    "full row rank": (False, lambda a: Is(Mul((a, Transpose(a))), "invertible")),
+}
+
+
+def _quality(ctx: Context, matrix: Term, words: str) -> Prop:
+    if words not in QUALITIES:
+        raise Unsupported(f"being {words} is not understood")
+    is_square, build = QUALITIES[words]
+    expect_matrix(ctx, matrix, capitals_only=True)
+    return build(square(ctx, matrix) if is_square else matrix)
+
+
+def _normal(ctx: Context, variable: Term, law: Syntax) -> Prop:
+    """Of a normal distribution, the mean and the covariance are kept."""
+    match applied(law, ctx.scope):
+        case (name, Listing(items=(mean, spread))) if name.letter.text in ("N", "Normal"):
+            moments = (Expect(variable), mean), (covariance(variable, variable), spread)
+            return And(tuple(compare(ctx, "=", term, ctx.read(node)) for term, node in moments))
+    raise Unsupported("of the named distributions, only the normal one is understood")
+
+
+def index_range(space: Syntax) -> tuple[Syntax, Syntax] | None:
+    r"""The ends of `\{1, \dots, n\}`, `\{0, 1, 2, \dots\}` or `[n]`."""
+    match space:
+        case Bracket(kind="[", body=Letter() | Number() as last):
+            return Number(space.span, "1"), last
+        case Bracket(kind="{" | "[", body=Listing(items=items)):
+            dots = [at for at, item in enumerate(items) if is_mark(item, r"\dots")]
+            numbers = (
+                [
+                    int(i.digits)
+                    for i in items[: dots[0]]
+                    if isinstance(i, Number) and i.digits.isdigit()
+                ]
+                if dots
+                else []
+            )
+            if (
+                dots
+                and dots[0]
+                and all(b - a == 1 for a, b in zip(numbers, numbers[1:], strict=False))
+            ):
+                endless = dots[0] == len(items) - 1
+                return items[0], Mark(space.span, r"\infty") if endless else items[-1]
+    return None
+
+
+def _membership(ctx: Context, term: Term, space: Syntax) -> Prop:
+    entries, sizes = split_space(space)
+    base = base_of(entries)
+    if sizes is None:
+        raise Unsupported("membership of this set is not understood")
+    if isinstance(base, Letter) and base.text == "S":
+        scripts = to_source(entries).count("+")
+        return _quality(
+            ctx, term, ("symmetric", "positive semidefinite", "positive definite")[min(scripts, 2)]
+        )
+    indices: list[Var] = []
+    for size in term.shape:
+        indices += [fresh(Var("i"), term, *indices)] if size != 1 else []
+    places = iter(indices)
+    entry = term
+    if indices:
+        entry = Part(term, *(ONE if size == 1 else next(places) for size in term.shape))
+    found = all_of(_conditions(ctx, entry, entries))
+    for index in indices:
+        found = ForAll(index, found)
+    return found
+
+
+def _conditions(ctx: Context, term: Term, space: Syntax) -> list[Prop]:
+    if limits := index_range(space):
+        first, last = map(ctx.read, limits)
+        return [Is(term, "integer"), *_between(first, term, last, "[")]
+    match space:
+        case Bracket(kind="{", body=body) if not any(isinstance(i, Chain) for i in items_of(body)):
+            values = [value for item in items_of(body) for value in _with_signs(ctx, item)]
+            return [Member(term, tuple(values))]
+        case Bracket(kind="(" | "[" | "(]" | "[)", body=Listing(items=(first, last))):
+            return _between(ctx.read(first), term, ctx.read(last), space.kind)
+    base = base_of(space)
+    if not isinstance(base, Letter) or base.text not in "RNZ":
+        raise Unsupported("membership of this set is not understood")
+    scripts = (
+        [to_source(s) for s in (space.sub, space.sup) if s] if isinstance(space, Script) else []
+    )
+    if not set(scripts) <= set(_BOUNDS):
+        raise Unsupported("membership of this set is not understood")
+    signs = [_BOUNDS[script] for script in scripts] or [">="] * (base.text == "N")
+    signs = [">="] if ">=" in signs else signs
+    whole: list[Prop] = [Is(term, "integer")] if base.text != "R" else []
+    return [*whole, *(Relation(sign, term, ZERO) for sign in signs)]  # type: ignore[arg-type]
+
+
+def _with_signs(ctx: Context, node: Syntax) -> list[Term]:
+    if isinstance(node, Signed) and node.sign == r"\pm":
+        return [ctx.read(node.body), Neg(ctx.read(node.body))]
+    return [ctx.read(node)]
+
+
+def _between(first: Term, term: Term, last: Term, kind: str) -> list[Prop]:
+    lower = Relation("<=" if kind[0] == "[" else "<", first, term)
+    upper = Relation("<=" if kind in ("[", "(]") else "<", term, last)
+    return [*[lower] * (first != Neg(INFINITY)), *[upper] * (last != INFINITY)]
+
+
+def read_indicator(ctx: Context, condition: Syntax) -> Term:
+    return Cases(((ONE, read_condition(ctx, condition)),), ZERO)
+
+
+def read_cases(ctx: Context, grid: Grid) -> Term:
+    """A brace of values, each beside its condition or the word "otherwise"."""
+    values: list[Term] = []
+    conditions: list[Prop] = []
+    for row in grid.rows:
+        cells = [cell for cell in row if not isinstance(cell, Empty)]
+        cells = list(items_of(cells[0])) if len(cells) == 1 else cells
+        if len(cells) < 2 or len(values) > len(conditions):
+            raise LatexError("these cases are not understood", grid.span)
+        values.append(ctx.read(cells[0]))
+        if [cell for cell in cells[1:] if not _is_otherwise(cell)]:
+            stated = [_without_if(cell) for cell in cells[1:] if not isinstance(cell, Text)]
+            if not stated:
+                raise LatexError("a condition in words is not understood", cells[1].span)
+            conditions.append(all_of([read_condition(ctx, cell) for cell in stated]))
+    if not conditions:
+        raise LatexError("these cases are not understood", grid.span)
+    values = same_shape(ctx, values)
+    otherwise = values[-1] if len(values) > len(conditions) else None
+    return Cases(tuple(zip(values, conditions, strict=False)), otherwise)
+
+
+def _is_otherwise(cell: Syntax) -> bool:
+    words = ("otherwise", "else", "elsewhere", "o.w", "其他", "其它", "否则")
+    return isinstance(cell, Text) and cell.text.strip(" .,").lower() in words
+
+
+def _without_if(cell: Syntax) -> Syntax:
+    match cell:
+        case Chain(sides=(Product(factors=(Text(text=words), *_)) as first, *rest)):
+            if words.strip(" ,").lower() in ("if", "for", "when", "若", "当", "如果"):
+                return replace(cell, sides=(span_of(first, 1), *rest))
+    return cell

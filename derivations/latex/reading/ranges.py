@@ -1,0 +1,182 @@
+"""What stands under and over a summation sign, and what is meant where nothing does."""
+
+from dataclasses import dataclass, replace
+
+from derivations.latex.errors import LatexError
+from derivations.latex.naming.evidence import factors_of, items_of, limit_indices
+from derivations.latex.naming.operators import big_operator
+from derivations.latex.naming.uses import mentions
+from derivations.latex.reading.context import Context
+from derivations.latex.reading.propositions import index_range
+from derivations.latex.reading.shapes import read_index
+from derivations.latex.syntax import Chain, Letter, Product, Script, Span, Syntax, parts, walk
+from derivations.terms import Part, Term, Var, size_term
+from derivations.terms import walk as walk_terms
+
+_COUNTS = "n", "N", "m"
+
+
+@dataclass(frozen=True, slots=True)
+class Range:
+    """One index of a summation sign. An upper limit that is not written is found later."""
+
+    index: Letter | Script
+    lower: Syntax | None = None
+    upper: Syntax | None = None
+    strict: tuple[bool, bool] = (False, False)
+    members: Syntax | None = None  # the set that it runs through
+
+
+def read_ranges(ctx: Context, sign: Script, body: Syntax) -> tuple[list[Range], list[Chain]]:
+    """The indices of a summation sign, and the conditions on them."""
+    if sign.sub is None:
+        return [Range(_implicit_index(ctx, body, sign.span), upper=sign.sup)], []
+    ranges: list[Range] = []
+    conditions: list[Chain] = []
+    waiting: list[Letter] = []  # the i of `i, j = 1`
+    for item in items_of(sign.sub):
+        if not isinstance(item, Chain):
+            letters = factors_of(item)
+            if isinstance(item, Script) and ctx.mention(item) and ctx.open:
+                ranges.append(Range(item))
+            elif not all(isinstance(letter, Letter) for letter in letters):
+                raise LatexError("the range of this sum is not understood", item.span)
+            waiting += [letter for letter in letters if isinstance(letter, Letter)]
+            continue
+        match item:
+            case Chain(sides=(Script(sub=Letter() as i), members)) if item.signs[0].kind == "in":
+                item = replace(item, sides=(i, members))
+            case Chain(sides=(Script(primes=1) as value, members)) if item.signs[0].kind == "in":
+                ranges.append(Range(value, members=members))
+                continue
+        taken = [*(each.index for each in ranges), *waiting]
+        first = item.sides[0]
+        if isinstance(first, Letter) and first not in taken and item.signs[0].kind in ("=", "in"):
+            if len(item.sides) > 2 or not ranges or item.signs[0].kind == "in":
+                found = _from_equation(first, item, sign.sup)
+                ranges += [replace(found, index=index) for index in (*waiting, first)]
+                conditions += item.links[1:] and [
+                    replace(item, sides=(first, item.sides[2]), signs=item.signs[1:])
+                ]
+                waiting = []
+                continue
+        if len(item.sides) > 2 and not isinstance(first, Letter) and not taken:
+            ranges += _from_inequalities(item)
+            continue
+        free = [i for i in limit_indices(item) if i not in taken and _is_new(ctx, i, item, taken)]
+        waiting += free
+        conditions.append(item)
+    ranges += [Range(index, upper=sign.sup) for index in waiting]
+    if not ranges:
+        raise LatexError("the index of this sum is not clear", sign.sub.span)
+    return ranges, conditions
+
+
+def _from_equation(index: Letter, item: Chain, upper: Syntax | None) -> Range:
+    if item.signs[0].kind == "=":
+        return Range(index, item.sides[1], upper)
+    limits = index_range(item.sides[1])
+    return Range(index, *limits) if limits else Range(index, members=item.sides[1])
+
+
+def _from_inequalities(chain: Chain) -> list[Range]:
+    """1 ≤ i < j ≤ n."""
+    kinds = [sign.kind for sign in chain.signs]
+    indices = [side for side in chain.sides[1:-1] if isinstance(side, Letter)]
+    if len(indices) + 2 != len(chain.sides) or not set(kinds) <= {"<", "<="}:
+        raise LatexError("the range of this sum is not understood", chain.span)
+    return [
+        Range(index, chain.sides[at], chain.sides[-1], (kinds[at] == "<", kinds[-1] == "<"))
+        for at, index in enumerate(indices)
+    ]
+
+
+def _is_new(ctx: Context, index: Letter, condition: Chain, taken: list[Letter]) -> bool:
+    """Whether a sum over `j ≠ i` binds a letter. One that is in use outside the sum is not."""
+    if index.text in ctx.frame.indices or index.text not in ctx.scope.evidence.indices:
+        return False
+    others = [i for i in limit_indices(condition) if i.text not in ctx.frame.indices]
+    if taken or len(others) == 1:
+        return not taken
+    outside = any(_free_outside(node, index) for node in ctx.statement) or _has_range(ctx, index)
+    if outside and all(_has_range(ctx, other) for other in others):
+        return index == others[0]
+    return not outside
+
+
+def _free_outside(node: Syntax, index: Letter) -> bool:
+    """Whether a letter occurs outside every sum that mentions it in its limit."""
+    if isinstance(node, Product):
+        for factor in node.factors:
+            if big_operator(factor) and isinstance(factor, Script):
+                if index in limit_indices(factor.sub):
+                    return False
+            if _free_outside(factor, index):
+                return True
+        return False
+    return node == index or any(_free_outside(part, index) for part in parts(node))
+
+
+def _has_range(ctx: Context, index: Letter) -> bool:
+    return not ctx.open and _stated_range(ctx, index) is not None
+
+
+def _stated_range(ctx: Context, index: Letter) -> Syntax | None:
+    """The upper limit that a fact gives an index."""
+    for fact in reversed(ctx.scope.facts):
+        (left, right), kind = fact.chain.sides[:2], fact.chain.signs[0].kind
+        if left == index and kind == "<=":
+            return right
+        if left == index and kind == "in" and (limits := index_range(right)):
+            return limits[1]
+    return None
+
+
+def _implicit_index(ctx: Context, body: Syntax, span: Span) -> Letter:
+    indices = [i for use in mentions(body, ctx.scope) for i in use.indices if isinstance(i, Letter)]
+    free = [index for index in dict.fromkeys(indices) if index.text not in ctx.frame.indices]
+    free = free or list(dict.fromkeys(indices))
+    if len(free) > 1:
+        free = [i for i in free if not any(_outside_sums(node, i) for node in ctx.statement)]
+    if len(free) != 1 and (ctx.open or indices):
+        raise LatexError("the index of this sum is not clear", span)
+    return free[0] if free else Letter(span, "i")
+
+
+def _outside_sums(node: Syntax, index: Letter) -> bool:
+    if isinstance(node, Product) and any(map(big_operator, node.factors)):
+        first = next(at for at, factor in enumerate(node.factors) if big_operator(factor))
+        return any(_outside_sums(factor, index) for factor in node.factors[:first])
+    return node == index or any(_outside_sums(part, index) for part in parts(node))
+
+
+def shared_limit(ctx: Context, letter: Letter, index: Var, body: Term) -> Term:
+    """The upper limit of a bare sum: that of its entries, of its like, or the usual count."""
+    for node in walk_terms(body):
+        if isinstance(node, Part) and index in (node.row, node.column):
+            return size_term(node.arg.shape[node.row != index])
+    written = [
+        (limit_indices(node.sub)[:1], node.sup)
+        for top in ctx.statement
+        for node in walk(top)
+        if isinstance(node, Script) and big_operator(node) and isinstance(node.sup, Letter)
+    ]
+    same = [upper for indices, upper in written if indices == [letter]]
+    stated = _stated_range(ctx, letter)
+    seen = ctx.scope.evidence.ranges.get(letter.text)
+    if upper := next(iter(same), None) or stated or (seen and seen[1]):
+        return read_index(ctx, upper)
+    uppers = {upper for _, upper in written} or {u for _, u in ctx.scope.evidence.ranges.values()}
+    ranged = [_stated_range(ctx, Letter(letter.span, other)) for other in "ijk"]
+    uppers = uppers or {upper for upper in ranged if isinstance(upper, Letter)}
+    if len(uppers) == 1:
+        return read_index(ctx, uppers.pop())
+    evidence = ctx.scope.evidence
+    counts = [name for name in _COUNTS if name in evidence.numbers]
+    counts += [name for name in _COUNTS[:2] if (name, ()) in evidence.fonts]
+    return Var(
+        next(
+            (name for name in counts if name not in ctx.frame.indices and name != index.name),
+            "n" if index.name != "n" else "N",
+        )
+    )

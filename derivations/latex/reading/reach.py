@@ -1,0 +1,93 @@
+"""How far a summation sign, an integral or a limit reaches over what follows it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derivations.latex.naming.evidence import factors_of, is_differential, limit_indices
+from derivations.latex.naming.operators import big_operator
+from derivations.latex.naming.words import span_of
+from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.reading.context import Context
+from derivations.latex.syntax import (
+    Bracket,
+    Letter,
+    Product,
+    Script,
+    Signed,
+    Syntax,
+    Terms,
+    Word,
+    parts,
+    walk,
+)
+
+
+def body_end(ctx: Context, run: Product, at: int, kind: str, indices: list[Letter]) -> int:
+    """The rest of the product, up to a sign of the same kind that has no use for the index."""
+    factors = run.factors
+    ends = [k for k in range(at + 2, len(factors)) if big_operator(factors[k])]
+    if kind == r"\prod":
+        ends += [
+            k + 1 for k in range(at + 2, len(factors) - 1) if is_mark(factors[k], r"\cdot", "/")
+        ]
+    for end in sorted(ends):
+        if any(big_operator(factor) for factor in factors[at + 1 : end]):
+            break
+        if not any(_uses(span_of(run, end), index) for index in indices):
+            if big_operator(factors[end]) or not ctx.choose(("a product reaches on", factors[at])):
+                cut = is_mark(factors[end - 1], r"\cdot", r"\times", "/", "*")
+                dangling = isinstance(base_of(factors[end - 1]), Word)
+                if not dangling and any(_uses(span_of(run, at + 1, end), i) for i in indices):
+                    return end - cut
+    return len(factors)
+
+
+def _uses(node: Syntax, index: Letter) -> bool:
+    """Whether an index is free in a node."""
+    if isinstance(node, Product):
+        for factor in node.factors:
+            if big_operator(factor) and isinstance(factor, Script):
+                if index in limit_indices(factor.sub)[:1]:
+                    return False
+            if _uses(factor, index):
+                return True
+        return False
+    return node == index or any(_uses(part, index) for part in parts(node))
+
+
+def with_reach(ctx: Context, terms: Sequence[Syntax]) -> Sequence[Syntax]:
+    """Terms in which an operator has taken in the later terms that belong to it.
+
+    An integral reaches to its differential. In a document a sum or a limit reaches over the terms
+    that use its index; in a closed world a sum ends at the next sign.
+    """
+    for at, term in enumerate(terms[:-1]):
+        body = term.body if isinstance(term, Signed) else term
+        factors = body.factors if isinstance(body, Product) else ()
+        for place, factor in enumerate(factors[:-1]):
+            if count := _taken(ctx, factor, factors[place + 1 :], terms[at + 1 :]):
+                assert isinstance(body, Product)
+                inner = Terms(term.span, (span_of(body, place + 1), *terms[at + 1 :][:count]))
+                whole = Product(term.span, (*factors[: place + 1], Bracket(term.span, "", inner)))
+                signed = replace(term, body=whole) if isinstance(term, Signed) else whole
+                return [*terms[:at], signed, *with_reach(ctx, terms[at + 1 + count :])]
+    return terms
+
+
+def _taken(ctx: Context, sign: Syntax, rest: Sequence[Syntax], later: Sequence[Syntax]) -> int:
+    base = base_of(sign)
+    if is_mark(base, r"\int"):
+        if any(map(is_differential, rest)):
+            return 0
+        bodies = [factors_of(t.body if isinstance(t, Signed) else t) for t in later]
+        return next((k + 1 for k, body in enumerate(bodies) if any(map(is_differential, body))), 0)
+    limit = isinstance(base, Word) and base.text == "lim"
+    if not (isinstance(sign, Script) and (limit or (ctx.open and big_operator(sign) == r"\sum"))):
+        return 0
+    indices = limit_indices(sign.sub)[:1]
+    using = [k + 1 for k, term in enumerate(later) if any(_uses(term, i) for i in indices)]
+    if using:
+        return 0 if not limit and ctx.choose(("a sum ends at the sign", sign)) else using[-1]
+    open_ended = not isinstance(base_of(rest[-1]), Bracket) and len(later) == 1
+    plain = not any(big_operator(node) for node in walk(later[0]))
+    return int(not limit and open_ended and plain and ctx.choose(("a sum reaches on", sign)))

@@ -1,0 +1,250 @@
+"""Sums, products and relations of terms whose shapes may still have to be made to fit.
+
+Free sizes are unified. In an open world a letter of unknown shape becomes a vector or a matrix
+where only that fits, and a sum may broadcast. What still does not fit is left to the terms, whose
+constructors raise `ShapeError`.
+"""
+
+from collections.abc import Sequence
+
+from derivations.latex.errors import LatexError
+from derivations.latex.naming.evidence import stem
+from derivations.latex.naming.names import Mention, letter_name
+from derivations.latex.parsing.commands import words
+from derivations.latex.parsing.lettering import is_mark
+from derivations.latex.parsing.source import to_source
+from derivations.latex.reading.context import Context, Kind, Stale
+from derivations.latex.syntax import Letter, Script, Syntax
+from derivations.terms import (
+    ONE,
+    SCALAR,
+    ZERO,
+    Add,
+    Apply,
+    Call,
+    Derivative,
+    Div,
+    Expect,
+    Filled,
+    Hadamard,
+    Identity,
+    Mul,
+    Neg,
+    Part,
+    Shape,
+    Size,
+    Sum,
+    Term,
+    Transpose,
+    Unsupported,
+    Var,
+    mul,
+    term_size,
+    zeros,
+)
+
+# Rates and weights: they are vectors only where a text transposes them or prints them bold.
+_COEFFICIENTS = words(r"\lambda \alpha \eta \gamma \tau \rho \sigma \pi \kappa \nu n m N")
+
+
+def guessed_shape(ctx: Context, use: Mention, key: str) -> Shape:
+    """The most general shape that the evidence leaves to an undeclared symbol."""
+    ctx.consulted.add(("shape", key))
+    kind = ctx.inferred.kinds.get(key)
+    if kind is None and len(use.lower) < 2:
+        evidence = ctx.scope.evidence
+        transposed = use.is_capital and not use.indices and stem(use.letter) in evidence.matrices
+        if use.is_bold or (transposed and use.letter.text not in evidence.numbers):
+            kind = "matrix" if use.is_capital else "vector"
+            promote(ctx, key, kind, stale=ctx.knows("scalar", key))
+    if kind is None:
+        ctx.learn("scalar", key)
+        return SCALAR
+    length = ctx.any_size((key, 0))
+    if kind == "matrix":
+        return length, ctx.any_size((key, 1), may_be_one=True)
+    return (length, 1) if kind == "vector" else (1, length)
+
+
+def promote(ctx: Context, key: str, kind: Kind, stale: bool = True) -> None:
+    if key not in ctx.inferred.kinds:
+        ctx.inferred.kinds[key] = kind
+        ctx.stale |= stale and ("shape", key) in ctx.consulted
+
+
+def expect_matrix(
+    ctx: Context, term: Term, capitals_only: bool = False, any_letter: bool = False
+) -> None:
+    """Start again if a letter of a term that is normed or transposed can be more than a scalar."""
+    if term.is_scalar:
+        alone = any_letter and term in ctx.keys and ctx.keys[term] not in ctx.inferred.kinds
+        keys = [ctx.keys[term]] if alone else _carriers(ctx, term)
+        found = [key for key in keys if ctx.used[key].is_capital or not capitals_only]
+        for key in found:
+            promote(ctx, key, "matrix" if ctx.used[key].is_capital else "vector")
+        if found:
+            ctx.stale = True
+            raise Stale("a shape was inferred")
+
+
+def _carriers(ctx: Context, term: Term) -> list[str]:
+    """The letters of unknown shape that would give their shape to a scalar term."""
+    match term:
+        case Var() | Call() | Part() if (key := ctx.keys.get(term)) is not None:
+            text = ctx.used[key].letter.text
+            number = text in _COEFFICIENTS or text in ctx.scope.evidence.numbers
+            return [] if key in ctx.inferred.kinds or (number and not _seen(ctx, key)) else [key]
+        case Neg(inner) | Div(inner) | Sum(body=inner) | Expect(inner) | Transpose(inner):
+            return _carriers(ctx, inner)
+        case Derivative(wrt=inner) | Apply(args=(inner,)):
+            return _carriers(ctx, inner)
+        case Add(terms) | Hadamard(terms):
+            return [key for part in terms for key in _carriers(ctx, part)]
+        case Mul(factors) if all(factor.is_scalar for factor in factors):
+            options = [keys for factor in factors if (keys := _carriers(ctx, factor))]
+            likely = [keys for keys in options if any(_seen(ctx, key) for key in keys)]
+            return (likely or options or [[]])[-1]
+    return []
+
+
+def _seen(ctx: Context, key: str) -> bool:
+    use = ctx.used[key]
+    return stem(use.letter) in ctx.scope.evidence.matrices and use.letter.text not in _COEFFICIENTS
+
+
+def _promote_to(ctx: Context, term: Term, shape: Shape) -> None:
+    keys = _carriers(ctx, term)
+    if 1 not in shape and shape[1] not in ctx.inferred.may_be_one:
+        keys = [key for key in keys if ctx.used[key].is_capital]
+    for key in keys:
+        wide = ctx.used[key].is_capital and 1 not in shape
+        promote(ctx, key, "matrix" if wide else "row" if shape[0] == 1 else "vector")
+    if keys:
+        ctx.stale = True
+        raise Stale("a shape was inferred")
+
+
+def same_shape(ctx: Context, terms: Sequence[Term], broadcast: bool = False) -> list[Term]:
+    """Terms that are to be added or compared, with one shape if that can be had."""
+    terms = [ctx.current(term) for term in terms]
+    if all(term.shape == terms[0].shape for term in terms):
+        return terms
+    model = next((term for term in terms if not term.is_scalar), terms[0])
+    for term in terms:
+        shape = ctx.current(model).shape
+        if term.is_scalar and term != ZERO:
+            if not (broadcast and _carriers(ctx, term) and ctx.choose("a scalar is added")):
+                _promote_to(ctx, term, shape)
+        if term != ZERO:
+            _unify_shapes(ctx, ctx.current(term).shape, shape)
+    terms = [ctx.current(term) for term in terms]
+    shape = max((term.shape for term in terms), key=lambda shape: -shape.count(1))
+    terms = [zeros(shape) if term == ZERO else term for term in terms]
+    complement = len(terms) == 2 and terms[0] == ONE and 1 in shape  # 1 − p, for a vector p
+    spreads = broadcast and (ctx.open or complement)
+    return [_spread(ctx, term, shape) for term in terms] if spreads else terms
+
+
+def _unify_shapes(ctx: Context, first: Shape, second: Shape) -> bool:
+    """Unify both sizes or neither."""
+    before, stale = dict(ctx.inferred.sizes), ctx.stale
+    if ctx.unify(first[0], second[0]) and ctx.unify(first[1], second[1]):
+        return True
+    ctx.inferred.sizes, ctx.stale = before, stale
+    return False
+
+
+def _spread(ctx: Context, term: Term, shape: Shape) -> Term:
+    """A scalar, a row or a column repeated to fill a matrix, as array libraries do."""
+    if term.is_scalar:
+        ones = ONE if shape == SCALAR else Filled(1, shape)
+        return ones if term == ONE else term if ones == ONE else Mul((term, ones))
+    if 1 in shape or 1 not in term.shape:
+        return term
+    if term.shape[1] == 1 and term.shape[0] == shape[0]:
+        return Mul((term, Filled(1, (1, shape[1]))))
+    row = term if term.shape[0] == 1 else Transpose(term)
+    if not ctx.unify(row.shape[1], shape[1]):
+        return term
+    return Mul((Filled(1, (ctx.size(shape[0]), 1)), ctx.current(row)))
+
+
+def square(ctx: Context, term: Term) -> Term:
+    ctx.unify(*term.shape)
+    return ctx.current(term)
+
+
+def scalar(ctx: Context, term: Term) -> Term:
+    """A term that must be a scalar, such as WᵀXᵀy, where W may be a single column."""
+    _unify_shapes(ctx, term.shape, SCALAR)
+    return ctx.current(term)
+
+
+def times(ctx: Context, factors: Sequence[Term]) -> Term:
+    """The product of factors that stand side by side."""
+    if len(factors) < 2 or all(factor.is_scalar for factor in factors):
+        return mul(*factors) if factors else ONE
+    if ctx.keys:
+        _promote_neighbours(ctx, factors)
+    opened: list[Term] = []  # the matrices so far, without the runs that have become scalars
+    for factor in factors:
+        if factor.is_scalar:
+            continue
+        if opened and ctx.size(opened[-1].shape[1]) != 1:
+            ctx.unify(opened[-1].shape[1], factor.shape[0])
+        elif opened and ctx.size(factor.shape[0]) in ctx.fitting and opened[0].shape[0] != 1:
+            ctx.unify(1, factor.shape[0])
+        opened.append(factor)
+        rows = [at for at, term in enumerate(opened) if ctx.size(term.shape[0]) == 1]
+        if rows and ctx.size(factor.shape[1]) == 1:
+            del opened[rows[-1] :]
+    return mul(*(ctx.current(factor) for factor in factors))
+
+
+def _promote_neighbours(ctx: Context, factors: Sequence[Term]) -> None:
+    """Scalars are written first: in wᵀx and Xw the x and the w are vectors, in Aw the A a matrix."""
+    for left, right in zip(factors, factors[1:], strict=False):
+        if left.shape[1] != 1 and not isinstance(left, Identity):
+            expect_matrix(ctx, right)
+        elif right.shape[0] != 1 and left.is_scalar:
+            expect_matrix(ctx, left, capitals_only=True)
+
+
+def read_index(ctx: Context, node: Syntax) -> Term:
+    """An index is a scalar, whatever else its letter stands for."""
+    if isinstance(node, Letter) and node not in ctx.frame.bound:
+        plain = node.text not in ctx.scope.definitions
+        return Var(letter_name(node, ctx.scope)) if plain else ctx.read(node)
+    if is_mark(node, ":", r"\cdot"):
+        raise Unsupported("a row or a column is taken of a symbol that has no declared shape")
+    return ctx.read(node)
+
+
+def read_size(ctx: Context, node: Syntax) -> Size:
+    named = isinstance(node, Letter) or (isinstance(node, Script) and node.sup is None)
+    size = to_source(node) if named else term_size(ctx.read(node))
+    if isinstance(size, int) and size < 1:
+        raise LatexError("a size must be at least 1", node.span)
+    return size
+
+
+def stated_shape(ctx: Context, key: str) -> Shape | None:
+    if (shape := ctx.frame.parameters.get(key)) is not None:
+        return ctx.size(shape[0]), ctx.size(shape[1])
+    declared = ctx.scope.shapes.get(key)
+    if declared is None:
+        return None
+    if len(declared.sizes) > 2:
+        raise Unsupported(f"{declared.name} has more than two dimensions")
+    sizes = [_stated_size(ctx, size, (key, axis)) for axis, size in enumerate(declared.sizes)]
+    rows, columns, *_ = (*sizes, 1, 1)
+    return rows, columns
+
+
+def _stated_size(ctx: Context, size: Syntax | None, place: tuple[str, int]) -> Size:
+    try:
+        return ctx.any_size(place) if size is None else read_size(ctx, size)
+    except Unsupported:
+        if not ctx.open:
+            raise
+        return ctx.any_size(size)

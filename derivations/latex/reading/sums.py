@@ -1,0 +1,151 @@
+"""Sums and products over an index: their limits, their conditions, and how far they reach."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derivations.latex.errors import LatexError
+from derivations.latex.naming.evidence import items_of
+from derivations.latex.naming.names import letter_name
+from derivations.latex.naming.operators import big_operator
+from derivations.latex.naming.words import span_of
+from derivations.latex.parsing.lettering import base_of
+from derivations.latex.parsing.source import to_source
+from derivations.latex.reading.context import Context
+from derivations.latex.reading.propositions import read_condition
+from derivations.latex.reading.ranges import Range, read_ranges, shared_limit
+from derivations.latex.reading.reach import body_end
+from derivations.latex.reading.shapes import read_index, same_shape, times
+from derivations.latex.syntax import Bracket, Chain, Letter, Product, Script, Syntax, walk
+from derivations.terms import (
+    ONE,
+    And,
+    Cases,
+    Div,
+    Mul,
+    Pow,
+    Sum,
+    Term,
+    Unsupported,
+    Var,
+    add,
+    sub,
+    zeros,
+)
+from derivations.terms import Product as RangeProduct
+
+
+def read_sum(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
+    sign = run.factors[at]
+    kind = big_operator(sign)
+    if not kind:
+        return None
+    if at + 1 == len(run.factors):
+        raise LatexError(f"{kind} lacks its terms", sign.span)
+    script = sign if isinstance(sign, Script) else Script(sign.span, sign)
+    ranges, conditions = read_ranges(ctx, script, span_of(run, at + 1))
+    end = body_end(ctx, run, at, kind, [each.index for each in ranges])
+    return _nested(ctx, kind, ranges, conditions, span_of(run, at + 1, end)), end
+
+
+def _nested(
+    ctx: Context, kind: str, ranges: Sequence[Range], conditions: list[Chain], body: Syntax
+) -> Term:
+    if not ranges:
+        term = ctx.read(body)
+        if not conditions:
+            return term
+        holds = tuple(read_condition(ctx, condition) for condition in conditions)
+        neutral = zeros(term.shape) if kind == r"\sum" else ONE
+        return Cases(((term, And(holds) if len(holds) > 1 else holds[0]),), neutral)
+    first, *others = ranges
+    if isinstance(first.members, Bracket) and not isinstance(first.members.body, Chain):
+        terms = []
+        for member in items_of(first.members.body):
+            with ctx.binding(first.index, ctx.read(member)):
+                terms.append(_nested(ctx, kind, others, conditions, body))
+        return add(*same_shape(ctx, terms)) if kind == r"\sum" else times(ctx, terms)
+    index = Var(_name(ctx, first.index))
+    value: Term = index
+    lower = ONE if first.lower is None else ctx.read(first.lower)
+    upper = None if first.upper is None else read_index(ctx, first.upper)
+    lower = add(lower, ONE) if first.strict[0] else lower
+    upper = sub(upper, ONE) if upper and first.strict[1] else upper
+    weight = None
+    if first.members is not None or (first.lower is None and _is_element(first.index, body)):
+        if _is_element(first.index, body):
+            index = Var(f"i_{{{index.name}}}")
+            value = Var(_name(ctx, first.index), ctx.read(first.index).shape, (index,))
+        weight, count = _set(ctx, first.members or first.index, index)
+        upper = upper or count
+    with ctx.binding(first.index, value, upper and (lower, upper)):
+        term = _nested(ctx, kind, others, conditions, body)
+    if weight is not None:
+        term = Mul((weight, term)) if kind == r"\sum" else Pow(term, weight)
+    bare = upper is None and first.lower is None
+    upper = upper or shared_limit(ctx, first.index, index, term)
+    build = Sum if kind == r"\sum" else RangeProduct
+    return build(index, lower, upper, term, bare=bare)
+
+
+def _is_element(letter: Letter | Script, body: Syntax) -> bool:
+    """Whether a sum runs through values, as in Σ_x p(x), and not through positions."""
+    if isinstance(letter, Script):
+        return True
+    if letter.text in "ijklmnt" and not letter.font:
+        return False
+    scripts = (node for node in walk(body) if isinstance(node, Script) and node.sub)
+    return not any(letter in walk(script.sub) for script in scripts if script.sub)
+
+
+def _name(ctx: Context, index: Letter | Script) -> str:
+    return letter_name(index, ctx.scope) if isinstance(index, Letter) else to_source(index)
+
+
+def _set(ctx: Context, members: Syntax, index: Var) -> tuple[Term | None, Term]:
+    """A set that is only named, as a weight on each of so many candidates.
+
+    The members of a fixed set are simply numbered. Those of Q_i have the unknown weights Q_{ij},
+    and what holds for all weights holds for 0 and 1.
+    """
+    use = ctx.mention(members)
+    if use is None or use.letter.font == "bb" or not (ctx.open or isinstance(members, Letter)):
+        raise Unsupported("a sum over this set is not understood")
+    if isinstance(members, Script) and members.primes:
+        return _set(ctx, members.base, index)
+    name = f"|{use.name}|" if use.indices else f"|{to_source(members)}|"
+    ctx.opaque.add(name)
+    indices = tuple(read_index(ctx, place) for place in use.indices)
+    return (Var(rf"\chi_{{{use.name}}}", indices=(*indices, index)) if indices else None), Var(name)
+
+
+def cardinality(ctx: Context, body: Syntax) -> Term | None:
+    """|S|, where S is a calligraphic letter or a set that the statement sums over."""
+    base = base_of(body)
+    if not isinstance(base, Letter) or base.font == "bold":
+        return None
+    limits = (n.sub for top in ctx.statement for n in walk(top) if isinstance(n, Script))
+    summed = any(isinstance(limit, Chain) and limit.sides[-1] == body for limit in limits)
+    is_set = base.font == "cal" or (summed and base.text.isupper())
+    if not is_set:
+        return None
+    weight, count = _set(ctx, body, index := Var("i_{0}"))
+    return count if weight is None else Sum(index, ONE, count, weight)
+
+
+def mean_of(ctx: Context, body: Syntax) -> Term:
+    """A bar over a formula is its mean: that of xy is (1/n) Σ x_i y_i."""
+    index = Letter(body.span, "i")
+
+    def sampled(node: Syntax) -> Syntax:
+        match node:
+            case Letter():
+                return Script(node.span, node, index)
+            case Script(base=Letter(), sub=None):
+                return replace(node, sub=index)
+            case Product():
+                return replace(node, factors=tuple(map(sampled, node.factors)))
+        raise LatexError("a bar over this is not understood", node.span)
+
+    total = _nested(ctx, r"\sum", [Range(index)], [], sampled(body))
+    assert isinstance(total, Sum)
+    return Div(total, total.upper)

@@ -1,0 +1,253 @@
+"""A mention to a term: a variable, an entry of a matrix, or one of the standard symbols."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derivations.latex.errors import LatexError
+from derivations.latex.naming.evidence import factors_of
+from derivations.latex.naming.names import Mention, letter_name
+from derivations.latex.naming.scope import Naming, key_of
+from derivations.latex.naming.uses import mentions
+from derivations.latex.parsing.lettering import is_mark
+from derivations.latex.reading.constants import standard_symbol
+from derivations.latex.reading.context import Context, Frame
+from derivations.latex.reading.shapes import guessed_shape, read_index, same_shape, stated_shape
+from derivations.latex.syntax import Letter, Mark, Number, Script, Syntax, Word
+from derivations.terms import (
+    ONE,
+    SCALAR,
+    Call,
+    Definition,
+    DerivationsError,
+    Num,
+    Part,
+    Shape,
+    Term,
+    Transpose,
+    Unsupported,
+    Var,
+    call,
+    term_size,
+)
+
+
+def read_symbol(ctx: Context, use: Mention) -> Term:
+    """The term of a mention, without its power."""
+    scope, key = ctx.scope, use.key
+    if isinstance(use.letter, Word) and use.letter.text.lower() in ("const", "constant"):
+        raise Unsupported("the step leaves a constant unnamed")
+    if key not in ctx.frame.parameters:
+        if (standard := standard_symbol(ctx, use)) is not None:
+            return standard
+        if (definition := defined(ctx, use)) is not None:
+            ctx.used.setdefault(key, use)
+            if isinstance(definition.head, Call):
+                return _bare_call(ctx, use, definition)
+            return _variable(ctx, use, definition.head.shape)
+    if key not in scope.shapes and (entry := _entry(ctx, use)) is not None:
+        return entry
+    if ctx.frame.parameters.get(key) is None and key not in scope.shapes and ctx.open:
+        variable = _variable(ctx, use, guessed_shape(ctx, use, key))
+        ctx.keys[variable] = key
+    else:
+        variable = _variable(ctx, use, stated_shape(ctx, key) or SCALAR)
+    ctx.used.setdefault(key, use)
+    if not variable.is_scalar:
+        ctx.learn("whole", key)
+    return variable
+
+
+def _variable(ctx: Context, use: Mention, shape: Shape) -> Var:
+    indices = tuple(read_index(ctx, index) for index in use.indices)
+    return Var(use.name, shape, indices, raised=len(use.raised))
+
+
+def _bare_call(ctx: Context, use: Mention, definition: Definition) -> Term:
+    """A function that is named without arguments is taken at those of its definition."""
+    naming = next(
+        n for n in ctx.scope.definitions.values() if ctx.definitions.get(n.key) is definition
+    )
+    indices = tuple(read_index(ctx, index) for index in use.indices)
+    written = zip(naming.parameters, definition.parameters[-len(naming.parameters) :], strict=True)
+    values = tuple(var if isinstance(node, Letter) else ctx.read(node) for node, var in written)
+    return Call(naming.name, indices + values, definition.head.shape)
+
+
+def _entry(ctx: Context, use: Mention) -> Term | None:
+    """x_i as an entry of the vector x, a_{ij} of the matrix A, and x_{ij} of the vector x_i."""
+    places = use.lower or use.numbers
+    if not places or use.key in ctx.inferred.kinds or (use.lower and "_" in use.name):
+        return None
+    for count in (2, 1):
+        if len(places) < count:
+            continue
+        outer, inner = places[:-count], places[-count:]
+        for letter in _wholes(use, count):
+            name = letter_name(letter, ctx.scope)
+            if "^" in use.name:
+                name += use.name[use.name.index("^") :]
+            whole = Mention(letter, name, outer, use.raised)
+            sliced = any(isinstance(place, Mark) for place in inner) and letter == use.letter
+            if (sliced or _is_whole(ctx, whole)) and (
+                part := _part(ctx, use, whole, inner)
+            ) is not None:
+                if ctx.open:
+                    ctx.consulted.add(("shape", use.key))
+                    ctx.keys[part] = use.key
+                    ctx.used.setdefault(use.key, use)
+                return part
+    return None
+
+
+def _wholes(use: Mention, count: int) -> list[Letter | Word]:
+    """The letters that this one may be an entry of: itself, its bold self, their capitals."""
+    letter = use.letter
+    if isinstance(letter, Word):
+        return [letter]
+    capital = letter.text.upper() if len(letter.text) == 1 else "\\" + letter.text[1:].title()
+    texts = [letter.text, capital] if count == 2 or use.numbers else [letter.text]
+    fonts = dict.fromkeys([letter.font, "bold"])
+    return [replace(letter, text=text, font=font) for text in texts for font in fonts]
+
+
+def _is_whole(ctx: Context, whole: Mention) -> bool:
+    key = whole.key
+    if ctx.frame.parameters.get(key, SCALAR) not in (None, SCALAR):
+        return True
+    if ctx.open:
+        return ctx.knows("whole", key)
+    declared = ctx.scope.shapes.get(key)
+    if declared is None and key in ctx.scope.definitions and ctx.frame.owner != key:
+        definition = defined(ctx, whole)
+        return definition is not None and not definition.head.is_scalar
+    return bool(declared and declared.sizes)
+
+
+def _part(ctx: Context, use: Mention, whole: Mention, places: tuple[Syntax, ...]) -> Term | None:
+    if ctx.frame.owner == whole.key or Number(use.letter.span, "0") in places:
+        return None
+    matrix = read_symbol(ctx, whole)
+    if ctx.open and use.numbers and len(places) == 1 and whole.is_capital and not use.is_capital:
+        ctx.unify(matrix.shape[1], 1)
+    indices = [None if is_mark(p, ":", r"\cdot") else read_index(ctx, p) for p in places]
+    if matrix.is_scalar or not any(indices):
+        return None
+    if len(indices) == 2:
+        return _checked(ctx, Part(matrix, *indices)) if 1 not in matrix.shape else None
+    if ctx.open and use.is_bold and not ctx.choose(("a bold member is an entry", use.key)):
+        return None
+    if 1 in matrix.shape:
+        row, column = (indices[0], ONE) if matrix.shape[1] == 1 else (ONE, indices[0])
+        return _checked(ctx, Part(matrix, row, column))
+    if use.letter != whole.letter or (ctx.open and use.numbers):
+        return None
+    slices = Part(matrix, indices[0], None), Part(matrix, None, indices[0])
+    way = ctx.choose(("a row or a column", use.key), 3)
+    return Transpose(slices[0]) if way == 2 else _checked(ctx, slices[way])
+
+
+def _checked(ctx: Context, part: Part) -> Part | None:
+    """An entry, if its indices run over the matrix. In a document x_i may be a sample instead."""
+    for index, size in zip((part.row, part.column), part.arg.shape, strict=True):
+        if isinstance(index, Num) and ctx.is_free(size):
+            ctx.entries[str(size)] = max(ctx.entries.get(str(size), 0), int(index.value))
+        elif isinstance(index, Num) and isinstance(size, int) and index.value > size and ctx.open:
+            return None
+        limits = ctx.frame.indices.get(index.name) if isinstance(index, Var) else None
+        if limits is None or not ctx.open:
+            continue
+        first, last = limits
+        if isinstance(first, Num) and first.value < 1:
+            return None
+        whole_range = isinstance(last, Num) or (isinstance(last, Var) and not last.indices)
+        if whole_range and str(getattr(last, "name", "")) not in ctx.frame.indices:
+            if not ctx.unify(size, term_size(last)):
+                return None
+    return part
+
+
+def defined(ctx: Context, use: Mention) -> Definition | None:
+    """Read the definitions of a symbol into the context, and return the last of them."""
+    key, known = use.key, ctx.scope.definitions
+    if not use.indices:
+        return definition(ctx, key) if key in known else None
+    members = [
+        k for k in known if k.startswith(key) and k[len(key) : len(key) + 1] not in ("_", "^")
+    ]
+    found = [definition(ctx, member) for member in members]
+    return next((d for d in reversed(found) if d is not None), None)
+
+
+def definition(ctx: Context, key: str) -> Definition | None:
+    """The definition with a key. A document may go on without one that cannot be read."""
+    if key in ctx.definitions:
+        return ctx.definitions[key]
+    naming, outer = ctx.scope.definitions[key], ctx.frame
+    ctx.definitions[key] = None
+    ctx.frame = Frame(key)
+    try:
+        ctx.definitions[key] = _read_naming(ctx, naming)
+    except DerivationsError as error:
+        if naming.parameters and key not in ctx.inferred.parameters and not ctx.stale:
+            ctx.inferred.parameters[key] = (SCALAR,) * len(naming.parameters)
+            ctx.stale = True
+        if ctx.stale or not ctx.open:
+            located = isinstance(error, LatexError) and naming.text
+            raise error.within(naming.text) if located else error from None  # type: ignore[attr-defined]
+        ctx.dropped.append(naming.name)
+        ctx.opaque.add(naming.name)
+    finally:
+        ctx.frame = outer
+    return ctx.definitions[key]
+
+
+def _read_naming(ctx: Context, naming: Naming) -> Definition:
+    scope, frame = ctx.scope, ctx.frame
+    use = next(m for m in reversed(mentions(factors_of(naming.left)[0], scope)[:1]))
+    if naming.name != use.name and not naming.parameters:
+        use = Mention(use.letter, naming.name)
+    places = [i for i in use.indices if isinstance(i, Letter) or not naming.parameters]
+    for index in places:
+        if isinstance(index, Letter):
+            frame.bound[index], frame.indices[index.text] = Var(index.text), None
+    indices = tuple(ctx.read(index) for index in places)
+    parameters = _parameters(ctx, naming)
+    body = ctx.read(naming.body)
+    if naming.parameters:
+        return Definition(Call(naming.name, indices + parameters, body.shape), body)
+    shape = stated_shape(ctx, key_of(use.name, len(use.lower), len(use.raised)))
+    head = Var(use.name, shape or body.shape, indices, raised=len(use.raised))
+    if shape is None and ctx.open and (use.is_bold or use.key in ctx.inferred.kinds):
+        head = replace(head, shape=guessed_shape(ctx, use, use.key))
+    if head.shape == body.shape[::-1] and 1 in head.shape and ctx.open and not head.is_scalar:
+        ctx.unify(*((head.shape[0], body.shape[1])))
+    fitted, body = same_shape(ctx, [head, body])
+    if ctx.open and shape is None and body.is_scalar and not fitted.is_scalar:
+        fitted = head = replace(head, shape=SCALAR)
+    if not body.is_scalar:
+        ctx.learn("whole", use.key)
+    return Definition(replace(head, shape=fitted.shape), body)
+
+
+def _parameters(ctx: Context, naming: Naming) -> tuple[Term, ...]:
+    """The parameters of a function. One written x_i or σ² becomes a plain variable."""
+    frame, found = ctx.frame, []
+    shapes = ctx.inferred.parameters.get(frame.owner, (None,) * len(naming.parameters))
+    for node, shape in zip(naming.parameters, shapes, strict=True):
+        use = ctx.mention(node)
+        assert use is not None
+        use = use.primed
+        frame.parameters[use.key] = shape
+        variable = read_symbol(ctx, replace(use, numbers=()))
+        if not isinstance(variable, Var) or variable.indices or use.power is not None:
+            key = ctx.keys.get(variable)
+            variable = Var(rf"\check{{{use.letter.text}}}_{{{len(found)}}}", variable.shape)
+            frame.bound[node] = variable
+            if key is not None:
+                ctx.keys[variable] = key
+            if use.power is not None and isinstance(node, Script):
+                root = replace(node, sup=None) if node.sub or node.primes else node.base
+                frame.bound[root] = call("sqrt", variable)
+        found.append(variable)
+    return tuple(found)
