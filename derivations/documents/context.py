@@ -1,0 +1,317 @@
+"""The few things, of all that a document has said, with which one relation is tried.
+
+An author calls on as little as will do, and so do the attempts: first the definitions of what
+stands on one side only, then all of them, then earlier equations, then shadowed definitions.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence, Set
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+from derivations import latex
+from derivations.documents import forms
+from derivations.documents.cues import Tone
+from derivations.documents.links import Link, Side
+from derivations.documents.memory import FRESH, SUPPOSITION, VALUE, Memory, Note, is_power
+from derivations.latex import Declaration, Fact, Naming, Reading
+from derivations.latex import syntax as s
+
+MAX_DEFINITIONS, MAX_FACTS, MAX_EQUATIONS, MAX_READINGS = 12, 8, 3, 6
+# An equation bears on a relation if they share this much of the shorter one's symbols.
+MIN_OVERLAP = 0.6
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What a relation is tried with. `formulas` are equations put in for their left sides.
+
+    A `shallow` attempt takes for constant some symbols that have definitions.
+    """
+
+    definitions: tuple[Note, ...] = ()
+    equations: tuple[Note, ...] = ()
+    formulas: tuple[Note, ...] = ()
+    old_shapes: bool = True
+    shallow: bool = False
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return self.definitions + self.formulas + self.equations
+
+
+class Context:
+    """A link, and the names on its `left` and `right`."""
+
+    def __init__(self, memory: Memory, link: Link) -> None:
+        self.memory, self.link = memory, link
+        self.left, self.right = memory.names(link.left.node), memory.names(link.right.node)
+        self.names = self.left | self.right
+        self._known: dict[str, list[Note]] = {}
+        self._scopes: dict[Attempt, latex.Scope] = {}
+
+    @cached_property
+    def naming(self) -> Naming | None:
+        """The definition that the relation may be. P² = … is none where P has one."""
+        naming = self.memory.naming(*self.link.chain.sides) if self.link.is_equation else None
+        if (
+            naming
+            and is_power(naming.name)
+            and any(map(self._definitions, self.left - {naming.name}))
+        ):
+            return None
+        return naming
+
+    def about(self, chain: s.Chain) -> Context:
+        """The context of another relation, if it stood in this one's place."""
+        left, right = (Side(side, self.link.line.formula) for side in chain.sides)
+        return Context(self.memory, replace(self.link, left=left, right=right))
+
+    @property
+    def is_new(self) -> bool:
+        """Whether it says something of a name of which nothing is known that could prove it."""
+        name = latex.name_of(self.link.left.node, self.memory.scope)
+        if name is None or (self.link.is_equation and not self.naming):
+            return False
+        if self.link.is_inner and not self.link.is_equation:
+            return False
+        keys = [_naming(note).key for note in self._definitions(name)]
+        is_defined = any(self.naming.key.startswith(key) for key in keys) if self.naming else keys
+        return not (is_defined or self.equations or self.formulas)
+
+    def attempts(self) -> Iterator[Attempt]:
+        seen: set[Attempt] = set()
+        for attempt in self._attempts():
+            if attempt not in seen:
+                seen.add(attempt)
+                yield attempt
+
+    def _attempts(self) -> Iterator[Attempt]:
+        needed = Attempt(self._unfolded(self.left, self.right))
+        yield needed
+        if formulas := self.formulas:
+            left, right = map(self.memory.names, self._sides(self.link.chain, formulas))
+            yield Attempt(self._unfolded(left, right), formulas=formulas)
+        yield Attempt(self.all_definitions)
+        yield from self._consequences()
+        if formulas:
+            yield Attempt(self._unfolded(left, right, everything=True), formulas=formulas)
+        for rank in (1, 2):
+            yield Attempt(self._unfolded(self.left, self.right, rank=rank))
+        direct = tuple(note for note in needed.definitions if _naming(note).name in self.names)
+        if direct != needed.definitions:
+            yield Attempt(direct, shallow=self.link.differentiates)
+
+    def _consequences(self) -> Iterator[Attempt]:
+        """An equation most often follows from the one just before it."""
+        if not (group := self.equations):
+            return
+        # A name that is solved for is an unknown, whatever it stood for before.
+        held = {self.naming.name} if self.naming else set()
+        if self.link.is_inner:
+            yield Attempt(self._unfolded(self.left, self.right), group)
+        else:
+            yield Attempt(self._unfolded(group[0].names, self.names, held=held), group[:1])
+        group = tuple(note for note in group if note.link not in self.memory.faulty) or group
+        names = frozenset().union(*(note.names for note in group))
+        yield Attempt(self._unfolded(names, self.names, everything=True, held=held), group)
+
+    @cached_property
+    def all_definitions(self) -> tuple[Note, ...]:
+        return self._unfolded(self.left, self.right, everything=True)
+
+    def _unfolded(
+        self,
+        left: frozenset[str],
+        right: frozenset[str],
+        *,
+        everything: bool = False,
+        rank: int = 0,
+        held: Iterable[str] = (),
+    ) -> tuple[Note, ...]:
+        """The definitions of the names on one side only, or of `everything`, and so on in turn.
+
+        The newest goes first, because it may bring up a name that the other side has too.
+        """
+        chosen: list[Note] = []
+        sides, done = (set(left), set(right)), set(held)
+        while len(chosen) < MAX_DEFINITIONS:
+            lone = sides[0] ^ sides[1]
+            options = [
+                note
+                for name in sorted((sides[0] | sides[1] if everything else lone) - done)
+                for note in self._definitions(name, chosen, rank)
+                if name in lone or not note.is_value or forms.has_matrix(_naming(note).body)
+                if not self.is_weak(note) or self._fits(note, sides[0] | sides[1])
+            ]
+            if not options:
+                break
+            name = _naming(max(options, key=lambda note: note.position)).name
+            done.add(name)
+            for note in options:
+                if _naming(note).name == name:
+                    chosen.append(note)
+                    for side in sides:
+                        side |= note.names if name in side else set()
+        return tuple(sorted(chosen, key=lambda note: (note.position, _naming(note).key)))
+
+    def _definitions(self, name: str, chosen: Sequence[Note] = (), rank: int = 0) -> list[Note]:
+        """A definition for each use of the name (x, x_i, x_1) that closes no circle."""
+        if name not in self._known:
+            self._known[name] = self.memory.definitions(name, self.link)
+        uses: dict[str, list[Note]] = {}
+        for note in self._known[name]:
+            if not self._is_own(note) and name not in _reach(note.names, chosen):
+                uses.setdefault(_naming(note).key, []).append(note)
+        return [notes[min(rank, len(notes) - 1)] for notes in uses.values()]
+
+    def _fits(self, note: Note, names: Set[str]) -> bool:
+        """Whether an old definition is about the symbols at hand, and not about another example."""
+        return bool(_naming(note).parameters) or 2 * len(note.names & names) >= len(note.names)
+
+    def _is_own(self, note: Note) -> bool:
+        """Whether the note comes from the very chain that is being judged."""
+        return note.link is not None and note.link.origin is self.link.origin
+
+    @cached_property
+    def _recalled(self) -> list[Note]:
+        names = _reach(self.names, self.all_definitions)
+        return [note for note in self.memory.equations(names, self.link) if not self._is_own(note)]
+
+    @cached_property
+    def formulas(self) -> tuple[Note, ...]:
+        """The latest formula of each quantity, such as Var(y), that stands on one side only."""
+        found: dict[s.Syntax, Note] = {}
+        sides = self.link.chain.sides
+        for note in self._recalled:
+            old, new = _equation(note).sides
+            if old not in found and forms.is_quantity(old) and not forms.is_zero(new):
+                left, right = (forms.rewritten(side, old, new) != side for side in sides)
+                if left != right:
+                    found[old] = note
+        return tuple(islice(found.values(), MAX_EQUATIONS))
+
+    @cached_property
+    def equations(self) -> tuple[Note, ...]:
+        """The earlier equations that the relation may follow from, likeliest first."""
+        reached = _reach(self.names, self.all_definitions)
+
+        def bears(note: Note) -> bool:
+            if self.link.is_inner:
+                is_needed = _is_constraint(note) or note.names & (self.left ^ self.right)
+                return bool(is_needed) and note.names <= reached
+            if self.naming and self.naming.name not in note.names:
+                return False
+            if note.age(self.link) > (
+                VALUE if self.link.line.tone is Tone.CONCLUDES else SUPPOSITION
+            ):
+                return note.names <= reached and not self.naming and _is_constraint(note)
+            return len(note.names & reached) >= MIN_OVERLAP * min(len(note.names), len(self.names))
+
+        cited = [note for note in self.memory.cited(self.link) if isinstance(note.said, Fact)]
+        notes = [note for note in cited if note.names & reached] + list(
+            filter(bears, self._recalled)
+        )
+        useful = (note for note in dict.fromkeys(notes) if note.link not in self.memory.identities)
+        return tuple(islice(useful, MAX_EQUATIONS))
+
+    def readings(self, attempt: Attempt, chain: s.Chain | None = None) -> Iterator[Reading]:
+        """The readings of the relation, or of a variant of it."""
+        chain = chain or self.link.chain
+        left, right = self._sides(chain, attempt.formulas)
+        found = latex.readings(s.relate(left, chain.signs[0], right), self.scope(attempt))
+        return islice(found, MAX_READINGS)
+
+    def sides(self, attempt: Attempt) -> tuple[s.Syntax, ...]:
+        return self._sides(self.link.chain, attempt.formulas)
+
+    def unknowns(self, attempt: Attempt, *nodes: s.Syntax) -> frozenset[str]:
+        """The symbols that are left in the nodes once the attempt's definitions are put in."""
+        names = _reach(frozenset().union(*map(self.memory.names, nodes)), attempt.definitions)
+        defined = {_naming(note).name for note in attempt.definitions}
+        return names - defined - self.memory.scope.evidence.indices
+
+    def _sides(self, chain: s.Chain, formulas: Iterable[Note]) -> tuple[s.Syntax, ...]:
+        sides = chain.sides
+        for note in formulas:
+            sides = forms.rewritten(sides, *_equation(note).sides)
+        return sides
+
+    def scope(self, attempt: Attempt) -> latex.Scope:
+        if attempt not in self._scopes:
+            scope = self._scopes[attempt] = self.memory.scope.copy()
+            names = sorted(self.names.union(*(note.names for note in attempt.notes)))
+            facts = {note: None for name in names for note in self.memory.facts(name, self.link)}
+            usable = [note for note in facts if note.names <= set(names) and not self._is_own(note)]
+            kinds = [note for name in names for note in self._kinds(name, attempt)]
+            for note in (*kinds, *attempt.definitions, *usable[:MAX_FACTS], *attempt.equations):
+                scope.add(note.said)
+            for name in names:
+                if any(_naming(note).parameters for note in self._definitions(name)):
+                    scope.functions.add(name)
+        return self._scopes[attempt]
+
+    def _kinds(self, name: str, attempt: Attempt) -> Iterator[Note]:
+        """One note of each kind. "A matrix" does not shadow "an n × m matrix"."""
+        is_defined = any(_naming(note).key == name for note in attempt.definitions)
+        old_shapes = attempt.old_shapes and not is_defined
+        found: dict[object, Note] = {}
+        for note in self.memory.kinds(name, self.link):
+            if isinstance(note.said, Declaration) and not old_shapes and self.is_weak(note):
+                continue
+            kind = note.said.key if isinstance(note.said, Declaration) else type(note.said)
+            first = found.setdefault(kind, note)
+            match first.said, note.said:
+                case Declaration(sizes=vague), Declaration(sizes=sizes) if None in vague:
+                    if sizes and None not in sizes and note.age(self.link) <= FRESH:
+                        found[kind] = note
+        yield from found.values()
+
+    def is_loose(self, attempt: Attempt) -> bool:
+        """Whether a function's formula has none of its parameters, as in L(W) = w²."""
+        for note in attempt.definitions:
+            letters = _letters(*_naming(note).parameters)
+            bodies = (_naming(other).body for other in attempt.definitions)
+            if letters and letters.isdisjoint(_letters(*bodies)):
+                return True
+        return False
+
+    def has_old_shapes(self, attempt: Attempt) -> bool:
+        shapes = self.scope(attempt).shapes
+        return bool(shapes) and shapes != self.scope(replace(attempt, old_shapes=False)).shapes
+
+    def is_weak(self, note: Note) -> bool:
+        """Whether the note may well be about another example, or be a loose word."""
+        is_vague = isinstance(note.said, Declaration) and None in note.said.sizes
+        return is_vague or note.age(self.link) > FRESH
+
+
+def _reach(names: Iterable[str], definitions: Sequence[Note]) -> frozenset[str]:
+    """The names, and all that their definitions mention in turn."""
+    reached = frozenset(names)
+    while True:
+        more = reached.union(*(note.names for note in definitions if _naming(note).name in reached))
+        if more == reached:
+            return reached
+        reached = more
+
+
+def _letters(*nodes: s.Syntax) -> set[str]:
+    return {part.text for node in nodes for part in s.walk(node) if isinstance(part, s.Letter)}
+
+
+def _naming(note: Note) -> Naming:
+    assert isinstance(note.said, Naming)
+    return note.said
+
+
+def _is_constraint(note: Note) -> bool:
+    """Whether an equation is as short as WᵀW = I, of the kind that is used without a word."""
+    return len(note.names) <= 3
+
+
+def _equation(note: Note) -> s.Chain:
+    assert isinstance(note.said, Fact)
+    return note.said.chain

@@ -1,0 +1,84 @@
+"""What can be told of a side from how it is written, before any symbol has a meaning."""
+
+from dataclasses import fields, replace
+from itertools import pairwise
+from typing import Any
+
+from derivations.latex import syntax as s
+
+_DERIVATIVE_MARKS = {r"\partial", r"\nabla"}
+_LIMIT_SIGNS = {r"\int", r"\infty", "lim"}
+
+
+def is_zero(node: s.Syntax) -> bool:
+    match node:
+        case s.Number(digits=text) | s.Letter(text=text):
+            return text == "0"
+        case s.Script(base=base, sup=None):
+            return is_zero(base)
+    return False
+
+
+def has_matrix(node: s.Syntax) -> bool:
+    return any(isinstance(part, s.Grid) and not part.cases for part in s.walk(node))
+
+
+def differentiates(node: s.Syntax) -> bool:
+    """Whether there is a derivative in it, in any of its spellings."""
+    for part in s.walk(node):
+        match part:
+            case s.Mark(text=text) if text in _DERIVATIVE_MARKS:
+                return True
+            case s.Script(base=s.Bracket(), primes=primes) if primes:
+                return True
+            case s.Command(name=r"\frac", arguments=arguments) if all(
+                map(_opens_with_d, arguments)
+            ):
+                return True
+            case s.Product(factors=factors):
+                for first, second in pairwise(factors):
+                    if isinstance(first, s.Script) and first.primes and _is_arguments(second):
+                        return True
+    return False
+
+
+def _opens_with_d(node: s.Syntax) -> bool:
+    first = next((part for part in s.walk(node) if not s.parts(part)), None)
+    return isinstance(first, s.Letter) and first.text in ("d", r"\delta")
+
+
+def _is_arguments(node: s.Syntax) -> bool:
+    return isinstance(node, s.Bracket) and node.kind in ("(", "[")
+
+
+def asks_for_value(node: s.Syntax) -> bool:
+    """Whether it is a derivative, an integral, a limit or a series, which are written to be found."""
+    return differentiates(node) or any(
+        isinstance(part, s.Mark | s.Word) and part.text in _LIMIT_SIGNS for part in s.walk(node)
+    )
+
+
+def is_quantity(node: s.Syntax) -> bool:
+    r"""Whether it is one term that may be given a formula as a name is: Var(y), \log p(x), ∂L/∂w."""
+    if isinstance(node, s.Product) and len(node.factors) <= 3 and _is_arguments(node.factors[-1]):
+        return True
+    return not isinstance(node, s.Terms | s.Signed) and differentiates(node)
+
+
+def rewritten(node: Any, old: s.Syntax, new: s.Syntax) -> Any:
+    """A node with `new` wherever `old` stands, as a part of it or as a run of its factors."""
+    if node == old:
+        return s.Bracket(new.span, "(", new)
+    if isinstance(node, tuple) and not isinstance(node, s.Span):
+        return tuple(rewritten(part, old, new) for part in node)
+    if not isinstance(node, s.Node) or not s.parts(node):  # type: ignore[arg-type]
+        return node
+    if isinstance(node, s.Product) and isinstance(old, s.Product):
+        factors, length = list(node.factors), len(old.factors)
+        for start in reversed(range(len(factors))):
+            if tuple(factors[start : start + length]) == old.factors:
+                factors[start : start + length] = [old]
+        node = replace(node, factors=tuple(factors)) if len(factors) < len(node.factors) else node
+    return replace(
+        node, **{f.name: rewritten(getattr(node, f.name), old, new) for f in fields(node)}
+    )

@@ -1,0 +1,112 @@
+"""Put one relation to `verdicts` with each of its attempts, until one of them proves it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from derivations import terms as t
+from derivations.documents import forms
+from derivations.documents.context import Attempt, Context
+from derivations.latex import DoubtfulShape, LatexError, Reading
+from derivations.latex import syntax as s
+from derivations.verdicts import Result, Verdict, decide_readings, is_provable
+
+MAX_ATTEMPTS = 10
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of one attempt. `reading` is None if there was no way to read the relation.
+
+    `is_misshapen` means that the shapes do not fit, but that one of them was only inferred.
+    """
+
+    attempt: Attempt
+    result: Result
+    reading: Reading | None = None
+    is_misshapen: bool = False
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.result.verdict
+
+    @property
+    def fails(self) -> bool:
+        return self.verdict.is_alarm or self.is_misshapen
+
+
+def outcomes(context: Context) -> list[Outcome]:
+    """The outcome of each attempt in turn. If there is a proof, it is the last."""
+    found: list[Outcome] = []
+    for attempt in context.attempts():
+        outcome = attempted(context, attempt)
+        if outcome.verdict is Verdict.PROVED and found and _is_vacuous(context, outcome):
+            continue
+        found.append(outcome)
+        if outcome.verdict is Verdict.PROVED or len(found) == MAX_ATTEMPTS:
+            return found
+    # Definitions that cannot be read, or that belong to another example, must not hide an identity.
+    is_blocked = found[0].verdict in (Verdict.UNCHECKED, Verdict.ILL_FORMED, Verdict.TESTED)
+    if is_blocked and found[0].attempt.notes:
+        found.append(attempted(context, Attempt(shallow=context.link.differentiates)))
+    return found
+
+
+def attempted(context: Context, attempt: Attempt, chain: s.Chain | None = None) -> Outcome:
+    """The outcome of one attempt, without the shapes that are weak evidence if they do not fit."""
+    outcome = _decided(context, attempt, chain)
+    if outcome.verdict is Verdict.ILL_FORMED and context.has_old_shapes(attempt):
+        return _decided(context, replace(attempt, old_shapes=False), chain)
+    return outcome
+
+
+def _decided(context: Context, attempt: Attempt, chain: s.Chain | None) -> Outcome:
+    readings: dict[t.Claim | None, Reading] = {}
+
+    def claims() -> Iterator[t.Claim]:
+        for reading in context.readings(attempt, chain):
+            readings[reading.claim] = reading
+            yield reading.claim
+
+    try:
+        result = decide_readings(claims())
+    except t.DerivationsError as error:
+        return Outcome(attempt, failure(error), is_misshapen=isinstance(error, DoubtfulShape))
+    return Outcome(attempt, result, readings[result.claim])
+
+
+def fault_of_form(context: Context) -> str | None:
+    """Why the right side, read by itself, cannot exist."""
+    body = context.link.right.node
+    alone = context.about(s.relate(body, context.link.sign, body))
+    if not forms.has_matrix(body) and not alone.scope(Attempt(old_shapes=False)).shapes:
+        return None
+    try:
+        next(alone.readings(Attempt(old_shapes=False)))
+    except t.DerivationsError as error:
+        return str(error) if isinstance(error, t.ShapeError) else None
+    if alone.names:
+        return None
+    result = attempted(alone, Attempt()).result
+    return result.message if result.verdict is Verdict.ILL_FORMED else None
+
+
+def failure(error: t.DerivationsError) -> Result:
+    verdict = Verdict.ILL_FORMED if isinstance(error, t.ShapeError) else Verdict.UNCHECKED
+    return Result(verdict, error.reason if isinstance(error, LatexError) else str(error))
+
+
+def _is_vacuous(context: Context, outcome: Outcome) -> bool:
+    """At a stationary point a derivative is 0, and so is a wrong formula with the other sign."""
+    link = context.link
+    return link.differentiates and not link.has_zero_side and vanishes(outcome)
+
+
+def vanishes(outcome: Outcome) -> bool:
+    """Whether the left side is zero under the attempt's hypotheses."""
+    claim = outcome.result.claim
+    if claim is None or not isinstance(claim.statement, t.Relation):
+        return False
+    left = claim.statement.left
+    return is_provable(replace(claim, statement=t.equation(left, t.zeros(left.shape))))
