@@ -22,7 +22,7 @@ from derivations.terms import Budget, OutOfBudget, Prop, Term, Unsupported
 
 DIGITS = 20
 TOLERANCE = 1e-11
-POINTS = 8
+POINTS = 5
 WORK = 300_000
 _BITS = 600
 

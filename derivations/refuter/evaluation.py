@@ -52,7 +52,7 @@ def evaluate(term: Term, scope: Scope) -> Value:
         world, cost = scope.world, NODE_COST
         if term.shape != SCALAR:
             cost += world.size(term.shape[0]) * world.size(term.shape[1])
-        world.budget.spend(cost)
+        world.budget.spend(cost * scope.price)
         try:
             value = scope.known[term] = _RULES.get(type(term), _unsupported)(term, scope)
         except Undefined as error:
@@ -94,6 +94,7 @@ def _constant(term: t.Const, _: Scope) -> Number:
 
 def _call(term: t.Call, scope: Scope) -> Value:
     inputs = [x for arg in term.args for x in entries(matrix(arg, scope))]
+    scope.world.budget.spend(len(inputs) ** 2 * scope.price)
     rows, columns = (range(scope.world.size(size)) for size in term.shape)
     values = [[scope.world.call(term.symbol, inputs, (i, j)) for j in columns] for i in rows]
     return _fitted(term, each(lambda x: _charged(x, scope), values))
@@ -168,7 +169,7 @@ def _entrywise(operation: Callable[..., Number]) -> Callable[[Any, Scope], Value
 
 
 def _product(left: Matrix, right: Matrix, scope: Scope) -> Matrix:
-    scope.world.budget.spend(len(left) * len(right) * len(right[0]))
+    scope.world.budget.spend(len(left) * len(right) * len(right[0]) * scope.price)
     return matrices.product(left, right)
 
 
@@ -224,7 +225,7 @@ def _square(term: Term, scope: Scope) -> Matrix:
     """The rows, with an elimination on them paid for."""
     rows = matrix(term, scope)
     exact = all(type(_charged(x, scope)) is fmpq for x in entries(rows))
-    scope.world.budget.spend(len(rows) ** (3 if exact else 4))
+    scope.world.budget.spend(len(rows) ** (3 if exact else 4) * scope.price)
     return rows
 
 
@@ -346,6 +347,7 @@ def _derivative(term: t.Derivative, scope: Scope) -> Value:
             {var.symbol},
             lambda symbol, indices: varied if indices == member else scope.read(symbol, indices),
         )
+        inner.price = scope.price * 5 // 2
         return each(lambda x: split(x, tag)[1], matrix(term.body, inner))
 
     row, column = (wrt.row, wrt.column) if isinstance(wrt, t.Part) else (None, None)

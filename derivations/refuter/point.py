@@ -16,7 +16,7 @@ from flint import fmpq
 from derivations.refuter.case import Case
 from derivations.refuter.domains import Bound, Domain
 from derivations.refuter.evaluation import evaluate
-from derivations.refuter.matrices import Matrix, entries, total
+from derivations.refuter.matrices import Matrix, each, entries, total
 from derivations.refuter.numbers import ONE, ZERO, Number, Undecided, middle, sign
 from derivations.refuter.scope import Indices, Scope
 from derivations.refuter.structures import structured
@@ -26,6 +26,7 @@ Palette: TypeAlias = Callable[[Symbol], fmpq]
 
 WEIGHTS = Symbol("#weights")
 MEAN, SPREAD = -1, -2
+_SPREAD = fmpq(3, 2)
 _UNCONSTRAINED = Domain()
 
 
@@ -88,7 +89,10 @@ class Point:
         return self.values[key]
 
     def _fluctuation(self, symbol: Symbol, indices: Indices, outcome: int) -> Matrix:
-        mean, spread = (self.read(symbol, indices, part) for part in (MEAN, SPREAD))
+        mean, key = self.read(symbol, indices, MEAN), Key(symbol, indices, SPREAD)
+        if key not in self.values:  # Equal variances are what facts most often ask for.
+            self.values[key] = each(lambda _: _SPREAD, mean)
+        spread = self.read(*key)
 
         def entry(i: int, j: int) -> Number:
             walsh = self._walsh.setdefault((symbol, indices, i, j), len(self._walsh) + 1)
@@ -100,7 +104,6 @@ class Point:
         return rows
 
     def call(self, symbol: Symbol, inputs: list[Number], place: Indices) -> Number:
-        self.budget.spend(len(inputs) ** 2)
         powers = monomials(len(inputs), self.case.degree)
         self.budget.spend(3 * len(powers))
         key = Key(symbol, (len(inputs), *place))
@@ -139,6 +142,7 @@ class Point:
     def _draw(self, symbol: Symbol) -> Matrix:
         domain = self.domain(symbol)
         rows, columns = map(self.size, symbol.shape)
+        self.budget.spend(rows * columns)
         if domain is _UNCONSTRAINED and symbol not in self.integers:
             return [[self.palette(symbol) for _ in range(columns)] for _ in range(rows)]
         draw = self._drawer(symbol, domain)

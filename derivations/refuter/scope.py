@@ -32,7 +32,7 @@ class Scope:
     So x̄ is computed once, however many sums stand around it.
     """
 
-    __slots__ = ("bound", "depth", "known", "parent", "reader", "world")
+    __slots__ = ("bound", "depth", "known", "parent", "price", "reader", "world")
 
     def __init__(
         self,
@@ -44,6 +44,7 @@ class Scope:
         self.world, self.parent, self.bound = world, parent, bound
         self.reader = reader or world.read
         self.depth: int = parent.depth + 1 if parent else 0
+        self.price: int = parent.price if parent else 1  # of one operation; derivatives raise it
         self.known: dict[Node, Any] = {}
 
     def owner(self, symbols: Set[Symbol]) -> Scope:

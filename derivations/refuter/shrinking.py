@@ -20,7 +20,7 @@ from derivations.refuter.sampling import (
 )
 from derivations.refuter.structures import SYMMETRIC
 from derivations.refuter.trial import Judged, judge
-from derivations.terms import Budget, OutOfBudget, Relation
+from derivations.terms import Budget, OutOfBudget, Relation, Symbol
 
 WORK = 150_000
 SIMPLE = [fmpq(*x) for x in ((0,), (1,), (-1,), (2,), (-2,), (1, 2), (3,), (-1, 2), (4,), (1, 3))]
@@ -33,7 +33,7 @@ def shrink(found: Judged) -> Judged:
     with suppress(OutOfBudget):
         for _ in range(3):
             before = found
-            for key in found.keys:
+            for key in sorted(found.keys, key=lambda key: key.symbol != Symbol(key.symbol.name)):
                 for simpler in _simpler(found, key, budget):
                     found = simpler
             if found is before:

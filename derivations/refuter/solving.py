@@ -171,12 +171,13 @@ class Solver:
     def _linear(self, cells: list[Cell], residuals: Residuals) -> Iterator[dict[Cell, Number]]:
         """Solutions if the residuals are affine in the cells: by elimination, then by scaling them
         all, which keeps probabilities positive."""
+        self.point.budget.spend(len(cells) ** 2 // 4)
         now = [self._get(cell) for cell in cells]
         rows = self._with({cell: Affine(ZERO, {k: ONE}) for k, cell in enumerate(cells)}, residuals)
         if any(row is CURVED for row in rows):
             return
         rows = [row if type(row) is Affine else Affine(row, {}) for row in rows]
-        involved = sorted({k for row in rows for k in row.coefficients})
+        involved = sorted({k for row in rows for k, c in row.coefficients.items() if sign(c) != 0})
         if len(rows) == 1 and len(involved) > 1 and self.point.domain(cells[0][0].symbol).bounds:
             slope = total(c * now[k] for k, c in rows[0].coefficients.items())
             if sign(slope):

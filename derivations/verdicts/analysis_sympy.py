@@ -11,7 +11,7 @@ from derivations.terms.from_sympy import from_sympy
 from derivations.terms.guard import guarded
 from derivations.terms.to_sympy import to_sympy
 
-CALLS = 1_500_000
+CALLS = 1_200_000
 
 
 def evaluate(term: Term, assumptions: Mapping[Var, Set[str]]) -> tuple[Term, list[Prop]] | None:

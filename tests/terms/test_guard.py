@@ -1,0 +1,26 @@
+import sys
+
+import pytest
+
+from derivations.terms import OutOfBudget
+from derivations.terms.guard import guarded
+
+
+def nothing():
+    pass
+
+
+def stubborn():
+    while True:
+        try:
+            nothing()
+        except Exception:
+            continue
+
+
+def test_the_guard_stops_work_that_swallows_errors_and_leaves_no_trace():
+    before = sys.getprofile()
+    with pytest.raises(OutOfBudget):
+        guarded(stubborn, calls=1000)
+    assert sys.getprofile() is before
+    assert guarded(lambda: 7, calls=10) == 7
