@@ -38,7 +38,7 @@ def compared(objective: Objective, solution: Solution, descent: Descent) -> Cros
         best, loss = objective.loss(found), objective.loss(_off_bounds(objective, claimed))
         free = problem.free(_off_bounds(objective, np.clip(found, *objective.limits)))
         scale = scale_at(problem, free, best, sampled=True)
-        units = scale.units * abs(problem.point(free)[1])
+        units = scale.units * np.abs(problem.point(free)[1])
         gap = claimed - found
         if solution.deficient:
             gap -= scale.flat @ (scale.flat.T @ gap)

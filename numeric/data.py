@@ -29,6 +29,10 @@ class Powers:
            [ 3.,  9., 27.]])
     """
 
+    bases: list[Raw]
+    degree: int
+    shape: tuple[int, int]
+
     def __init__(self, values: Any, degree: int) -> None:
         if not isinstance(degree, Integral) or degree < 1:
             raise DataError(f"the degree must be a whole number of at least 1, not {degree!r}")

@@ -107,7 +107,8 @@ class _Reader:
         return node.func(*map(self.scalar, node.args)) if node.args else node
 
     def reduction(self, node: Expr) -> Expr:
-        axes, inside, reader = [], S.true, self
+        axes: list[Axis] = []
+        inside, reader = S.true, self
         for limits in reversed(node.limits):
             axis, condition, reader = reader.enter(limits)
             axes, inside = [*axes, axis], inside & condition

@@ -28,7 +28,7 @@ _identity = lru_cache(maxsize=1)(np.eye)
 
 def _probes(size: int) -> Array:
     """A matrix P of few columns, with P Pᵀ near the identity."""
-    return np.random.default_rng(0).choice([-1.0, 1.0], (size, PROBES)) / np.sqrt(PROBES)
+    return np.random.default_rng(0).choice([-(PROBES**-0.5), PROBES**-0.5], (size, PROBES))
 
 
 class FloatSolver:
@@ -117,7 +117,7 @@ class PreciseSolver:
             basis, rest = np.append(basis, rest[chosen]), np.delete(rest, chosen)
             if not len(rest):
                 self.ranks.append((len(a), len(a)))
-                return self.regular(scaled, unit[:, None] * b) * unit[:, None]
+                return np.asarray(self.regular(scaled, unit[:, None] * b) * unit[:, None])
             spans = self.regular(scaled[np.ix_(basis, basis)], scaled[np.ix_(basis, rest)])
             explained = _product(scaled[np.ix_(rest, basis)], spans)
             remainder = rounded(scaled[np.ix_(rest, rest)] - explained)
@@ -126,7 +126,7 @@ class PreciseSolver:
             return None
         self.ranks.append((len(basis), len(a)))
         if not len(basis):
-            return 0 * b
+            return np.asarray(0 * b)
         rows = 0 * a[basis]
         rows[np.arange(len(basis)), basis] += 1
         rows[:, rest] = unit[basis, None] * spans / unit[rest]

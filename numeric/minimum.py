@@ -44,7 +44,8 @@ class Search:
 
     def __iter__(self) -> Iterator[Place]:
         place = first = Place(self.start, *self.problem.both(self.start))
-        recent, sampled, scales = [place], True, []
+        recent, sampled = [place], True
+        scales: list[Scale] = []
         yield place
         while True:
             before = place

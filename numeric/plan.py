@@ -96,7 +96,7 @@ class Plan:
         """The columns that are no polynomials in the data, such as log(x)."""
         read = {name: values[name] for name in self.derive.arguments}
         require_finite(read, first_row)
-        columns = None
+        columns: Sequence[Any] = ()
         if kinds_of(read.values()) == {Fraction} and self.is_rational:
             columns = self.derived_exactly(read)
         with np.errstate(all="ignore"):
@@ -104,12 +104,12 @@ class Plan:
         require_finite(dict(zip(self.derived.values(), columns, strict=True)), first_row)
         return dict(zip(self.derived, columns, strict=True))
 
-    def derived_exactly(self, read: Mapping[str, Any]) -> list[Any] | None:
+    def derived_exactly(self, read: Mapping[str, Any]) -> list[Any]:
         known = {n: v if isinstance(v, int) else _exact(v) for n, v in read.items()}
         try:
             return [_fractions(c) for c in self.derive(known, PreciseSolver(exact=True))]
         except ZeroDivisionError:
-            return None
+            return []
 
     @np.errstate(all="ignore")
     def in_floats(self, values: Mapping[str, Any]) -> tuple[Solution, float]:

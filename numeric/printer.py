@@ -181,7 +181,7 @@ class Printer:
                 return self.total(*node.args[0].args)
             case Solved():
                 matrix, vector, index = node.args
-                return self.solved(matrix, *vector.args, index)
+                return self.solved(matrix, vector.args[0], vector.args[1], index)
             case Inverted():
                 matrix, row, column = node.args
                 axis = fresh(*matrix.args[0].range)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from numeric.errors import DataError
 from numeric.objective import Objective
@@ -45,7 +46,7 @@ class Unbounded:
         above, below = np.log(point - low), np.log(high - point)
         return np.select(self.cases(), [above - below, above, below], point)
 
-    def cases(self) -> list[Array]:
+    def cases(self) -> list[NDArray[np.bool_]]:
         has_low, has_high = map(np.isfinite, self.objective.limits)
         return [has_low & has_high, has_low, has_high]
 

@@ -149,7 +149,8 @@ class _Writer:
             )
         for name, pair in gram.scatters.items():
             self.christen(name, "S_" + "".join(labels[number] for number in pair))
-            product, both = Mul(), []
+            both: list[Axis] = []
+            product = Mul()
             for number in pair:
                 body, axes = values(gram.columns[number])
                 mean = named(means[number])

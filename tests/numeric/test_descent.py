@@ -46,7 +46,7 @@ def test_outcomes(rate, steps, outcome):
 def test_the_default_converges_on_collinear_columns_of_unequal_scale(solvers):
     random = np.random.default_rng(0)
     trend = np.arange(16.0)[:, None] + 0.05 * random.normal(size=(16, 6))
-    X = (trend + [80, 20, 50, 30, 100, 1947]) * [1, 1e4, 100, 100, 1e3, 1]
+    X = (trend + np.array([80, 20, 50, 30, 100, 1947])) * [1, 1e4, 100, 100, 1e3, 1]
     data = {"X": X, "y": random.normal(6e4, 300, 16), "lambda_": 0}
     assert solvers["centring"].cross_check(data).difference < 1e-8
 
