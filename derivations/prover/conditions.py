@@ -37,7 +37,11 @@ def _is_open(node: t.Node, integers: frozenset[t.Symbol]) -> bool:
         case t.Apply(name, args):
             return name in _SMOOTH or t.free(*args) <= integers
         case t.Pow(base, exponent):
-            return t.is_integer(exponent, integers) or t.free(base) <= integers
+            return (
+                t.is_integer(exponent, integers)
+                or base == t.E
+                or (isinstance(base, t.Num) and base.value > 0)
+            )
         case t.Relation(sign):
             return sign in ("<", ">", "!=")
         case t.Sum(_, lower, upper):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from derivations import terms as t
+from derivations.prover.algebra.indices import bound_below
 from derivations.prover.algebra.matrices import at
 from derivations.prover.algebra.polynomials import Poly, constant
 from derivations.prover.algebra.quotients import base, cancelled, factor, numerator
@@ -38,8 +39,11 @@ class Context:
         self.space, self.goal, self.facts, self.claim = space, goal, facts, claim
         self.lowering = lowering = Lowering(*claim)
         for node in t.walk(goal, *facts):
-            if whole and isinstance(node, t.Term):
-                space.whole.update(lowering.size(size) for size in node.shape if size != 1)
+            for size in node.shape if isinstance(node, t.Term) and not node.is_scalar else ():
+                if isinstance(size, t.Total):
+                    bound_below(lowering.size(size) - 1)
+                if whole and size != 1:
+                    space.whole.add(lowering.size(size))
             if isinstance(node, t.Block):
                 for size, parts in partitions(node):
                     space.partitions.setdefault(

@@ -1,12 +1,11 @@
 """Using an equation by solving it for one unknown, which then vanishes from goal and facts."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 from derivations.prover.algebra.exponentials import exp, log
 from derivations.prover.algebra.functions import entry
 from derivations.prover.algebra.indices import (
     UNIVERSAL,
-    at_least,
     fresh_index,
     is_integral,
     universals,
@@ -28,10 +27,10 @@ from derivations.prover.algebra.quotients import base, cancelled, divide, factor
 from derivations.prover.algebra.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, termwise
 from derivations.prover.algebra.sums import is_rectangular
 from derivations.prover.algebra.workspace import Undefined, workspace
-from derivations.prover.facts import Fact, admits
+from derivations.prover.facts import Fact, admits, changed
 from derivations.prover.knowledge import Knowledge, variables
-from derivations.terms import Unsupported
 
+MAX_DERIVED = 24
 Change = Callable[[Poly], Poly]
 
 
@@ -57,19 +56,10 @@ def equations(goal: Poly, known: Knowledge) -> dict[Fact, Poly]:
         for fact in linked:
             waiting.remove(fact)
             reached |= variables(fact.poly)
-            if not set(universals(fact.guard)) <= fact.poly.indices:
-                continue
             poly = multiply(zero_factors(fact.poly, others))
-            if poly and fact.poly.indices - poly.indices <= _never_empty(fact.poly):
+            if poly and fact.keeps(poly):
                 found[fact] = poly
     return found
-
-
-def _never_empty(poly: Poly) -> set[Atom]:
-    """A fact for all i says something without i only if there is an i."""
-    return {
-        i for i in poly.indices if not i.args or i not in universals(poly) or at_least(i.args[0], 1)
-    }
 
 
 def eliminated(goal: Poly, known: Knowledge) -> tuple[Poly, Knowledge]:
@@ -82,10 +72,14 @@ def eliminated(goal: Poly, known: Knowledge) -> tuple[Poly, Knowledge]:
         solutions = ((fact, _solution(poly, known)) for fact, poly in found.items())
         used, change = next(((fact, change) for fact, change in solutions if change), (None, None))
         if change:
-            known = Knowledge(changed_facts((f for f in known.facts if f != used), change))
+            known = Knowledge(changed((f for f in known.facts if f != used), change))
             goal = known.settle(change(goal))
         elif new := [
-            p for poly in found.values() if poly not in derived for p in _undone(poly, known)
+            consequence
+            for fact, poly in found.items()
+            if poly not in derived
+            for consequence in _undone(poly, known)
+            if fact.keeps(consequence)
         ]:
             derived.update(found.values(), (multiply(zero_factors(p, known)) for p in new))
             known = known.assuming(*(Fact(poly, NULL) for poly in new))
@@ -94,24 +88,6 @@ def eliminated(goal: Poly, known: Knowledge) -> tuple[Poly, Knowledge]:
         else:
             break
     return goal, known
-
-
-MAX_DERIVED = 24
-
-
-def changed_facts(facts: Iterable[Fact], change: Change) -> Iterator[Fact]:
-    for fact in facts:
-        try:
-            new = fact.map(change)
-        except (Undefined, Unsupported):
-            continue
-        # An index that drops out takes with it the proviso that its range is not empty.
-        if (
-            new is fact
-            or fact.poly.indices <= _never_empty(fact.poly)
-            or (len(universals(new.poly)) == len(universals(fact.poly)))
-        ):
-            yield new
 
 
 def _undone(poly: Poly, known: Knowledge) -> Iterator[Poly]:

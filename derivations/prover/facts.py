@@ -1,7 +1,7 @@
 """A hypothesis in normal form, and its instances."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from derivations.prover.algebra.piecewise import solved_for
 from derivations.prover.algebra.polynomials import ONE, Atom, Kind, Poly, within
 from derivations.prover.algebra.signs import Signs
 from derivations.prover.algebra.workspace import Undefined, remembered, spend
+from derivations.terms import Unsupported
 
 MAX_INSTANCES = 16
 Assignment = dict[Atom, Poly]
@@ -33,6 +34,24 @@ class Fact(NamedTuple):
     def map(self, change: Callable[[Poly], Poly]) -> "Fact":
         guard = change(self.guard)
         return Fact(change(self.poly) if guard else guard, self.signs, guard)
+
+    def keeps(self, consequence: Poly) -> bool:
+        """Whether a consequence has all indices whose range may be empty. If x_i a > 0 for i from 2
+        to n, it does not follow that a ≠ 0."""
+        kept = {index.label for index in consequence.indices}
+        lost = (index for index in self.poly.indices if index.label not in kept)
+        return all(at_least(size, 1) for index in lost for size in index.args)
+
+
+def changed(facts: Iterable[Fact], change: Callable[[Poly], Poly]) -> Iterator[Fact]:
+    """The facts after a substitution, less those that it spoils."""
+    for fact in facts:
+        try:
+            new = fact.map(change)
+        except (Undefined, Unsupported):
+            continue
+        if fact.keeps(new.poly):
+            yield new
 
 
 def generalised(fact: Fact) -> Fact:

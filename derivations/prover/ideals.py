@@ -9,8 +9,8 @@ from derivations.prover.algebra.quotients import Ring, base, content, factor, nu
 from derivations.prover.algebra.signs import NULL
 from derivations.prover.algebra.workspace import Undefined, spend
 from derivations.prover.algebra.zero import is_zero
-from derivations.prover.elimination import changed_facts, equations, isolated, zero_factors
-from derivations.prover.facts import Fact, instances
+from derivations.prover.elimination import equations, isolated, zero_factors
+from derivations.prover.facts import Fact, changed, instances
 from derivations.prover.knowledge import Knowledge
 
 # Flint cannot be interrupted, so it gets only small systems and stops at these sizes.
@@ -43,7 +43,7 @@ def _by_solving(goal: Poly, ground: list[Poly], known: Knowledge) -> bool:
         def change(poly: Poly, atom: Atom = atom, value: Poly = value) -> Poly:
             return with_atoms(poly, {atom.kind}, {atom: value}.get)
 
-        known = Knowledge(changed_facts(known.facts, change))
+        known = Knowledge(changed(known.facts, change))
         try:
             goal = known.settle(change(goal))
             ground = [multiply(zero_factors(change(p), known)) for p in ground if p is not used]

@@ -1,6 +1,6 @@
 """Induction on a size, which settles geometric and telescoping sums and recurrences."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from derivations.prover.algebra.hazards import hazards
 from derivations.prover.algebra.indices import at_least, is_integral, universals
@@ -14,12 +14,24 @@ from derivations.prover.knowledge import Knowledge
 Case = tuple[Poly, Knowledge]
 
 
-def inductions(goal: Poly, known: Knowledge) -> Iterator[tuple[Case, Case]]:
+def by_induction(goal: Poly, known: Knowledge, shown: Callable[[Poly, Knowledge], bool]) -> bool:
+    """A condition on the way would have to hold at every size, so none is allowed."""
+    required = workspace().required
+    start = len(required)
+    for n, cases in _inductions(goal, known):
+        if all(shown(*case) for case in cases):
+            return all(n.label not in p.uses or evidently_nonzero(p) for p in required[start:])
+    return False
+
+
+def _inductions(goal: Poly, known: Knowledge) -> Iterator[tuple[Atom, list[Case]]]:
     """For each size n that allows it, the first case and the step from n to n + 1.
 
     The claim is known to exist, and the facts to hold, at the given n only. So facts that mention
     n are dropped, and the goal must exist at all smaller sizes if it does at this one.
     """
+    if Kind.GUARD in goal.uses:
+        return
     recurrent = any(fact.signs == NULL and universals(fact.poly) for fact in known.facts)
     ranges = [
         size
@@ -40,7 +52,7 @@ def inductions(goal: Poly, known: Knowledge) -> Iterator[tuple[Case, Case]]:
                 fact for fact in known.facts if n.label not in fact.poly.uses | fact.guard.uses
             )
             step = _at(goal, n, n.poly + 1), steady.assuming(Fact(goal, NULL))
-            yield (_at(goal, n, first), steady), step
+            yield n, [(_at(goal, n, first), steady), step]
 
 
 def _is_plain(atom: Atom) -> bool:

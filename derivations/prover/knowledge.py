@@ -197,7 +197,11 @@ class Knowledge:
 
     @cached_property
     def unguarded(self) -> list[Fact]:
-        return [fact for fact in self.facts if self.settle(fact.guard) == ONE]
+        """The facts whose guards are met. A guard with indices of its own may have no instance."""
+        plain = (
+            fact for fact in self.facts if fact.poly.indices.issuperset(universals(fact.guard))
+        )
+        return [fact for fact in plain if fact.guard is ONE or self.settle(fact.guard) == ONE]
 
     @cached_property
     def invertible(self) -> list[Atom]:
@@ -207,7 +211,7 @@ class Knowledge:
             for fact in self.unguarded
             if not fact.signs & NULL and Kind.DET in fact.poly.uses
             for atom, _ in factor(fact.poly)[1]
-            if atom.kind is Kind.DET
+            if atom.kind is Kind.DET and fact.keeps(atom.poly)
         )
         return list(dict.fromkeys(found))
 
@@ -216,7 +220,7 @@ class Knowledge:
         return any(
             not fact.signs & self.signs(fact.poly)
             for fact in self.unguarded
-            if not universals(fact.poly) and not universals(fact.guard)
+            if not universals(fact.poly)
         )
 
 
@@ -227,9 +231,8 @@ def _comparable(poly: Poly, known: Knowledge) -> Iterator[Poly]:
         low, high = (term(m, c) for m, c in sorted(poly.terms.items(), key=lambda item: item[1]))
         if known.signs(high, 1) == known.signs(-low, 1) == POSITIVE:
             yield log(high) - log(low) if Kind.EXP in kinds else high * high - low * low
-    elif kinds == {Kind.LOG} and len(poly.terms) == len(poly.atoms) > 1:
-        if all(abs(poly.coefficient(atom)) == 1 for atom in poly.atoms):
-            yield known.settle(exp(poly) - 1)
+    elif kinds == {Kind.LOG} and [abs(poly.coefficient(atom)) for atom in poly.atoms] == [1, 1]:
+        yield known.settle(exp(poly) - 1)
 
 
 def _nonzero_parts(fact: Fact) -> Iterator[Fact]:
@@ -245,5 +248,6 @@ def _nonzero_parts(fact: Fact) -> Iterator[Fact]:
             inner = Fact(substitute(body, {index: everywhere}), NONZERO, fact.guard)
         else:
             continue
-        yield inner
-        yield from _nonzero_parts(inner)
+        if fact.keeps(inner.poly):
+            yield inner
+            yield from _nonzero_parts(inner)

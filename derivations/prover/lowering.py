@@ -40,7 +40,7 @@ from derivations.prover.algebra.sums import over, summation
 from derivations.prover.algebra.trigonometry import circle, pi
 from derivations.prover.algebra.workspace import require, spend, workspace
 from derivations.prover.binding import lower_binder
-from derivations.prover.facts import Fact
+from derivations.prover.facts import Fact, changed
 from derivations.prover.scopes import Scope
 
 SIGNS = {
@@ -440,6 +440,6 @@ class Lowering:
         body = self.entry(term.body, i, j, Scope(scope, {copy.symbol: copy for copy in copies}))
         inner_facts, inner_conditions = self.learned[learned:], space.required[required:]
         del self.learned[learned:], space.required[required:]
-        self.learned.extend([fact.map(placed) for fact in inner_facts])
+        self.learned.extend(list(changed(inner_facts, placed)))
         space.required.extend([placed(poly) for poly in inner_conditions])
         return placed(body)

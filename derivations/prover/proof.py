@@ -86,7 +86,7 @@ def _goals(prop: t.Prop, facts: Facts, marks: Facts) -> Iterator[tuple[t.Prop, F
 
 
 def _proof_of(goal: t.Prop, facts: Facts, claim: Facts, budget: t.Budget) -> Proof | None:
-    """Sizes such as 3 or d + 1 are first treated like letters, which is quicker, then spelled out."""
+    """Sizes such as 3 or d + 1 are first treated like letters, then spelled out."""
     nodes = list(t.walk(goal, *facts))
     sizes = {size for node in nodes if isinstance(node, t.Term) for size in node.shape}
     compound = any(size != 1 and not isinstance(size, str) for size in sizes)

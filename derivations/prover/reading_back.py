@@ -172,7 +172,7 @@ class Reader:
         return term
 
     def _is_named(self, letter: Atom) -> bool:
-        """Whether the letter is a declared matrix, an inverse or a power, or the transpose of one."""
+        """Whether the letter is a declared matrix, an inverse or a power, up to transposition."""
         atom = letter.args[0].atom
         if not atom or atom.kind not in (Kind.ENTRY, Kind.INVERSE, Kind.POWER):
             return False

@@ -1,6 +1,7 @@
 """The search for a proof that a form is zero, cheapest method first."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from derivations.prover.algebra.exponentials import exp
 from derivations.prover.algebra.hazards import is_total
@@ -16,7 +17,7 @@ from derivations.prover.closed_forms import with_closed_forms
 from derivations.prover.elimination import eliminated, equations, sides, zero_factors
 from derivations.prover.facts import Fact, instances
 from derivations.prover.ideals import follows
-from derivations.prover.induction import inductions
+from derivations.prover.induction import by_induction
 from derivations.prover.knowledge import Knowledge
 from derivations.prover.matrix_laws import MatrixLaws, with_determinants
 from derivations.prover.networks import rewritings
@@ -49,9 +50,8 @@ def vanishes(
         for method, other in _sufficient(goal, known):
             if vanishes(other, known, splits, last=True):
                 return method
-        for cases in inductions(original, given):
-            if all(_attempt(*case, splits) for case in cases):
-                return "induction"
+        if by_induction(original, given, partial(_attempt, splits=splits)):
+            return "induction"
     cases_of = _cases(goal, known, doubts) if splits else []
     if cases_of and all(_holds_in(case, goal, known, splits - 1, last) for case in cases_of):
         return "cases"

@@ -14,6 +14,7 @@ from derivations.prover.algebra.polynomials import (
     Poly,
     add,
     intern,
+    multiply,
 )
 from derivations.prover.algebra.quotients import power
 from derivations.prover.algebra.workspace import Undefined, spend
@@ -30,7 +31,7 @@ Change = Callable[[Poly], Poly]
 
 
 def replaced(poly: Poly, image: Callable[[Atom, Exponent], Poly | None]) -> Poly:
-    """The form with `image(atom, exponent)` for each power at its top level, unless that is None."""
+    """The form with `image(atom, exponent)`, unless it is None, for each top-level power."""
     kept: dict[Monomial, Any] = {}
     changed = []
     for monomial, c in poly.terms.items():
@@ -44,12 +45,13 @@ def replaced(poly: Poly, image: Callable[[Atom, Exponent], Poly | None]) -> Poly
         if not images:
             kept[monomial] = c
             continue
-        result = Poly({tuple(rest): c})
-        for new in images:
-            result = result * new
-        changed.append(result)
+        changed.append(
+            multiply([Poly({tuple(rest): c}), *images]) if rest else multiply(images).scaled(c)
+        )
     spend(3 + len(poly.terms))
-    return add([Poly(kept), *changed]) if changed else poly
+    if not changed:
+        return poly
+    return add([Poly(kept), *changed]) if kept or changed[1:] else changed[0]
 
 
 def _rebuilt(atom: Atom, exponent: Exponent, change: Change) -> Poly | None:

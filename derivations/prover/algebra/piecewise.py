@@ -116,7 +116,7 @@ def absolute(poly: Poly) -> Poly:
 
 
 def guarded(condition: Poly, branch: Poly) -> Poly:
-    """`branch` where the indicator `condition` is 1, else 0. Only what exists is multiplied by 0."""
+    """`branch` where the indicator `condition` is 1, else 0. A partial form is kept apart."""
     if condition.value is not None:
         return condition * branch
 

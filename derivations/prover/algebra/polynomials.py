@@ -225,7 +225,7 @@ def add(polys: Iterable[Poly]) -> Poly:
 def multiply(polys: Iterable[Poly]) -> Poly:
     result = ONE
     for poly in polys:
-        result = result * poly
+        result = poly if result is ONE else result * poly
     return result
 
 
@@ -271,7 +271,8 @@ def _reduced(monomial: Monomial) -> Poly | None:
 
 def linear(poly: Poly, image: Callable[[Monomial], Poly]) -> Poly:
     """Extend a map on monomials to polynomials."""
-    return add([image(monomial).scaled(c) for monomial, c in poly.terms.items()])
+    parts = [image(monomial).scaled(c) for monomial, c in poly.terms.items()]
+    return parts[0] if len(parts) == 1 else add(parts)
 
 
 def intern(
