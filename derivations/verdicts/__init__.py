@@ -2,7 +2,7 @@
 
 from derivations.verdicts.assumptions import Assumption, usual_assumption
 from derivations.verdicts.decision import decide, decide_readings, is_provable
-from derivations.verdicts.fixes import Fix, find_fix
+from derivations.verdicts.fixes import Fix, find_fix, recompute
 from derivations.verdicts.proving import prove
 from derivations.verdicts.result import Result, Verdict
 
@@ -16,5 +16,6 @@ __all__ = [
     "find_fix",
     "is_provable",
     "prove",
+    "recompute",
     "usual_assumption",
 ]

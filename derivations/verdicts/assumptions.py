@@ -110,6 +110,10 @@ def _is_scalar(var: Var) -> bool:
     return var.is_scalar
 
 
+def _is_label(var: Var) -> bool:
+    return var.is_scalar and var.name in ("y", "t", "Y")
+
+
 def _mirrored(var: Var) -> Prop:
     if var.is_scalar:
         return equation(var, replace(var, indices=var.indices[::-1]))
@@ -127,16 +131,16 @@ KINDS: dict[str, Callable[[Claim], Guesses]] = {
         "symmetric",
         _mirrored,
     ),
-    "positive": _each(_is_scalar, "positive", lambda var: Relation(">", var, ZERO)),
     "nonzero": _each(_is_scalar, "not zero", lambda var: Relation("!=", var, ZERO)),
+    "positive": _each(_is_scalar, "positive", lambda var: Relation(">", var, ZERO)),
     "definite": _each(_is_square, "positive definite", lambda var: t.Is(var, "positive definite")),
     "invertible": _each(_is_square, "invertible", lambda var: t.Is(var, "invertible")),
     "normalised": _total(ONE),
     "orthonormal": _each(lambda var: 1 not in var.shape, "orthonormal by columns", _orthonormal),
     "unit": _each(lambda var: var.shape[0] != 1 == var.shape[1], "of length 1", _orthonormal),
     "uncorrelated": _uncorrelated,
-    "binary": _each(_is_scalar, "0 or 1", lambda var: t.Member(var, (ZERO, ONE))),
-    "sign": _each(_is_scalar, "−1 or 1", lambda var: t.Member(var, (t.num(-1), ONE))),
+    "binary": _each(_is_label, "0 or 1", lambda var: t.Member(var, (ZERO, ONE))),
+    "sign": _each(_is_label, "−1 or 1", lambda var: t.Member(var, (t.num(-1), ONE))),
     "centred": _total(ZERO),
     "commuting": _commuting,
 }

@@ -78,6 +78,25 @@ def rounds_to(formula: Term, rows: list[list[Printed]], *, roughly: bool) -> boo
     return False if False in answers else None if None in answers else True
 
 
+def right_digits(relation: Relation) -> list[str]:
+    """For `formula = numbers`, each entry to as many places as it has; "" where that one is right."""
+    rows = printed_entries(relation.right)
+    if not rows or t.free(relation.left):
+        return []
+    return [
+        "" if _agrees(value, number, roughly=False) else _rounded(value, number)
+        for pair in zip(refuter.value(relation.left), rows, strict=True)
+        for value, number in zip(*pair, strict=True)
+    ]
+
+
+def _rounded(value: Any, number: Printed) -> str:
+    places = len(str(number.unit.denominator)) - 1
+    middle = value if isinstance(value, fmpq) else value.mid().fmpq()
+    units = int((middle * 10**places + fmpq(1, 2)).floor())
+    return format(Decimal(f"{units}e-{places}"), "f") if abs(units) < 10**100 else ""
+
+
 def _agrees(value: Any, number: Printed, roughly: bool) -> bool:
     lower, upper = _window(number, roughly)
     # The far end of a window is open, as 0.3 is not 0.2 cut short; `≈` allows a whole unit.

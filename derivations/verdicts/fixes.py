@@ -1,15 +1,22 @@
 """The search for one small edit of the author's own LaTeX that makes a wrong step provable."""
 
+import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
+from derivations import terms as t
 from derivations.latex import Edit, Macros, slips
-from derivations.terms import Claim, DerivationsError, Node, Relation
+from derivations.refuter import Effort, search
+from derivations.terms import Claim, DerivationsError
+from derivations.verdicts.decimals import right_digits
 from derivations.verdicts.decision import is_provable, limits_in
+
+Reread = Callable[[str], Iterable[Claim]]
 
 MAX_EDITS = 600
 MAX_LIMITS = 8
+_NUMBER = re.compile(r"(?:[-−]\s*)?\d+(?:\.\d+)?")
 
 
 @dataclass(frozen=True)
@@ -25,25 +32,48 @@ def find_fix(
     text: str,
     start: int,
     end: int,
-    reread: Callable[[str], Iterable[Claim]],
+    reread: Reread,
     macros: Macros | None = None,
     *,
     max_edits: int = MAX_EDITS,
 ) -> Fix | None:
-    """The likeliest edit of `text[start:end]` that gives a proved step with two different sides.
+    """The likeliest edit of `text[start:end]` that gives a proved step that says something.
 
     `reread` takes the whole edited text and gives the step's readings.
     """
+    edits = islice(slips(text, start, end, macros), max_edits)
+    return _first_proved(edits, text, start, end, reread)
+
+
+def recompute(text: str, start: int, end: int, reread: Reread) -> Fix | None:
+    """Where `text[start:end]` prints the result of some arithmetic, the digits that are right.
+
+    Any wrong result has such a fix, so it is no sign that the step was nearly right.
+    """
+    try:
+        statement = t.unfold(next(iter(reread(text)))).statement
+        digits = right_digits(statement) if isinstance(statement, t.Relation) else []
+    except DerivationsError:
+        return None
+    if not digits or len(digits) != len(_NUMBER.findall(text[start:end])):
+        return None
+    new = _NUMBER.sub(lambda old: digits.pop(0) or old[0], text[start:end])
+    return _first_proved([Edit("number", start, end, new)], text, start, end, reread)
+
+
+def _first_proved(
+    edits: Iterable[Edit], text: str, start: int, end: int, reread: Reread
+) -> Fix | None:
     tried: set[Claim] = set()
-    limits: set[Node] = set()
-    for edit in islice(slips(text, start, end, macros), max_edits):
+    limits: set[t.Node] = set()
+    for edit in edits:
         edited = edit.apply(text)
         try:
             for claim in reread(edited):
                 more = limits | limits_in(claim.statement)
-                if claim in tried or _is_trivial(claim) or len(more) > MAX_LIMITS:
+                if claim in tried or len(more) > MAX_LIMITS:
                     continue
-                if is_provable(claim):
+                if is_provable(claim) and _says_something(claim):
                     return Fix(edit, edited[start : end + len(edited) - len(text)].strip(), claim)
                 tried.add(claim)
                 limits = more
@@ -52,6 +82,14 @@ def find_fix(
     return None
 
 
-def _is_trivial(claim: Claim) -> bool:
-    statement = claim.statement
-    return isinstance(statement, Relation) and statement.left == statement.right
+def _says_something(claim: Claim) -> bool:
+    """Not a = a, not a conclusion that needs no premise, and not √(−x²) = x, true only at 0."""
+    match claim.statement:
+        case t.Relation(_, left, right) if left == right:
+            return False
+        case t.Implies(_, conclusion) | t.Iff(_, conclusion):
+            return not is_provable(replace(claim, statement=conclusion))
+    unfolded = t.unfold(claim)
+    if unfolded.facts or limits_in(unfolded.statement):
+        return True
+    return search(unfolded.statement, effort=Effort.GLANCE).witnessed

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from derivations.latex import LatexError, parse, read_claim
 from derivations.terms import Claim, DerivationsError, ShapeError
 from derivations.verdicts.assumptions import usual_assumption
 from derivations.verdicts.decision import decide_readings
-from derivations.verdicts.fixes import find_fix
+from derivations.verdicts.fixes import find_fix, recompute
 from derivations.verdicts.result import Result, Verdict
 
 
@@ -54,8 +55,10 @@ def _assumption(claim: Claim) -> str | None:
 
 def _suggestion(claim: str, given: Sequence[Any]) -> str | None:
     """A slip is likeliest in the last side, which is what the author worked out."""
-    sides = [side for statement in parse(claim).statements for side in statement.chain.sides]
-    for side in reversed(sides):
-        if fix := find_fix(claim, *side.span, partial(_readings, given=given)):
-            return fix.edit.apply(claim)
-    return None
+    reread = partial(_readings, given=given)
+    spans = [side.span for statement in parse(claim).statements for side in statement.chain.sides]
+    # Each side goes with the sign before it, which may be what is wrong.
+    ends = [spans[0].start, *(span.end for span in spans)]
+    fixes = (find_fix(claim, *span, reread) for span in reversed(list(pairwise(ends))))
+    fix = recompute(claim, *spans[-1], reread) or next(filter(None, fixes), None)
+    return fix.edit.apply(claim) if fix else None
