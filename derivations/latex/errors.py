@@ -8,6 +8,7 @@ from derivations.terms import DerivationsError
 MAX_LENGTH = 20_000  # characters in a formula
 MAX_NESTING = 40  # brackets, scripts and commands inside one another
 MAX_EXPANSION = 50_000  # tokens that macros may write in one formula
+MAX_FACTORS = 300  # side by side in one product
 MAX_DIGITS = 1_000  # digits in a number
 
 _CONTEXT = 60

@@ -191,6 +191,27 @@ def _lost_factors(step: Step) -> Iterator[Change]:
                 yield Span(name.span.start, after.span.start), ""
 
 
+def _repeated(step: Step) -> Iterator[Change]:
+    """One change of sign in a bracket, wherever that bracket recurs."""
+    brackets = [site.node for site in step.sites if isinstance(site.node, Bracket)]
+    for bracket in (node for node, count in Counter(brackets).items() if count > 1):
+        text, start = step(bracket), bracket.span.start
+        for term in bracket.body.terms[1:] if isinstance(bracket.body, Terms) else ():
+            at = term.span.start - start
+            flipped = text[:at] + {"+": "-", "-": "+"}.get(text[at : at + 1], "") + text[at + 1 :]
+            yield throughout(step, brackets, {bracket: flipped})
+
+
+def _counts(step: Step) -> Iterator[Change]:
+    """n for n − 1, and the other way round."""
+    counts = {"n", "m", "N", *step.counts}
+    for node in step.where("side", "factor"):
+        first = node.terms[0] if isinstance(node, Terms) else node
+        if isinstance(first, Letter) and step(first) in counts:
+            wrap = "({})" if node in step.where("factor") else "{}"
+            yield from ((span, wrap.format(text)) for span, text in _shifted(step, node))
+
+
 def _exponents(step: Step) -> Iterator[Change]:
     for node, sup in superscripts(step):
         if isinstance(sup, Number) and sup.digits.isdigit():
@@ -320,6 +341,8 @@ SLIPS: tuple[tuple[str, Callable[[Step], Iterator[Change]]], ...] = (
     ("order", _moved),
     ("index", _indices),
     ("limit", _limits),
+    ("limit", _counts),
+    ("sign", _repeated),
     ("number", _numbers),
     ("symbol", _symbols),
     ("term", _terms),

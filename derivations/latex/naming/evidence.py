@@ -92,6 +92,7 @@ class Evidence:
     numbers: set[str] = field(default_factory=set)  # limits, sizes and whole denominators
     matrices: set[Stem] = field(default_factory=set)  # transposed
     called: set[Stem] = field(default_factory=set)  # f(x), f(x, y), f'(x + 1)
+    arities: dict[Stem, set[int]] = field(default_factory=lambda: defaultdict(set))  # f(x, y) = …
     operands: set[Stem] = field(default_factory=set)  # added or multiplied with no bracket after
     averaged: set[Stem] = field(default_factory=set)  # E[X]
     probabilities: set[Stem] = field(default_factory=set)  # 1 - π
@@ -135,8 +136,13 @@ class Evidence:
                 if bodies[0] == Number(node.span, "1") and len(bodies) == 2:
                     self.probabilities.update(_stems(bodies[1:]))
                 inside = bodies
-            case Command(name=r"\frac", arguments=(_, Letter() as below)):
-                self.numbers.add(below.text)
+            case Command(name=r"\frac", arguments=(_, below)):
+                self.operands.update(_stems(inside))
+                self.numbers.update([below.text] if isinstance(below, Letter) else [])
+            case Chain(sides=(Product(factors=(Letter() as f, Bracket() as call)), *_)) if (
+                node.signs and node.signs[0].kind == "=" and is_argument(call.body)
+            ):
+                self.arities[stem(f)].add(len(items_of(call.body)))
             case Chain(sides=(Number(digits="1"), Letter() as index, Letter())) if (
                 node.signs[0].kind == "<="
             ):

@@ -46,7 +46,9 @@ def function_name(use: Mention, inside: Syntax, scope: Scope) -> str:
     if not is_probability(use, inside) or not (
         scope.open_world or isinstance(inside, Listing | Chain)
     ):
-        return use.name
+        arities = scope.evidence.arities.get(stem(use.letter), set())
+        overloaded = separators and {1, len(separators) + 1} <= arities  # H(p) and H(p, q)
+        return f"{{{use.name}}}_{{{len(separators) + 1}}}" if overloaded else use.name
     slots = [_slot(item) for item in items_of(inside)]
     marks = [mark.replace(";", "|") for mark in separators]
     signature = "".join(mark + slot for mark, slot in zip(["", *marks], slots, strict=True))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from derivations.latex.errors import LatexError
 from derivations.latex.naming.evidence import factors_of, is_differential, is_letter, plain_word
 from derivations.latex.naming.scope import Scope
 from derivations.latex.parsing import commands as known
@@ -87,6 +88,8 @@ def _is_word(letters: str) -> bool:
 
 def span_of(run: Product, start: int, end: int | None = None) -> Syntax:
     """Some neighbouring factors as a node of their own."""
+    if not run.factors[start:end]:
+        raise LatexError("something is missing here", Span(run.span.end, run.span.end))
     return product(run.factors[start:end], {gap - start for gap in run.gaps if gap > start})
 
 

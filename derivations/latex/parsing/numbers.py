@@ -14,7 +14,7 @@ def read_number(tokens: Sequence[Token], at: int) -> tuple[Number, int]:
     first, digits = tokens[at], ""
     while not (digits and tokens[at].space and tokens[at].text != "."):
         token = tokens[at]
-        point = token.text == "." and "." not in digits and tokens[at + 1].text in DIGITS
+        point = "." not in digits and starts_fraction(tokens, at)
         if token.text in DIGITS or point:
             digits += token.text
         elif token.note != "braced" or _run_of_digits(tokens, at + 1) != 3:
@@ -23,6 +23,10 @@ def read_number(tokens: Sequence[Token], at: int) -> tuple[Number, int]:
     if len(digits) > MAX_DIGITS:
         raise LatexError(f"a number is past the limit of {MAX_DIGITS:,} digits", first.span)
     return Number(Span(first.start, max(first.end, tokens[at - 1].end)), digits), at
+
+
+def starts_fraction(tokens: Sequence[Token], at: int) -> bool:
+    return tokens[at].text == "." and tokens[at + 1].text in DIGITS and not tokens[at + 1].space
 
 
 def whole_script(

@@ -10,7 +10,7 @@ from dataclasses import replace
 from derivations.latex.errors import MAX_NESTING, LatexError
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing import lettering
-from derivations.latex.parsing.numbers import DIGITS, read_number, whole_script
+from derivations.latex.parsing.numbers import DIGITS, read_number, starts_fraction, whole_script
 from derivations.latex.parsing.spelling import double_bars, without_layout
 from derivations.latex.parsing.tokens import GAP, Token, argument, option, spell
 from derivations.latex.syntax import (
@@ -73,6 +73,14 @@ class _Parser:
         if self.tokens[self.at].text:
             raise self.unexpected()
         return node
+
+    def argument(self) -> Sequence[Token]:
+        """The tokens of the next argument, unparsed."""
+        tokens, after = argument(self.tokens, self.at)
+        if after == len(self.tokens):
+            raise LatexError("an argument is missing or never closed", self.tokens[self.at].span)
+        self.at = after
+        return tokens
 
     def take(self) -> Token:
         token = self.tokens[self.at]
@@ -155,7 +163,7 @@ class _Parser:
     def product(self) -> Syntax:
         first = self.tokens[self.at]
         factors: list[Syntax] = []
-        gaps = set()
+        gaps: set[int] = set()
         while True:
             token = self.tokens[self.at]
             if token.text == "{" and self.drop_braces(factors):
@@ -282,7 +290,7 @@ class _Parser:
         text = token.text
         if len(text) == 1 and text.isascii() and text.isalpha():
             node, self.at = lettering.plain(self.tokens, self.at)
-        elif text in DIGITS or (text == "." and self.tokens[self.at + 1].text in DIGITS):
+        elif text in DIGITS or starts_fraction(self.tokens, self.at):
             node, self.at = read_number(self.tokens, self.at)
         elif text in known.FENCES:
             node = self.bracket()
@@ -333,7 +341,7 @@ class _Parser:
         if text in (r"\underbrace", r"\underset", r"\overset"):
             return self.annotated(token)
         if text == r"\substack":
-            lines, self.at = argument(self.tokens, self.at)
+            lines = self.argument()
             return self.nested([t._replace(text=",") if t.text == "\\\\" else t for t in lines])
         if text == r"\begin":
             return self.environment(token)
@@ -349,10 +357,11 @@ class _Parser:
         """A formula with a label above or below. Under an operator, the label is its subscript."""
         label: Sequence[Token] = ()
         if token.text != r"\underbrace":
-            label, self.at = argument(self.tokens, self.at)
+            label = self.argument()
         body = self.operand()
         if token.text == r"\underbrace" and self.tokens[self.at].text in ("_", "^"):
-            label, self.at = argument(self.tokens, self.at + 1)
+            self.take()
+            label = self.argument()
         elif lettering.takes_group(body):
             place = "_" if token.text == r"\underset" else "^"
             return lettering.scripted(self.since(token), body, place, self.nested(label))

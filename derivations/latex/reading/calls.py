@@ -149,7 +149,8 @@ def _is_likely_call(ctx: Context, use: Mention, inside: Syntax) -> bool:
     if use.power is not None and not (called and (is_argument(inside) or not operand)):
         return False
     if not operand and (called or usual):
-        return True
+        sure = is_argument(inside) or use.letter.text in "fgh" or called or not ctx.open
+        return sure or not ctx.choose(("a bracket multiplies", use.name))
     if is_argument(inside):
         return not (operand and ctx.choose(("a bracket multiplies", use.name)))
     if called and use.letter.text in "fg":

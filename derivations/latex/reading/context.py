@@ -9,12 +9,14 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from derivations.latex.errors import LatexError
 from derivations.latex.naming.names import Mention, mention
+from derivations.latex.naming.operators import big_operator
 from derivations.latex.naming.scope import Scope
-from derivations.latex.syntax import Letter, Syntax
+from derivations.latex.syntax import Letter, Script, Syntax, walk
 from derivations.terms import (
     Definition,
     Shape,
@@ -71,7 +73,7 @@ class Frame:
     parameters: dict[str, Shape | None] = field(default_factory=dict)
 
 
-@dataclass(slots=True)
+@dataclass
 class Context:
     """One pass. `reader` is the function that turns any node into a term."""
 
@@ -101,6 +103,12 @@ class Context:
     @property
     def open(self) -> bool:
         return self.scope.open_world
+
+    @cached_property
+    def signs(self) -> list[Script]:
+        """The summation and product signs of the statement that have limits."""
+        nodes = (node for top in self.statement for node in walk(top))
+        return [node for node in nodes if isinstance(node, Script) and big_operator(node)]
 
     def read(self, node: Syntax) -> Term:
         if self.frame.bound and node in self.frame.bound:

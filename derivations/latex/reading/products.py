@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from derivations.latex.errors import LatexError
+from derivations.latex.errors import MAX_FACTORS, LatexError
 from derivations.latex.naming.operators import is_operator
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import base_of, is_mark
@@ -33,6 +33,8 @@ Unit = tuple[Term, Syntax, bool]  # a term, its first factor, and whether a gap 
 
 
 def read_product(ctx: Context, run: Product) -> Term:
+    if len(run.factors) > MAX_FACTORS:
+        raise LatexError(f"a product is past the limit of {MAX_FACTORS} factors", run.span)
     signs: list[str] = [""]
     groups: list[list[Unit]] = [[]]
     at = 0

@@ -9,7 +9,7 @@ from derivations.latex.naming.uses import mentions
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.propositions import index_range
 from derivations.latex.reading.shapes import read_index
-from derivations.latex.syntax import Chain, Letter, Product, Script, Span, Syntax, parts, walk
+from derivations.latex.syntax import Chain, Letter, Product, Script, Span, Syntax, parts
 from derivations.terms import Part, Term, Var, size_term
 from derivations.terms import walk as walk_terms
 
@@ -157,26 +157,19 @@ def shared_limit(ctx: Context, letter: Letter, index: Var, body: Term) -> Term:
             return size_term(node.arg.shape[node.row != index])
     written = [
         (limit_indices(node.sub)[:1], node.sup)
-        for top in ctx.statement
-        for node in walk(top)
-        if isinstance(node, Script) and big_operator(node) and isinstance(node.sup, Letter)
+        for node in ctx.signs
+        if isinstance(node.sup, Letter)
     ]
     same = [upper for indices, upper in written if indices == [letter]]
     stated = _stated_range(ctx, letter)
     seen = ctx.scope.evidence.ranges.get(letter.text)
     if upper := next(iter(same), None) or stated or (seen and seen[1]):
         return read_index(ctx, upper)
-    uppers = {upper for _, upper in written} or {u for _, u in ctx.scope.evidence.ranges.values()}
-    ranged = [_stated_range(ctx, Letter(letter.span, other)) for other in "ijk"]
-    uppers = uppers or {upper for upper in ranged if isinstance(upper, Letter)}
-    if len(uppers) == 1:
-        return read_index(ctx, uppers.pop())
     evidence = ctx.scope.evidence
-    counts = [name for name in _COUNTS if name in evidence.numbers]
+    limits = [upper.text for _, upper in written]
+    counts = [name for among in (limits, evidence.numbers) for name in _COUNTS if name in among]
     counts += [name for name in _COUNTS[:2] if (name, ()) in evidence.fonts]
-    return Var(
-        next(
-            (name for name in counts if name not in ctx.frame.indices and name != index.name),
-            "n" if index.name != "n" else "N",
-        )
-    )
+    ranged = (_stated_range(ctx, Letter(letter.span, other)) for other in "ijk")
+    counts += [upper.text for upper in ranged if isinstance(upper, Letter)]
+    taken = {index.name, *ctx.frame.indices}
+    return Var(next((name for name in (*counts, *_COUNTS) if name not in taken), "M"))

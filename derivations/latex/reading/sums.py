@@ -123,7 +123,7 @@ def cardinality(ctx: Context, body: Syntax) -> Term | None:
     base = base_of(body)
     if not isinstance(base, Letter) or base.font == "bold":
         return None
-    limits = (n.sub for top in ctx.statement for n in walk(top) if isinstance(n, Script))
+    limits = (sign.sub for sign in ctx.signs)
     summed = any(isinstance(limit, Chain) and limit.sides[-1] == body for limit in limits)
     is_set = base.font == "cal" or (summed and base.text.isupper())
     if not is_set:
