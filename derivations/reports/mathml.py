@@ -17,11 +17,11 @@ _ATTRIBUTES = frozenset(
     """accent accentunder columnalign display displaystyle fence form linethickness lspace
     mathvariant maxsize minsize movablelimits rspace scriptlevel stretchy width""".split()  # noqa: SIM905
 )
-# What the library does not know, in terms that it does.
+# What the library does not know or spaces badly, in terms that it does.
 _RESPELLINGS = [
     (re.compile(r"\\(?:eq)?ref\s*\{[^{}]*\}"), r"\\text{(ref.)}"),
     (re.compile(r"\\(?:label|tag\*?)\s*\{[^{}]*\}|\\(?:nonumber|notag|pause)\b"), ""),
-    (re.compile(r"\\arg(?![a-zA-Z])"), r"\\operatorname{arg}"),
+    (re.compile(r"\\(arg|ln|log|exp|sin|cos|tanh?)(?![a-zA-Z])"), r"\\operatorname{\1}"),
     (re.compile(r"\\bm(?![a-zA-Z])"), r"\\boldsymbol"),
     (re.compile(r"\\(?:mathds|mathbbm)(?![a-zA-Z])"), r"\\mathbb"),
     (re.compile(r"\\(begin|end)\{(?:aligned|gathered)\}"), r"\\\1{split}"),

@@ -47,7 +47,7 @@ def page(report: Report) -> str:
     counts = {verdict: count for verdict, count in report.counts.items() if count}
     style = files(__package__).joinpath("page.css").read_text("utf-8")
     style += "\n".join(
-        f"nav:has(#{verdict}:checked) ~ main :is(.step.{verdict}, .has-{verdict}) {{display: grid}}"
+        f"nav:has(#{verdict}:checked) ~ main :is(.step.{verdict}, .has-{verdict}) {{display: flex}}"
         for verdict in counts
     )
     filters = [
