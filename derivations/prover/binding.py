@@ -61,9 +61,16 @@ def _finite(lowering: Lowering, term: t.Sum | t.Product, i: Poly, j: Poly, scope
         term.body, i, j, Scope(scope, {symbol: before + index.poly}, filled, index)
     )
     value = summation([index], body) if is_sum else product(index, body)
-    if is_total(body) and is_total(value):
+    if is_sum and lowering.trusted and _is_square(term.body):
+        lowering.learn(value, NONNEGATIVE, Scope(scope, guard=filled))
+    if is_total(body):
         filled = indicator(size, NONNEGATIVE)
     return guarded(filled, value) + (ZERO if is_sum else ONE - filled)
+
+
+def _is_square(term: t.Term) -> bool:
+    """Once it is multiplied out, a sum of squares no longer shows its sign."""
+    return isinstance(term, t.Pow) and term.is_scalar and term.exponent == t.TWO
 
 
 def _operator(lowering: Lowering, term: t.Binder, i: Poly, j: Poly, scope: Scope) -> Poly:

@@ -44,11 +44,13 @@ def framed(left: Word, words: Words, right: Word, scale: Poly = ONE) -> Iterator
 
 
 class System:
-    """`doubts` are the leading coefficients that might be zero; their equations are not used."""
+    """`doubts` are the leading coefficients that might be zero; their equations are not used.
+    `scalars` are the c for which cI = 0 has turned up."""
 
     def __init__(self, known: Knowledge) -> None:
         self.known = known
         self.rules: dict[Word, Words] = {}
+        self.scalars: list[Poly] = []
         self.doubts: list[Poly] = []
         self._overlaps: list[tuple[int, int, Word, Word, int]] = []
         self._serials = count()
@@ -78,6 +80,7 @@ class System:
             words = self.reduced(waiting.pop())
             lead = max(words, key=order, default=())
             if not lead:
+                self.scalars += words.values()
                 continue
             c = words.pop(lead)
             if not self.known.is_nonzero(c):

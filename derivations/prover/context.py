@@ -6,7 +6,7 @@ from functools import cached_property
 from derivations import terms as t
 from derivations.prover.algebra.indices import bound_below
 from derivations.prover.algebra.matrices import at
-from derivations.prover.algebra.polynomials import Poly, constant
+from derivations.prover.algebra.polynomials import Kind, Poly, constant
 from derivations.prover.algebra.quotients import base, cancelled, factor, numerator
 from derivations.prover.algebra.signs import ANY, NONNEGATIVE, NONZERO, Signs, evidently_nonzero
 from derivations.prover.algebra.workspace import Undefined, Workspace
@@ -84,7 +84,11 @@ class Context:
         if not all(self.space.required):
             raise Undefined
         factors = (pair for poly in dict.fromkeys(self.space.required) for pair in factor(poly)[1])
-        needed = dict.fromkeys(base(atom) for atom, exponent in factors if exponent > 0)
+        needed = dict.fromkeys(
+            atom.args[0] if atom.kind in (Kind.SIGN, Kind.ROOT) else base(atom)
+            for atom, exponent in factors
+            if exponent > 0
+        )
         return [poly for poly in needed if not evidently_nonzero(poly)]
 
     def method(self, poly: Poly) -> str | None:

@@ -13,7 +13,6 @@ from derivations.prover.words import Word, Words, as_array, columns, read_array,
 class Determinants:
     def __init__(self, system: System, inverses: dict[Atom, Atom]) -> None:
         self.system, self.inverses = system, inverses
-        self.undoing = inverses | {letter: m for m, letter in inverses.items() if _is_letter(m)}
 
     def simplified(self, matrix: Atom) -> Poly:
         return self._of(self.system.reduced(read_array(matrix)), dimensions(matrix)[0])
@@ -49,10 +48,11 @@ class Determinants:
 
     def _pivots(self, words: Words) -> Iterator[tuple[Words, Word, Poly]]:
         """Invertible parts cP of the sum, as P, its inverse and c."""
+        undoing = self.inverses | {undo: m for m, undo in self.inverses.items() if _is_letter(m)}
         parts: list[tuple[Words, Word]] = [
-            ({word: ONE}, tuple(self.undoing[letter] for letter in reversed(word)))
+            ({word: ONE}, tuple(undoing[letter] for letter in reversed(word)))
             for word in words
-            if all(letter in self.undoing for letter in word)
+            if all(letter in undoing for letter in word)
         ]
         parts += [
             (read_array(m), (undo,)) for m, undo in self.inverses.items() if not _is_letter(m)

@@ -1,5 +1,6 @@
 """Using an equation by solving it for one unknown, which then vanishes from goal and facts."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from derivations.prover.algebra.exponentials import exp, log
@@ -139,6 +140,17 @@ def _solution(poly: Poly, known: Knowledge) -> Change | None:
     entries = [
         atom for atom in poly.atoms if atom.kind is Kind.ENTRY and _is_general(atom, indices)
     ]
+    # An entry of a recurrence must stay, or the recurrence could not reach its value.
+    recurring = {
+        label
+        for fact in known.facts
+        if fact.signs == NULL and universals(fact.poly) and not indices
+        for label, times in Counter(
+            a.label for a in fact.poly.atoms if a.kind is Kind.ENTRY
+        ).items()
+        if times > 1
+    }
+    entries = [atom for atom in entries if atom.label not in recurring]
     for atom in sorted(entries, key=lambda atom: (atom.label.integer, -len(atom.args), atom)):
         value = _structured(poly, atom, indices)
         if value is None:

@@ -8,7 +8,7 @@ from derivations.prover.algebra.mapping import with_atoms
 from derivations.prover.algebra.polynomials import Atom, Kind, Poly, intern, within
 from derivations.prover.algebra.signs import NULL, evidently_nonzero
 from derivations.prover.algebra.workspace import workspace
-from derivations.prover.facts import Fact
+from derivations.prover.facts import Fact, generalised
 from derivations.prover.knowledge import Knowledge
 
 Case = tuple[Poly, Knowledge]
@@ -32,27 +32,35 @@ def _inductions(goal: Poly, known: Knowledge) -> Iterator[tuple[Atom, list[Case]
     """
     if Kind.GUARD in goal.uses:
         return
-    recurrent = any(fact.signs == NULL and universals(fact.poly) for fact in known.facts)
-    ranges = [
-        size
-        for atom in within(goal)
-        if atom.kind in (Kind.SUM, Kind.PRODUCT) and not _is_plain(atom)
-        for index in atom.bound
-        for size in index.args
-    ]
-    candidates = within(goal) if recurrent else (atom for size in ranges for atom in size.atoms)
-    for n in sorted(set(candidates)):
+    for n in sorted(_candidates(goal, known)):
         if n.kind is not Kind.ENTRY or n.args or not n.label.integer:
             continue
         first = _first_value(n)
         if first is None or any(n.label in index.uses for index in goal.indices):
             continue
-        if all(_exists_below(hazard, n) for hazard in hazards(goal)):
-            steady = Knowledge(
-                fact for fact in known.facts if n.label not in fact.poly.uses | fact.guard.uses
-            )
-            step = _at(goal, n, n.poly + 1), steady.assuming(Fact(goal, NULL))
+        steady = Knowledge(f for f in known.facts if n.label not in f.poly.uses | f.guard.uses)
+        risks = [hazard for hazard in hazards(goal) if hazard and not steady.is_nonzero(hazard)]
+        if all(_exists_below(hazard, n) for hazard in risks):
+            # What is shown for an arbitrary entry may be assumed of all entries.
+            tied = [*risks, *(part for fact in known.facts for part in (fact.poly, fact.guard))]
+            earlier = Fact(goal, NULL)
+            if all(goal.indices.isdisjoint(poly.indices) for poly in tied):
+                earlier = generalised(earlier)
+            step = _at(goal, n, n.poly + 1) - goal, steady.assuming(earlier)
             yield n, [(_at(goal, n, first), steady), step]
+
+
+def _candidates(goal: Poly, known: Knowledge) -> set[Atom]:
+    """The atoms of the goal's ranges, exponents and factorials, or all if there is a recurrence."""
+    if any(fact.signs == NULL and universals(fact.poly) for fact in known.facts):
+        return set(within(goal))
+    counts: list[Poly] = []
+    for atom in within(goal):
+        if atom.kind in (Kind.SUM, Kind.PRODUCT) and not _is_plain(atom):
+            counts += [index.args[0] for index in atom.bound]
+        elif atom.kind in (Kind.POWER, Kind.RGAMMA):
+            counts.append(atom.args[-1])
+    return {atom for count in counts for atom in count.atoms}
 
 
 def _is_plain(atom: Atom) -> bool:
@@ -84,13 +92,10 @@ def _first_value(n: Atom) -> Poly | None:
 
 def _exists_below(hazard: Poly, n: Atom) -> bool:
     """Whether a denominator that is nonzero at n is so at smaller sizes."""
-    if evidently_nonzero(hazard):
-        return True
     ranges = [size for index in hazard.indices for size in index.args if n.label in size.uses]
     growing = all(size.coefficient(n) > 0 and len(size.atoms) == 1 for size in ranges)
     return (
-        bool(hazard)
-        and growing
+        growing
         and n not in within(hazard, closed=(Kind.INDEX,))
         and all(n.label not in index.uses for atom in within(hazard) for index in atom.bound)
     )

@@ -81,9 +81,10 @@ class Lowering:
         self.learned: list[Fact] = []
         self.trusted = True  # whether the terms are known to exist
         self.top = Scope(sample=fresh_index(samples()).poly if self.random else ONE)
-        for symbol in sorted(t.size_symbols(*claim), key=str):
-            if symbol == t.Symbol(symbol.name):
-                bound_below(self.size(symbol.name) - 1)
+        space = workspace()
+        space.sizes = t.size_symbols(*claim)
+        letters = sorted(size.name for size in space.sizes if size == t.Symbol(size.name))
+        space.bounds += [self.size(letter) - 1 for letter in letters]
 
     def size(self, size: t.Size) -> Poly:
         if size not in self.top.done:

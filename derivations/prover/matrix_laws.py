@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from derivations.prover.algebra.indices import universals
+from derivations.prover.algebra.indices import at_least, universals
 from derivations.prover.algebra.mapping import with_atoms
 from derivations.prover.algebra.matrices import (
     array,
@@ -10,6 +10,7 @@ from derivations.prover.algebra.matrices import (
     dimensions,
     inverse,
     matrix_power,
+    standard,
     transposed,
 )
 from derivations.prover.algebra.piecewise import HALF
@@ -43,16 +44,19 @@ class MatrixLaws:
         laws = list(equations(goal, known).values())
         symbols = variables(goal).union(*map(variables, laws))
         self.inverses: dict[Atom, Atom] = {}
-        for matrix in known.invertible:
-            if not matrix.indices and variables(matrix.poly) <= symbols:
-                self._invert(matrix)
+        self.determinants = Determinants(self.system, self.inverses)
         for law in laws:
             if words := _as_words(law):
                 self.system.equate(words)
+        for matrix in sorted(known.invertible, key=lambda matrix: matrix.height):
+            if not matrix.indices and variables(matrix.poly) <= symbols:
+                # The goal will hold the inverse of the simplified matrix.
+                simplified = standard(self._reduced(matrix.poly).atoms[0]).core
+                for form in dict.fromkeys([simplified, matrix]):
+                    self._invert(form)
         for atom in within(goal) if Kind.POWER in goal.uses else ():
             if atom.kind is Kind.POWER and not atom.args[0].indices | atom.args[3].indices:
                 self._commute(array_of(atom), atom.args[3])
-        self.determinants = Determinants(self.system, self.inverses)
 
     def _invert(self, matrix: Atom) -> None:
         letter = array(*dimensions(matrix), lambda i, j: inverse(matrix, i, j))
@@ -72,16 +76,18 @@ class MatrixLaws:
         """Equal forms of the goal, by more and more rules."""
         if not self.system.rules and Kind.DET not in self.goal.uses:
             return
-        yield self._reduced()
+        yield self._reduced(self.goal)
         for steps in ROUNDS:
-            if self.system.extend(steps):
-                yield self._reduced()
+            if self.system.extend(steps) or self.system.scalars:
+                yield self._reduced(self.goal)
 
-    def _reduced(self) -> Poly:
+    def _reduced(self, poly: Poly) -> Poly:
+        if not self.system.rules and Kind.DET not in poly.uses:
+            return poly
         about = _PRODUCTS.union(*(lead[0].uses for lead in self.system.rules if len(lead) == 1))
-        once = with_atoms(self.goal, about, self._of_atom)
+        once = with_atoms(poly, about, self._of_atom)
         # Rules and determinants may bring in scalar products that have not been reduced yet.
-        return once if once == self.goal else with_atoms(once, about, self._of_atom)
+        return once if once == poly else with_atoms(once, about, self._of_atom)
 
     def _of_atom(self, atom: Atom) -> Poly | None:
         if atom.kind is Kind.DET:
@@ -145,7 +151,9 @@ def _turns(word: Word) -> list[Word]:
 
 def _as_words(law: Poly) -> Words | None:
     ends = universals(law)
-    if len(ends) > 2 or not all(end.args and not end.args[0].indices for end in ends):
+    if len(ends) > 2 or not all(
+        end.args and not end.args[0].indices and at_least(end.args[0], 1) for end in ends
+    ):
         return None
     if ends:
         return read(law, ends[0], ends[1] if ends[1:] else None)

@@ -69,6 +69,12 @@ def _weight(monomial: Monomial) -> Exponent:
     )
 
 
+def _rank(monomial: Monomial) -> tuple[object, ...]:
+    """One large sum outranks a product of small ones, and x_{t+1} outranks x_t."""
+    weights = sorted((_weight((pair,)) for pair in monomial), reverse=True)
+    return weights, sum(arg.offset for atom, _ in monomial for arg in atom.args), monomial
+
+
 def _oriented(law: Poly, known: Knowledge) -> Rule | None:
     """The heaviest term in terms of the others, if its coefficient is known not to be zero."""
     general = universals(law)
@@ -76,7 +82,7 @@ def _oriented(law: Poly, known: Knowledge) -> Rule | None:
     for monomial, c in law.terms.items():
         core = tuple(p for p in monomial if not general or not p[0].indices.isdisjoint(general))
         parts.setdefault(core, {})[tuple(p for p in monomial if p not in core)] = c
-    core = max(parts, key=lambda part: (_weight(part), part))
+    core = max(parts, key=_rank)
     pattern, coefficient = term(core), Poly(parts[core])
     summed, body = flattened(core)
     if not core or len(body.terms) != 1 or not pattern.indices.issuperset(general):

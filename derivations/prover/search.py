@@ -43,8 +43,10 @@ def vanishes(
     if follows(goal, known):
         return "hypotheses"
     doubts: list[Poly] = []
-    for method, form in _equal_forms(goal, known, doubts):
-        if follows(known.settle(form), known):
+    for method, form, more in _equal_forms(goal, known, doubts):
+        if more is not known and more.is_contradictory():
+            raise Undefined
+        if follows(more.settle(form), more):
             return method
     if not last:
         for method, other in _sufficient(goal, known):
@@ -73,19 +75,22 @@ def _holds_in(case: Fact, goal: Poly, known: Knowledge, splits: int, last: bool)
         return True  # The goal exists wherever the claim does, so this case has no points.
 
 
-def _equal_forms(goal: Poly, known: Knowledge, doubts: list[Poly]) -> Iterator[tuple[str, Poly]]:
+def _equal_forms(
+    goal: Poly, known: Knowledge, doubts: list[Poly]
+) -> Iterator[tuple[str, Poly, Knowledge]]:
     if (updated := with_closed_forms(goal, known)) != goal:
-        yield "closed forms of sums", (goal := updated)
+        yield "closed forms of sums", (goal := updated), known
     if (updated := without_rank_one_updates(goal, known)) != goal:
-        yield "matrix laws", (goal := updated)
+        yield "matrix laws", (goal := updated), known
     form = goal
     if not goal.uses.isdisjoint((Kind.SUM, Kind.INVERSE, Kind.DET, Kind.INDEX)):
         laws = MatrixLaws(goal, known)
         for form in laws.rewritings():
-            yield "matrix laws", form
+            scalars = (Fact(scalar, NULL) for scalar in laws.system.scalars)
+            yield "matrix laws", form, known.assuming(*scalars) if laws.system.scalars else known
         doubts += laws.system.doubts
     for rewritten in rewritings(form, known):
-        yield "hypotheses", rewritten
+        yield "hypotheses", rewritten, known
 
 
 def _sufficient(goal: Poly, known: Knowledge) -> Iterator[tuple[str, Poly]]:

@@ -24,7 +24,7 @@ def _inner_hazards(atom: Atom) -> list[Poly]:
     risky = [hazard for arg in atom.args for hazard in hazards(arg)]
     if atom.bound and risky:
         risky = [hazard for arg in opened(atom)[1] for hazard in hazards(arg)]
-    if any(size.indices for index in atom.bound for size in index.args):
+    if any(a.kind is Kind.INDEX for i in atom.bound for size in i.args for a in size.atoms):
         risky.append(ZERO)  # The range itself may become negative.
     if atom.kind in (Kind.LOG, Kind.PARITY):
         risky.append(atom.args[0])

@@ -86,6 +86,10 @@ def least(poly: Poly) -> Number | None:
     return _least(poly, 4) if value is None else value
 
 
+def _is_size(atom: Atom) -> bool:
+    return atom.kind is Kind.ENTRY and atom.label.integer and atom.label.symbol in workspace().sizes
+
+
 @remembered
 def _least(poly: Poly, depth: int) -> Number | None:
     """Subtract multiples of forms that are at least 0 until a constant is left."""
@@ -102,7 +106,7 @@ def _least(poly: Poly, depth: int) -> Number | None:
     if atom.kind is Kind.INDEX:
         ends = [atom.poly - 1] if atom.label.domain is Domain.COUNTING else []
         known = ends + [size - atom.poly for size in atom.args]
-    elif atom.kind is Kind.SAMPLES:
+    elif atom.kind is Kind.SAMPLES or (atom.args and _is_size(atom)):
         known = [atom.poly - 1]
     else:
         known, depth = workspace().bounds if depth else [], depth - 1

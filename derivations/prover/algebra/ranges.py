@@ -73,7 +73,7 @@ def _shifted(
         values = [{index: (at - shift).scaled(direction)} for _, at in spans]
         risks = [*hazards(body), *[body] * divides] if any(s < 0 for s, _ in spans) else []
         risks = [risk for risk in risks if index in risk.indices or not risk]
-        if not _may_assume([substitute(risk, value) for risk in risks for value in values]):
+        if not may_assume([substitute(risk, value) for risk in risks for value in values]):
             return None
         return [
             Piece(sign, _own_index(at, low, high), substitute(body, value))
@@ -101,7 +101,8 @@ def _prefix(end: Poly) -> Iterator[tuple[int, Poly]]:
     yield from ((-1, main - k) for k in range(-extra))
 
 
-def _may_assume(risks: list[Poly]) -> bool:
+def may_assume(risks: list[Poly]) -> bool:
+    """Whether the forms are not zero, if need be as conditions of the proof."""
     risks = [risk for risk in risks if not evidently_nonzero(risk)]
     if any(Kind.ENTRY not in risk.uses or (is_integral(risk) and risk.indices) for risk in risks):
         return False

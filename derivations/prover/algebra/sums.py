@@ -24,8 +24,8 @@ from derivations.prover.algebra.polynomials import (
     without,
 )
 from derivations.prover.algebra.quotients import power
-from derivations.prover.algebra.ranges import Piece, pieces, written_out
-from derivations.prover.algebra.signs import NONNEGATIVE, evidently_nonzero
+from derivations.prover.algebra.ranges import Piece, may_assume, pieces, written_out
+from derivations.prover.algebra.signs import NONNEGATIVE
 from derivations.prover.algebra.workspace import Undefined, spend
 
 MAX_POWER = 30
@@ -181,7 +181,7 @@ def _as_square(index: Atom, body: Poly) -> Poly | None:
         return None
     wide = fresh_index(ceiling)
     risks = (substitute(risk, {index: wide.poly}) for risk in hazards(body))
-    if not all(map(evidently_nonzero, risks)):
+    if not may_assume(list(risks)):
         return None
     below = indicator(size - wide.poly, NONNEGATIVE)
     return summation([wide], below * substitute(body, {index: wide.poly}))

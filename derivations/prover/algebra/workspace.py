@@ -10,7 +10,7 @@ from functools import wraps
 from itertools import count
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from derivations.terms import Budget
+from derivations.terms import Budget, Symbol
 
 if TYPE_CHECKING:
     from derivations.prover.algebra.polynomials import Atom, Poly
@@ -31,6 +31,7 @@ class Workspace:
     # Sizes such as 3 or d + 1 that are treated like a letter, and those that blocks cut up.
     whole: set[Poly] = field(default_factory=set)
     partitions: dict[Poly, tuple[Poly, ...]] = field(default_factory=dict)
+    sizes: frozenset[Symbol] = frozenset()  # the symbols that are at least 1
     # Integer forms that are at least 0, and forms that the proof assumes not to be 0.
     bounds: list[Poly] = field(default_factory=list)
     required: list[Poly] = field(default_factory=list)
