@@ -132,6 +132,15 @@ def require_finite(values: Mapping[str, Any], first_row: int = 0) -> None:
         _refuse(name, np.isinf(table), "is infinite", first_row)
 
 
+def require_within(name: str, value: Any, low: float | None, high: float | None) -> None:
+    """The bounds themselves are allowed: a weight or a penalty may be 0."""
+    for array in [] if is_lazy(value) else parts(_array(name, value)):
+        if low is not None:
+            _refuse(name, np.asarray(array < low), f"is below {low:g}")
+        if high is not None:
+            _refuse(name, np.asarray(array > high), f"is above {high:g}")
+
+
 def floats(values: Mapping[str, Any]) -> dict[str, Any]:
     """Bound values in float64, but for the sizes."""
     return {

@@ -11,7 +11,7 @@ Array = NDArray[np.float64]
 
 def sigmoid(t: Array) -> Array:
     """1 / (1 + exp(-t)), without overflow."""
-    value: Array = np.exp(np.minimum(t, 0)) / (1 + np.exp(-np.abs(t)))
+    value: Array = 1 / (1 + np.exp(np.minimum(-t, 709)))
     return value
 
 

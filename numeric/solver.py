@@ -24,9 +24,9 @@ MOST_STEPS = 5000
 class Solver:
     """Minimises `loss`: by `solution` if there is one, and otherwise by iterating.
 
-    The keys of `gradient` are the unknowns. A solution may read other unknowns. `bounds` gives an
-    unknown its open interval, such as (0, None). `hessian`, one matrix over all the unknowns in
-    order, only makes iterating quicker.
+    The keys of `gradient` are the unknowns. A solution may read other unknowns. `bounds` gives a
+    symbol its interval, such as (0, None): open for an unknown, closed for data. `hessian`, one
+    matrix over all the unknowns in order, only makes iterating quicker.
 
     >>> from sympy import IndexedBase, Sum, symbols
     >>> (i, n, m), x = symbols("i n m"), IndexedBase("x")
@@ -60,9 +60,7 @@ class Solver:
             self.formulas = Formulas(self.solution)
         self.hessian = None if hessian is None else sympify(hessian, strict=True)
         self.bounds = {
-            name_of(key): (_limit(low), _limit(high))
-            for key, (low, high) in (bounds or {}).items()
-            if name_of(key) in self.gradient
+            name_of(key): (_limit(low), _limit(high)) for key, (low, high) in (bounds or {}).items()
         }
         self.maximize = maximize
 
@@ -70,7 +68,8 @@ class Solver:
     def _model(self) -> "Model":
         from numeric.objective import Model
 
-        return Model(self.loss, self.gradient, self.hessian, self.bounds, self.maximize)
+        bounds = {name: ends for name, ends in self.bounds.items() if name in self.gradient}
+        return Model(self.loss, self.gradient, self.hessian, bounds, self.maximize)
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -85,6 +84,11 @@ class Solver:
         if not self._accepted.issuperset(data):
             stray = ", ".join(name for name in data if name not in self._accepted)
             raise DataError(f"{stray} is not among the loss's data: {', '.join(self.inputs)}")
+        for name, ends in self.bounds.items():
+            if name in data:
+                from numeric.data import require_within
+
+                require_within(name, data[name], *ends)
         return self._iterated(data) if self.formulas is None else self.formulas.on(data)
 
     def _iterated(self, data: Mapping[str, Any]) -> Solution:

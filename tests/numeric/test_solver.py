@@ -72,3 +72,11 @@ def test_building_a_solver_imports_no_numpy():
         "numeric.Solver(w**2, {w: 2 * w}, {w: 0}); assert 'numpy' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_data_outside_its_bounds_is_refused(solvers):
+    line = solvers["weighted-line"]
+    solver = Solver(line.loss, line.gradient, line.solution, bounds={"a": (0, None)})
+    assert solver(x=[0, 1, 2], y=[1, 3, 9], a=[1, 1, 0]) == pytest.approx({"w": 2, "b": 1})
+    with pytest.raises(DataError, match="a is below 0 in row 3"):
+        solver(x=[0, 1, 2], y=[1, 3, 9], a=[1, 1, -1])
