@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 from numpy.typing import ArrayLike, NDArray
+from scipy.interpolate import make_interp_spline
 
 from numeric.errors import NumericError
 
@@ -42,7 +43,7 @@ STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "numeric",
 }
-CONTOUR_GRID = 33
+FINE, COARSE = 321, 41
 
 
 def check_suffix(path: Path) -> None:
@@ -90,7 +91,7 @@ def loss_per_step(steps: NDArray[Any], losses: NDArray[Any]) -> Panel:
         axes.plot(steps, losses, color=DATA, marker="." if len(steps) < 60 else "")
         if 0 < 100 * losses.min() < losses.max():
             axes.set_yscale("log")
-            axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+            axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.0e}"))
             axes.yaxis.set_minor_formatter(NullFormatter())
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         axes.set(title="Loss per step of gradient descent", xlabel="step", ylabel="loss")
@@ -110,7 +111,7 @@ def path_over_contours(
         steps = path[(np.abs(path) < 1e50).all(axis=1)]
         goal = steps[-1] if answer is None else answer
         across, up = (_span(np.append(steps[:, k], goal[k]), goal[k]) for k in (0, 1))
-        heights = np.ma.masked_invalid([[loss(u, v) for u in across] for v in up])
+        heights = np.ma.masked_invalid(_heights(loss, across, up))
         levels = np.unique(np.quantile(heights.compressed(), np.linspace(0.12, 0.98, 9) ** 2))
         axes.contour(across, up, heights, levels, colors=GUIDE, linewidths=0.6, linestyles="-")
         axes.plot(*steps.T, ".-", color=DATA, label="descent")
@@ -137,7 +138,7 @@ def plot_learning_rates(
         for label, rate in rates.items()
     }
     visited = np.concatenate([descent.path[name] for descent in descents.values()])
-    grid = _span(visited, visited.mean(), 200)
+    grid = _span(visited, visited.mean())
     curve = [solver.loss_at({name: value}) for value in grid]
 
     def on_the_curve(title: str) -> Panel:
@@ -169,9 +170,35 @@ def _scatter(axes: Axes, across: ArrayLike, up: ArrayLike) -> None:
     )
 
 
-def _span(values: NDArray[Any], centre: float, count: int = CONTOUR_GRID) -> NDArray[Any]:
+def _heights(
+    loss: Callable[[float, float], float], across: NDArray[Any], up: NDArray[Any]
+) -> NDArray[Any]:
+    """The loss on a fine grid, from its values on a coarse one.
+
+    A narrow valley needs cubic splines, which are exact for squared losses; a steep wall makes
+    them ring, and gets straight lines.
+    """
+    coarse = np.linspace(0, 1, COARSE)
+    us, vs = (np.linspace(axis[0], axis[-1], COARSE) for axis in (across, up))
+    known = np.array([[loss(u, v) for u in us] for v in vs])
+    is_gentle = np.isfinite(known).all() and (
+        np.abs(np.diff(known, 4, axis=0)).max() + np.abs(np.diff(known, 4, axis=1)).max()
+        < 1e-4 * np.ptp(known)
+    )
+    for axis in (0, 1):
+        spline = make_interp_spline(
+            coarse, known, 3 if is_gentle else 1, axis=axis, check_finite=False
+        )
+        known = spline(np.linspace(0, 1, FINE))
+    return known
+
+
+def _span(
+    values: NDArray[Any],
+    centre: float,
+) -> NDArray[Any]:
     """Evenly spaced values that hold `values`, with room on both sides of `centre`."""
     reach = np.abs(values - centre).max() or abs(centre) or 1.0
     low = min(values.min() - 0.1 * reach, centre - 0.6 * reach)
     high = max(values.max() + 0.1 * reach, centre + 0.6 * reach)
-    return np.linspace(low, high, count)
+    return np.linspace(low, high, FINE)

@@ -60,8 +60,9 @@ class Roles:
         for name in needed:
             if name not in named and not (name in FEATURES and features):
                 raise FitError(
-                    f"nothing gives the loss its {name}: y is the target, x or X the features, a "
-                    r"the weights, \lambda is --ridge, and any other symbol the column of its name"
+                    f"nothing gives the loss its {name}. If it is an unknown, name all of those "
+                    r"with --wrt. Else y is the target, x or X the features, a is --weights, "
+                    r"\lambda is --ridge, and any other symbol is the column of its name"
                 )
         if TARGET not in model.solver.inputs and self.target not in named.values():
             raise FitError("the loss does not use the target, which it must call y")
@@ -79,7 +80,8 @@ class Roles:
     def terms(self, degree: int) -> list[str]:
         """The features with their powers, in the solver's order."""
         powers = ["", *(f"^{power}" for power in range(2, degree + 1))]
-        return [name + power for name in self.features for power in powers]
+        stems = [f"({name})" if degree > 1 and "^" in name else name for name in self.features]
+        return [stem + power for stem in stems for power in powers]
 
     def data(self, columns: Columns) -> Data:
         return Data(

@@ -51,7 +51,7 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.given = given
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        X, y = validate_data(self, X, y, y_numeric=True)
+        X, y = validate_data(self, X, y, y_numeric=True, ensure_min_samples=1 + self.fit_intercept)
         if self.method in ("logistic", "softmax"):
             raise FitError(f"{self.method} classifies, and this estimator is a regressor")
         if sample_weight is not None:

@@ -86,6 +86,8 @@ class Fit:
                 labels += [f"class {k:g}: {term}" for k in self.model.classes for term in terms]
             elif self.is_linear:
                 labels += self.terms if name == "w" else [None]
+            elif np.shape(self.point[name]) == (len(self.terms),):
+                labels += [f"{name}[{term}]" for term in self.terms]
             else:
                 places = np.ndindex(np.shape(self.point[name]))
                 labels += ["_".join([name, *(str(k + 1) for k in place)]) for place in places]
@@ -147,7 +149,9 @@ def _fit(model: Model, roles: Roles, rows: Rows, notes: Sequence[str]) -> Fit:
         cross_check, checked = model.cross_check(roles.data(rows.whole()), None, descent), len(rows)
     else:
         cross_check = model.cross_check(data, point if checked == len(rows) else None)
-    if model.options.loss is None and not model.classes:
+    if model.solver.solution is None and getattr(point, "notes", ()):
+        uncertainty = Uncertainty(None, "there is no single best fit")
+    elif model.options.loss is None and not model.classes:
         uncertainty = from_curvature(model, point, map(roles.data, rows), surveyed.count)
     else:
         uncertainty = by_jackknife(model, data, len(rows))

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from derivations import catalog, latex
 from derivations.fitting.options import CLOSED_FORMS, FitError, Options
+from derivations.latex.syntax import Unreadable
 from derivations.steps import Derivation, derive
 from derivations.terms.names import python_name
 
@@ -44,10 +45,10 @@ def _own(loss: str, wrt: tuple[str, ...], given: tuple[str, ...]) -> Derivation:
     sides = [side for statement in statements for side in statement.chain.sides]
     used = {python_name(name): name for side in sides for name in latex.names_in(side, scope)}
     wrt = wrt or tuple(name for name in USUAL_UNKNOWNS if name in used)
-    if not wrt:
+    if not wrt and not any(isinstance(side, Unreadable) for side in sides):
         raise FitError("the loss has no w or b, so name its unknowns, as in --wrt p,q")
     if not any(r"\mathbb" in text for text in given):
-        vector = used.get(python_name(wrt[0]), "w")
+        vector = used.get(python_name((*wrt, "w")[0]), "w")
         if "X" in used:
             shapes = {used["X"]: r"n \times d", used.get("y", "y"): "n", vector: "d"}
             given += tuple(rf"{name} \in \mathbb{{R}}^{{{size}}}" for name, size in shapes.items())

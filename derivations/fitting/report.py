@@ -42,7 +42,15 @@ def equation(fit: Fit, digits: int = DIGITS) -> str | None:
         for name, value in fit.point.items()
         if not np.ndim(value)
     }
-    formula = (predicted.args[0] if isinstance(predicted, Stack) else predicted).xreplace(numbers)
+    columns = {**dict(zip("x", fit.roles.features, strict=False)), **fit.roles.named}
+    numbers |= {
+        cell: sp.Symbol(columns[cell.base.name])
+        for cell in predicted.atoms(sp.Indexed)
+        if cell.rank == 1 and cell.base.name in columns and cell.indices[0].is_Symbol
+    }
+    formula = predicted.args[0] if isinstance(predicted, Stack) else predicted
+    with sp.evaluate(False):
+        formula = formula.xreplace(numbers)
     try:
         return f"{target} = {to_text(from_sympy(formula))}"
     except Unsupported:

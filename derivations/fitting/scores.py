@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import isfinite
 
 import numpy as np
 
@@ -22,6 +23,7 @@ class Survey:
     constant: tuple[str, ...]
 
 
+@np.errstate(all="ignore")
 def survey(chunks: Iterable[Columns], roles: Roles, model: Model) -> Survey:
     """Refuses negative weights, and a target that the model cannot have."""
     done = count = 0
@@ -53,6 +55,7 @@ def _refuse(wrong: Array, done: int, column: str | None, cause: str) -> None:
         raise FitError(f"data row {done + wrong.argmax() + 1}, column {column!r}: {cause}")
 
 
+@np.errstate(all="ignore")
 def scores(
     model: Model, point: Point, chunks: Iterable[Data], rows: Survey, uncertainty: Uncertainty
 ) -> dict[str, float | None]:
@@ -80,4 +83,7 @@ def scores(
     }
     if model.options.method == "logistic":
         found["accuracy"] = near / rows.weight
+    found = {
+        name: value if value is None or isfinite(value) else None for name, value in found.items()
+    }
     return found | ({"residual_sd": uncertainty.residual_sd} if model.is_least_squares else {})

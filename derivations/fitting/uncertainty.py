@@ -13,7 +13,7 @@ import sympy as sp
 from sympy.matrices.expressions import DiagMatrix
 
 from derivations.fitting.model import Array, Data, Model, Point
-from numeric import Formulas, NumericError, RankWarning, Solution
+from numeric import DataError, Formulas, NumericError, RankWarning, Solution
 
 JACKKNIFE_GROUPS = 20
 
@@ -62,7 +62,10 @@ def from_curvature(model: Model, point: Point, chunks: Iterable[Data], count: in
     formulas = _curvature(options.intercept, is_logistic or "a" in model.solver.inputs)
     slopes = np.ravel(point["w"])
     numbers = {"w": slopes, "lambda_": penalty} | ({"b": point["b"]} if options.intercept else {})
-    found = streamed(formulas, map(inputs, chunks), **numbers)
+    try:
+        found = streamed(formulas, map(inputs, chunks), **numbers)
+    except DataError:
+        return Uncertainty(None, "they lie outside the range of float64")
     squares = None if is_logistic else max(float(found["squares"]), 0.0)
     if found.deficient:
         return Uncertainty(None, "the rank is deficient", squares)
@@ -71,11 +74,11 @@ def from_curvature(model: Model, point: Point, chunks: Iterable[Data], count: in
     variances = np.maximum(np.diag(inverse) - np.einsum("ij,ji->i", shrinkage, inverse), 0)
     if squares is None:
         return Uncertainty(np.sqrt(variances), "from the curvature of the likelihood")
-    freedom = count - len(inverse) + np.einsum("ij,ji->", shrinkage, shrinkage)
+    freedom = count - len(inverse) + float(np.einsum("ij,ji->", shrinkage, shrinkage))
     if freedom <= 0:
         return Uncertainty(None, "there are no more rows than unknowns", squares)
     spread = float(np.sqrt(squares / freedom))
-    basis = f"on {freedom:,.{1 if penalty else 0}f} degrees of freedom"
+    basis = f"on {freedom:,.{1 if penalty else 0}f} degree{'s' * (freedom != 1)} of freedom"
     return Uncertainty(spread * np.sqrt(variances), basis, squares, spread)
 
 

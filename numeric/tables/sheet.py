@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numeric.tables.cells import complaint, decimal_marks, is_blank, is_text, number
-from numeric.tables.table import Table, TableError, folded
+from numeric.tables.table import IF_TOTALS, Table, TableError, folded
 
 Row = tuple[int, Sequence[object]]
 """A row's number as an editor shows it, and its cells."""
@@ -24,13 +24,18 @@ def has_heading(cells: Sequence[object], heading: str) -> bool:
 
 
 def header_place(sample: Sequence[Row], heading: str) -> int:
-    """Which row is the header: of those that hold `heading`, the first with the most words."""
+    """Which row is the header: of those that hold `heading`, the first with the most words.
 
-    def likeness(place: int) -> tuple[bool, int]:
-        cells = sample[place][1]
-        return has_heading(cells, heading), sum(map(is_text, cells))
-
-    return max(range(len(sample)), key=likeness)
+    Below a row of its width that has more words, a row is data, whatever it holds.
+    """
+    most: dict[int, int] = {}
+    likeness: list[tuple[bool, int]] = []
+    for _, cells in sample:
+        words = sum(map(is_text, cells))
+        most[len(cells)] = max(words, most.get(len(cells), 0))
+        may_be_header = words == most[len(cells)] and (words > 0 or not likeness)
+        likeness.append((may_be_header and has_heading(cells, heading), words))
+    return likeness.index(max(likeness))
 
 
 class Sheet(Table):
@@ -109,4 +114,4 @@ class Sheet(Table):
         """A last row of totals would pass for one more observation."""
         for cell in cells:
             if isinstance(cell, str) and folded(cell).rstrip(": ") in TOTALS:
-                raise self.error(f"row {row} holds totals ({cell.strip()!r}); delete it")
+                raise self.error(f"row {row} holds totals ({cell.strip()!r}); {IF_TOTALS}")

@@ -17,6 +17,7 @@ Progress = Callable[[float], object]
 
 CHUNK_CELLS = 500_000
 LISTED_COLUMNS = 12
+IF_TOTALS = "delete it, or move it up if it is data"
 
 
 class TableError(NumericError):
@@ -56,15 +57,20 @@ class Table(ABC):
     def chunks(self, names: Sequence[str], progress: Progress | None = None) -> Iterator[Columns]:
         """The columns `names`, some rows at a time, as int64 or finite float64 arrays."""
         places = [self.header.index(self.column(name)) for name in names]
-        empty = True
+        count, sums, last = 0, np.zeros(len(names)), np.zeros(len(names))
         for arrays, share in self._chunks(places):
             if len(arrays[0]):
-                empty = False
+                count += len(arrays[0])
+                with np.errstate(all="ignore"):
+                    sums += [array.sum(dtype=float) for array in arrays]
+                last[:] = [array[-1] for array in arrays]
                 yield dict(zip(names, arrays, strict=True))
             if progress:
                 progress(share)
-        if empty:
+        if not count:
             raise self.error("there are no rows below the header")
+        if count > 4 and len(names) > 1 and last.all() and np.allclose(sums / 2, last, 1e-9, 0):
+            raise self.error(f"the last row holds the totals of the others; {IF_TOTALS}")
 
     def read(self, names: Sequence[str]) -> Columns:
         """The whole of the columns `names`."""

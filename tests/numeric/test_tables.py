@@ -81,6 +81,8 @@ def test_files_as_people_save_them(read, kind):
         ('x,y\n"1,234",2\n', "row 2: '1,234'.*--decimal"),
         ("t,x,y\na,1,2\nb,3,4\nTotal,4,6\n", "row 4 holds totals"),
         ('x,y,t\n1,2,"a\n3,4,b\n5,6,c\n', "row 2: a quote is left open"),
+        ("x,y\n1,2.5\n2,1\n3,7\n5,3\n11,13.5\n", "last row holds the totals"),
+        ("t,x,z\ny,1,2\n", "no column is called 'y'"),
         ("x,y,y\n1,2,3\n", "2 columns are called 'y'"),
         ("x,z\n1,2\n", "no column is called 'y'; the header has 'x', 'z'"),
         ("1,2\n3,4\n", "no header"),
