@@ -50,6 +50,7 @@ def test_commands(page, monkeypatch, capsys):
         with pytest.raises(SystemExit) as stop:
             main()
         printed = "".join(capsys.readouterr())
+        assert "internal error" not in printed, command
         assert (stop.value.code or 0) < 2 or "error" in shown, f"{command}\n{printed}"
         flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
         matches = doctest.OutputChecker().check_output(shown, printed, flags)

@@ -56,7 +56,7 @@ def derivations(*arguments, cwd=None):
     limits = cap if sys.platform == "linux" else None
     done = subprocess.run(command, cwd=cwd, preexec_fn=limits, capture_output=True, text=True)
     assert "Traceback" not in done.stderr
-    assert "internal error" not in done.stdout
+    assert "internal error" not in done.stdout + done.stderr
     assert done.returncode in (0, 1, 2)
     return done.returncode, json.loads(done.stdout)
 

@@ -82,9 +82,11 @@ def main() -> None:
         from derivations.terms import DerivationsError
         from numeric.errors import NumericError
 
-        if not isinstance(error, DerivationsError | NumericError):
+        if isinstance(error, DerivationsError | NumericError):
+            _fail(str(error))
+        if sys.flags.dev_mode:
             raise
-        _fail(str(error))
+        _fail(f"internal error: {error!r:.300} (PYTHONDEVMODE=1 shows where)")
 
 
 def _fail(message: str) -> NoReturn:

@@ -59,8 +59,10 @@ def check(
             continue
         marked, stale = apply_marks(outcome, documents[index].marks)
         problems += stale
+        left_out = {path for path in {f.place.path for f in marked} if reading.excludes(Path(path))}
         for finding in marked:  # A file that is included twice is reported once.
-            findings.setdefault(finding.place, finding)
+            if finding.place.path not in left_out:
+                findings.setdefault(finding.place, finding)
     files = {real(Path(document.path)) for document in documents}
     files.update(path for document in documents for path in document.included)
     inputs = tuple(sorted(files | reading.seen))
@@ -80,7 +82,7 @@ class _Reading:
     def add_folder(self, folder: Path) -> None:
         root = self.root or project_root(folder)
         for path in walk(folder, FORMATS):
-            if self._excluded(path):
+            if self.excludes(path):
                 continue
             if path.is_symlink() and not real(path).is_relative_to(root):
                 self.problems.append(Problem(str(path), "skipped: it links out of the project"))
@@ -91,7 +93,7 @@ class _Reading:
         if real(path) in self.seen:
             return
         self.seen.add(real(path))
-        if self._excluded(path):
+        if self.excludes(path):
             self.problems.append(Problem(str(path), "skipped: [tool.derivations] excludes it"))
             return
         settings = self._settings(path)
@@ -107,7 +109,7 @@ class _Reading:
     def _settings(self, path: Path) -> Settings | None:
         return self._settings_of(real(path.parent))
 
-    def _excluded(self, path: Path) -> bool:
+    def excludes(self, path: Path) -> bool:
         settings = self._settings(path)
         return settings is not None and settings.excludes(real(path.parent) / path.name)
 

@@ -64,12 +64,16 @@ def test_an_error_is_one_line(run, arguments):
     assert "missing" in err
 
 
-def test_ctrl_c_is_quiet(run, monkeypatch):
-    def interrupted(*paths, **options):
-        raise KeyboardInterrupt
+@pytest.mark.parametrize(
+    ("error", "status", "lines"), [(KeyboardInterrupt, 130, 0), (KeyError, 2, 1)]
+)
+def test_neither_ctrl_c_nor_a_fault_shows_a_traceback(run, monkeypatch, error, status, lines):
+    def check(*paths, **options):
+        raise error
 
-    monkeypatch.setattr(documents, "check", interrupted)
-    assert run("check", SLIPS) == (130, "", "")
+    monkeypatch.setattr(documents, "check", check)
+    code, out, err = run("check", SLIPS)
+    assert (code, out, err.count("\n")) == (status, "", lines)
 
 
 def test_a_closed_pipe_is_quiet():

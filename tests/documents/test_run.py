@@ -48,6 +48,7 @@ def test_settings(book):
             given = ['k = \\three']""",
         macros_sty=r"\newcommand{\three}{3}",
         a_md=r"$$k^2 + \three = 12$$",
+        b_tex=r"\input{draft.md}",
         draft_md="$1 + 1 = 3$",
     )
     assert places(check(".")) == [("a.md", "proved")]

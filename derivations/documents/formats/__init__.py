@@ -4,7 +4,14 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from derivations.documents.formats.files import Refused, load, project_root, real
+from derivations.documents.formats.files import (
+    MAX_TEXT_BYTES,
+    Refused,
+    load,
+    project_root,
+    real,
+    refuse_past,
+)
 from derivations.documents.formats.markdown import read_markdown
 from derivations.documents.formats.notebook import read_notebook
 from derivations.documents.formats.settings import Settings
@@ -41,7 +48,10 @@ def read(
         for fact in settings.given:
             stream.given(Source(str(settings.path), fact), 0, len(fact))
     included: list[Path] = []
-    match FORMATS.get(path.suffix.lower()) or _format_of(source.text):
+    form = FORMATS.get(path.suffix.lower()) or _format_of(source.text)
+    if form != "notebook":
+        refuse_past(MAX_TEXT_BYTES, len(source.text))
+    match form:
         case "latex":
             reader = TexReader(stream, path, real(root) if root else project_root(path.parent))
             reader.read(source, path)

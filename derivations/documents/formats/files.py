@@ -19,21 +19,22 @@ class Refused(DerivationsError):
 
 
 def load(path: Path) -> str:
+    limit = MAX_NOTEBOOK_BYTES if path.suffix.lower() == ".ipynb" else MAX_TEXT_BYTES
     try:
         with path.open("rb") as file:
-            return decode(file, MAX_NOTEBOOK_BYTES if is_notebook(path) else MAX_TEXT_BYTES)
+            return decode(file, limit)
     except OSError as error:
         raise Refused(str(error.strerror).lower()) from error
 
 
-def is_notebook(path: Path) -> bool:
-    return path.suffix.lower() == ".ipynb"
+def refuse_past(limit: int, size: int, subject: str = "it") -> None:
+    if size > limit:
+        raise Refused(f"{subject} is larger than the limit of {limit // 2**20} MiB")
 
 
 def decode(file: BinaryIO, limit: int) -> str:
     data = file.read(limit + 1)
-    if len(data) > limit:
-        raise Refused(f"it is larger than the limit of {limit // 2**20} MiB")
+    refuse_past(limit, len(data))
     # Formulas look like noise to the library's ranking, so the likeliest encoding that fits wins.
     fits = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
     text = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)

@@ -2,7 +2,7 @@
 
 import json
 
-from derivations.documents.formats.files import MAX_TEXT_BYTES, Refused, unix_lines
+from derivations.documents.formats.files import MAX_TEXT_BYTES, Refused, refuse_past, unix_lines
 from derivations.documents.formats.markdown import read_markdown
 from derivations.documents.formats.stream import Stream
 from derivations.documents.source import Source
@@ -21,8 +21,7 @@ def read_notebook(source: Source, stream: Stream) -> None:
             case _:
                 raise Refused(f"it is not a valid notebook: cell {number} has no type or no text")
         size += len(text)
-        if size > MAX_TEXT_BYTES:
-            raise Refused(f"its Markdown is larger than the limit of {MAX_TEXT_BYTES // 2**20} MiB")
+        refuse_past(MAX_TEXT_BYTES, size, "its Markdown")
         read_markdown(Source(source.path, text, number), stream)
         stream.prose("\n\n")
 

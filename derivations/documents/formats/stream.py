@@ -16,7 +16,8 @@ from derivations.documents.source import (
     Prose,
     Source,
 )
-from derivations.latex import Macros
+from derivations.latex import LatexError, Macros, parse
+from derivations.latex.syntax import Unreadable
 
 MAX_FORMULAS = 50_000
 MAX_PROBLEMS = 1_000
@@ -36,6 +37,15 @@ _NO_MATHS = re.compile(r"(?:\s|\\(?:begin|label)\{[^{}]*\})*+")
 def blank(text: str) -> str:
     """Spaces in place of `text`, so that what follows keeps its offset."""
     return " " * len(text)
+
+
+def _fault_in_fact(fact: str, macros: Macros) -> str | None:
+    try:
+        chains = [statement.chain for statement in parse(fact, macros.copy()).statements]
+    except LatexError as error:
+        return error.reason
+    reasons = (side.reason for c in chains for side in c.sides if isinstance(side, Unreadable))
+    return next(reasons, None if any(c.signs for c in chains) else "write it as a relation")
 
 
 class Stream:
@@ -83,6 +93,9 @@ class Stream:
     def given(self, source: Source, start: int, end: int) -> None:
         fact = source.text[start:end]
         fact = re.sub(r"\$|^\\\(|\\\)\s*$", lambda match: blank(match[0]), fact)
+        if fault := _fault_in_fact(fact, self._macros):
+            self.problem(source, start, f"cannot read the fact '{fact.strip()[:60]}': {fault}")
+            return
         self._macros_in_use = True
         self._add(Given(Formula(fact, False, self._macros, source, start)))
 

@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 from derivations.documents.formats.delimiters import ENVIRONMENTS, OPENER, Delimiters, Span
-from derivations.documents.formats.files import MAX_TEXT_BYTES, Refused, load, real
+from derivations.documents.formats.files import MAX_TEXT_BYTES, Refused, load, real, refuse_past
 from derivations.documents.formats.stream import DEFINERS, Stream, blank
 from derivations.documents.source import Source
 
@@ -217,9 +217,9 @@ class TexReader:
             return str(error)
         self.included.append(path)
         self._size += len(text)
-        if len(self.included) > MAX_INCLUDES or self._size > MAX_INCLUDED_TEXT:
-            limit = f"{MAX_INCLUDES:,} files or {MAX_INCLUDED_TEXT // 2**20} MiB"
-            raise Refused(f"it includes more than {limit}")
+        refuse_past(MAX_INCLUDED_TEXT, self._size, "what it includes")
+        if len(self.included) > MAX_INCLUDES:
+            raise Refused(f"it includes more than {MAX_INCLUDES:,} files")
         if path.suffix == ".sty":
             self.stream.define(_visible(text))
         else:

@@ -160,6 +160,8 @@ def test_a_comment_states_a_fact(fact):
     ("text", "message"),
     [
         ("\n<!-- derivations: ignor -->", "unknown directive 'ignor'"),
+        ("\n<!-- derivations: given A = ( -->", "cannot read the fact 'A = ('"),
+        ("\n<!-- derivations: given A is square -->", "cannot read the fact"),
         ("\n$$ a = b", "$$ is not closed"),
         ("\n\\begin{align} a = b", r"\begin{align} is not closed"),
     ],
