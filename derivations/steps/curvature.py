@@ -14,9 +14,10 @@ from derivations.steps.page import Page, listed
 from derivations.steps.problem import Problem, statements, symbols
 from derivations.steps.setting import declaration
 from derivations.steps.stationary import Stage, equation, splitting
+from derivations.steps.writers.line_breaks import width
 from derivations.terms import Definition, DerivationsError, Term, Var
 
-MAX_WRITTEN_OUT = 3
+MATRIX_WIDTH = 70
 AGAIN = "differentiate the gradient"
 
 Pair = tuple[Var, Var]
@@ -92,7 +93,7 @@ class Curvature:
         page.say("Differentiate once more:")
         if self._matrix:
             page.let(Definition(self._matrix, _symmetric(seconds, unknowns)))
-        if self._matrix and len(unknowns) <= MAX_WRITTEN_OUT:
+        if self._matrix and width(t.to_latex(_symmetric(self._hessian, unknowns))) <= MATRIX_WIDTH:
             page.chain(self._matrix, (_symmetric(self._hessian, unknowns), AGAIN))
         else:
             for pair, entry in self._hessian.items():

@@ -23,6 +23,7 @@ def means(monomials: Sequence[Monomial], weight: Term | None, problem: Problem) 
     """The plain means, or those under a `weight` such as Σ aᵢ, whose names are still free."""
     factors = list(dict.fromkeys(factor for monomial in monomials for factor in monomial.factors))
     found = [*_of_sums(factors, weight, problem), *_of_columns(monomials, problem)]
+    found = [mean for mean in found if mean.named.children[0] in factors]
     by_name = {mean.definition.head.name: mean for mean in found}
     free = (mean for name, mean in by_name.items() if problem.unused([name, "?"]) == name)
     return sorted(free, key=lambda mean: mean.definition.head.name)
@@ -39,8 +40,6 @@ def _of_sums(factors: Sequence[Term], weight: Term | None, problem: Problem) -> 
         else:
             data, count = whole.body, whole.upper  # type: ignore[assignment]
             value = t.mul(t.Div(t.ONE, count), whole)
-        if count not in factors:
-            continue
         match data:
             case Var(name, shape, (index,)) if index == whole.index and "_" not in name:
                 mean = Var(rf"\bar{{{name}}}", shape)

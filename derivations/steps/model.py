@@ -1,5 +1,6 @@
 """A loss with its gradient and solution, as terms, and their way through SymPy to `numeric`."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -59,7 +60,7 @@ class Model:
             self.sympy(self.loss),
             by_unknown(self.gradient),
             by_unknown(self.solution) if self.solution else None,
-            bounds={self.sympy(var): ends for var in self.gradient if (ends := self._bounds(var))},
+            bounds=self._bounds(),
             maximize=self.maximize,
         )
 
@@ -75,14 +76,25 @@ class Model:
             0
         ]
 
-    def _bounds(self, unknown: Var) -> tuple[float | None, float | None] | None:
-        lower, upper = [], []
+    def _bounds(self) -> dict[str, tuple[float | None, float | None]]:
+        """The numbers between which the facts put an unknown, or all of a symbol's data."""
+        loss = self._unfolded(self.loss)
+        sizes = t.size_symbols(loss)
+        lower: dict[str, list[float]] = defaultdict(list)
+        upper: dict[str, list[float]] = defaultdict(list)
         for small, large in orderings(self.facts):
-            if large == unknown and (end := _number(small)) is not None:
-                lower.append(end)
-            if small == unknown and (end := _number(large)) is not None:
-                upper.append(end)
-        return (max(lower, default=None), min(upper, default=None)) if lower or upper else None
+            for var, other, ends in ((large, small, lower), (small, large, upper)):
+                if (
+                    isinstance(var, Var)
+                    and var.symbol in t.free(loss) - sizes
+                    and all(isinstance(k, Var) and k.symbol not in sizes for k in var.indices)
+                    and (end := _number(other)) is not None
+                ):
+                    ends[self.name(var)].append(end)
+        return {
+            name: (max(lower[name], default=None), min(upper[name], default=None))
+            for name in {**lower, **upper}
+        }
 
 
 def orderings(facts: tuple[Prop, ...]) -> Iterator[tuple[Term, Term]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from derivations import terms as t
 from derivations.steps.algebra import Algebra
@@ -12,7 +12,7 @@ from derivations.terms import Claim, Definition, Prop, Term, Var
 from derivations.terms.names import python_name
 from derivations.verdicts import Verdict, decide
 
-GUESS_WORK = 300_000
+GUESS_WORK = 80_000
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,12 @@ class Problem:
         """Differentiation by all unknowns at once."""
         return Rules(self.algebra, self.definitions, symbols(self.unknowns))
 
+    @cached_property
+    def counts(self) -> tuple[Prop, ...]:
+        """That n ≥ 1, which a line no longer shows once its sums and matrices are gone."""
+        sizes = sorted(size.name for size in t.size_symbols(self.loss, *self.definitions))
+        return tuple(t.Relation(">=", Var(size), t.ONE) for size in sizes)
+
     @property
     def goal(self) -> str:
         return "maximum" if self.maximize else "minimum"
@@ -68,9 +74,7 @@ class Problem:
 
     def proves(self, statement: Prop) -> bool:
         """Whether the facts are enough for a proof, with no further condition."""
-        definitions = (*self.definitions, Definition(self.name, self.loss))
-        result = decide(Claim(statement, self.facts, definitions), work=GUESS_WORK)
-        return result.verdict == Verdict.PROVED and not (result.proof and result.proof.conditions)
+        return _is_proved(Claim(statement, (*self.facts, *self.counts), self.definitions))
 
     def is_positive(self, term: Term) -> bool:
         """Whether a scalar is provably positive, or a matrix positive definite."""
@@ -94,6 +98,12 @@ class Problem:
             if python_name(name) not in taken:
                 return name
         return t.fresh(Var(name), *nodes).name
+
+
+@lru_cache(maxsize=256)
+def _is_proved(claim: Claim) -> bool:
+    result = decide(claim, work=GUESS_WORK)
+    return result.verdict == Verdict.PROVED and not (result.proof and result.proof.conditions)
 
 
 def symbols(unknowns: Iterable[Var]) -> frozenset[t.Symbol]:

@@ -12,7 +12,7 @@ from derivations.steps.gradients import rewritten
 from derivations.steps.logarithms import expand_logarithms
 from derivations.steps.model import orderings
 from derivations.steps.monomials import total
-from derivations.steps.problem import Problem
+from derivations.steps.problem import Problem, statements
 from derivations.steps.vectors import as_vector
 from derivations.terms import DerivationsError, Prop, ShapeError, Term, Var
 from derivations.terms.names import latex_name, python_name, python_names
@@ -33,6 +33,17 @@ def read_problem(
         raise DerivationsError(f"name from 1 to {MAX_UNKNOWNS} unknowns, as in --wrt w,b")
     for name in dict.fromkeys(names):
         problem = _with_unknown(problem, name)
+    for fact in statements(problem.facts):
+        match fact:
+            case t.Relation("=", left, right) if (
+                t.Transpose(left) == right or t.Transpose(right) == left
+            ):
+                pass
+            case t.Relation("=") | t.Member() if problem.rules.moving & t.free(fact):
+                raise t.Unsupported(
+                    f"{t.to_text(fact)} constrains an unknown: solve it for one of them and put "
+                    "that into the loss"
+                )
     if any(isinstance(node, t.Product) for node in _factors(problem.loss)):
         # A likelihood has its extremes where its logarithm has them.
         problem = replace(
@@ -89,10 +100,10 @@ def _read_loss(loss: Source, given: Sequence[Source]) -> Problem:
 
 
 def _named_latex(loss: str) -> tuple[str | None, str]:
-    statements = parse(loss).statements
-    if len(statements) != 1 or [sign.kind for sign in statements[0].chain.signs] not in ([], ["="]):
+    found = parse(loss).statements
+    if len(found) != 1 or [sign.kind for sign in found[0].chain.signs] not in ([], ["="]):
         raise DerivationsError("write one loss, as in 'L = (w - 5)^2', and all else as a given")
-    *head, body = statements[0].chain.sides
+    *head, body = found[0].chain.sides
     return name_of(head[0], Scope()) if head else None, loss[slice(*body.span)]
 
 

@@ -17,7 +17,7 @@ def write_setting(page: Page, problem: Problem) -> None:
     known = [declaration(var) for var in shaped if var.symbol not in hidden]
     facts = statements(problem.facts)
     known += _facts([f for f in facts if not (isinstance(f, t.Is) and f.property == "integer")])
-    page.assume(*problem.facts)
+    page.assume(*problem.facts, *problem.counts)
     if known:
         page.say("Let ", *listed(known), ".")
     if problem.definitions:

@@ -12,8 +12,8 @@ from derivations.steps import equations as eq
 from derivations.steps.algebra import Algebra
 from derivations.steps.blocks import Chain
 from derivations.steps.equations import Linear, Monomials, NoClosedForm
-from derivations.steps.means import means
-from derivations.steps.monomials import Monomial, denominator, positive_first, total
+from derivations.steps.means import Mean, means
+from derivations.steps.monomials import denominator, positive_first, total
 from derivations.steps.page import Page, listed
 from derivations.steps.problem import Problem, symbols
 from derivations.terms import Definition, Prop, Term, Var
@@ -70,10 +70,22 @@ class Solving:
     conditions: list[tuple[str | Term, ...]] = field(default_factory=list)
 
     def solve(self, stage: Stage) -> None:
-        if len(stage) > 2 and all(unknown.is_scalar for unknown in stage):
+        problem = self.problem
+        system = {unknown: equation(problem, self.gradients[unknown], stage) for unknown in stage}
+        own = {u: [m for m in system[u] if eq.involves(m, t.free(u))] for u in stage}
+        # The unknown with the simplest coefficient goes first, which is mostly the intercept.
+        order = sorted(stage, key=lambda u: (total(own[u]).weight, -stage.index(u)))
+        sums = [factor for m in own[order[0]] for factor in m.factors if isinstance(factor, t.Sum)]
+        weight = sums[0] if len(stage) > 1 and len(sums) == 1 else None
+        found = means([monomial for u in order for monomial in system[u]], weight, problem)
+        is_tangled = len(stage) > 2 or (len(stage) == 2 and sums and len(found) < 2)
+        if is_tangled and all(unknown.is_scalar for unknown in stage):
             self._as_matrix(stage)
         else:
-            self._by_elimination(stage)
+            self._name([mean for mean in found if mean.total not in self.names], weight)
+            for place, unknown in enumerate(order):
+                self._introduce(unknown, order[:place])
+                self._solve_for(unknown, stage, order[:place])
         chains = (block for block in self.page.blocks if isinstance(block, Chain))
         if any(step.verdict.is_alarm for chain in chains for step in chain.steps):
             raise NoClosedForm
@@ -84,20 +96,6 @@ class Solving:
         zeros = (t.equation(self.gradients[u], t.zeros(u.shape)) for u in problem.unknowns)
         statement = t.Implies(t.And(tuple(self.results)), t.And(tuple(zeros)))
         return is_provable(self.page.claim(statement))
-
-    def _by_elimination(self, stage: Stage) -> None:
-        """The unknown with the simplest coefficient goes first, which is mostly the intercept."""
-        system = {
-            unknown: equation(self.problem, self.gradients[unknown], stage) for unknown in stage
-        }
-        own = {u: [m for m in system[u] if eq.involves(m, t.free(u))] for u in stage}
-        order = sorted(stage, key=lambda u: (total(own[u]).weight, -stage.index(u)))
-        sums = [factor for m in own[order[0]] for factor in m.factors if isinstance(factor, t.Sum)]
-        weight = sums[0] if len(stage) > 1 and len(sums) == 1 else None
-        self._name_means([monomial for unknown in order for monomial in system[unknown]], weight)
-        for place, unknown in enumerate(order):
-            self._introduce(unknown, order[:place])
-            self._solve_for(unknown, stage, order[:place])
 
     def _introduce(self, unknown: Var, eliminated: Sequence[Var]) -> None:
         which = (" by ", unknown) if len(self.problem.unknowns) > 1 else ()
@@ -197,8 +195,7 @@ class Solving:
         for place, unknown in enumerate(stage, 1):
             self.values[unknown] = t.Part(value, t.num(place), t.ONE)
 
-    def _name_means(self, monomials: Sequence[Monomial], weight: Term | None) -> None:
-        found = [m for m in means(monomials, weight, self.problem) if m.total not in self.names]
+    def _name(self, found: Sequence[Mean], weight: Term | None) -> None:
         if found:
             kind = "weighted mean" if weight else "mean"
             self.page.say(f"Name the {kind}{'s' * (len(found) > 1)}:")

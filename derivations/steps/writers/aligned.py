@@ -13,11 +13,10 @@ _ESCAPES = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "<": "$<$", "
 
 @dataclass(frozen=True)
 class Layout:
-    """`room` is the width of the page in letters. A rule's name takes `small` letters a letter."""
+    """`room` is the width of the page in letters. With `tags`, TeX places the rules itself."""
 
     room: float
-    small: float
-    note: str
+    tags: bool
 
 
 def chain_rows(chain: Chain, layout: Layout) -> list[str]:
@@ -28,17 +27,17 @@ def chain_rows(chain: Chain, layout: Layout) -> list[str]:
         rows, left = list(_lines("& ", left, layout.room)), ""
     room = layout.room - width(left) - 3
     notes = [remarks.label(step) for step in chain.steps]
-    column = max(len(note) + 2 for note in notes) * layout.small + 3
+    column = max(map(len, notes)) + 5
     beside = all(width(step.right.latex) + column <= room for step in chain.steps)
     for step, note in zip(chain.steps, notes, strict=True):
         lines = list(_lines(f"{left} &{SIGNS[step.sign]} ".lstrip(), step.right.latex, room))
-        text = layout.note.replace("#", escaped(note))
-        if note and beside:
-            lines[-1] += f" && {text}"
-        elif note and width(lines[-1]) + (len(note) + 6) * layout.small <= room + width(left):
-            lines[-1] += rf" \qquad {text}"
+        text = f"({escaped(note)})"
+        if note and layout.tags:
+            lines[-1] += rf" \tag*{{\footnotesize {text}}}"
+        elif note and (beside or width(lines[-1]) + len(note) + 6 <= room):
+            lines[-1] += (" && " if beside else r" \qquad ") + rf"\text{{{text}}}"
         elif note:
-            lines.append(rf"&\qquad {text}")
+            lines.append(rf"&\qquad \text{{{text}}}")
         rows, left = rows + lines, ""
     return rows
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 _TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\(?:left|right)(?![A-Za-z]) ?\\?.|\\[A-Za-z]+|\\?\S")
 _WIDTHS = {
     "+": 2.4, "-": 2.4, "=": 2.6, "(": 0.8, ")": 0.8, "[": 0.6, "]": 0.6, ",": 0.9, r"\,": 0.3,
-    r"\sum": 3.4, r"\prod": 3.2, r"\quad": 2, r"\qquad": 4, r"\log": 3, r"\ln": 2.3, r"\exp": 3.4,
-    r"\det": 3.2, r"\Rightarrow": 3, r"\le": 2.6, r"\ge": 2.6, r"\in": 2.4, r"\leftarrow": 3, "&": 0,
+    r"\sum": 4.2, r"\prod": 3.2, r"\quad": 2, r"\qquad": 4, r"\log": 3, r"\ln": 2.3, r"\exp": 3.4,
+    r"\det": 3.2, r"\Rightarrow": 3, r"\le": 2.6, r"\ge": 2.6, r"\in": 2.4, r"\leftarrow": 3,
 }  # fmt: skip
 _SILENT = re.compile(r"\\(math\w+|text\w*|boldsymbol|operatorname|bar|hat|tilde|vec)")
 _SCRIPT = 0.75

@@ -12,7 +12,7 @@ from derivations.steps.blocks import Block, Chain, Display, Heading, Prose
 from derivations.steps.writers import remarks
 from derivations.steps.writers.aligned import Layout, chain_rows, display_rows
 
-LAYOUT = Layout(room=105, small=0.95, note=r"\text{(#)}")
+LAYOUT = Layout(room=105, tags=False)
 
 
 @dataclass(frozen=True)

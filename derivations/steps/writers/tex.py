@@ -8,11 +8,12 @@ from derivations.steps.blocks import SIGNS, Block, Chain, Display, Heading, Pros
 from derivations.steps.writers import remarks
 from derivations.steps.writers.aligned import Layout, chain_rows, display_rows, escaped
 
-LAYOUT = Layout(room=88, small=0.8, note=r"\text{\footnotesize (#)}")
+LAYOUT = Layout(room=86, tags=True)
 PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper, margin=2.3cm]{geometry}
 \usepackage{amsmath, amssymb}
 \allowdisplaybreaks
+\renewcommand{\arraystretch}{1.5}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.5em}
 \setlength{\emergencystretch}{3em}
