@@ -11,9 +11,11 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_mat
 from numpy.lib.mixins import NDArrayOperatorsMixin
+from numpy.typing import NDArray
 
 EPSILON = 2.0**-53
 Pair = tuple[Any, Any]
+Objects = NDArray[np.object_]
 
 
 def _rational(number: Any) -> Any:
@@ -36,6 +38,10 @@ _nearest_floats = np.frompyfunc(_nearest_float, 1, 1)
 def rounded(exact: Any) -> Any:
     """Rationals as the nearest float64."""
     return np.asarray(_nearest_floats(exact), dtype=float)[()]
+
+
+def exact_product(a: Objects, b: Objects) -> Objects:
+    return np.array((fmpq_mat(a.tolist()) * fmpq_mat(b.tolist())).tolist(), object)
 
 
 def _add(a: Any, va: Any, b: Any, vb: Any) -> Pair:
@@ -175,6 +181,12 @@ class Exact(Estimate):
     @classmethod
     def of(cls, constant: Any) -> Estimate:
         return constant if isinstance(constant, cls) else super().of(rationals(constant))
+
+    def __matmul__(self, other: Any) -> Any:
+        (a, va), (b, vb) = self, self.of(other)
+        if a.ndim + b.ndim < 4:
+            return Exact(*_matmul(a, va, b, vb))
+        return Exact(exact_product(a, b), exact_product(a * a, vb) + exact_product(va, b * b))
 
     def determinant(self) -> Estimate:
         return self.of(fmpq_mat(self.value.tolist()).det())

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from threading import Lock
 from typing import Any
 
 import flint
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack
 
-from numeric.estimates import Estimate, Exact, rounded
+from numeric.estimates import Estimate, Exact, Objects, exact_product, rounded
 from numeric.runtime import Array
 
 MANY = 16
@@ -19,8 +20,8 @@ LARGEST_EXACT = 12
 BITS = 512
 """The precision for systems larger than `LARGEST_EXACT`, whose exact answers grow too long."""
 SAFE_PIVOT = 1e-10
-
-Objects = NDArray[np.object_]
+_PRECISION_IN_USE = Lock()
+"""FLINT has one working precision for all threads."""
 
 
 _identity = lru_cache(maxsize=1)(np.eye)
@@ -92,8 +93,8 @@ class PreciseSolver:
             a, columns = -a, -columns
         x = self.semidefinite(a, variance.diagonal(), columns)
         if x is None:
-            normal = _product(a.T, a)
-            x = self.semidefinite(normal, 0 * normal[0], _product(a.T, columns))
+            normal = exact_product(a.T, a)
+            x = self.semidefinite(normal, 0 * normal[0], exact_product(a.T, columns))
         return Exact.of(np.reshape(np.asarray(x), b.shape))
 
     def semidefinite(self, a: Objects, variance: Objects, b: Objects) -> Objects | None:
@@ -119,7 +120,7 @@ class PreciseSolver:
                 self.ranks.append((len(a), len(a)))
                 return np.asarray(self.regular(scaled, unit[:, None] * b) * unit[:, None])
             spans = self.regular(scaled[np.ix_(basis, basis)], scaled[np.ix_(basis, rest)])
-            explained = _product(scaled[np.ix_(rest, basis)], spans)
+            explained = exact_product(scaled[np.ix_(rest, basis)], spans)
             remainder = rounded(scaled[np.ix_(rest, rest)] - explained)
             floor = noise[rest] + noise[basis] @ rounded(spans) ** 2
         if np.any(abs(remainder) > 4 * np.outer(np.sqrt(floor), np.sqrt(floor))):
@@ -131,16 +132,16 @@ class PreciseSolver:
         rows[np.arange(len(basis)), basis] += 1
         rows[:, rest] = unit[basis, None] * spans / unit[rest]
         # The matrix is rowsᵀ · core · rows, so its pseudo-inverse is rows⁺ · core⁻¹ · rows⁺ᵀ.
-        overlap, core = _product(rows, rows.T), a[np.ix_(basis, basis)]
-        inner = self.regular(core, self.regular(overlap, _product(rows, b)))
-        return _product(rows.T, self.regular(overlap, inner))
+        overlap, core = exact_product(rows, rows.T), a[np.ix_(basis, basis)]
+        inner = self.regular(core, self.regular(overlap, exact_product(rows, b)))
+        return exact_product(rows.T, self.regular(overlap, inner))
 
     def regular(self, a: Objects, b: Objects) -> Objects:
         left, right = flint.fmpq_mat(a.tolist()), flint.fmpq_mat(b.tolist())
         if self.exact or len(a) <= LARGEST_EXACT:
             entries = left.solve(right).entries()
         else:
-            with flint.ctx.workprec(BITS):
+            with _PRECISION_IN_USE, flint.ctx.workprec(BITS):
                 balls = flint.arb_mat(left).solve(flint.arb_mat(right), algorithm="approx")
                 pairs = [ball.mid().man_exp() for ball in balls.entries()]
             entries = [mantissa * flint.fmpq(2) ** exponent for mantissa, exponent in pairs]
@@ -158,7 +159,3 @@ def _pivots(matrix: Array, noise: Array) -> NDArray[np.intp]:
     scale = (matrix.diagonal() + noise / SAFE_PIVOT) ** -0.5
     _, order, rank, _ = lapack.dpstrf(scale[:, None] * matrix * scale, tol=SAFE_PIVOT)
     return np.asarray(order[: max(rank, 1)] - 1, dtype=np.intp)
-
-
-def _product(a: Objects, b: Objects) -> Objects:
-    return np.array((flint.fmpq_mat(a.tolist()) * flint.fmpq_mat(b.tolist())).tolist(), object)

@@ -1,12 +1,13 @@
 """A loss and its gradient on some data, straight over the rows, as functions of one flat vector."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sympy import Basic, Expr, Symbol
 
 from numeric.data import Binder, floats, require_finite
@@ -50,10 +51,12 @@ class Model:
         gradient: Mapping[str, Expr],
         hessian: Expr | None,
         bounds: Bounds,
+        definite: Sequence[str],
         maximize: bool,
     ) -> None:
         self.signature = signature = signature_of([loss, *gradient.values()])
         self.unknowns, self.bounds, self.sign = tuple(gradient), bounds, -1 if maximize else 1
+        self.definite = definite
         if absent := [name for name in gradient if name not in signature.ranges]:
             raise FormulaError(f"{absent[0]} does not occur in the loss")
         self.inputs = tuple(name for name in signature.ranges if name not in gradient)
@@ -86,7 +89,7 @@ class Model:
 
     @cached_property
     def hessian(self) -> Program | None:
-        if (hessian := self.expressions[2]) is None:
+        if (hessian := self.expressions[2]) is None or self.bounds or self.definite:
             return None
         return compiled(self.forms({"the Hessian": hessian}), self.signature.ranges)
 
@@ -120,7 +123,17 @@ class Model:
             name: tuple(int(size.xreplace(sizes)) for size in self.signature.shape(name))
             for name in self.unknowns
         }
-        return Objective(self, values, shapes)
+        return Objective(self, values, shapes, _spread(shapes, self.definite))
+
+
+def _spread(shapes: Mapping[str, tuple[int, ...]], symmetric: Sequence[str]) -> NDArray[np.intp]:
+    """For each entry of the unknowns, its place in the flat vector. Mirror images share one."""
+    labels, count = [], 0
+    for name, shape in shapes.items():
+        own = count + np.arange(prod(shape)).reshape(shape)
+        labels.append(np.ravel(np.minimum(own, own.T) if name in symmetric else own))
+        count += own.size
+    return np.unique(np.concatenate(labels), return_inverse=True)[1]
 
 
 def _is_sum_of_rows(form: Expr, length: Symbol, row: Axis | None = None) -> bool:
@@ -152,6 +165,7 @@ class Objective:
     model: Model
     values: Mapping[str, Any]
     shapes: Mapping[str, tuple[int, ...]]
+    spread: NDArray[np.intp]
     all_rows: int | None = None
 
     @property
@@ -174,11 +188,11 @@ class Objective:
             if value.size not in (1, prod(shape)):
                 raise DataError(f"{name} has shape {value.shape}, but the data needs {shape}")
             pieces.append(np.broadcast_to(value.ravel(), prod(shape)))
-        return np.concatenate(pieces)
+        return np.concatenate(pieces)[np.unique(self.spread, return_index=True)[1]]
 
     def split(self, flat: Array) -> dict[str, Any]:
         """Leading dimensions are kept, so a whole path can be split at once."""
-        point, start = {}, 0
+        point, start, flat = {}, 0, flat[..., self.spread]
         for name, shape in self.shapes.items():
             piece = flat[..., start : (start := start + prod(shape))]
             point[name] = piece.reshape(flat.shape[:-1] + shape)[()]
@@ -196,10 +210,13 @@ class Objective:
         return side(0, -np.inf), side(1, np.inf)
 
     def run(self, program: Program, flat: Array, count: int) -> Array:
-        """The program's `count` numbers, end to end. They are NaN where a matrix is singular."""
+        """The program's `count` numbers, end to end. They are NaN where it is not defined."""
+        point = self.split(flat)
         try:
-            results = program({**self.values, **self.split(flat)})
-        except SingularError:
+            for name in self.model.definite:
+                np.linalg.cholesky(point[name])
+            results = program({**self.values, **point})
+        except (SingularError, np.linalg.LinAlgError):
             return np.full(count, np.nan)
         numbers = np.concatenate([np.ravel(result) for result in results], dtype=float)
         if len(numbers) != count:
@@ -211,11 +228,12 @@ class Objective:
 
     def gradient(self, flat: Array) -> Array:
         program = self.model.batch_gradient if self.all_rows else None
-        return self.run(program or self.model.gradient, flat, len(flat))
+        entries = self.run(program or self.model.gradient, flat, len(self.spread))
+        return np.asarray(np.bincount(self.spread, entries))
 
     def both(self, flat: Array) -> tuple[float, Array]:
-        numbers = self.run(self.model.both, flat, 1 + len(flat))
-        return float(numbers[0]), numbers[1:]
+        numbers = self.run(self.model.both, flat, 1 + len(self.spread))
+        return float(numbers[0]), np.asarray(np.bincount(self.spread, numbers[1:]))
 
     def hessian(self, flat: Array) -> Array | None:
         if self.model.hessian is None:

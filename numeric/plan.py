@@ -31,6 +31,7 @@ TOLERANCE = 3e-14
 """For the standard error of a result: 13 digits, with a margin."""
 WIDEST, MOST_CELLS, LENIENT = 300, 50_000, 3e-10
 """Past these, exact algebra takes many seconds, and is kept for results of fewer than 9 digits."""
+WIDEST_EXACT = 1500
 GAIN_OF_TWO_LIMBS = 2.0**18
 TINY = 5e-324
 
@@ -74,6 +75,15 @@ class Plan:
         if excess <= 1:
             return solution
         require_finite(values)
+        widths = [design_of(gram, values).width for gram in self.grams]
+        widths += [
+            min(values[name].shape) for name in self.bind_rest.shapes if values[name].shape[1:]
+        ]
+        if max(widths, default=0) > WIDEST_EXACT:
+            raise DataError(
+                "the data is too nearly singular for float64, and exact arithmetic stops at "
+                f"{WIDEST_EXACT:,} columns: drop dependent columns, or add a ridge penalty"
+            )
         depth = 2 if excess < GAIN_OF_TWO_LIMBS else DEEPEST
         return self.exactly([statistics_of(g, values, {}, depth) for g in self.grams], values)
 

@@ -107,7 +107,7 @@ def scale_at(problem: Unbounded, free: Array, loss: float, sampled: bool) -> Sca
         problem = Unbounded(objective.batch(chosen))
         hessian = None
     else:
-        hessian = None if objective.model.bounds else objective.hessian(free)
+        hessian = objective.hessian(free)
     here = problem.gradient(free)
     reach = PROBE * np.sqrt(abs(loss)) or PROBE
 

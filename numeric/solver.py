@@ -1,7 +1,7 @@
 """A loss, its gradient and perhaps its closed form, as something to call on data."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -25,8 +25,9 @@ class Solver:
     """Minimises `loss`: by `solution` if there is one, and otherwise by iterating.
 
     The keys of `gradient` are the unknowns. A solution may read other unknowns. `bounds` gives a
-    symbol its interval, such as (0, None): open for an unknown, closed for data. `hessian`, one
-    matrix over all the unknowns in order, only makes iterating quicker.
+    symbol its interval, such as (0, None): open for an unknown, closed for data. The unknowns in
+    `definite` are symmetric and positive definite. `hessian`, one matrix over all the unknowns in
+    order, only makes iterating quicker.
 
     >>> from sympy import IndexedBase, Sum, symbols
     >>> (i, n, m), x = symbols("i n m"), IndexedBase("x")
@@ -46,6 +47,7 @@ class Solver:
         *,
         hessian: Expr | None = None,
         bounds: Mapping[Any, tuple[Any, Any]] | None = None,
+        definite: Collection[Any] = (),
         maximize: bool = False,
     ) -> None:
         self.loss = sympify(loss, strict=True)
@@ -62,6 +64,7 @@ class Solver:
         self.bounds = {
             name_of(key): (_limit(low), _limit(high)) for key, (low, high) in (bounds or {}).items()
         }
+        self.definite = [name for name in map(name_of, definite) if name in self.gradient]
         self.maximize = maximize
 
     @cached_property
@@ -69,7 +72,7 @@ class Solver:
         from numeric.objective import Model
 
         bounds = {name: ends for name, ends in self.bounds.items() if name in self.gradient}
-        return Model(self.loss, self.gradient, self.hessian, bounds, self.maximize)
+        return Model(self.loss, self.gradient, self.hessian, bounds, self.definite, self.maximize)
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -115,8 +118,10 @@ class Solver:
         return self._model.sign * objective.loss(objective.flat(point))
 
     def gradient_at(self, point: Mapping[str, Any], /, **data: Any) -> dict[str, Any]:
-        objective = self._model.on(data, point)
-        return objective.point(self._model.sign * objective.gradient(objective.flat(point)))
+        from numeric.objective import plain
+
+        values = self._model.gradient(self._model.on(data, point).values)
+        return dict(zip(self.unknowns, map(plain, values), strict=True))
 
     def descend(
         self,
@@ -169,6 +174,7 @@ class Solver:
             "solution": None if self.solution is None else storage.texts(self.solution),
             "hessian": None if self.hessian is None else storage.expression_to_text(self.hessian),
             "bounds": {name: list(ends) for name, ends in self.bounds.items()},
+            "definite": list(self.definite),
             "maximize": self.maximize,
         }
 
@@ -181,6 +187,7 @@ class Solver:
                 data["solution"] and storage.expressions(data["solution"]),
                 hessian=data["hessian"] and storage.expression_from_text(data["hessian"]),
                 bounds=data["bounds"],
+                definite=data.get("definite", ()),
                 maximize=data["maximize"],
             )
 

@@ -104,7 +104,10 @@ def build_solvers():
         W: -2 * precision * MatrixSum(gap, over),
         Sigma: n * precision - precision * scatter * precision,
     }
-    yield "covariance", Solver(loss, gradient, {W: MatrixSum(row, over) / n, Sigma: scatter / n})
+    yield (
+        "covariance",
+        Solver(loss, gradient, {W: MatrixSum(row, over) / n, Sigma: scatter / n}, definite=[Sigma]),
+    )
 
     p = 1 / (1 + exp(-z))
     loss = -S(c_(i) * log(p) + (1 - c_(i)) * log(1 - p))

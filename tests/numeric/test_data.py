@@ -149,3 +149,8 @@ def test_dask_arrays_on_a_cluster(solvers):
         assert solvers["autoregression"](x=readings) == solvers["autoregression"](x=READINGS)
         with pytest.raises(DataError, match="y is NaN in row 4322"):
             solvers["raw"](x=times, y=arrays.where(arrays.arange(5000) == 4321, np.nan, readings))
+
+
+def test_singular_data_too_wide_for_exact_arithmetic_is_refused(solvers):
+    with pytest.raises(DataError, match="add a ridge penalty"):
+        solvers["normal"](X=np.ones((3, 1600)), y=GOOD)

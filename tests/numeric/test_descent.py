@@ -153,3 +153,9 @@ def test_a_hessian_leaves_the_answer_alone(solvers, sample):
     data = sample(normal)
     found = Solver(normal.loss, normal.gradient, hessian=2 * X.T * X)(**data)
     np.testing.assert_allclose(found["w"], normal(**data)["w"], rtol=1e-12)
+
+
+@pytest.mark.parametrize("scale", [1e-3, 1, 1e3])
+def test_a_covariance_stays_positive_definite(scale, solvers):
+    X = scale * np.random.default_rng(0).normal(1, size=(60, 3))
+    assert solvers["covariance"].cross_check({"X": X}).outcome == "agrees"

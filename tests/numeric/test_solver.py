@@ -34,7 +34,13 @@ def test_descent_agrees(case):
 
 def test_iterating_finds_the_closed_form(case):
     solver = case.solver
-    bare = Solver(solver.loss, solver.gradient, bounds=solver.bounds, maximize=solver.maximize)
+    bare = Solver(
+        solver.loss,
+        solver.gradient,
+        bounds=solver.bounds,
+        definite=solver.definite,
+        maximize=solver.maximize,
+    )
     np.testing.assert_allclose(flat(bare(**case.data)), flat(solver(**case.data)), rtol=1e-9)
 
 
