@@ -1,6 +1,7 @@
 """A counterexample in words and as plain data."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from itertools import groupby, product
@@ -9,13 +10,14 @@ from typing import Any
 from flint import arb, ctx, fmpq
 
 from derivations import terms as t
-from derivations.refuter.evaluation import holds, matrix
 from derivations.refuter.matrices import Matrix, each, entries
 from derivations.refuter.numbers import PRECISION, Number
 from derivations.refuter.point import WEIGHTS, Point, monomials
 from derivations.refuter.scope import Indices, Scope
 from derivations.refuter.shrinking import shrink
 from derivations.refuter.trial import Judged
+from derivations.refuter.truth import holds
+from derivations.refuter.values import matrix
 from derivations.terms import Budget, Prop, Symbol, to_text
 
 MAX_SHOWN = 12
@@ -111,12 +113,13 @@ def _number(x: Number, digits: int = 4, decimal: bool = False) -> str:
     if type(x) is fmpq:
         if x.height_bits() < (110 if x.q == 1 else 0 if decimal else 14):
             return str(x)
-        if x.height_bits() < 50 and 10**12 % x.q == 0:
-            return f"{float(x):.15g}"
+        if x.height_bits() < 50 and 10**15 % x.q == 0:
+            return format(Decimal(int(x.p)) / int(x.q), "f")
     if arb(x).contains(0):
         return "0"
     digits += len(str(int(abs(float(arb(x)))))) - 1 if abs(x) < 10**12 else 0
-    return f"≈{arb(x).str(digits, radius=False)}"
+    rounded = Decimal(arb(x).str(digits, radius=False))
+    return f"≈{rounded:f}" if -9 < rounded.adjusted() < 15 else f"≈{rounded:e}"
 
 
 def _listed(items: list[str], brackets: str = "()") -> str:

@@ -13,11 +13,12 @@ from flint import arb, ctx, fmpq
 
 from derivations import terms as t
 from derivations.refuter.case import Case
-from derivations.refuter.evaluation import evaluate, holds
 from derivations.refuter.numbers import Number, Undefined, whole
 from derivations.refuter.sampling import Sampler
 from derivations.refuter.scope import Scope
 from derivations.refuter.trial import judge
+from derivations.refuter.truth import holds
+from derivations.refuter.values import evaluate
 from derivations.terms import Budget, OutOfBudget, Prop, Term, Unsupported
 
 DIGITS = 20

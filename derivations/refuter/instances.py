@@ -6,10 +6,10 @@ from typing import NamedTuple
 from flint import fmpq
 
 from derivations import terms as t
-from derivations.refuter.evaluation import certain, holds
 from derivations.refuter.numbers import OutOfRange, Undecided, Undefined
 from derivations.refuter.point import Point
 from derivations.refuter.scope import Scope
+from derivations.refuter.truth import certain, holds
 from derivations.terms import Node, Prop, Symbol, free, walk
 
 

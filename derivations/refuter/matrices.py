@@ -76,7 +76,7 @@ def inverse(matrix: Matrix) -> Matrix:
 
 
 def determinant(matrix: Matrix) -> Number:
-    """Beyond rationals by Bird's algorithm, which needs no pivot and so holds at singular points."""
+    """Bird's algorithm needs no pivot, so dual numbers work at singular points too."""
     if all(type(x) is fmpq for x in entries(matrix)):
         return fmpq_mat(matrix).det()
     size, current = len(matrix), matrix

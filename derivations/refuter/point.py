@@ -15,11 +15,12 @@ from flint import fmpq
 
 from derivations.refuter.case import Case
 from derivations.refuter.domains import Bound, Domain
-from derivations.refuter.evaluation import evaluate
 from derivations.refuter.matrices import Matrix, each, entries, total
 from derivations.refuter.numbers import ONE, ZERO, Number, Undecided, middle, sign
+from derivations.refuter.rules import RULES
 from derivations.refuter.scope import Indices, Scope
 from derivations.refuter.structures import structured
+from derivations.refuter.values import evaluate
 from derivations.terms import Budget, Size, Symbol, free, linear_parts
 
 Palette: TypeAlias = Callable[[Symbol], fmpq]
@@ -56,6 +57,7 @@ class Point:
         outcomes: int = 3,
         uncorrelated: bool = False,
     ) -> None:
+        self.rules = RULES
         self.case, self.sizes, self.palette = case, sizes, palette
         self.chance, self.budget = chance, budget
         self.outcomes, self.uncorrelated = outcomes, uncorrelated
@@ -207,10 +209,8 @@ def _into(x: fmpq, low: fmpq | None, high: fmpq | None, admits: Callable[[fmpq],
 
 @cache
 def monomials(count: int, degree: int) -> list[Indices]:
-    """Which inputs each term of a polynomial multiplies. Of many inputs, few terms are above square."""
-    return [
-        power
-        for k in range(degree + 1)
-        for power in combinations_with_replacement(range(count), k if k < 3 or count < 4 else 1)
-        for power in [power if len(power) == k else power * (k - 1) + ((power[0] + 1) % count,)]
-    ]
+    """Which inputs each term of a polynomial multiplies. Of many inputs, few terms are cubic."""
+    full = degree if count < 4 else 2
+    found = [p for k in range(full + 1) for p in combinations_with_replacement(range(count), k)]
+    high = range(full, degree)
+    return found + [(j,) * k + ((j + 1) % count,) for k in high for j in range(count)]

@@ -10,10 +10,10 @@ from flint import fmpq
 
 from derivations import terms as t
 from derivations.refuter.case import Case
-from derivations.refuter.evaluation import holds
 from derivations.refuter.numbers import Undefined
 from derivations.refuter.point import Key, Palette, Point
 from derivations.refuter.scope import Scope
+from derivations.refuter.truth import holds
 from derivations.terms import Budget, Symbol, free
 
 Sizes: TypeAlias = tuple[int, ...]
@@ -148,6 +148,12 @@ class Sampler:
             else:
                 yield self._placed(sizes if turn != 2 else shapes[1 % len(shapes)], palette)
 
+    def edges(self) -> Iterator[Point]:
+        """The few points at which a false inequality most often shows."""
+        least = (1,) * len(self.case.sizes)
+        for pool in (CORNERS[:1], CORNERS[1:2], CORNERS[2:], SIGNED):
+            yield self._placed(least, drawing(pool, self.chance))
+
     def special(self) -> Iterator[Point]:
         """Small and equal sizes, larger ones, zeros, ties, and numbers far from the origin."""
         chance, letters = self.chance, len(self.case.sizes)
@@ -156,7 +162,7 @@ class Sampler:
             yield self._placed(sizes, drawing(SIGNED, chance))
         for number, sizes in zip(range(27), cycle(small[:4])):
             yield self._placed(sizes, corner(number, chance))
-        for x in distant[:12] if self.case.constants[-1:] > [3] else ():
+        for x in distant[:12] if max(self.case.constants, default=0) > 3 else ():
             yield self._placed(
                 small[0],
                 by_symbol(([x], [x], SIGNED), chance)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Mapping, Set
 from typing import Any, Protocol, TypeAlias
 
 from derivations.refuter.matrices import Matrix
@@ -14,8 +14,9 @@ Reader: TypeAlias = Callable[[Symbol, Indices], Matrix]
 
 
 class World(Protocol):
-    """The values of all free symbols."""
+    """The values of all free symbols, and the rule for each kind of term."""
 
+    rules: Mapping[type, Callable[[Any, Scope], Any]]
     budget: Budget
     integers: Set[Symbol]
     random: Set[Symbol]
@@ -66,4 +67,4 @@ class Scope:
 
     def in_outcome(self, outcome: int) -> Scope:
         world = self.world
-        return self.binding(world.random, lambda *member: world.read(*member, outcome))
+        return self.binding(world.random, lambda symbol, at: world.read(symbol, at, outcome))

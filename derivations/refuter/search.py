@@ -11,13 +11,13 @@ from flint import ctx
 from derivations import terms as t
 from derivations.refuter.case import Case, cases
 from derivations.refuter.counterexample import Counterexample
-from derivations.refuter.evaluation import matrix
 from derivations.refuter.matrices import Matrix
 from derivations.refuter.numbers import PRECISION, Singular, Undecided, Undefined
 from derivations.refuter.point import Point, Unfit
 from derivations.refuter.sampling import LARGEST_SIZE, SIGNED, Sampler, drawing
 from derivations.refuter.scope import Scope
-from derivations.refuter.trial import judge
+from derivations.refuter.trial import is_equation, judge
+from derivations.refuter.values import matrix
 from derivations.terms import (
     Budget,
     OutOfBudget,
@@ -140,6 +140,8 @@ def _points(sampler: Sampler, record: _Record, effort: Effort) -> Iterator[Point
             break
     if effort is Effort.GLANCE:
         return
+    if not is_equation(case.conclusion):
+        yield from sampler.edges()
     # A quick search goes on only to settle whether the claim exists at all, or only degenerately.
     for point in chain(sampler.special(), islice(generic, 10)):
         if effort is Effort.QUICK and record.witnesses:

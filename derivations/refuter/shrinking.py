@@ -19,8 +19,8 @@ from derivations.refuter.sampling import (
     drawing,
 )
 from derivations.refuter.structures import SYMMETRIC
-from derivations.refuter.trial import Judged, judge
-from derivations.terms import Budget, OutOfBudget, Relation, Symbol
+from derivations.refuter.trial import Judged, is_equation, judge
+from derivations.terms import Budget, OutOfBudget, Symbol
 
 WORK = 150_000
 SIMPLE = [fmpq(*x) for x in ((0,), (1,), (-1,), (2,), (-2,), (1, 2), (3,), (-1, 2), (4,), (1, 3))]
@@ -57,9 +57,8 @@ def _smaller(found: Judged, budget: Budget) -> Iterator[Judged]:
     """Counterexamples with smaller sizes or fewer outcomes, the least first."""
     point = found.point
     sampler, sizes = Sampler(point.case, budget), tuple(point.sizes.values())
-    conclusion = point.case.conclusion
     # A false equation fails almost everywhere, and an inequality only in places.
-    rounds = 1 if isinstance(conclusion, Relation) and conclusion.sign == "=" else 4
+    rounds = 1 if is_equation(point.case.conclusion) else 4
     for smaller in sampler.small_sizes(min(5, max(sizes, default=1))):
         if sum(smaller) > sum(sizes) or sampler.allowed(smaller) != smaller:
             continue

@@ -11,7 +11,6 @@ from typing import TypeAlias
 
 from flint import arb, fmpq
 
-from derivations.refuter.evaluation import SIGNS, differences
 from derivations.refuter.instances import Instance
 from derivations.refuter.matrices import Matrix, total
 from derivations.refuter.numbers import (
@@ -30,6 +29,7 @@ from derivations.refuter.numbers import (
 from derivations.refuter.point import WEIGHTS, Key, Point, Unfit
 from derivations.refuter.scope import Scope
 from derivations.refuter.structures import RIGID, SYMMETRIC
+from derivations.refuter.truth import SIGNS, differences
 from derivations.terms import Budget, Relation, Symbol
 
 Cell: TypeAlias = tuple[Key, int, int]

@@ -3,12 +3,12 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from derivations.refuter.evaluation import Truth, holds
 from derivations.refuter.instances import Instance, instances, window
 from derivations.refuter.numbers import Undefined
 from derivations.refuter.point import Key, Point, Unfit
 from derivations.refuter.scope import Scope
 from derivations.refuter.solving import Solver
+from derivations.refuter.truth import Truth, holds
 from derivations.terms import ForAll, Prop, Relation, walk
 
 
@@ -61,7 +61,7 @@ def _is_quantified(fact: Prop) -> bool:
 
 
 def _solve(point: Point, allow_zero: bool, reorder: bool) -> set[Instance]:
-    """Equations go first, and the shorter of them before the longer, as they offer fewer unknowns."""
+    """Equations go first, and the shorter before the longer, as they offer fewer unknowns."""
     facts = sorted(point.case.domains.general, key=lambda fact: fact.weight)
     if reorder:
         point.chance.shuffle(facts)
@@ -74,12 +74,12 @@ def _solve(point: Point, allow_zero: bool, reorder: bool) -> set[Instance]:
     solver = Solver(point, allow_zero)
     try:
         needs = [need for fact in facts for need in instances(fact, point, used)]
-        for need in sorted(needs, key=lambda need: not _is_equation(need.statement)):
+        for need in sorted(needs, key=lambda need: not is_equation(need.statement)):
             solver.satisfy(need)
     except Undefined as error:
         raise Unfit(str(error)) from None
     return set(solver.certified)
 
 
-def _is_equation(statement: Prop) -> bool:
+def is_equation(statement: Prop) -> bool:
     return isinstance(statement, Relation) and statement.sign == "="

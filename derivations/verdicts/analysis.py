@@ -68,7 +68,7 @@ def _is_open(node: Node) -> bool:
 
 
 def _is_hopeless(binder: t.Binder) -> bool:
-    """Whether an unnamed function, a matrix or a family depends on the index of an integral or a sum."""
+    """Whether an unnamed function, a matrix or a family varies under an integral or a series."""
     if not _is_open(binder) or isinstance(binder, t.Limit):
         return False
     return isinstance(binder, t.Product) or any(

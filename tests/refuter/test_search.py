@@ -20,6 +20,7 @@ def searched(claim, given="", effort=Effort.THOROUGH):
 
 
 # A claim, what to replace to make it false, and the facts.
+# ruff: noqa: E501
 # fmt: off
 CLAIMS = [
     # Evaluation

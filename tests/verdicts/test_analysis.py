@@ -7,6 +7,7 @@ from derivations import terms as t
 from derivations.verdicts import analysis, analysis_sympy
 
 # A claim, what to replace to make it false, and the facts.
+# ruff: noqa: E501
 # fmt: off
 CLAIMS = [
     (r"\int_0^a x^2 \, dx = \frac{a^3}{3}", "{3}", "{2}", []),

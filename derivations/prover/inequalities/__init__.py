@@ -2,6 +2,7 @@
 
 from derivations import terms as t
 from derivations.prover.context import Context
+from derivations.prover.inequalities.lemmas import is_plainly_nonnegative
 from derivations.prover.inequalities.questions import DEFINITE, Inequalities
 
 WORK = 250_000
@@ -27,6 +28,10 @@ def _holds(goal: t.Prop, questions: Inequalities) -> bool:
     match goal:
         case t.Is(matrix, quality) if quality in DEFINITE:
             return questions.is_definite(matrix, DEFINITE[quality])
+        case t.Relation(">=", side, t.ZERO) | t.Relation("<=", t.ZERO, side) if (
+            is_plainly_nonnegative(side, questions.context)
+        ):
+            return True
         case t.Relation("!=", t.Det(matrix), t.ZERO) if questions.is_definite(matrix, True):
             return True
         case t.Relation("!=" | "<" | "<=" | ">" | ">=" as sign):

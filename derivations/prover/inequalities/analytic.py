@@ -105,7 +105,7 @@ class MeanValues:
             del required[start:]
 
     def _origins(self, goal: Goal, x: Atom) -> list[Poly]:
-        """Where the least value may be: at a zero of the form or of its derivative, or at a bound."""
+        """Where the least value may be: at a zero of the form or its derivative, or at a bound."""
         others = [
             a.poly
             for a in within(goal.poly)
@@ -143,7 +143,7 @@ class MeanValues:
 
 
 def _is_smooth(x: Atom, atoms: list[Atom]) -> bool:
-    """Whether the form is smooth in x, which is the only entry of its symbol and no index or size."""
+    """Whether the form is smooth in x, the only entry of its symbol, and no index or size."""
     return all(
         atom == x
         or x.label not in atom.uses

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from derivations import terms as t
 from derivations.prover.algebra.polynomials import Poly
-from derivations.prover.algebra.signs import NONNEGATIVE, POSITIVE
+from derivations.prover.algebra.signs import NEGATIVE, NONNEGATIVE, POSITIVE
 from derivations.prover.context import Context
 from derivations.prover.facts import Fact
 from derivations.prover.knowledge import Knowledge
@@ -35,7 +35,7 @@ def lemmas(
     about: Node, context: Context, definite: Mapping[Term, bool], known: Knowledge
 ) -> Iterator[Fact]:
     """`definite` has the matrices that are semidefinite, and whether they are definite."""
-    for term in (*_sums_of_squares(about), *_cauchy_schwarz(about, definite)):
+    for term in (*_plain_parts(about, context), *_cauchy_schwarz(about, definite)):
         if (poly := scalar(term, context)) and len(poly.terms) > 1:
             yield Fact(poly, NONNEGATIVE)
     for matrix, strict in definite.items():
@@ -71,23 +71,30 @@ def _root(term: Term) -> Term | None:
     return None
 
 
-def _is_sum_of_squares(node: Node) -> bool:
+def is_plainly_nonnegative(node: Node, context: Context) -> bool:
+    """Whether a scalar is built from squares, exponentials and other parts of known sign."""
     match node:
         case Term() if not node.is_scalar:
             return False
-        case t.Num(value):
-            return value >= 0
-        case t.Pow(_, t.Num(value)):
-            return value % 2 == 0
+        case t.Norm() | t.Const() | t.Apply("exp" | "abs" | "sqrt" | "sigmoid" | "softplus"):
+            return True
+        case t.Pow(_, t.Num(value)) if value % 2 == 0:
+            return True
         case t.Mul((left, right)) if left in (right, t.Transpose(right)):
             return True
+        case t.Pow(part, _):
+            return is_plainly_nonnegative(part, context)
+        case t.Sum(index, _, _, part) if index.symbol not in t.free(*context.claim):
+            return is_plainly_nonnegative(part, context)
         case t.Add() | t.Mul() | t.Div() | t.Expect():
-            return all(map(_is_sum_of_squares, node.children))
-    return isinstance(node, t.Sum) and _is_sum_of_squares(node.body)
+            if all(is_plainly_nonnegative(part, context) for part in node.children):
+                return True
+    return isinstance(node, Term) and node.weight < 8 and not context.signs(node) & NEGATIVE
 
 
-def _sums_of_squares(about: Node) -> list[Term]:
-    return list(dict.fromkeys(filter(_is_sum_of_squares, _outside(about))))[:MAX_INSTANCES]
+def _plain_parts(about: Node, context: Context) -> Iterator[Term]:
+    compound = (part for part in dict.fromkeys(_outside(about)) if part.weight >= 8)
+    return islice((p for p in compound if is_plainly_nonnegative(p, context)), MAX_INSTANCES)
 
 
 def _squares(about: Node, definite: Mapping[Term, bool]) -> Iterator[_Square]:

@@ -46,7 +46,7 @@ def by_cases(goal: Goal) -> Ways:
 
 
 def by_zero(goal: Goal) -> Ways:
-    """A strict inequality in few symbols may hold for one reason at x = 0, and another elsewhere."""
+    """A strict inequality may hold for one reason at x = 0, and for another elsewhere."""
     atoms = goal.poly.atoms
     for atom in atoms if goal.strict and len(atoms) <= 3 else ():
         if atom.kind is Kind.ENTRY and goal.signs(atom.poly) & NULL:

@@ -92,7 +92,7 @@ class Inequalities:
         return self.stated.get(matrix) or not self.context.signs(t.Det(matrix)) & NULL
 
     def _by_structure(self, matrix: t.Term, strict: bool) -> bool:
-        """Sums, positive multiples, inverses and BᵀAB keep definiteness; the last if BᵀB is invertible."""
+        """Sums, positive multiples and inverses stay definite, and BᵀAB if BᵀB is invertible."""
 
         def definite(part: t.Term, strict: bool = strict) -> bool:
             return self.is_definite(part, strict, SIDE_DEPTH)

@@ -17,6 +17,7 @@ SIGMOID = r"\sigma(z) = \frac{1}{1+e^{-z}}"
 PAIR = r"(X, Y) \sim p"
 
 # A claim, what to replace to make it false, and the facts.
+# ruff: noqa: E501
 # fmt: off
 CLAIMS = [
     # Squares and bounds
@@ -93,6 +94,7 @@ CLAIMS = [
     (r"\log \sum_{k=1}^K e^{z_k} \ge z_j", r"\ge", ">", r"1 \le j \le K"),
     (r"\log \sum_{k=1}^K e^{z_k} \le m + \log K", r" + \log K", "", r"z_k \le m"),
     (r"\frac{e^{z_j}}{\sum_{k=1}^K e^{z_k}} \le 1", r"\le 1", "< 1", r"1 \le j \le K"),
+    (r"\sum_{i=1}^n \frac{e^{y_i (w x_i + b)} (u x_i + v)^2}{(1 + e^{y_i (w x_i + b)})^2} + k u^2 \ge 0", "+ k", "- k", "k > 0"),
     # Expectations
     (r"\mathrm{Var}(X) \ge 0", r"\ge", ">", PAIR),
     (r"\mathbb{E}[(X - c)^2] \ge \mathrm{Var}(X)", r"\ge", r"\le", PAIR),

@@ -1,0 +1,119 @@
+"""The terms that give their symbols new values: sums, expectations and derivatives."""
+
+import operator
+from collections.abc import Callable, Iterable
+from functools import reduce
+from typing import Any
+
+from flint import fmpq
+
+from derivations import terms as t
+from derivations.refuter.matrices import Matrix, each, entries, transpose
+from derivations.refuter.numbers import (
+    ONE,
+    ZERO,
+    Dual,
+    Number,
+    split,
+)
+from derivations.refuter.scope import Indices, Scope
+from derivations.refuter.values import (
+    NODE_COST,
+    Value,
+    charged,
+    evaluate,
+    filled,
+    fitted,
+    integers,
+    matrix,
+    selected,
+    times,
+)
+from derivations.terms import SCALAR, Symbol, Term, Unsupported, free
+
+
+def expectation(term: t.Expect, scope: Scope) -> Value:
+    world = scope.world
+    enclosing: Scope | None = scope
+    while enclosing:
+        if enclosing.bound is not world.random and enclosing.bound & world.random & free(term):
+            raise Unsupported("a random symbol is varied from outside its expectation")
+        enclosing = enclosing.parent
+    scope = scope.owner(free(term) - world.random)
+    if term not in scope.known:
+        chances = enumerate(world.probabilities())
+        parts = (times(p, term.arg, scope.in_outcome(outcome)) for outcome, p in chances)
+        scope.known[term] = _accumulated(operator.add, ZERO, parts, term, scope)
+    return scope.known[term]
+
+
+def _accumulated(
+    operation: Callable[..., Number],
+    start: Number,
+    parts: Iterable[Value],
+    term: Term,
+    scope: Scope,
+) -> Value:
+    if term.shape == SCALAR:
+        return reduce(lambda x, y: charged(operation(x, y), scope), parts, start)
+    return reduce(lambda x, y: each(operation, x, y), parts, filled(start, term, scope))
+
+
+def _over(term: t.Binder, first: int, last: int, scope: Scope) -> Iterable[Value]:
+    scope.world.budget.spend(max(0, last - first + 1) * NODE_COST)
+    index = term.index.symbol
+    return (evaluate(term.body, scope.given({index: fmpq(k)})) for k in range(first, last + 1))
+
+
+def series(operation: Callable[..., Number], start: Number) -> Callable[[Any, Scope], Value]:
+    def rule(term: t.Sum | t.Product, scope: Scope) -> Value:
+        first, last = integers((term.lower, term.upper), scope)
+        return _accumulated(operation, start, _over(term, first, last, scope), term, scope)
+
+    return rule
+
+
+def stack(term: t.Stack, scope: Scope) -> Value:
+    rows = _over(term, 1, scope.world.size(term.count), scope)
+    return fitted(term, [[row] if term.body.shape == SCALAR else row[0] for row in rows])
+
+
+def derivative(term: t.Derivative, scope: Scope) -> Value:
+    """One evaluation of the body for each entry that is varied, with an ε added to that entry."""
+    var, wrt, tag = t.root(term.wrt), term.wrt, scope.depth + 1
+    if isinstance(wrt, t.Pow):
+        return evaluate(t.Div(t.Derivative(term.body, var), t.Derivative(wrt, var)), scope)
+    member, rows = integers(var.indices, scope), matrix(var, scope)
+
+    def slopes(i: int, j: int) -> Matrix:
+        varied = [list(row) for row in rows]
+        varied[i][j] = Dual(tag, rows[i][j], ONE)
+        inner = scope.binding(
+            {var.symbol},
+            lambda symbol, indices: varied if indices == member else scope.read(symbol, indices),
+        )
+        inner.price = scope.price * 5 // 2
+        return each(lambda x: split(x, tag)[1], matrix(term.body, inner))
+
+    row, column = (wrt.row, wrt.column) if isinstance(wrt, t.Part) else (None, None)
+    columns = selected(column, len(rows[0]), scope)
+    grid = [[slopes(i, j) for j in columns] for i in selected(row, len(rows), scope)]
+    if wrt.shape == SCALAR:
+        return fitted(term, grid[0][0])
+    if term.body.shape == SCALAR:
+        return each(lambda slope: slope[0][0], grid)
+    return transpose([entries(slope) for slope in entries(grid)])
+
+
+def at_point(term: t.At, scope: Scope) -> Value:
+    bindings = {binding.head.symbol: binding for binding in term.bindings}
+
+    def reader(symbol: Symbol, indices: Indices) -> Matrix:
+        binding = bindings[symbol]
+        pairs = zip(binding.parameters, indices, strict=True)
+        places = {var.symbol: fmpq(k) for var, k in pairs if isinstance(var, t.Var)}
+        if len(places) < len(indices):
+            raise Unsupported("a value is given for only one member of a family")
+        return matrix(binding.body, scope.given(places))
+
+    return evaluate(term.body, scope.binding(set(bindings), reader))
