@@ -133,9 +133,11 @@ class Algebra:
         return [self._bracket(monomials)]
 
     def _bracket(self, monomials: list[Monomial]) -> Monomial:
-        if all(monomial.number < 0 for monomial in monomials):
+        key, opposite = (
+            frozenset((sign * m.number, m.kind) for m in monomials) for sign in (1, -1)
+        )
+        if opposite in self.spelt or all(monomial.number < 0 for monomial in monomials):
             return -self._bracket([-monomial for monomial in monomials])
-        key = frozenset((monomial.number, monomial.kind) for monomial in monomials)
         return atom(self.spelt.setdefault(key, total(positive_first(monomials))))
 
     def _unwrapped(self, monomials: list[Monomial]) -> list[Monomial]:

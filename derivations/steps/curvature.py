@@ -162,11 +162,10 @@ class Curvature:
         problem = self.problem
         shape = "concave" if problem.maximize else "convex"
         if self._has_convex_domain():
-            return "So ", problem.name, f" is {shape}, and {self.point} is a global {problem.goal}."
+            return problem.name, f" is {shape}, so {self.point} is a global {problem.goal}."
         return (
-            "So ",
             problem.name,
-            f" is locally {shape}, and {self.point} is a local {problem.goal}.",
+            f" is locally {shape}, so {self.point} is a local {problem.goal}.",
         )
 
     def _has_convex_domain(self) -> bool:
@@ -203,12 +202,11 @@ class Curvature:
         together = {(first, second) for stage in self.stages for first in stage for second in stage}
         if any(there[pair] != t.zeros(there[pair].shape) for pair in there if pair not in together):
             return None
+        scalars = [unknown for unknown in problem.unknowns if unknown.is_scalar]
+        if any(self._curves(there[u, u], not maximize, strictly=True) for u in scalars):
+            raise self._wrong_way(is_saddle=len(problem.unknowns) > 1)
         alone = [stage[0] for stage in self.stages if len(stage) == 1 and stage[0].is_scalar]
         signed = [u for u in alone if self._curves(there[u, u], maximize, strictly=True)]
-        if any(
-            self._curves(there[u, u], not maximize, strictly=True) for u in alone if u not in signed
-        ):
-            raise self._wrong_way()
         blocks = [stage for stage in self.stages if stage[0] not in signed]
         if any(not self._curves(self._form(stage), maximize) for stage in blocks):
             return None
@@ -220,11 +218,13 @@ class Curvature:
         sign = "negative" if maximize else "positive"
         if blocks:
             return (
-                f"So the Hessian is {sign} semidefinite there. Wherever it is invertible too, "
+                f"The Hessian is {sign} semidefinite there. Wherever it is invertible too, "
                 f"{self.point} is a strict local {problem.goal}.",
             )
         what = (
-            "This is" if len(alone) == 1 else "The Hessian is diagonal there, and its diagonal is"
+            "The second derivative there is"
+            if len(alone) == 1
+            else "The Hessian is diagonal there, and its diagonal is"
         )
         return (f"{what} {sign}, so {self.point} is a strict local {problem.goal}.",)
 
@@ -252,8 +252,13 @@ class Curvature:
     def _undecided(self) -> Sentence:
         return (f"Whether {self.point} is a {self.problem.goal} is not proved here.",)
 
-    def _wrong_way(self) -> DerivationsError:
+    def _wrong_way(self, *, is_saddle: bool = False) -> DerivationsError:
         name = t.to_text(self.problem.name)
+        if is_saddle:
+            return DerivationsError(
+                f"the stationary point of {name} is no {self.problem.goal}: check the signs of its "
+                f"terms, or {'leave out' if self.problem.maximize else 'add'} --maximize"
+            )
         if self.problem.maximize:
             return DerivationsError(f"{name} has a minimum and no maximum: leave out --maximize")
         return DerivationsError(f"{name} has a maximum and no minimum: add --maximize")

@@ -195,7 +195,10 @@ def _write_results(
         _write_descent(page, problem, gradients)
         return
     page.heading("The stationary point")
-    page.show(*solving.page.given[len(page.given) :])
+    if named := [
+        d for d in solving.page.given if isinstance(d, Definition) and d not in page.given
+    ]:
+        page.show(*named)
     page.show(*solving.results)
     for condition in solving.conditions:
         page.say("This holds where ", *condition, ".")

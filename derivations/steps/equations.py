@@ -129,8 +129,8 @@ def isolated(equation: Monomials, unknown: Var) -> Linear:
 def undone(function: Term, value: Term, unknown: Var, problem: Problem) -> tuple[Term, Term, str]:
     """Both sides of `function` = `value` with the outermost function undone, and the rule."""
     match function:
-        case t.Pow(base, power) if unknown.symbol not in t.free(power) and problem.is_positive(
-            base
+        case t.Pow(base, power) if unknown.symbol not in t.free(power) and (
+            problem.is_positive(base) or (_is_odd(power) and problem.is_positive(value))
         ):
             inverse = problem.algebra.tidy(t.Div(t.ONE, power))
             root = t.call("sqrt", value) if power == t.TWO else t.Pow(value, inverse)
@@ -144,6 +144,10 @@ def undone(function: Term, value: Term, unknown: Var, problem: Problem) -> tuple
     if logit := problem.rules.logit(function):
         return logit, t.call("log", t.Div(value, t.sub(t.ONE, value))), "take the logit"
     raise NoClosedForm
+
+
+def _is_odd(power: Term) -> bool:
+    return isinstance(power, t.Num) and power.value % 2 == 1
 
 
 def _padded(monomials: Monomials, size: t.Size) -> Monomials:

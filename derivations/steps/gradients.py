@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar, cast
 from derivations import terms as t
 from derivations.steps.algebra import Algebra
 from derivations.steps.monomials import UNIT, Monomial, atom, total
-from derivations.steps.rules import DEFINITION, LINEARITY, Rules, inner_product
+from derivations.steps.rules import CHAIN, DEFINITION, LINEARITY, Rules, inner_product
 from derivations.terms import Definition, Term
 
 N = TypeVar("N", bound=t.Node)
@@ -85,7 +85,11 @@ class Differentiator:
         if not self.wrt.is_scalar and all(part.is_scalar for part in (body, *parts)):
             return Line(*rules.apply(body, lambda part: t.Derivative(part, self.wrt)))
         differential, rule = rules.apply(body, self._standing)
-        return Line(self._read_off(differential), rule)
+        is_whole = not any(isinstance(node, t.Derivative) for node in t.walk(differential))
+        return Line(
+            self._read_off(differential),
+            CHAIN if is_whole and rule == LINEARITY and self.wrt.shape[1] != 1 else rule,
+        )
 
     def _seed(self, var: t.Var) -> Term:
         pairs = zip(var.indices, self.wrt.indices, strict=True)

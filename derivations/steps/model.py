@@ -61,6 +61,9 @@ class Model:
             by_unknown(self.gradient),
             by_unknown(self.solution) if self.solution else None,
             bounds=self._bounds(),
+            definite=[
+                self.name(u) for u in self.gradient if t.Is(u, "positive definite") in self.facts
+            ],
             maximize=self.maximize,
         )
 

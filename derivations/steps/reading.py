@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from typing import cast
 
+from derivations import latex
 from derivations import terms as t
-from derivations.latex import Scope, name_of, parse
+from derivations.latex import syntax
 from derivations.steps.algebra import Algebra
 from derivations.steps.formula import Source
 from derivations.steps.gradients import rewritten
@@ -16,7 +18,7 @@ from derivations.steps.problem import Problem, statements
 from derivations.steps.vectors import as_vector
 from derivations.terms import DerivationsError, Prop, ShapeError, Term, Var
 from derivations.terms.names import latex_name, python_name, python_names
-from derivations.verdicts.sympy_claims import as_node, read_sympy_claim
+from derivations.verdicts.sympy_claims import as_node, read_sympy_claim, shaped_symbols
 
 MAX_UNKNOWNS = 8
 MAX_PARTS = 400
@@ -73,13 +75,15 @@ def _names(unknown: Source) -> list[str]:
 
 def _read_loss(loss: Source, given: Sequence[Source]) -> Problem:
     name, body = _named_latex(loss) if isinstance(loss, str) else _named_object(loss)
-    statement = f"{body} = {body}" if isinstance(body, str) else t.equation(body, body)
     try:
-        claim = read_sympy_claim(statement, given, [loss])[0]
+        if all(isinstance(part, str) for part in (loss, *given)):
+            term, claim = latex.read_problem(str(body), latex.read_given(given, about=[loss]))
+        else:
+            twice = f"{body} = {body}" if isinstance(body, str) else t.equation(body, body)
+            claim = read_sympy_claim(twice, given, [loss])[0]
+            term = cast(Term, claim.statement.children[0])
     except ShapeError as error:
         raise ShapeError(f"the loss is ill-formed: {error}; {DECLARE}") from None
-    assert isinstance(claim.statement, t.Relation)
-    term = claim.statement.left
     definitions = tuple(t.used_definitions([term], claim.definitions))
     whole = t.unfold_all([term], definitions)[0]
     if whole.weight > MAX_PARTS:
@@ -89,22 +93,34 @@ def _read_loss(loss: Source, given: Sequence[Source]) -> Problem:
             f"the loss is {t.describe(term.shape)}, not a scalar: sum its entries or take a "
             f"squared norm, and {DECLARE}"
         )
-    for node in t.walk(whole):
-        match node:
-            case t.Transpose(arg) | t.Norm(arg) | t.Trace(arg) | t.Det(arg) if all(
-                part.is_scalar for part in t.walk(arg) if isinstance(part, Term)
-            ):
-                raise ShapeError(f"nothing in {t.to_text(node)} has a shape: {DECLARE}")
+    if unshaped := _unshaped(whole, [text for text in (loss, *given) if isinstance(text, str)]):
+        raise ShapeError(f"{unshaped} has no shape: {DECLARE}")
     problem = Problem(Var("?"), term, (), claim.facts, definitions)
     return replace(problem, name=Var(problem.unused([name or "L", "L", "J", "F"])))
 
 
+def _unshaped(loss: Term, texts: Sequence[str]) -> str | None:
+    """What is written as a matrix, though it was read as a scalar for want of a declaration."""
+    shaped = {var.name for var in shaped_symbols(loss)}
+    for node in t.walk(loss):
+        if isinstance(node, t.Norm | t.Trace | t.Det) and not shaped_symbols(node):
+            return t.to_text(node.arg)
+    if shaped or t.Symbol("T") in t.free(loss):
+        return None
+    chains = (statement.chain for text in texts for statement in latex.parse(text).statements)
+    for part in (part for chain in chains for part in syntax.walk(chain)):
+        match part:
+            case syntax.Script(base=base, sup=syntax.Letter(text="T") | syntax.Mark(text=r"\top")):
+                return latex.to_source(base)
+    return None
+
+
 def _named_latex(loss: str) -> tuple[str | None, str]:
-    found = parse(loss).statements
+    found = latex.parse(loss).statements
     if len(found) != 1 or [sign.kind for sign in found[0].chain.signs] not in ([], ["="]):
         raise DerivationsError("write one loss, as in 'L = (w - 5)^2', and all else as a given")
     *head, body = found[0].chain.sides
-    return name_of(head[0], Scope()) if head else None, loss[slice(*body.span)]
+    return latex.name_of(head[0], latex.Scope()) if head else None, loss[slice(*body.span)]
 
 
 def _named_object(loss: Source) -> tuple[str | None, Term]:

@@ -84,8 +84,10 @@ class Solving:
         else:
             self._name([mean for mean in found if mean.total not in self.names], weight)
             for place, unknown in enumerate(order):
-                self._introduce(unknown, order[:place])
-                self._solve_for(unknown, stage, order[:place])
+                occurring = t.free(*(self.gradients[unknown], *self.values.values()))
+                eliminated = [other for other in order[:place] if other.symbol in occurring]
+                self._introduce(unknown, eliminated)
+                self._solve_for(unknown, stage, eliminated)
         chains = (block for block in self.page.blocks if isinstance(block, Chain))
         if any(step.verdict.is_alarm for chain in chains for step in chain.steps):
             raise NoClosedForm

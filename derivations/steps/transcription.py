@@ -56,7 +56,12 @@ def _item(tokens: list[str]) -> str:
         case r"\frac":
             fraction = _TEXT.fraction(argument(), argument())
             following = next((other for other in reversed(tokens) if other != " "), "=")
-            is_factor = following not in _SIGNS or following in (r"\sum", r"\left", r"\|")
+            is_factor = following not in _SIGNS or following in (
+                r"\sum",
+                r"\left",
+                r"\|",
+                r"\nabla",
+            )
             is_factor &= following not in "+-=<>)},." and not fraction.startswith(("∂/", "d/"))
             return f"({fraction})" if is_factor else fraction
         case r"\sqrt":
