@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from derivations.fitting.model import FEATURES, PENALTY, TARGET, WEIGHTS, Array, Data, Model
-from derivations.fitting.options import FitError, Options
+from derivations.fitting.options import CLASSIFIERS, FitError, Options
 from numeric import RankWarning, Solver, expression_from_text, expression_to_text
 from numeric.extras import import_extra
 
@@ -52,7 +52,7 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y = validate_data(self, X, y, y_numeric=True, ensure_min_samples=1 + self.fit_intercept)
-        if self.method in ("logistic", "softmax"):
+        if self._options().method in CLASSIFIERS.values():
             raise FitError(f"{self.method} classifies, and this estimator is a regressor")
         if sample_weight is not None:
             sample_weight = _check_sample_weight(

@@ -12,14 +12,23 @@ import numpy as np
 from derivations.fitting.columns import Roles, symbol_for
 from derivations.fitting.model import Data, Model, Point, classes_of
 from derivations.fitting.options import DESCENTS, FitError, Options
-from derivations.fitting.rows import CELLS_IN_MEMORY, Rows
+from derivations.fitting.rows import Rows
 from derivations.fitting.scores import Survey, scores, survey
-from derivations.fitting.uncertainty import Uncertainty, by_jackknife, from_curvature, streamed
+from derivations.fitting.uncertainty import (
+    Uncertainty,
+    by_jackknife,
+    curvature_at,
+    from_curvature,
+    solve_with_curvature,
+    streamed,
+)
 from numeric import CrossCheck, Descent
 from numeric.tables import Columns, Progress, Table, open_table
 
 SAMPLE_ROWS = 10_000
 """Of a longer table, this many rows serve the cross-check, the jackknife and the plots."""
+WIDEST_STREAM = 300
+"""Streaming takes exact sums, whose algebra is too slow for more terms than this."""
 
 
 @dataclass(frozen=True)
@@ -126,7 +135,7 @@ def fit(
     roles = Roles.of(table, target, [features] if isinstance(features, str) else features, weights)
     model = Model.of(chosen, bool(weights), len(roles.features), symbol_for(roles.target))
     roles = roles.for_model(model, table)
-    with SpooledTemporaryFile(8 * CELLS_IN_MEMORY) as store:
+    with SpooledTemporaryFile(max_size=1) as store:  # No file is made until one is needed.
         return _fit(model, roles, Rows(table.chunks(roles.columns, progress), store), table.notes)
 
 
@@ -139,7 +148,7 @@ def _fit(model: Model, roles: Roles, rows: Rows, notes: Sequence[str]) -> Fit:
     point, descent = _solve(model, roles, rows)
     notes += getattr(point, "notes", ())
 
-    sample = rows.sample(min(SAMPLE_ROWS, max(CELLS_IN_MEMORY // len(roles.columns), 1)))
+    sample = rows.sample(SAMPLE_ROWS)
     data, checked = roles.data(sample), len(sample[roles.target])
     if descent:
         if descent.outcome != "converged":
@@ -152,9 +161,11 @@ def _fit(model: Model, roles: Roles, rows: Rows, notes: Sequence[str]) -> Fit:
     if model.solver.solution is None and getattr(point, "notes", ()):
         uncertainty = Uncertainty(None, "there is no single best fit")
     elif model.options.loss is None and not model.classes:
-        uncertainty = from_curvature(model, point, map(roles.data, rows), surveyed.count)
+        found = point if "inverse" in point else curvature_at(model, point, map(roles.data, rows))
+        uncertainty = from_curvature(model, found, surveyed.count)
     else:
         uncertainty = by_jackknife(model, data, len(rows))
+    point = {name: point[name] for name in model.solver.unknowns}
     scored = scores(model, point, map(roles.data, rows), surveyed, uncertainty)
     return Fit(
         model,
@@ -172,13 +183,16 @@ def _fit(model: Model, roles: Roles, rows: Rows, notes: Sequence[str]) -> Fit:
 
 
 def _solve(model: Model, roles: Roles, rows: Rows) -> tuple[Point, Descent | None]:
-    """A closed form takes a large table chunk by chunk; whatever iterates needs all its rows."""
+    """A closed form takes a large table batch by batch; whatever iterates needs all its rows."""
     formulas = model.solver.formulas
-    if not rows.is_large or model.options.method in DESCENTS or not (formulas and formulas.streams):
+    can_stream = rows.is_large and len(roles.terms(model.options.degree)) <= WIDEST_STREAM
+    if not can_stream or model.options.method in DESCENTS or not (formulas and formulas.streams):
+        rows.gather()
         return model.solve(roles.data(rows.whole()))
+    if model.is_least_squares and not model.takes_one_feature:
+        return solve_with_curvature(model, map(roles.data, rows)), None
     chunks = (model.inputs(roles.data(chunk)) for chunk in rows)
-    numbers = model.inputs(Data(None))
-    return streamed(formulas, chunks, **numbers), None
+    return streamed(formulas, chunks, **model.inputs(Data(None))), None
 
 
 def _constant_features(model: Model, roles: Roles, surveyed: Survey) -> list[str]:

@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 from sympy import Indexed
 
 from derivations.fitting.losses import derivation_for
-from derivations.fitting.options import CLOSED_FORMS, DESCENTS, MAX_TERMS, FitError, Options
+from derivations.fitting.options import (
+    CLASSIFIERS,
+    CLOSED_FORMS,
+    DESCENTS,
+    LEAST_SQUARES,
+    MAX_TERMS,
+    FitError,
+    Options,
+)
 from derivations.fitting.prediction import names, prediction
 from numeric import CrossCheck, DataError, Descent, Powers, Solution, Solver, evaluate
 
@@ -65,7 +73,7 @@ class Model:
 
     @property
     def is_least_squares(self) -> bool:
-        return self.options.loss is None and self.options.method not in ("logistic", "softmax")
+        return self.options.loss is None and self.options.method not in CLASSIFIERS.values()
 
     def design(self, features: Any) -> Any:
         """The features and their powers, which the solver forms without rounding."""
@@ -143,7 +151,10 @@ def classes_of(target: Array) -> tuple[float, ...]:
 
 
 def _check_inputs(options: Options, weighted: bool, solver: Solver) -> None:
-    """No option may be without effect."""
+    """No option may be missing, or without effect."""
+    chosen = {"ridge": options.ridge is not None, "weights": weighted, "degree": options.degree > 1}
+    if (needed := LEAST_SQUARES.get(options.method)) and not chosen[needed]:
+        raise FitError(f"--method {options.method} needs --{needed}")
     if options.method == "softmax" and not options.ridge:
         raise FitError(
             "softmax has no single minimum without a penalty: add one, as in --ridge 0.1"

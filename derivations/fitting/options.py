@@ -9,10 +9,18 @@ from derivations.terms import DerivationsError
 MAX_DEGREE = 30
 MAX_TERMS = 2_000
 CLOSED_FORMS = ("closed-form-1", "closed-form-2", "closed-form-3")
-LEAST_SQUARES = ("normal-equation", "ridge")
+LEAST_SQUARES = {
+    "normal-equation": None,
+    "ridge": "ridge",
+    "ridge-intercept": "ridge",
+    "weighted-least-squares": "weights",
+    "polynomial-regression": "degree",
+}
+"""The catalog's names for the one family that the options span, and the option that each needs."""
+CLASSIFIERS = {"logistic-regression": "logistic", "softmax-regression": "softmax"}
 DESCENTS = {"descent": None, "stochastic": 1, "mini-batch": 32}
 """The rows that each kind of gradient descent takes in one step."""
-METHODS = ("auto", *CLOSED_FORMS, *LEAST_SQUARES, "logistic", "softmax", *DESCENTS)
+METHODS = ("auto", *CLOSED_FORMS, *LEAST_SQUARES, *CLASSIFIERS.values(), *DESCENTS)
 
 
 class FitError(DerivationsError, ValueError):
@@ -43,6 +51,7 @@ class Options:
         for name in ("wrt", "given"):
             items = getattr(self, name)
             object.__setattr__(self, name, (items,) if isinstance(items, str) else tuple(items))
+        object.__setattr__(self, "method", CLASSIFIERS.get(self.method, self.method))
         if self.method not in METHODS:
             raise FitError(f"there is no method {self.method!r}; choose from {', '.join(METHODS)}")
         if not isinstance(self.degree, Integral) or not 1 <= self.degree <= MAX_DEGREE:
@@ -64,8 +73,6 @@ class Options:
         if self.method in CLOSED_FORMS:
             line = f"does not go with {self.method}, which fits a straight line"
             self._forbid(line, "degree", "intercept", "ridge")
-        if self.method == "ridge" and self.ridge is None:
-            raise FitError("--method ridge needs the strength of the penalty, as in --ridge 0.1")
 
     def _forbid(self, reason: str, *names: str) -> None:
         for field in fields(self):

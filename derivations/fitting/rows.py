@@ -1,5 +1,6 @@
 """A table's numbers, parsed once and kept for further passes: in memory if small, else on disk."""
 
+import pickle
 from collections.abc import Iterable, Iterator
 from typing import IO
 
@@ -7,40 +8,42 @@ import numpy as np
 
 from numeric.tables import Columns
 
-CELLS_IN_MEMORY = 2_000_000
+CELLS_IN_MEMORY = 1_000_000
+MOST_CELLS_IN_MEMORY = 16_000_000
 
 
 class Rows:
-    """Chunks of columns, spooled to `store`."""
+    """Batches of columns. If one batch does not hold them all, they go to `store`."""
 
     def __init__(self, chunks: Iterable[Columns], store: IO[bytes]) -> None:
         self._store = store
         self._lengths: list[int] = []
-        self._names: list[str] = []
-        for chunk in chunks:
-            self._names = list(chunk)
-            self._lengths.append(len(chunk[self._names[0]]))
-            for column in chunk.values():
-                np.save(store, column)
+        self._last: Columns = {}
+        for batch in _batches(chunks):
+            if self._last:
+                pickle.dump(self._last, store, pickle.HIGHEST_PROTOCOL)
+            self._last = batch
+            self._lengths.append(_length(batch))
 
     def __len__(self) -> int:
         return sum(self._lengths)
 
     def __iter__(self) -> Iterator[Columns]:
-        """The chunks. A table that is not large is a single one."""
-        return self._stored() if self.is_large else iter([self.whole()])
-
-    def _stored(self) -> Iterator[Columns]:
         self._store.seek(0)
-        for _ in self._lengths:
-            yield {name: np.load(self._store) for name in self._names}
+        for _ in self._lengths[1:]:
+            yield pickle.load(self._store)
+        yield self._last
 
     @property
     def is_large(self) -> bool:
-        return len(self) * len(self._names) > CELLS_IN_MEMORY
+        return len(self._lengths) > 1
 
     def whole(self) -> Columns:
-        return self._joined(self._stored())
+        return _joined(list(self))
+
+    def gather(self) -> None:
+        """Make it one batch, in memory."""
+        self._last, self._lengths = self.whole(), [len(self)]
 
     def sample(self, count: int) -> Columns:
         """At most `count` rows, spread over the table in their order, and always the same ones."""
@@ -51,11 +54,32 @@ class Rows:
         chosen = np.random.default_rng(0).integers(edges[:-1], edges[1:])
         ends = np.cumsum(self._lengths)
         parts = np.split(chosen, np.searchsorted(chosen, ends[:-1]))
-        return self._joined(
-            {name: column[part - start] for name, column in chunk.items()}
-            for chunk, part, start in zip(self._stored(), parts, ends - self._lengths, strict=True)
+        return _joined(
+            [
+                {name: column[part - start] for name, column in batch.items()}
+                for batch, part, start in zip(self, parts, ends - self._lengths, strict=True)
+            ]
         )
 
-    def _joined(self, chunks: Iterable[Columns]) -> Columns:
-        parts = list(chunks)
-        return {name: np.concatenate([part[name] for part in parts]) for name in self._names}
+
+def _batches(chunks: Iterable[Columns]) -> Iterator[Columns]:
+    """Each batch costs work of the width squared, so wide tables get larger ones."""
+    held: list[Columns] = []
+    for chunk in chunks:
+        width = len(chunk)
+        room = min(CELLS_IN_MEMORY * max(1, width / 50) ** 2, MOST_CELLS_IN_MEMORY)
+        if sum(map(_length, held)) * width > room:
+            yield _joined(held)
+            held = []
+        held.append(chunk)
+    yield _joined(held)
+
+
+def _length(columns: Columns) -> int:
+    return len(next(iter(columns.values())))
+
+
+def _joined(parts: list[Columns]) -> Columns:
+    if len(parts) == 1:
+        return parts[0]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -12,7 +12,7 @@ import numpy as np
 import sympy as sp
 from sympy.matrices.expressions import DiagMatrix
 
-from derivations.fitting.model import Array, Data, Model, Point
+from derivations.fitting.model import PENALTY, Array, Data, Model, Point
 from numeric import DataError, Formulas, NumericError, RankWarning, Solution
 
 JACKKNIFE_GROUPS = 20
@@ -43,13 +43,17 @@ def streamed(formulas: Formulas, chunks: Iterable[Mapping[str, Any]], **numbers:
         return formulas.from_statistics(total, **numbers)
 
 
-def from_curvature(model: Model, point: Point, chunks: Iterable[Data], count: int) -> Uncertainty:
-    """s² H⁻¹ G H⁻¹, for G = Zᵀ diag(a) Z and H = G + λP, where P picks the penalised unknowns.
+def solve_with_curvature(model: Model, chunks: Iterable[Data]) -> Solution:
+    """Least squares and all that its errors need, from one pass over the rows."""
+    extra = _curvature(model.options.intercept, "a" in model.solver.inputs).formulas
+    formulas = Formulas({**(model.solver.solution or {}), **extra})
+    rows = ({k: v for k, v in model.inputs(data).items() if k != PENALTY} for data in chunks)
+    return streamed(formulas, rows, lambda_=_penalty(model))
 
-    Without a penalty that is the usual s² G⁻¹. Logistic regression has p(1 − p) in a, and s = 1.
-    """
-    options, is_logistic = model.options, not model.is_least_squares
-    penalty = (options.ridge or 0) * (2 if is_logistic else 1)
+
+def curvature_at(model: Model, point: Point, chunks: Iterable[Data]) -> Solution | None:
+    """What `from_curvature` needs, or None if it overflows."""
+    is_logistic = not model.is_least_squares
 
     def inputs(data: Data) -> dict[str, Any]:
         weights = data.weights
@@ -59,18 +63,29 @@ def from_curvature(model: Model, point: Point, chunks: Iterable[Data], count: in
         rows = {"X": model.design(data.features), "y": data.target}
         return rows if weights is None else rows | {"a": weights}
 
-    formulas = _curvature(options.intercept, is_logistic or "a" in model.solver.inputs)
-    slopes = np.ravel(point["w"])
-    numbers = {"w": slopes, "lambda_": penalty} | ({"b": point["b"]} if options.intercept else {})
+    formulas = _curvature(model.options.intercept, is_logistic or "a" in model.solver.inputs)
+    numbers = {**point, "w": np.ravel(point["w"]), PENALTY: _penalty(model)}
     try:
-        found = streamed(formulas, map(inputs, chunks), **numbers)
+        return streamed(formulas, map(inputs, chunks), **numbers)
     except DataError:
+        return None
+
+
+def from_curvature(model: Model, found: Point | None, count: int) -> Uncertainty:
+    """s² H⁻¹ G H⁻¹, for G = Zᵀ diag(a) Z and H = G + λP, where P picks the penalised unknowns.
+
+    Without a penalty that is the usual s² G⁻¹. Logistic regression has p(1 − p) in a, and s = 1.
+    """
+    if found is None:
         return Uncertainty(None, "they lie outside the range of float64")
-    squares = None if is_logistic else max(float(found["squares"]), 0.0)
-    if found.deficient:
+    penalty = _penalty(model)
+    squares = max(float(found["squares"]), 0.0) if model.is_least_squares else None
+    if getattr(found, "deficient", False):
         return Uncertainty(None, "the rank is deficient", squares)
     inverse = np.atleast_2d(found["inverse"])
-    shrinkage = penalty * inverse * (np.arange(len(inverse)) < len(slopes))
+    shrinkage = (
+        penalty * inverse * (np.arange(len(inverse)) < len(inverse) - model.options.intercept)
+    )
     variances = np.maximum(np.diag(inverse) - np.einsum("ij,ji->i", shrinkage, inverse), 0)
     if squares is None:
         return Uncertainty(np.sqrt(variances), "from the curvature of the likelihood")
@@ -80,6 +95,11 @@ def from_curvature(model: Model, point: Point, chunks: Iterable[Data], count: in
     spread = float(np.sqrt(squares / freedom))
     basis = f"on {freedom:,.{1 if penalty else 0}f} degree{'s' * (freedom != 1)} of freedom"
     return Uncertainty(spread * np.sqrt(variances), basis, squares, spread)
+
+
+def _penalty(model: Model) -> float:
+    """The logistic loss is a log-likelihood, while the squared loss is twice one."""
+    return (model.options.ridge or 0) * (1 if model.is_least_squares else 2)
 
 
 @cache

@@ -142,7 +142,7 @@ def test_logistic(table):
     chance = expit(Z @ values)
     assert Z.T @ (chance - labels) == pytest.approx([0, 0, 0], abs=1e-6)
     assert errors == pytest.approx(np.diag(np.linalg.inv(Z.T * chance * (1 - chance) @ Z)) ** 0.5)
-    assert next(fitted.predict(table(p=[1e4, -1e4], q=[0, 0])))["y"].tolist() == [1, 0]
+    assert next(fitted.predict(table(p=[1e4, -1e4], q=[0, 0])))["y"] == pytest.approx([1, 0])
 
 
 def test_softmax(table):
@@ -189,7 +189,7 @@ def test_the_jackknife_of_a_mean_is_its_usual_error(table):
         (LINE, {"features": "y"}, "is the target"),
         (LINE, {"method": "newton"}, "choose from"),
         (LINE, {"method": "logistic"}, "0 or 1"),
-        (LINE, {"method": "ridge"}, "--ridge 0.1"),
+        (LINE, {"method": "ridge"}, "needs --ridge"),
         (LINE, {"method": "closed-form-1", "degree": 2}, "--degree does not go"),
         (LINE, {"method": "descent", "rate": 1.0}, "diverged"),
         (LINE, {"degree": 10**9}, "degree"),
