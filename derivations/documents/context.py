@@ -16,7 +16,7 @@ from derivations.documents import forms
 from derivations.documents.cues import Tone
 from derivations.documents.links import Link, Side
 from derivations.documents.memory import FRESH, SUPPOSITION, VALUE, Memory, Note, is_power
-from derivations.latex import Declaration, Fact, Naming, Reading
+from derivations.latex import Declaration, Fact, Naming, Random, Reading
 from derivations.latex import syntax as s
 
 MAX_DEFINITIONS, MAX_FACTS, MAX_EQUATIONS, MAX_READINGS = 12, 8, 3, 6
@@ -144,6 +144,7 @@ class Context:
                 for name in sorted((sides[0] | sides[1] if everything else lone) - done)
                 for note in self._definitions(name, chosen, rank)
                 if name in lone or not note.is_value or forms.has_matrix(_naming(note).body)
+                if name in self.left ^ self.right or not self._is_model(note)
                 if not self.is_weak(note) or self._fits(note, sides[0] | sides[1])
             ]
             if not options:
@@ -166,6 +167,11 @@ class Context:
             if not self._is_own(note) and name not in _reach(note.names, chosen):
                 uses.setdefault(_naming(note).key, []).append(note)
         return [notes[min(rank, len(notes) - 1)] for notes in uses.values()]
+
+    def _is_model(self, note: Note) -> bool:
+        """Whether it reads y = Xβ + ε, with noise. A derivative by β takes that y for data."""
+        kinds = (kind for name in sorted(note.names) for kind in self.memory.kinds(name, self.link))
+        return self.link.differentiates and any(isinstance(kind.said, Random) for kind in kinds)
 
     def _fits(self, note: Note, names: Set[str]) -> bool:
         """Whether an old definition is about the symbols at hand, and not about another example."""

@@ -32,14 +32,14 @@ TONES = {
     Tone.DEFINES: _words(
         r"let|let's|define[sd]?|defining|definition|denote[sd]?|introduc\w+|consider|choos\w+|fix"
         r"|assum\w+|suppos\w+|set|setting|take|recall|subject to|s\.t\.|constraints?|requir\w+"
-        r"|satisf\w+|solve|use|using|model",
+        r"|satisf\w+|using|given by",
         "设|令|记|定义|考虑|已知|给定|约束|满足|取|使得|若将|引入",
     ),
     Tone.SUPPOSES: _words(
-        r"if|iff|when|whenever|unless|case|at|for example|e\.g\.|hypothesis|whether|until",
+        r"if|iff|when|whenever|unless|case|for example|e\.g\.|hypothesis|whether|until",
         "若|如果|当|先看|例如|比如|假如",
     ),
-    Tone.EXPLAINS: _words("where|here|with|in which", "其中|这里|此处|式中"),
+    Tone.EXPLAINS: _words("where|here|with(?! respect| regard)|in which", "其中|这里|此处|式中"),
     Tone.CONCLUDES: _words(
         r"then|thus|hence|therefore|so|consequently|gives?|giving|yields?|yielding|gets?|obtains?"
         r"|follows|impl(?:y|ies)|becomes?|leads?|leading|we have|we find|we see|arrive|rewrit\w+"
@@ -55,6 +55,8 @@ DOUBT = _words(
     r"|absurd|false|not (?:true|hold|the case|work|follow)",
     "不正确|错误|不成立|而不是|矛盾|不对|有误",
 )
+# A clause of some length ends what the one before it laid down.
+_NEW_CLAUSE = re.compile(r"[,;，；](?:(?:\s+[a-z'-]+){4}|[一-鿿]{6})", re.IGNORECASE)
 SENTENCE_END = re.compile(r"(?<!\b[a-z])[.!?](?:\s|$)|[。！？]|\n\s*\n", re.IGNORECASE)
 
 
@@ -69,7 +71,9 @@ def tone_of(words: str) -> Tone | None:
         for tone, pattern in TONES.items()
         for match in pattern.finditer(words)
     ]
-    return max(cues, key=lambda cue: cue[:2])[2] if cues else None
+    end, _, tone = max(cues, key=lambda cue: cue[:2], default=(0, 0, None))
+    is_spent = tone is not Tone.CONCLUDES and _NEW_CLAUSE.search(words, end)
+    return Tone.PLAIN if is_spent else tone
 
 
 class Property(NamedTuple):

@@ -14,18 +14,22 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from operator import xor
 
 from derivations import latex
 from derivations import terms as t
 from derivations.documents import forms
 from derivations.documents.context import Attempt, Context
+from derivations.documents.cues import Tone
 from derivations.documents.links import Link, Side
 from derivations.documents.trial import Outcome
 from derivations.latex import syntax as s
-from derivations.verdicts import Fix, Verdict, find_fix, is_provable
+from derivations.verdicts import Fix, Verdict, find_fix, is_provable, recompute
 
 # How far to look for a fix: where it only helps the author, and where it is the evidence.
-FEW_EDITS, MANY_EDITS = 40, 150
+FEW_EDITS, MANY_EDITS = 40, 200
+# An edit costs as much as the step is long, so a long step gets fewer.
+MAX_SEARCH_WEIGHT = 10_000
 
 
 @dataclass(frozen=True)
@@ -37,29 +41,55 @@ class NearMiss:
     fix: Fix
 
 
+def is_ill_formed(context: Context, outcomes: list[Outcome]) -> bool:
+    """Whether no attempt makes the shapes fit, and not for the sake of some old definition."""
+    first = outcomes[0]
+    if first.verdict is not Verdict.ILL_FORMED:
+        return False
+    is_recent = not any(map(context.is_weak, first.attempt.notes))
+    return all(o.verdict is Verdict.ILL_FORMED or (o.is_misshapen and is_recent) for o in outcomes)
+
+
 def plain_claim(context: Context, failures: list[Outcome]) -> Outcome | None:
     """A failure that is an alarm as it stands."""
-    link = context.link
-    if any(outcome.attempt.equations and not outcome.verdict.is_alarm for outcome in failures):
+    if any(outcome.attempt.equations and not outcome.fails for outcome in failures):
         return None
-    for outcome in failures:
-        if outcome.verdict is not Verdict.REFUTED or not _is_understood(context, outcome):
-            continue
-        left, right = _symbols(outcome)
-        if not left | right:
-            if _is_arithmetic(context, outcome):
-                return outcome
-        elif link.is_equation and not outcome.attempt.equations and not link.has_zero_side:
-            asks = forms.asks_for_value(link.left.node)
-            if (link.is_inner and left == right) or (asks and right and right <= left):
-                return outcome
-    return None
+    understood = (outcome for outcome in failures if _is_understood(context, outcome))
+    return next((outcome for outcome in understood if _is_claim(context, outcome)), None)
+
+
+def _is_claim(context: Context, outcome: Outcome) -> bool:
+    link, attempt = context.link, outcome.attempt
+    left, right = _symbols(outcome)
+    if not left | right:
+        return _is_arithmetic(context, outcome)
+    if not link.is_equation or link.sign.defines:
+        return False
+    if attempt.equations:
+        return not link.is_inner and _is_next_step(context, attempt)
+    if link.has_zero_side:
+        return False
+    if forms.asks_for_value(link.left.node) and right and right <= left:
+        return True
+    is_restated = context.naming and context.naming.parameters and link.line.tone is Tone.CONCLUDES
+    return left == right and bool(link.is_inner or (is_restated and len(left) > 2))
+
+
+def _is_next_step(context: Context, attempt: Attempt) -> bool:
+    """Whether an equation is drawn from the one just before it, over the very same symbols."""
+    link, before = context.link, attempt.equations[0]
+    if link.line.tone is not Tone.CONCLUDES or not before.link or before.position != link.number:
+        return False
+    told = context.unknowns(attempt, before.said.chain)
+    return len(told) > 2 and told == context.unknowns(attempt, link.chain)
 
 
 def _is_understood(context: Context, outcome: Outcome) -> bool:
     """Whether the counterexample owes nothing to our ignorance."""
     reading = outcome.reading
-    if reading is None or reading.opaque or reading.dropped or outcome.attempt.shallow:
+    if outcome.verdict is not Verdict.REFUTED or reading is None:
+        return False
+    if reading.opaque or reading.dropped or outcome.attempt.shallow:
         return False
     if context.is_loose(outcome.attempt) or any(map(context.is_weak, outcome.attempt.notes)):
         return False
@@ -80,8 +110,8 @@ def _symbols(outcome: Outcome) -> tuple[frozenset[t.Symbol], frozenset[t.Symbol]
     """The unknowns of each side, once definitions are put in. Sizes and indices are not unknown."""
     assert outcome.reading is not None
     claim = t.unfold(outcome.reading.claim)
-    assert isinstance(claim.statement, t.Relation)
-    left, right = t.free(claim.statement.left), t.free(claim.statement.right)
+    relation = next(node for node in t.walk(claim.statement) if isinstance(node, t.Relation | t.Is))
+    left, right = t.free(relation.children[0]), t.free(*relation.children[1:])
     sizes = t.size_symbols(claim.statement)
     shared = (left | right) & sizes if left - sizes and right - sizes else frozenset()
     return left | shared, right | shared
@@ -106,7 +136,7 @@ def _may_claim(context: Context, attempt: Attempt) -> bool:
         return not link.differentiates and not link.is_inner and bool(attempt.notes)
     if link.is_inner or forms.asks_for_value(link.left.node):
         return True
-    if link.line.tone.is_stipulated and not link.next:
+    if link.line.tone.is_stipulated and not link.next and (context.naming or attempt.equations):
         return False
     return not context.naming or bool(attempt.notes and context.right)
 
@@ -117,10 +147,28 @@ def _is_close(context: Context, outcome: Outcome) -> bool:
     left, right = (context.unknowns(attempt, side) for side in context.sides(attempt))
     if attempt.equations and not link.is_inner:
         told = context.unknowns(attempt, *(note.said.chain for note in attempt.equations))
-        return left | right <= told
-    if outcome.reading is None:
+        before = (note.said.chain for note in attempt.equations)
+        is_system = forms.has_matrix(link.chain) or any(_is_parallel(link.chain, c) for c in before)
+        return left | right <= told and len(told - left - right) <= 2 and not is_system
+    if outcome.reading is None or outcome.verdict is Verdict.ILL_FORMED:
         return left == right or (right <= left and link.differentiates)
+    if _is_misread(outcome.reading.claim) or (len(right - left) > 1 and not link.is_inner):
+        return False
+    if not attempt.equations and any(symbol.is_function for symbol in xor(*_symbols(outcome))):
+        return False
     return len(_lonely(outcome)) <= 1 and min(len(left - right), len(right - left)) <= 1
+
+
+def _is_parallel(first: s.Chain, second: s.Chain) -> bool:
+    """Whether two equations differ in their numbers only, as those of a system do."""
+    return all(map(forms.is_like, first.sides, second.sides))
+
+
+def _is_misread(claim: t.Claim) -> bool:
+    """Whether a letter is read as a number in one place and as a function in another."""
+    symbols = t.free(*t.unfold_all([claim.statement], claim.definitions))
+    functions = {symbol.name for symbol in symbols if symbol.is_function}
+    return any(symbol.name in functions for symbol in symbols if not symbol.is_function)
 
 
 def _lonely(outcome: Outcome) -> set[str]:
@@ -154,9 +202,20 @@ def _is_equation(fact: t.Prop) -> bool:
     return any(isinstance(node, t.Relation) and node.sign == "=" for node in t.walk(fact))
 
 
-def near_miss(context: Context, outcome: Outcome, edits: int) -> NearMiss | None:
+def suggestion(context: Context, outcome: Outcome) -> NearMiss | None:
+    """A fix for a relation that is known to be wrong: the right digits, or a likely edit."""
+    right = context.link.right
+    if not context.right and (fix := _fix(context, outcome, right, None)):
+        return NearMiss(outcome, right, fix)
+    return near_miss(context, outcome, FEW_EDITS)
+
+
+def near_miss(context: Context, outcome: Outcome, edits: int = MANY_EDITS) -> NearMiss | None:
     """A slip is likelier on the right, which is the side that the author worked out."""
     link = context.link
+    if outcome.reading and outcome.verdict is Verdict.REFUTED:
+        weight = t.unfold(outcome.reading.claim).statement.weight
+        edits = min(edits, max(FEW_EDITS // 2, MAX_SEARCH_WEIGHT // weight))
     if fix := _fix(context, outcome, link.right, edits):
         return NearMiss(outcome, link.right, fix)
     if not context.naming and (fix := _fix(context, outcome, link.left, edits // 2)):
@@ -164,7 +223,7 @@ def near_miss(context: Context, outcome: Outcome, edits: int) -> NearMiss | None
     return None
 
 
-def _fix(context: Context, outcome: Outcome, side: Side, edits: int) -> Fix | None:
+def _fix(context: Context, outcome: Outcome, side: Side, edits: int | None) -> Fix | None:
     """The edits see both sides, since a lost symbol is to be found on the other one."""
     link, macros, attempt = context.link, side.formula.macros, outcome.attempt
     left, right = (_source(each, macros) for each in (link.left, link.right))
@@ -182,6 +241,8 @@ def _fix(context: Context, outcome: Outcome, side: Side, edits: int) -> Fix | No
             readings = islice(context.readings(attempt, chain), 1)
             yield from (reading.claim for reading in readings)
 
+    if edits is None:
+        return recompute(text, start, len(text), reread)
     edits *= 3 if lonely else 1  # Most of these edits are turned down unread.
     return find_fix(text, start, len(text) - tail, reread, macros, max_edits=edits)
 

@@ -19,8 +19,27 @@ def is_zero(node: s.Syntax) -> bool:
     return False
 
 
+def is_size(node: s.Syntax) -> bool:
+    """Whether it reads n × m."""
+    return isinstance(node, s.Product) and any(
+        isinstance(factor, s.Mark) and factor.text == r"\times" for factor in node.factors
+    )
+
+
+def is_symbols(node: s.Syntax) -> bool:
+    """Whether it is a symbol, or a list of them."""
+    items = node.items if isinstance(node, s.Listing) else (node,)
+    return all(isinstance(item, s.Letter | s.Word | s.Script | s.Mark) for item in items)
+
+
 def has_matrix(node: s.Syntax) -> bool:
     return any(isinstance(part, s.Grid) and not part.cases for part in s.walk(node))
+
+
+def is_like(first: s.Syntax, second: s.Syntax) -> bool:
+    """Whether they have the same letters in the same order."""
+    one, other = ([p for p in s.walk(node) if isinstance(p, s.Letter)] for node in (first, second))
+    return one == other
 
 
 def differentiates(node: s.Syntax) -> bool:

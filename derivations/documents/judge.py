@@ -28,7 +28,15 @@ _UNPROVABLE = {
     "to": (Verdict.GIVEN, "a limit or a map"),
     "propto": (Verdict.UNCHECKED, "a proportionality does not say what may vary"),
 }
-USUAL = ("symmetric", "positive", "definite", "normalised", "orthonormal", "uncorrelated", "binary")
+USUAL = (
+    "symmetric",
+    "positive",
+    "nonzero",
+    "definite",
+    "normalised",
+    "orthonormal",
+    "uncorrelated",
+)
 MAX_LOOK_BACK = 30
 
 
@@ -104,7 +112,13 @@ class _Judge:
             condition = "the other symbols are held constant, though some have definitions"
             finding = _finding(link, Verdict.CONDITIONAL, f"this step holds if {condition}")
             return replace(finding, conditions=(condition,))
-        if not attempt.notes and (link.previous is None or link.previous in self.memory.identities):
+        for note in attempt.equations + attempt.formulas:
+            if note.link and note.said.chain == link.chain and not self._is_proved(note.link):
+                return _finding(link, Verdict.GIVEN, f"it repeats {note.link.where}")
+        needs_nothing = not attempt.notes or (
+            link.differentiates and not attempt.equations + attempt.formulas
+        )
+        if needs_nothing and (link.previous is None or link.previous in self.memory.identities):
             self.memory.identities.add(link)
         sources = list(dict.fromkeys(note.link for note in attempt.notes if note.link))
         places = ", ".join(dict.fromkeys(source.where for source in sources))
@@ -118,6 +132,9 @@ class _Judge:
             if (fault := self._fault_in(source))
         )
         return replace(_spanned(finding, link, attempt), conditions=result.conditions, notes=notes)
+
+    def _is_proved(self, link: Link) -> bool:
+        return link in self.found and self.found[link].verdict is Verdict.PROVED
 
     def _fault_in(self, link: Link | None) -> Link | None:
         """The last link with an alarm in the chain up to this one."""
@@ -143,8 +160,8 @@ class _Judge:
                     link, Verdict.UNCHECKED, f"it starts from the slip on {before.where}"
                 )
         is_definition = context.naming and not link.is_inner
-        if not is_definition and all(outcome.verdict is Verdict.ILL_FORMED for outcome in outcomes):
-            miss = evidence.near_miss(context, outcomes[0], evidence.FEW_EDITS)
+        if not is_definition and evidence.is_ill_formed(context, outcomes):
+            miss = evidence.suggestion(context, outcomes[0])
             return self._alarm(link, outcomes[0], miss)
         if (is_definition or not context.right) and (fault := trial.fault_of_form(context)):
             return _finding(link, Verdict.ILL_FORMED, fault)
@@ -166,9 +183,9 @@ class _Judge:
             finding = _finding(link, Verdict.CONDITIONAL, f"this step holds if {assumption.text}")
             return replace(finding, conditions=(assumption.text,))
         if plain:
-            return self._alarm(link, plain, evidence.near_miss(context, plain, evidence.FEW_EDITS))
+            return self._alarm(link, plain, evidence.suggestion(context, plain))
         for outcome in suspects:
-            if miss := evidence.near_miss(context, outcome, evidence.MANY_EDITS):
+            if miss := evidence.near_miss(context, outcome):
                 return self._alarm(link, outcome, miss)
         return None
 

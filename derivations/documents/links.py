@@ -46,8 +46,11 @@ class Link:
 
     @property
     def is_inner(self) -> bool:
-        """Whether it carries on a calculation, which is a claim that the sides are equal."""
-        return self.previous is not None and not self.sign.defines
+        """Whether it carries on a calculation, and so claims something. 0 < p < 1 does not."""
+        if self.previous is None or self.sign.defines:
+            return False
+        is_between = not (self.is_equation or self.previous.is_equation or self.previous.previous)
+        return not (is_between and forms.is_symbols(self.left.node))
 
     @property
     def has_zero_side(self) -> bool:

@@ -135,6 +135,7 @@ class Memory:
         later = self._definitions.after(name, link)
         explaining = self._explaining(later, link)
         defining = [n for n in later if n.line.tone.is_stipulated and not n.is_value]
+        defining = [note for note in defining if note.line.formula is not link.line.formula]
         return explaining + earlier or self._convention(name, link) or defining[:1]
 
     def _convention(self, name: str, link: Link) -> list[Note]:

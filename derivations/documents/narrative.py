@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from derivations import latex
-from derivations.documents import cues
+from derivations.documents import cues, forms
 from derivations.documents.cues import Tone
 from derivations.documents.source import Document, Formula, Given, Heading, Prose
 from derivations.latex import syntax as s
@@ -132,10 +132,8 @@ class _Narrator:
         self.time += DISPLAY * formula.display
         if lines := list(self.read_lines(formula, self.tone)):
             first = lines[0]
-            is_size = not first.chain.signs and _is_size(first.chain.sides[0])
-            names = all(
-                isinstance(part, s.Letter | s.Word | s.Script | s.Mark) for part in first.subjects
-            )
+            is_size = not first.chain.signs and forms.is_size(first.chain.sides[0])
+            names = forms.is_symbols(first.chain.sides[0])
             self.sentence += cues.mask(len(self.formulas), names=names, size=is_size)
             self.formulas.append(lines)
 
@@ -163,9 +161,3 @@ class _Narrator:
         if last is None or self.time - last.time > (MAX_CHAIN_GAP if formula.display else 0):
             return None
         return last
-
-
-def _is_size(node: s.Syntax) -> bool:
-    return isinstance(node, s.Product) and any(
-        isinstance(factor, s.Mark) and factor.text == r"\times" for factor in node.factors
-    )
