@@ -5,9 +5,10 @@ from functools import cached_property
 
 from derivations import terms as t
 from derivations.prover.algebra.indices import bound_below
-from derivations.prover.algebra.matrices import at
-from derivations.prover.algebra.polynomials import Kind, Poly, constant
+from derivations.prover.algebra.matrices import at, dimensions
+from derivations.prover.algebra.polynomials import Kind, Poly
 from derivations.prover.algebra.quotients import base, cancelled, factor, numerator
+from derivations.prover.algebra.ranges import written_out
 from derivations.prover.algebra.signs import ANY, NONNEGATIVE, NONZERO, Signs, evidently_nonzero
 from derivations.prover.algebra.workspace import Undefined, Workspace
 from derivations.prover.blocks import partitions
@@ -19,6 +20,7 @@ from derivations.prover.lowering import Lowering
 from derivations.prover.reading_back import Reader
 from derivations.prover.scopes import Scope
 from derivations.prover.search import vanishes
+from derivations.prover.survey import Survey
 
 
 class Context:
@@ -29,26 +31,15 @@ class Context:
     """
 
     def __init__(
-        self,
-        space: Workspace,
-        goal: t.Prop,
-        facts: Sequence[t.Prop],
-        claim: Sequence[t.Prop],
-        whole: bool,
+        self, space: Workspace, goal: t.Prop, facts: Sequence[t.Prop], survey: Survey, whole: bool
     ) -> None:
-        self.space, self.goal, self.facts, self.claim = space, goal, facts, claim
-        self.lowering = lowering = Lowering(*claim)
-        for node in t.walk(goal, *facts):
-            for size in node.shape if isinstance(node, t.Term) and not node.is_scalar else ():
-                if isinstance(size, t.Total):
-                    bound_below(lowering.size(size) - 1)
-                if whole and size != 1:
-                    space.whole.add(lowering.size(size))
-            if isinstance(node, t.Block):
-                for size, parts in partitions(node):
-                    space.partitions.setdefault(
-                        lowering.size(size), tuple(map(lowering.size, parts))
-                    )
+        self.space, self.goal, self.facts, self.claim = space, goal, facts, survey.claim
+        self.lowering = lowering = Lowering(survey)
+        for size in map(lowering.size, survey.compound):
+            bound_below(size - 1)
+            space.whole.update([size] if whole else [])
+        for total, parts in (cut for block in survey.blocks for cut in partitions(block)):
+            space.partitions.setdefault(lowering.size(total), tuple(map(lowering.size, parts)))
         # Bounds on integers steer the normal form. The other facts wait until they are needed.
         self._waiting = []
         for fact in facts:
@@ -136,12 +127,8 @@ class Context:
         (matrix,) = form.atoms
         if term.is_scalar:
             return self.reader().scalar(cancelled(matrix.args[0]))
-        if (
-            isinstance(term.shape[0], int)
-            and isinstance(term.shape[1], int)
-            and not self.space.whole
-        ):
-            spans = [[constant(k + 1) for k in range(size)] for size in term.shape]
+        spans = [written_out(size) for size in dimensions(matrix)]
+        if spans[0] and spans[1]:
             rows = [[cancelled(at(matrix, i, j)) for j in spans[1]] for i in spans[0]]
             return t.Block(tuple(tuple(map(self.reader().scalar, row)) for row in rows))
         return self.reader().matrix(matrix) if matrix.args[0] else t.zeros(term.shape)

@@ -43,8 +43,8 @@ class Determinants:
             return determinant(as_array(words, size))
         _, turn, inner, pivot, scale = min(options, key=lambda option: option[0])
         whole = self._of(pivot, size) if len(pivot) == 1 else determinant(as_array(pivot, size))
-        rest = determinant(as_array(combined([*turn.items(), ((), ONE)]), inner))
-        return general_power(scale, size, signed=True) * whole * rest
+        remainder = determinant(as_array(combined([*turn.items(), ((), ONE)]), inner))
+        return general_power(scale, size, signed=True) * whole * remainder
 
     def _pivots(self, words: Words) -> Iterator[tuple[Words, Word, Poly]]:
         """Invertible parts cP of the sum, as P, its inverse and c."""

@@ -1,6 +1,6 @@
 """Whether a goal follows from equations between scalars, with every atom taken as an unknown."""
 
-from flint import fmpz_mpoly_ctx, fmpz_mpoly_vec
+from flint import fmpz_mpoly, fmpz_mpoly_ctx, fmpz_mpoly_vec
 
 from derivations.prover.algebra.indices import universals
 from derivations.prover.algebra.mapping import with_atoms
@@ -85,7 +85,7 @@ def _by_basis(goal: Poly, ground: list[Poly], known: Knowledge) -> bool:
     spend(200 * len(ground) * len(ring.scales) + 20 * len(goal.terms))
     context = fmpz_mpoly_ctx.get(("x", len(ring.scales)), "degrevlex")
 
-    def converted(poly: Poly) -> object:
+    def converted(poly: Poly) -> fmpz_mpoly:
         whole = ring.exponents(poly.scaled(1 / content(poly)))
         return context.from_dict({exponents: c.p for exponents, c in whole.items()})
 

@@ -1,22 +1,19 @@
 """From terms to normal forms, entry by entry, noting what the terms' existence implies."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 from derivations import terms as t
 from derivations.prover import blocks
-from derivations.prover.algebra.derivatives import Differentiator
 from derivations.prover.algebra.exponentials import exp, general_power, log, root
 from derivations.prover.algebra.functions import Callee, call, entry, named, reciprocal_gamma
 from derivations.prover.algebra.indices import bound_below, fresh_index, is_integral, samples
-from derivations.prover.algebra.mapping import with_atoms
 from derivations.prover.algebra.matrices import array, determinant, inverse, matrix_power, pivots
 from derivations.prover.algebra.piecewise import absolute, delta, guarded, indicator, sign
 from derivations.prover.algebra.polynomials import (
     ONE,
     ZERO,
     Atom,
-    Kind,
     Poly,
     Variable,
     add,
@@ -40,8 +37,10 @@ from derivations.prover.algebra.sums import over, summation
 from derivations.prover.algebra.trigonometry import circle, pi
 from derivations.prover.algebra.workspace import require, spend, workspace
 from derivations.prover.binding import lower_binder
-from derivations.prover.facts import Fact, changed
+from derivations.prover.calculus import lower_at, lower_derivative
+from derivations.prover.facts import Fact
 from derivations.prover.scopes import Scope
+from derivations.prover.survey import Survey
 
 SIGNS = {
     "=": NULL,
@@ -54,7 +53,7 @@ SIGNS = {
 MAX_MATRIX_POWER = 64
 
 # The primitive functions that have rules. Others stay as they are, or have an expansion.
-PRIMITIVES = {
+PRIMITIVES: dict[str, Callable[[Poly], Poly]] = {
     "exp": exp,
     "log": log,
     "sqrt": lambda x: root(x, Fraction(1, 2)),
@@ -69,20 +68,13 @@ PRIMITIVES = {
 class Lowering:
     """`learned` collects what must hold for the lowered terms to exist."""
 
-    def __init__(self, *claim: t.Node) -> None:
-        nodes = list(t.walk(*claim))
-        self.integers = t.integer_symbols(*claim)
-        self.random = frozenset(
-            node.term.symbol
-            for node in nodes
-            if isinstance(node, t.Is) and node.property == "random" and isinstance(node.term, t.Var)
-        )
-        self.inverted = {node.arg for node in nodes if isinstance(node, t.Inverse)}
+    def __init__(self, survey: Survey) -> None:
+        self.integers, self.random, self.inverted = survey.integers, survey.random, survey.inverted
         self.learned: list[Fact] = []
         self.trusted = True  # whether the terms are known to exist
         self.top = Scope(sample=fresh_index(samples()).poly if self.random else ONE)
         space = workspace()
-        space.sizes = t.size_symbols(*claim)
+        space.sizes = survey.sizes
         letters = sorted(size.name for size in space.sizes if size == t.Symbol(size.name))
         space.bounds += [self.size(letter) - 1 for letter in letters]
 
@@ -157,7 +149,7 @@ class Lowering:
             case t.Const("e" | "pi" as name):
                 return pi() if name == "pi" else exp(ONE)
             case t.Apply(name, args):
-                return self._apply(name, [self._serving(arg, i, j, scope) for arg in args], scope)
+                return self._apply(name, [self.serving(arg, i, j, scope) for arg in args], scope)
             case t.Call(name, args, shape):
                 values = [
                     self.scalar(arg, scope) if arg.is_scalar else self.matrix(arg, scope).poly
@@ -169,7 +161,7 @@ class Lowering:
             case t.Delta(left, right):
                 return delta(self.scalar(left, scope) - self.scalar(right, scope))
             case t.Diag(arg) if 1 in arg.shape:
-                return delta(i - j) * self._along(arg, i, scope)
+                return delta(i - j) * self.along(arg, i, scope)
             case t.Diag(arg):
                 return self.entry(arg, i, i, scope)
             case t.Trace(arg):
@@ -197,15 +189,16 @@ class Lowering:
             case t.Binder():
                 return lower_binder(self, term, i, j, scope)
             case t.Derivative():
-                return self._derivative(term, i, j, scope)
+                return lower_derivative(self, term, i, j, scope)
             case t.At():
-                return self._at(term, i, j, scope)
+                return lower_at(self, term, i, j, scope)
         raise t.Unsupported("infinity is not a number")
 
-    def _serving(self, term: t.Term, i: Poly, j: Poly, scope: Scope) -> Poly:
+    def serving(self, term: t.Term, i: Poly, j: Poly, scope: Scope) -> Poly:
+        """The entry of a matrix, or a scalar, which serves all entries."""
         return self.scalar(term, scope) if term.is_scalar else self.entry(term, i, j, scope)
 
-    def _along(self, vector: t.Term, k: Poly, scope: Scope) -> Poly:
+    def along(self, vector: t.Term, k: Poly, scope: Scope) -> Poly:
         return self.entry(vector, *((k, ONE) if vector.shape[1] == 1 else (ONE, k)), scope)
 
     def _variable(self, var: t.Var, i: Poly, j: Poly, scope: Scope) -> Poly:
@@ -248,9 +241,9 @@ class Lowering:
                 return self._reciprocal(base, scope, times * int(value))
             case t.Mul(factors) if all(part.is_scalar for part in factors):
                 return multiply(self._reciprocal(part, scope, times) for part in factors)
-        value = self.scalar(term, scope)
-        self.learn(value, NONZERO, scope)
-        return power(value, -times)
+        below = self.scalar(term, scope)
+        self.learn(below, NONZERO, scope)
+        return power(below, -times)
 
     def _power(self, base: t.Term, exponent: t.Term, scope: Scope) -> Poly:
         high = self.scalar(exponent, scope)
@@ -398,49 +391,3 @@ class Lowering:
             self.entry(left, i, j, scope) - self.entry(right, i, j, scope)
             for i, j in self.cells(left.shape)
         ]
-
-    def _derivative(self, term: t.Derivative, i: Poly, j: Poly, scope: Scope) -> Poly:
-        body, wrt, var = term.body, term.wrt, t.root(term.wrt)
-        found = scope.lookup(var.symbol)
-        if isinstance(found, Poly) or (not found and var.symbol in self.integers):
-            # What holds for integers only must not be differentiated.
-            head = t.Var(
-                var.name, var.shape, tuple(t.Var(f"#{k}") for k in range(len(var.indices)))
-            )
-            return self._at(t.At(term, (t.Definition(head, head),)), i, j, scope)
-        if body.is_scalar or wrt.is_scalar:
-            by, value = self._serving(wrt, i, j, scope), self._serving(body, i, j, scope)
-        else:
-            by, value = self._along(wrt, j, scope), self._along(body, i, scope)
-        if by.atom is None or by.atom.kind is not Kind.ENTRY:
-            raise t.Unsupported("a derivative by a compound expression")
-        return Differentiator(by.atom, self.slope)(value)
-
-    def _at(self, term: t.At, i: Poly, j: Poly, scope: Scope) -> Poly:
-        """Lower the body with copies of the variables, then put the values for the copies."""
-        space = workspace()
-        copies = {
-            Variable(binding.head.symbol, copy=next(space.serials) + 1): binding
-            for binding in term.bindings
-        }
-        if t.shape_letters(term) & {copy.symbol.name for copy in copies}:
-            raise t.Unsupported("a size cannot vary")
-
-        def value(atom: Atom) -> Poly | None:
-            if atom.kind is not Kind.ENTRY or atom.label not in copies:
-                return None
-            binding, args = copies[atom.label], iter(atom.args)
-            inner = Scope(scope, {t.root(p).symbol: next(args) for p in binding.parameters})
-            row, column = (ONE if size == 1 else next(args) for size in binding.head.shape)
-            return self.entry(binding.body, row, column, inner)
-
-        def placed(poly: Poly) -> Poly:
-            return with_atoms(poly, copies.keys(), value)
-
-        learned, required = len(self.learned), len(space.required)
-        body = self.entry(term.body, i, j, Scope(scope, {copy.symbol: copy for copy in copies}))
-        inner_facts, inner_conditions = self.learned[learned:], space.required[required:]
-        del self.learned[learned:], space.required[required:]
-        self.learned.extend(list(changed(inner_facts, placed)))
-        space.required.extend([placed(poly) for poly in inner_conditions])
-        return placed(body)

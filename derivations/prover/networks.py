@@ -61,9 +61,10 @@ def _laws(matrix: Atom) -> Iterator[Poly]:
     yield chained(size, lambda k: inverse(matrix, i, k), lambda k: at(matrix, k, j)) - delta(i - j)
 
 
-def _weight(monomial: Monomial) -> Exponent:
+def _weight(monomial: Monomial) -> int:
     return sum(
-        abs(exponent) * (1 + sum(max(map(_weight, arg.terms), default=0) for arg in atom.args))
+        max(abs(int(exponent)), 1)
+        * (1 + sum(max(map(_weight, arg.terms), default=0) for arg in atom.args))
         for atom, exponent in monomial
         if atom.kind not in (Kind.INDEX, Kind.ZERO)
     )

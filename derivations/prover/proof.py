@@ -9,6 +9,7 @@ from derivations.prover.conditions import stated_conditions
 from derivations.prover.context import Context
 from derivations.prover.inequalities import prove_inequality
 from derivations.prover.lowering import SIGNS
+from derivations.prover.survey import Survey
 
 Facts = tuple[t.Prop, ...]
 
@@ -51,7 +52,7 @@ def find_proof(statement: t.Prop, facts: Sequence[t.Prop], budget: t.Budget) -> 
     """
     proofs = []
     for goal, given, marks in _goals(statement, tuple(facts), ()):
-        proof = _proof_of(goal, given, (statement, *facts, *marks), budget)
+        proof = _proof_of(goal, given, Survey(statement, *facts, *marks), budget)
         if proof is None:
             return None
         proofs.append(proof)
@@ -85,18 +86,14 @@ def _goals(prop: t.Prop, facts: Facts, marks: Facts) -> Iterator[tuple[t.Prop, F
             yield prop, facts, marks
 
 
-def _proof_of(goal: t.Prop, facts: Facts, claim: Facts, budget: t.Budget) -> Proof | None:
+def _proof_of(goal: t.Prop, facts: Facts, survey: Survey, budget: t.Budget) -> Proof | None:
     """Sizes such as 3 or d + 1 are first treated like letters, then spelled out."""
-    nodes = list(t.walk(goal, *facts))
-    sizes = {size for node in nodes if isinstance(node, t.Term) for size in node.shape}
-    compound = any(size != 1 and not isinstance(size, str) for size in sizes)
-    blocks = any(isinstance(node, t.Block) for node in nodes)
-    for whole in (True, False) if compound and not blocks else (False,):
+    for whole in (True, False) if survey.compound and not survey.blocks else (False,):
         for may_extend in (False, True):
             space = Workspace(budget, may_extend)
             try:
                 with space.entered():
-                    context = Context(space, goal, facts, claim, whole)
+                    context = Context(space, goal, facts, survey, whole)
                     if method := _method(context):
                         conditions = tuple(dict.fromkeys(stated_conditions(context)))
                         return Proof(conditions, method, context)

@@ -54,7 +54,7 @@ class Reader:
                 growth += atom.args[0].scaled(rational(exponent))
             elif atom.kind is not Kind.SAMPLES:
                 side = above if (exponent > 0) != (atom.kind is Kind.RGAMMA) else below
-                side.append(self._power(atom, abs(exponent)))
+                side.append(self._power(atom, max(exponent, -exponent)))
         above += [t.call("exp", self.scalar(growth))] if growth else []
         scale = [t.Div(t.mul(*above), t.mul(*below))] if below else above
         term = t.mul(*scale, *matrices)

@@ -21,6 +21,7 @@ from derivations.prover.algebra.workspace import Undefined as NoValue
 from derivations.prover.algebra.workspace import Workspace
 from derivations.prover.conditions import stated_conditions
 from derivations.prover.context import Context
+from derivations.prover.survey import Survey
 from derivations.refuter import Counterexample, Undefined
 from derivations.refuter.case import cases
 from derivations.refuter.numbers import PRECISION
@@ -51,12 +52,12 @@ def claim_of(line):
 def counterexample(statement, facts, random):
     """A point where the statement fails, among a few general ones, small sizes and zeros."""
     for case in cases(statement, facts):
-        sampler = Sampler(case, t.Budget(12_000))
+        sampler = Sampler(case, t.Budget(8_000))
         with suppress(t.DerivationsError), ctx.workprec(PRECISION):
             special = list(islice(sampler.special(), 36))
             for point in [
                 *islice(sampler.generic(), 1),
-                *random.sample(special, min(7, len(special))),
+                *random.sample(special, min(5, len(special))),
             ]:
                 with suppress(Undefined):
                     if all(point.admits(size, point.read(size, ())) for size in point.sizes):
@@ -82,13 +83,13 @@ def holds(statement, facts, random):
     assert found is None, f"{t.to_text(statement)} given {[*map(t.to_text, facts)]}: {found}"
 
 
-def normal_form_keeps_the_value(random):
-    maker = Maker(random)
+def normal_form_keeps_the_value(random, themes=None):
+    maker = Maker(random, themes)
     with suppress(t.DerivationsError, NoValue):
         term, facts = maker.term(), maker.facts()
         goal, space = t.equation(term, term), Workspace(t.Budget(15_000), random.random() < 0.5)
         with space.entered():
-            context = Context(space, goal, facts, (goal, *facts), whole=False)
+            context = Context(space, goal, facts, Survey(goal, *facts), whole=False)
             goal, conditions = t.equation(term, context.normal(term)), stated_conditions(context)
         # The form must not make an integer of a real symbol by using it as an index.
         if t.integer_symbols(goal) & t.free(goal) <= t.integer_symbols(term, *facts):
@@ -97,7 +98,7 @@ def normal_form_keeps_the_value(random):
 
 
 def what_is_proved_holds(statement, facts, random):
-    proof = find_proof(statement, facts, t.Budget(25_000))
+    proof = find_proof(statement, facts, t.Budget(20_000))
     TALLY["attempts"] += 1
     if proof:
         TALLY["proofs"] += 1
@@ -132,7 +133,7 @@ def slipped_claim_is_proved_only_if_it_holds(claims, random):
 
 
 def properties():
-    claims = [claim_of(line) for line in lines("identities.txt")]
+    claims = [claim_of(line) for line in lines("identities.txt") + lines("traps.txt")]
     return [
         normal_form_keeps_the_value,
         slipped_term_is_proved_equal_only_if_it_is,

@@ -11,6 +11,7 @@ FUNCTIONS = [
     *["sign", "floor", "sin", "cos", "tan", "arctan", "arcsin", "tanh", "sigmoid", "gamma", "relu"],
 ]
 SIGNS = ["=", "!=", "<", "<=", ">", ">="]
+RANGES = ["scalar_sum_again", "scalar_sum_again", "scalar_delta", "scalar_cases", "scalar_product"]
 N, M, K = t.Var("n"), t.Var("m"), t.Var("k")
 
 
@@ -19,7 +20,7 @@ def number(value):
 
 
 class Maker:
-    def __init__(self, random):
+    def __init__(self, random, themes=None):
         self.random = random
         self.pick = random.choice
         self.indices = []
@@ -27,7 +28,8 @@ class Maker:
         # Each maker leans towards a few constructions, so that these meet one another.
         scalars = [name for name in dir(self) if name.startswith("scalar_")]
         matrices = [name for name in dir(self) if name.startswith("matrix_")]
-        self.scalars = ["scalar_arithmetic"] * 3 + random.sample(scalars, 4) * 2
+        themes = themes or random.choice([RANGES, *(random.sample(scalars, 4) for _ in range(3))])
+        self.scalars = ["scalar_arithmetic"] * 3 + themes * 2
         self.matrices = ["matrix_product", "matrix_sum", *random.sample(matrices, 4)]
 
     def integer(self):
@@ -84,7 +86,7 @@ class Maker:
         return t.Cases(((self.scalar(depth), condition),), self.pick([t.ZERO, self.scalar(depth)]))
 
     def scalar_delta(self, depth):
-        return t.mul(t.Delta(self.integer(), self.integer()), self.scalar(depth))
+        return t.mul(t.Delta(self.pick(self.indices or [K]), self.integer()), self.scalar(depth))
 
     def scalar_sum(self, depth, kind=t.Sum):
         lower = self.pick([t.ONE, t.ONE, t.ONE, t.ZERO, t.TWO, self.integer()])

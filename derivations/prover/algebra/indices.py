@@ -1,13 +1,13 @@
 """Indices, each of which carries its range, and what is known of the size of integer forms."""
 
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from derivations.prover.algebra.polynomials import Atom, Kind, Number, Poly, intern, term
 from derivations.prover.algebra.workspace import remembered, spend, workspace
 
 
-class Domain(Enum):
+class Domain(IntEnum):
     COUNTING = auto()  # 1, 2, … up to the range, if there is one
     INTEGER = auto()
     POSITIVE = auto()

@@ -84,7 +84,7 @@ def substitute(poly: Poly, values: Mapping[Atom, Poly]) -> Poly:
     if poly.indices.isdisjoint(values):
         return poly
     index = poly.atom
-    if index in values:
+    if index and index in values:
         return values[index]
     done: dict[tuple[Atom, Exponent], Poly | None] = {}
 

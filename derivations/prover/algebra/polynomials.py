@@ -95,8 +95,8 @@ class Poly:
     def __hash__(self) -> int:
         if self._hash is None:
             # Hashing a rational is slow, and only constants are often alike but for it.
-            constant = self.terms.get(())
-            self._hash = hash((frozenset(self.terms), constant and int(constant.p)))
+            offset = int(self.terms[()].p) if () in self.terms else 0
+            self._hash = hash((frozenset(self.terms), offset))
         return self._hash
 
     def __eq__(self, other: object) -> bool:
@@ -288,13 +288,15 @@ def intern(
         atom.kind, atom.label, atom.args, atom.bound = key
         name = None if kind is Kind.INDEX else label
         atom.head = space.heads.setdefault((kind, name), len(space.heads))
-        own = (kind, label) if kind is Kind.ENTRY else (kind,)
-        indices, uses = frozenset((atom,) if kind is Kind.INDEX else ()), frozenset(own)
-        parts: tuple[Poly | Atom, ...] = (*args, *bound)
-        for part in parts:
-            indices, uses = indices | part.indices, uses | part.uses
-        atom.indices, atom.uses = indices.difference(bound), uses
-        atom.height = max([part.height for part in parts], default=0) + bool(bound)
+        indices: set[Atom] = {atom} if kind is Kind.INDEX else set()
+        uses: set[Hashable] = {kind, label} if kind is Kind.ENTRY else {kind}
+        height = 0
+        for part in (*[inner for arg in args for m in arg.terms for inner, _ in m], *bound):
+            indices |= part.indices
+            uses |= part.uses
+            height = max(height, part.height)
+        atom.indices, atom.uses = frozenset(indices).difference(bound), frozenset(uses)
+        atom.height = height + bool(bound)
         atom.poly = Poly({((atom, 1),): _UNIT})
     return atom
 

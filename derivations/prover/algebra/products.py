@@ -77,6 +77,8 @@ def _closed(index: Atom, body: Poly) -> Poly:
         if other.args < index.args:
             return product(other, product(index, core))
     bound, renamed = bind([index], body)
+    if not renamed:
+        return delta(index.args[0])
     c = content(renamed)
     atom = intern(Kind.PRODUCT, (renamed.scaled(1 / c),), None, bound)
     return general_power(constant(c), index.args[0], signed=True) * atom.poly

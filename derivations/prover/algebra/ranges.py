@@ -17,10 +17,10 @@ _UNANCHORED = (Kind.SIGN, Kind.ZERO, Kind.EXP, Kind.PARITY, Kind.POWER)
 
 
 class Piece(NamedTuple):
-    """The body at one place, or over the range of `index`. With `sign` −1 it is taken away."""
+    """The body at one place, or over the range of `running`. With `sign` −1 it is taken away."""
 
     sign: int
-    index: Atom | None
+    running: Atom | None
     body: Poly
 
 

@@ -1,0 +1,26 @@
+import runpy
+from pathlib import Path
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from derivations.prover.algebra import sums
+
+PROPERTIES = runpy.run_path(str(Path(__file__).with_name("properties.py")))
+CHECKS = PROPERTIES["properties"]()
+
+
+@pytest.mark.parametrize("check", CHECKS, ids=["normal form", "slipped term", "slipped claim"])
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(seed=st.integers(0, 2**32))
+def test_the_prover_is_sound(check, seed):
+    check(Random(seed))
+
+
+def test_the_properties_notice_a_missing_range_check(monkeypatch):
+    monkeypatch.setattr(sums, "in_range", lambda value, size: True)
+    with pytest.raises(AssertionError):
+        for seed in range(300):
+            PROPERTIES["normal_form_keeps_the_value"](Random(seed), ["scalar_sum", "scalar_delta"])
