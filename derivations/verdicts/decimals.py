@@ -79,7 +79,7 @@ def rounds_to(formula: Term, rows: list[list[Printed]], *, roughly: bool) -> boo
 
 
 def right_digits(relation: Relation) -> list[str]:
-    """For `formula = numbers`, each entry to as many places as it has; "" where that one is right."""
+    """For `formula = numbers`, each entry to the places that it has, or "" if it is right."""
     rows = printed_entries(relation.right)
     if not rows or t.free(relation.left):
         return []
