@@ -149,6 +149,9 @@ class Evidence:
                 self.indices.add(index.text)
             case Chain(sides=(Letter() as index, Bracket(kind="{", body=Listing(items=items)))):
                 self.indices.update([index.text] * any(is_mark(i, r"\dots") for i in items[:-1]))
+            case Chain(sides=(Letter(font="") as bounded, Number())) if node.signs[0].kind == ">":
+                self.operands.add(stem(bounded))
+                self.numbers.update([bounded.text] * bounded.text.isupper())
             case Chain(sides=(left, *_)) if word := plain_word(factors_of(left)):
                 self.runs[word] += 1
         if isinstance(node, Product | Terms | Listing | Grid) and any(

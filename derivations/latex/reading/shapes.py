@@ -206,8 +206,15 @@ def _promote_neighbours(ctx: Context, factors: Sequence[Term]) -> None:
     for left, right in zip(factors, factors[1:], strict=False):
         if left.shape[1] != 1 and not isinstance(left, Identity):
             expect_matrix(ctx, right)
-        elif right.shape[0] != 1 and left.is_scalar:
+        elif right.shape[0] != 1 and left.is_scalar and not _is_constant(ctx, left):
             expect_matrix(ctx, left, capitals_only=True)
+
+
+def _is_constant(ctx: Context, term: Term) -> bool:
+    """Whether a capital that often names a constant does so here."""
+    key = ctx.keys.get(term)
+    usual = key in ("C", "K", "L", "M", "N") and not _seen(ctx, key)
+    return usual and bool(ctx.choose(("a capital is a scalar", key)))
 
 
 def read_index(ctx: Context, node: Syntax) -> Term:

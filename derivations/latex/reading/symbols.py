@@ -92,7 +92,7 @@ def _entry(ctx: Context, use: Mention) -> Term | None:
             if (sliced or _is_whole(ctx, whole)) and (
                 part := _part(ctx, use, whole, inner)
             ) is not None:
-                if ctx.open:
+                if ctx.open and part.is_scalar:
                     ctx.consulted.add(("shape", use.key))
                     ctx.keys[part] = use.key
                     ctx.used.setdefault(use.key, use)
