@@ -32,7 +32,9 @@ def _holds(goal: t.Prop, questions: Inequalities) -> bool:
             is_plainly_nonnegative(side, questions.context)
         ):
             return True
-        case t.Relation("!=", t.Det(matrix), t.ZERO) if questions.is_definite(matrix, True):
+        case t.Relation("!=" | ">" | ">=" as sign, t.Det(matrix), t.ZERO) if questions.is_definite(
+            matrix, sign != ">="
+        ):
             return True
         case t.Relation("!=" | "<" | "<=" | ">" | ">=" as sign):
             sides = (1, -1) if sign == "!=" else (1,) if ">" in sign else (-1,)

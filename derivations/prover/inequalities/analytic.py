@@ -2,14 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 
 from derivations.prover.algebra.derivatives import Differentiator
 from derivations.prover.algebra.exponentials import exp, log
 from derivations.prover.algebra.hazards import hazards
+from derivations.prover.algebra.indices import bound_below, least
 from derivations.prover.algebra.mapping import with_atoms
 from derivations.prover.algebra.piecewise import HALF
-from derivations.prover.algebra.polynomials import ONE, ZERO, Atom, Kind, Poly, add, within
-from derivations.prover.algebra.quotients import base, content, divide, factor
+from derivations.prover.algebra.polynomials import (
+    ONE,
+    ZERO,
+    Atom,
+    Kind,
+    Poly,
+    add,
+    constant,
+    within,
+)
+from derivations.prover.algebra.quotients import base, content, divide, factor, power
 from derivations.prover.algebra.signs import NEGATIVE, NONZERO, NULL, POSITIVE
 from derivations.prover.algebra.workspace import Undefined, workspace
 from derivations.prover.algebra.zero import is_zero
@@ -142,6 +153,21 @@ class MeanValues:
             yield [goal.weak(start), *slopes]
 
 
+def by_steps(goal: Goal) -> Ways:
+    """A sequence is not negative if its first term is not, and it never falls."""
+    entries = [atom for atom in within(goal.poly) if atom.kind is Kind.ENTRY]
+    counts = [atom for atom in entries if atom.label.integer]
+    for n in counts if len(counts) == 1 and not any(atom.args for atom in entries) else ():
+        first = least(n.poly)
+        if first is not None and not goal.poly.indices and goal.poly.uses & {Kind.SUM, Kind.EXP}:
+            start, k = constant(first.ceil()), unknown("k", integer=True)()
+            bound_below(k - start)
+            risks = [_at(risk, n, k) for risk in hazards(goal.poly)]
+            if not any(goal.signs(risk) & NULL for risk in risks):
+                step = _at(goal.poly, n, k + 1) - _at(goal.poly, n, k)
+                yield [goal.to(_at(goal.poly, n, start)), goal.weak(step)]
+
+
 def _is_smooth(x: Atom, atoms: list[Atom]) -> bool:
     """Whether the form is smooth in x, the only entry of its symbol, and no index or size."""
     return all(
@@ -169,8 +195,12 @@ def _vanishes_at(poly: Poly, x: Atom, value: Poly) -> bool:
 
 
 def _zeros(poly: Poly, x: Atom, goal: Goal) -> list[Poly]:
-    """The zero of a form that is linear in x, in e^x or in log x."""
+    """The zero of a form that is linear in x, in e^x, in log x or in √x."""
     for atom in poly.atoms:
+        parts = coefficients(poly, atom)
+        if atom.kind is Kind.ROOT and atom.args[0] == x.poly and set(parts) == {0, Fraction(1, 2)}:
+            slope = parts[Fraction(1, 2)]
+            return [power(divide(parts[0], slope), 2)] if goal.known.is_nonzero(slope) else []
         if atom == x or (atom.kind in (Kind.EXP, Kind.LOG) and atom.args[0] == x.poly):
             value = isolated(poly, atom, goal.known)
             if value is not None and (atom.kind is not Kind.EXP or goal.signs(value) == POSITIVE):

@@ -63,7 +63,7 @@ def inequalities(goal: Goal) -> Iterator[tuple[Poly, bool]]:
             yield -fact.poly, not fact.signs & NULL
 
 
-def unknown(name: str) -> Callable[..., Poly]:
-    """The entries of a new real symbol."""
-    variable = Variable(Symbol(name), copy=next(workspace().serials) + 1)
+def unknown(name: str, integer: bool = False) -> Callable[..., Poly]:
+    """The entries of a new symbol."""
+    variable = Variable(Symbol(name), integer, copy=next(workspace().serials) + 1)
     return lambda *places: entry(variable, *places)

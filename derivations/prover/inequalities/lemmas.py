@@ -35,8 +35,12 @@ def lemmas(
     about: Node, context: Context, definite: Mapping[Term, bool], known: Knowledge
 ) -> Iterator[Fact]:
     """`definite` has the matrices that are semidefinite, and whether they are definite."""
-    for term in (*_plain_parts(about, context), *_cauchy_schwarz(about, definite)):
-        if (poly := scalar(term, context)) and len(poly.terms) > 1:
+    for term in (
+        *_plain_parts(about, context),
+        *_cauchy_schwarz(about, definite),
+        *_largest_entries(about),
+    ):
+        if (poly := scalar(term, context)) and poly.value is None:
             yield Fact(poly, NONNEGATIVE)
     for matrix, strict in definite.items():
         # uᵀAu > 0 and uᵀA⁻¹u > 0 for a definite A and u ≠ 0.
@@ -105,10 +109,18 @@ def _squares(about: Node, definite: Mapping[Term, bool]) -> Iterator[_Square]:
             case t.Sum(index, lower, upper, body) if root := _root(body):
                 yield _Square((index, lower, upper), root, _summed(term))
             case t.Norm(u, "" | "2" | "F"):
-                yield _Square(u.shape, u, lambda a, b: t.Trace(t.mul(t.Transpose(a), b)))
+                yield _Square(u.shape, u, _frobenius)
+            case t.Trace(t.Mul((t.Transpose(u), v))) if u == v:
+                yield _Square(u.shape, u, _frobenius)
+            case t.Trace(t.Var() as u):
+                yield _Square(u.shape, t.Identity(u.shape[0]), _frobenius)
             case t.Mul((t.Transpose(u), middle, v)) if u == v and term.is_scalar:
                 if (middle.arg if isinstance(middle, t.Inverse) else middle) in definite:
                     yield _Square(middle, u, _weighted(middle))
+
+
+def _frobenius(a: Term, b: Term) -> Term:
+    return t.Trace(t.mul(t.Transpose(a), b))
 
 
 def _summed(model: t.Sum) -> Callable[[Term, Term], Term]:
@@ -127,3 +139,19 @@ def _cauchy_schwarz(about: Node, definite: Mapping[Term, bool]) -> Iterator[Term
     for (_, a, inner), (_, b, _) in islice(pairs, MAX_INSTANCES):
         if a.weight + b.weight < 100 and not any(isinstance(n, t.Inverse) for n in t.walk(a, b)):
             yield t.sub(t.mul(inner(a, a), inner(b, b)), t.Pow(inner(a, b), t.TWO))
+
+
+def _largest_entries(about: Node) -> Iterator[Term]:
+    """The normal form knows nothing of ‖u‖∞, so this compares it with the other norms."""
+    norms = [node for node in dict.fromkeys(_outside(about)) if isinstance(node, t.Norm)]
+    for largest in [n for n in norms if n.order == "inf" and n.arg.shape[1] == 1][:MAX_INSTANCES]:
+        u, length = largest.arg, t.size_term(largest.arg.shape[0])
+        yield largest
+        for other, ratio in ((t.Norm(u, "1"), length), (t.Norm(u), t.call("sqrt", length))):
+            yield from (t.sub(other, largest), t.sub(t.mul(ratio, largest), other))
+        for v in (n.arg for n in norms if n.order == "1" and n.arg.shape == u.shape):  # Hölder
+            bound, inner = t.mul(t.Norm(v, "1"), largest), t.mul(t.Transpose(u), v)
+            yield from (t.sub(bound, inner), t.add(bound, inner))
+        if isinstance(u, t.Add):
+            parts = (part.arg if isinstance(part, t.Neg) else part for part in u.terms)
+            yield t.sub(t.add(*(t.Norm(part, "inf") for part in parts)), largest)

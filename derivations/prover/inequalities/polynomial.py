@@ -94,17 +94,19 @@ def by_factors(goal: Goal) -> Ways:
 
 
 def by_powers(goal: Goal) -> Ways:
-    """For a root r of degree q and b ≥ 0: a − br ≥ 0 if a ≥ 0 and a^q ≥ (br)^q, and
-    br − a ≥ 0 if (br)^q ≥ a^q."""
+    """a + r ≥ 0 if a ≥ 0 and a² ≥ r², or if r ≥ 0 and r² ≥ a². That removes a square root from r,
+    or a sine; a cube root takes cubes."""
     for atom in reversed(goal.poly.atoms):
-        parts = coefficients(goal.poly, atom) if atom.kind is Kind.ROOT else {}
+        parts = (
+            coefficients(goal.poly, atom) if atom.kind in (Kind.ROOT, Kind.SIN, Kind.COS) else {}
+        )
         rest = parts.pop(0, ZERO)
-        if len(parts) == 1 and (degree := next(iter(parts)).denominator) <= 4:
+        degree = max(2, next(iter(parts)).denominator) if len(parts) == 1 else 0
+        if 0 < degree <= 4:
             root = goal.poly - rest
-            signs = goal.signs(root)
-            if not signs & POSITIVE:
+            if goal.signs(root) & NEGATIVE:
                 yield [goal.weak(rest), goal.to(power(rest, degree) - power(-root, degree))]
-            elif not signs & NEGATIVE:
+            else:
                 yield [goal.to(power(root, degree) - power(-rest, degree))]
 
 

@@ -30,9 +30,15 @@ def recentred(poly: Poly, about: t.Node, context: Context) -> Iterator[Poly]:
     symbols = [v for v in vectors if isinstance(v, t.Var) and not v.indices]
     solved = t.free(*(f for f in context.facts if isinstance(f, t.Relation) and f.sign == "="))
     centres: list[t.Term] = [v for v in symbols if v.symbol in solved]
-    centres += [v for v in vectors if isinstance(v, t.Mul) and t.Inverse in map(type, v.factors)]
+    for node in t.walk(about):
+        factors = node.factors if isinstance(node, t.Mul) and t.free(node) <= fixed else ()
+        for k in (k for k, factor in enumerate(factors) if isinstance(factor, t.Inverse)):
+            centres += [centre := t.mul(*factors[k:]), t.Neg(centre)]
     pairs = [
-        (w, c) for c in centres for w in symbols if w.shape == c.shape and w.symbol not in t.free(c)
+        (w, c)
+        for c in dict.fromkeys(centres)
+        for w in symbols
+        if w.shape == c.shape and w.symbol not in t.free(c)
     ]
     for w, centre in pairs[:MAX_CANDIDATES]:
         if context.lower(centre):

@@ -1,11 +1,12 @@
 """The search for a chain of rules that settles a sign, shortest chain first."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import tee
 
 from derivations.prover.algebra.polynomials import Kind, Poly
 from derivations.prover.algebra.signs import NEGATIVE, NULL, POSITIVE
-from derivations.prover.algebra.workspace import Undefined, spend
+from derivations.prover.algebra.workspace import Undefined, spend, workspace
 from derivations.prover.elimination import eliminated
 from derivations.prover.ideals import follows
 from derivations.prover.inequalities import analytic, polynomial, summands
@@ -36,6 +37,7 @@ class Search:
             ("hypotheses", 2, polynomial.by_a_fact),
             ("cases", 1, polynomial.by_zero),
             ("ordering", 1, polynomial.by_order),
+            ("induction", 2, analytic.by_steps),
             ("the mean value theorem", 2, analytic.MeanValues(slope)),
         ]
         self._settled: dict[Goal, Goal | bool] = {}
@@ -81,10 +83,12 @@ class Search:
     def _expanded(self, goal: Goal, number: int, rule: Rule) -> list[list[Goal]]:
         if (goal, number) not in self._ways:
             ways = self._ways[goal, number] = []
-            try:
+            required = workspace().required
+            start = len(required)
+            with suppress(Undefined, Unsupported):
                 ways.extend(rule(goal))
-            except (Undefined, Unsupported):
-                return ways
+            if len(required) > start:  # A rule may not add a condition to the proof.
+                del required[start:], ways[:]
         return self._ways[goal, number]
 
 

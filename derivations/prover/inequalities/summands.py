@@ -8,6 +8,7 @@ from itertools import combinations, combinations_with_replacement, islice, produ
 
 from derivations.prover.algebra.indices import UNIVERSAL, at_least, fresh_index, in_range, samples
 from derivations.prover.algebra.mapping import opened, substitute
+from derivations.prover.algebra.piecewise import HALF
 from derivations.prover.algebra.polynomials import (
     ONE,
     ZERO,
@@ -59,12 +60,15 @@ def member_bounds(known: Knowledge) -> list[Fact]:
 
 
 def _units(known: Knowledge, size: Poly) -> list[tuple[Atom, Poly]]:
-    """Indices and terms whose sum is 1: weights from the facts, and 1/n."""
+    """Indices and terms whose sum is 1: weights from the facts, their mean, and 1/n."""
     units = []
     for atom, total in _totals(known):
         (index,), (body,) = opened(atom)
         if index.args == (size,) and not atom.indices:
             units.append((index, divide(body, total)))
+    if len(units) == 2:
+        (i, first), (j, second) = units
+        units.append((i, (first + substitute(second, {j: i.poly})).scaled(HALF)))
     return [*units, (fresh_index(size), divide(ONE, size))]
 
 
@@ -85,7 +89,7 @@ def _terms(monomial: Monomial, places: list[Atom], units: list[tuple[Atom, Poly]
             )
     if len(places) == 2:
         swap = {places[0]: places[1].poly, places[1]: places[0].poly}
-        found = [(part + substitute(part, swap)).scaled(ONE.offset / 2) for part in found]
+        found = [(part + substitute(part, swap)).scaled(HALF) for part in found]
     # A square has the fewest distinct factors.
     return sorted(dict.fromkeys(found), key=lambda part: len(part.atoms))
 
