@@ -9,17 +9,16 @@ from dataclasses import replace
 
 from derivations import terms as t
 from derivations.prover import Proof, find_proof
-from derivations.refuter import Effort, Search, Undefined, search
+from derivations.refuter import Effort, Undefined, search
 from derivations.terms import Budget, Claim, OutOfBudget, Prop, Relation, ShapeError, Unsupported
 from derivations.verdicts import decimals
 from derivations.verdicts.result import Result, Verdict
 
-PROOF_WORK = 1_000_000
-SEARCH_WORK = 1_000_000
+WORK = 1_000_000
 
 
-def decide(claim: Claim, *, work: int = PROOF_WORK) -> Result:
-    """Prove or refute a claim, with at most `work` units for the proof.
+def decide(claim: Claim, *, work: int = WORK) -> Result:
+    """Prove or refute a claim, with at most `work` units for the proof and for each search.
 
     >>> x = t.Var("x")
     >>> decide(Claim(t.equation(t.add(x, x), t.mul(t.TWO, x)))).verdict
@@ -37,29 +36,29 @@ def decide(claim: Claim, *, work: int = PROOF_WORK) -> Result:
     return replace(result, claim=claim)
 
 
-def decide_readings(claims: Iterable[Claim]) -> Result:
-    """The verdict on ambiguous notation: a proof of one reading, or an alarm if all of them fail."""
+def decide_readings(claims: Iterable[Claim], *, work: int = WORK) -> Result:
+    """The verdict on ambiguous notation: a proof of one reading, or an alarm if all fail."""
     results = []
     for claim in claims:
-        results.append(decide(claim))
+        results.append(decide(claim, work=work))
         if results[-1].verdict == Verdict.PROVED:
             return results[-1]
     order = [Verdict.TESTED, Verdict.UNCHECKED, Verdict.REFUTED, Verdict.ILL_FORMED]
     return min(results, key=lambda result: order.index(result.verdict))
 
 
-def is_provable(claim: Claim) -> bool:
+def is_provable(claim: Claim, *, work: int = WORK // 4) -> bool:
     """Whether `decide` proves a guess. Most guesses are false, and a glance rejects those."""
     try:
         unfolded = t.unfold(claim)
         statement = unfolded.statement
         if not _has_decimals(statement) and not limits_in(statement):
-            glance = search(statement, unfolded.facts, Budget(SEARCH_WORK // 20), Effort.GLANCE)
+            glance = search(statement, unfolded.facts, Budget(work // 5), Effort.GLANCE)
             if glance.counterexample:
                 return False
     except (t.DerivationsError, RecursionError):
         return False
-    return decide(claim, work=PROOF_WORK // 4).verdict == Verdict.PROVED
+    return decide(claim, work=work).verdict == Verdict.PROVED
 
 
 def _decide(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
@@ -76,7 +75,8 @@ def _decide(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
         return result
     if statement.sign == "~=":
         return Result(Verdict.UNCHECKED, "an approximation claims nothing exact")
-    if (loose := decimals.up_to_rounding(statement)) and not _search(loose, facts).counterexample:
+    loose = decimals.up_to_rounding(statement)
+    if loose and not search(loose, facts, Budget(work)).counterexample:
         return Result(Verdict.TESTED, "the sides agree only as far as the decimals are rounded")
     return result
 
@@ -99,24 +99,24 @@ def _decide_digits(
         case True:
             return Result(Verdict.PROVED, "right to the digits shown")
         case False:
-            found = _search(replace(statement, sign="="), ()).counterexample
+            found = search(replace(statement, sign="=")).counterexample
             return Result(Verdict.REFUTED, "the digits shown are wrong", counterexample=found)
     return Result(Verdict.TESTED, "the last digits depend on how the value was computed")
 
 
 def _decide_exactly(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
-    found = _search(statement, facts, Effort.QUICK)
+    found = search(statement, facts, Budget(work), Effort.QUICK)
     proof, obstacle = (None, "") if found.counterexample else _proof(statement, facts, work)
     is_settled = proof and not proof.conditions and found.witnessed and not found.degenerate
     if not found.counterexample and not is_settled:
-        found = _search(statement, facts)
+        found = search(statement, facts, Budget(work))
     if found.counterexample:
         message = "this step does not follow"
         return Result(Verdict.REFUTED, message, counterexample=found.counterexample)
     if fault := found.undefined or found.degenerate:
         return Result(Verdict.ILL_FORMED, fault)
     if proof and proof.conditions and found.witnessed:
-        found = _search(statement, facts + proof.conditions, Effort.QUICK)
+        found = search(statement, facts + proof.conditions, Budget(work), Effort.QUICK)
     if not found.witnessed:
         reason = found.obstacle or "no point was found where the facts hold and both sides exist"
         return Result(Verdict.UNCHECKED, reason)
@@ -131,10 +131,6 @@ def _proof(statement: Prop, facts: tuple[Prop, ...], work: int) -> tuple[Proof |
         return find_proof(statement, facts, Budget(work)), "no proof was found"
     except (Unsupported, OutOfBudget) as error:
         return None, f"no proof: {error}"
-
-
-def _search(statement: Prop, facts: tuple[Prop, ...], effort: Effort = Effort.THOROUGH) -> Search:
-    return search(statement, facts, Budget(SEARCH_WORK), effort)
 
 
 def limits_in(statement: Prop) -> set[t.Node]:
