@@ -96,7 +96,7 @@ def outer_scripts(ctx: Context, term: Term, factor: Syntax) -> Term:
     """The scripts on a call's closing bracket belong to the whole call: f(x)² is (f(x))²."""
     if not isinstance(factor, Script):
         return term
-    hole = Bracket(factor.span, "(", Mark(factor.span, f"#{id(factor)}"))
+    hole = Mark(factor.span, f"#{id(factor)}")
     ctx.frame.bound[hole] = term
     return ctx.read(_rebased(factor, hole))
 

@@ -16,12 +16,13 @@ from derivations.latex.errors import LatexError
 from derivations.latex.naming.names import Mention, mention
 from derivations.latex.naming.operators import big_operator
 from derivations.latex.naming.scope import Scope
-from derivations.latex.syntax import Letter, Script, Syntax, walk
+from derivations.latex.syntax import Letter, Mark, Script, Syntax, walk
 from derivations.terms import (
     Definition,
     Shape,
     Size,
     Term,
+    Total,
     Unsupported,
     Var,
     linear_parts,
@@ -31,6 +32,8 @@ from derivations.terms import (
 )
 
 MAX_DEPTH = 64  # operators, brackets and definitions inside one another
+
+_BINDABLE = Letter, Script, Mark
 
 Kind = Literal["vector", "row", "matrix"]
 
@@ -82,6 +85,8 @@ class Context:
     inferred: Inferred
     reader: Callable[[Context, Syntax], Term]
     statement: tuple[Syntax, ...] = ()
+    # Shared by all passes. Each node is kept, so that its id stays its own.
+    mentioned: dict[Hashable, tuple[Syntax, Mention | None]] = field(default_factory=dict)
     frame: Frame = field(default_factory=Frame)
     stale: bool = False
     depth: int = 0
@@ -96,6 +101,7 @@ class Context:
     entries: dict[str, int] = field(default_factory=dict)  # the last entry seen, by size
     varied: list[tuple[Term, Term]] = field(default_factory=list)  # (body, wrt) of derivatives
     measures: set[Syntax | None] = field(default_factory=set)  # the subscripts of expectations
+    summed: set[Var] = field(default_factory=set)
     integrated: set[str] = field(default_factory=set)  # the variables of integrals without limits
     opaque: set[str] = field(default_factory=set)
     dropped: list[str] = field(default_factory=list)
@@ -111,7 +117,7 @@ class Context:
         return [node for node in nodes if isinstance(node, Script) and big_operator(node)]
 
     def read(self, node: Syntax) -> Term:
-        if self.frame.bound and node in self.frame.bound:
+        if self.frame.bound and type(node) in _BINDABLE and node in self.frame.bound:
             return self.frame.bound[node]
         self.depth += 1
         try:
@@ -124,7 +130,10 @@ class Context:
         return term
 
     def mention(self, node: Syntax) -> Mention | None:
-        return mention(node, self.scope, self.frame.indices)
+        key = id(node), *self.frame.indices
+        if key not in self.mentioned:
+            self.mentioned[key] = node, mention(node, self.scope, self.frame.indices)
+        return self.mentioned[key][1]
 
     def knows(self, role: str, name: str) -> bool:
         """Whether some pass has found a symbol in a role."""
@@ -149,8 +158,10 @@ class Context:
 
     def size(self, size: Size) -> Size:
         sizes = self.inferred.sizes
-        while sizes and any(letter in sizes for letter in size_letters(size)):
-            size = size_with(size, sizes)
+        while size in sizes:
+            size = sizes[size]
+        while isinstance(size, Total) and any(letter in sizes for letter in size_letters(size)):
+            size = self.size(size_with(size, sizes))
         return size
 
     def is_free(self, size: Size) -> bool:

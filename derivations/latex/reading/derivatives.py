@@ -182,10 +182,10 @@ def _is_evaluated(
     naming = ctx.scope.definitions.get(replace(use, name=function_name(use, inside, ctx.scope)).key)
     if naming is None or not naming.parameters or use.power or use.primes:
         return False
-    names = {root(term).name for term, _ in variables if isinstance(term, Var | Part)}
+    names = {root(term).name for term, _ in variables if isinstance(term, Var | Part | Pow)}
     wanted = {found.name for p in naming.parameters if (found := ctx.mention(p))}
     given = {found.name for part in _outermost(inside) if (found := ctx.mention(part))}
-    if not names <= wanted or names & given:
+    if not names or not names <= wanted or names & given:
         return False
     via = any(name in ctx.scope.definitions for name in given)
     return not via or not ctx.choose(("the argument depends on the variable", use.name))

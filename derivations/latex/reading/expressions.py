@@ -75,6 +75,8 @@ def read_node(ctx: Context, node: Syntax) -> Term:
             return Num(Fraction(digits), digits if "." in digits else "")
         case Product():
             return read_product(ctx, separate(node, ctx.scope))
+        case Script(base=Letter()):
+            return _scripted(ctx, node)
         case Script() | Word():
             run = separate(node, ctx.scope)
             if len(run.factors) > 1:

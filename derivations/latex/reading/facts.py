@@ -21,10 +21,13 @@ from derivations.terms import (
 )
 
 
-def read_facts(ctx: Context, names: set[str]) -> list[Prop]:
-    """In a document only the facts that mention one of the names count, if they can be read."""
+def read_facts(ctx: Context, statement: Prop) -> list[Prop]:
+    """In a document only the facts that share a symbol with it count, if they can be read."""
     found = []
-    for fact in (*ctx.scope.facts, *_unused_squares(ctx)):
+    facts = (*ctx.scope.facts, *_unused_squares(ctx))
+    symbols = (*ctx.used.values(), *free(statement)) if ctx.open and facts else ()
+    names = {symbol.name for symbol in symbols}
+    for fact in facts:
         if ctx.open and names.isdisjoint(names_in(fact.chain, ctx.scope)):
             continue
         if fact.chain.signs[0].kind == "sim" and not ctx.measures:

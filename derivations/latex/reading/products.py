@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from derivations.latex.errors import MAX_FACTORS, LatexError
-from derivations.latex.naming.operators import is_operator
+from derivations.latex.naming.operators import bracket_at, is_operator
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.reading.calls import read_call
@@ -16,17 +16,24 @@ from derivations.latex.reading.integrals import read_integral, read_limit
 from derivations.latex.reading.powers import divide
 from derivations.latex.reading.shapes import same_shape, times
 from derivations.latex.reading.sums import read_sum
-from derivations.latex.syntax import Letter, Mark, Number, Product, Syntax
+from derivations.latex.syntax import Bracket, Command, Letter, Mark, Number, Product, Syntax, Word
 from derivations.terms import Hadamard, Mul, Num, ShapeError, Term, Transpose, Unsupported, mul
 from derivations.terms import Product as RangeProduct
 
 Reader = Callable[[Context, Product, int], tuple[Term, int] | None]
 
-# Each takes the factors from a position on, if it knows them, and says where it stopped.
-_READERS: tuple[Reader, ...] = (
-    read_sum, read_quotient, read_gradient, read_slash, read_integral, read_limit, read_function,
-    read_call,
-)  # fmt: skip
+# By the kind of a factor's base: the readers that may take it with what follows it. Each gives a
+# term and where it stopped, or None.
+_READERS: dict[type, tuple[Reader, ...]] = {
+    Mark: (read_sum, read_gradient, read_slash, read_integral),
+    Letter: (read_sum, read_slash, read_function, read_call),
+    Word: (read_limit, read_function, read_call),
+    Command: (read_quotient,),
+    Number: (read_function,),
+    Bracket: (read_call,),
+}
+# The letters that can be operators even with no bracket after them.
+_SPECIAL_LETTERS = known.words(r"d E V I 1 \chi \delta \Sigma \Pi")
 _MAX_QUOTIENTS = 20
 
 Unit = tuple[Term, Syntax, bool]  # a term, its first factor, and whether a gap comes before it
@@ -63,8 +70,10 @@ def _unit(ctx: Context, run: Product, at: int) -> tuple[Term, int]:
     factor = run.factors[at]
     if is_mark(factor, r"\dots"):
         return DOTS, at + 1
-    if not isinstance(factor, Number) or factor.digits == "1":
-        for reader in _READERS:
+    base = base_of(factor)
+    plain = type(base) is Letter and base.text not in _SPECIAL_LETTERS
+    if not plain or bracket_at(run, at + 1, "(", "[", "{"):
+        for reader in _READERS.get(type(base), ()):
             if (found := reader(ctx, run, at)) is not None:
                 return found
     return ctx.read(factor), at + 1

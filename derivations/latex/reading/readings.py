@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
+from derivations.latex.naming.names import Mention
 from derivations.latex.naming.scope import Scope
 from derivations.latex.reading.context import Choices, Context, Inferred
 from derivations.latex.reading.expressions import read_node
@@ -28,6 +29,7 @@ from derivations.terms import (
     Relation,
     ShapeError,
     Sum,
+    Symbol,
     Term,
     Unsupported,
     free,
@@ -138,8 +140,9 @@ def _settled(
 ) -> T:  # fmt: skip
     """Read again and again, until a pass infers nothing new."""
     inferred = Inferred()
+    mentioned: dict[Hashable, tuple[Syntax, Mention | None]] = {}
     for _ in range(_MAX_PASSES):
-        ctx = Context(scope, choices, inferred, read_node, nodes)
+        ctx = Context(scope, choices, inferred, read_node, nodes, mentioned)
         try:
             result = build(ctx)
         except DerivationsError as error:
@@ -172,16 +175,14 @@ def _claim(ctx: Context, read: Callable[[Context], Prop]) -> Reading:
     if ctx.double_signs:
         ctx.lower_sign = True
         statement = all_of([statement, read(ctx)])
-    facts = read_facts(
-        ctx, {use.name for use in ctx.used.values()} | {s.name for s in free(statement)}
-    )
+    facts = read_facts(ctx, statement)
     if ctx.stale:
         return Reading(Claim(statement))
     definitions = [found for found in ctx.definitions.values() if found is not None]
     if ctx.varied or ctx.scope.dependent:
         definitions += dependences(ctx, definitions)
     facts += randomness(ctx, [statement, *facts], definitions)
-    if any(symbol.name in ctx.integrated and not symbol.arity for symbol in free(statement)):
+    if any(Symbol(name) in free(statement) for name in ctx.integrated):
         raise Unsupported("an indefinite integral is not understood")
     _check_indices(ctx, statement, facts, definitions)
     guessed = frozenset(ctx.used[key].name for key in ctx.keys.values())
@@ -193,10 +194,10 @@ def _check_indices(
     ctx: Context, statement: Prop, facts: list[Prop], definitions: list[Definition]
 ) -> None:
     """An index has escaped if a sum binds it, and it is free on just one side of an equation."""
+    if not any(index.symbol in free(statement) for index in ctx.summed):
+        return
     nodes = list(walk_terms(statement))
     bound = {node.index for node in nodes if isinstance(node, Sum | Product)}
-    if not any(index.symbol in free(statement) for index in bound):
-        return
     for relation in nodes:
         if not isinstance(relation, Relation) or relation.sign != "=":
             continue

@@ -127,7 +127,7 @@ def _promote_to(ctx: Context, term: Term, shape: Shape) -> None:
 def same_shape(ctx: Context, terms: Sequence[Term], broadcast: bool = False) -> list[Term]:
     """Terms that are to be added or compared, with one shape if that can be had."""
     terms = [ctx.current(term) for term in terms]
-    if all(term.shape == terms[0].shape for term in terms):
+    if len({term.shape for term in terms}) == 1:
         return terms
     model = next((term for term in terms if not term.is_scalar), terms[0])
     for term in terms:

@@ -83,6 +83,7 @@ def _nested(
         term = Mul((weight, term)) if kind == r"\sum" else Pow(term, weight)
     bare = upper is None and first.lower is None
     upper = upper or shared_limit(ctx, first.index, index, term)
+    ctx.summed.add(index)
     build = Sum if kind == r"\sum" else RangeProduct
     return build(index, lower, upper, term, bare=bare)
 
