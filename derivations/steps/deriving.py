@@ -8,18 +8,17 @@ from derivations.steps import equations as eq
 from derivations.steps.blocks import Chain, Step
 from derivations.steps.curvature import Curvature
 from derivations.steps.derivation import Derivation
-from derivations.steps.factoring import factored, simplifications
+from derivations.steps.factoring import simplifications
 from derivations.steps.formula import Source
 from derivations.steps.gradients import Line
 from derivations.steps.logarithms import expand_logarithms
 from derivations.steps.model import Model
-from derivations.steps.monomials import common_factor, total
 from derivations.steps.page import Page
-from derivations.steps.problem import Problem, symbols
+from derivations.steps.problem import Problem
 from derivations.steps.reading import read_problem, spellings
 from derivations.steps.rules import DEFINITION
 from derivations.steps.setting import write_setting
-from derivations.steps.stationary import Solving, Stage, splitting, stages
+from derivations.steps.stationary import Solving, Stage, expansion, stages
 from derivations.steps.vectors import has_entries, scalar_products
 from derivations.terms import Definition, DerivationsError, Term, Var
 from derivations.verdicts import Verdict
@@ -58,7 +57,7 @@ def derive(
     for unknown in problem.unknowns:
         stage = next((stage for stage in order if unknown in stage), None)
         if stage:
-            ending = list(_expanded(problem, gradients[unknown], stage))
+            ending = list(expansion(problem, gradients[unknown], stage))
         elif ending := list(simplifications(gradients[unknown], problem.algebra)):
             gradients[unknown] = ending[-1].term
         _write_chain(page, t.Derivative(problem.name, unknown), [*lines[unknown], *ending])
@@ -134,20 +133,6 @@ def _solved(
     except (eq.NoClosedForm, t.OutOfBudget):
         return [], None
     return order, solving
-
-
-def _expanded(problem: Problem, gradient: Term, stage: Stage) -> Iterator[Line]:
-    """The gradient in the form from which its equation is solved."""
-    algebra = splitting(problem, stage)
-    unfolded = problem.algebra.tidy(problem.rules.unfolded(gradient))
-    yield Line(unfolded, DEFINITION)
-    opened = replace(algebra, splits=False).tidy(unfolded)
-    yield Line(opened, "multiply out")
-    monomials = algebra.monomials(opened)
-    if monomials != problem.algebra.monomials(opened):
-        monomials.sort(key=lambda monomial: not eq.involves(monomial, symbols(stage)))
-        is_plain = not eq.involves(common_factor(monomials), symbols(stage))
-        yield Line((factored if is_plain else total)(monomials, gradient.shape), "split the sum")
 
 
 def _write_chain(page: Page, start: Term, lines: Sequence[Line]) -> None:

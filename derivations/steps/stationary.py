@@ -4,7 +4,7 @@ A stage is a linear system, or one equation in one function of its unknown. Its 
 unknown of a later stage, so the mean of a Gaussian is found before its variance.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from derivations import terms as t
@@ -12,10 +12,13 @@ from derivations.steps import equations as eq
 from derivations.steps.algebra import Algebra
 from derivations.steps.blocks import Chain
 from derivations.steps.equations import Linear, Monomials, NoClosedForm
+from derivations.steps.factoring import factored
+from derivations.steps.gradients import Line
 from derivations.steps.means import Mean, means
-from derivations.steps.monomials import denominator, positive_first, total
+from derivations.steps.monomials import common_factor, denominator, positive_first, total
 from derivations.steps.page import Page, listed
 from derivations.steps.problem import Problem, symbols
+from derivations.steps.rules import DEFINITION
 from derivations.terms import Definition, Prop, Term, Var
 from derivations.verdicts import is_provable
 
@@ -47,6 +50,20 @@ def equation(problem: Problem, gradient: Term, stage: Sequence[Var]) -> Monomial
     """Gradient = 0, multiplied out in the unknowns of a stage and without denominators."""
     algebra = splitting(problem, stage)
     return algebra.monomials(total(eq.cleared(algebra.monomials(gradient), problem)))
+
+
+def expansion(problem: Problem, gradient: Term, stage: Stage) -> Iterator[Line]:
+    """The lines from a gradient to the form in which its equation is solved."""
+    algebra = splitting(problem, stage)
+    unfolded = problem.algebra.tidy(problem.rules.unfolded(gradient))
+    yield Line(unfolded, DEFINITION)
+    opened = replace(algebra, splits=False).tidy(unfolded)
+    yield Line(opened, "multiply out")
+    monomials = algebra.monomials(opened)
+    if monomials and monomials != problem.algebra.monomials(opened):
+        monomials.sort(key=lambda monomial: not eq.involves(monomial, symbols(stage)))
+        is_plain = not eq.involves(common_factor(monomials), symbols(stage))
+        yield Line((factored if is_plain else total)(monomials, gradient.shape), "split the sum")
 
 
 def splitting(problem: Problem, stage: Sequence[Var]) -> Algebra:
@@ -142,10 +159,25 @@ class Solving:
             value, used = t.substitute(value, short), [*used, *short]
             rows.append((t.equation(unknown, value), "substitute"))
         using = [t.equation(other, self.values[other]) for other in used]
-        self.page.deduce(self.problem.stationary(unknown), *_without_repeats(rows), using=using)
+        self._deduce(unknown, stage, rows, using)
         self._provided(linear)
         self.values[unknown] = value
         self.results.insert(len(self.results) - len(eliminated), t.equation(unknown, value))
+
+    def _deduce(
+        self, unknown: Var, stage: Stage, rows: Sequence[Row], using: Sequence[Prop] = ()
+    ) -> None:
+        gradient = [*expansion(self.problem, self.gradients[unknown], stage)][-1].term
+        start = t.equation(gradient, t.zeros(unknown.shape))
+        new = [
+            row
+            for row, (before, _) in zip(rows, [(start, ""), *rows], strict=False)
+            if row[0] != before
+        ]
+        if new:
+            self.page.deduce(start, *new, using=using)
+        else:
+            self.page.show(start)
 
     def _opening_rows(self, unknown: Var, stage: Stage) -> tuple[list[Row], Monomials]:
         """From the gradient to an equation with the unknowns on the left."""
@@ -171,7 +203,7 @@ class Solving:
         page.say("Set the derivatives by ", *listed(stage), " to zero:")
         for unknown in stage:
             rows, monomials = self._opening_rows(unknown, stage)
-            page.deduce(problem.stationary(unknown), *rows)
+            self._deduce(unknown, stage, rows)
             left, right = eq.sides(monomials, symbols(stage))
             columns = ([m for m in left if eq.involves(m, t.free(other))] for other in stage)
             pairs = zip(columns, stage, strict=True)
@@ -223,7 +255,3 @@ class Solving:
 
 def _stated(left: Monomials, right: Monomials, shape: t.Shape) -> t.Relation:
     return t.equation(total(left), total(right, shape))
-
-
-def _without_repeats(rows: Sequence[Row]) -> list[Row]:
-    return [row for place, row in enumerate(rows) if not place or row[0] != rows[place - 1][0]]

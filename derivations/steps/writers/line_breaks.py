@@ -70,6 +70,7 @@ def broken(latex: str, room: float) -> list[str]:
     """
     if width(latex) <= room:
         return [latex]
+    latex = _unstacked(latex, room)
     places, lines, start = list(_places(latex)), [], 0
     while width(latex[start:]) > room:
         later = [(depth, place) for place, depth in places if place > start]
@@ -86,6 +87,31 @@ def broken(latex: str, room: float) -> list[str]:
     return [line if _is_balanced(line) else _fixed_size(line) for line in lines]
 
 
+def _unstacked(latex: str, room: float) -> str:
+    """A fraction cannot be broken, so one that is too wide becomes a quotient in brackets."""
+    for found in re.finditer(r"\\frac\{", latex):
+        middle = _closing(latex, found.end())
+        end = _closing(latex, middle + 2)
+        if (
+            latex[middle + 1 : middle + 2] == "{"
+            and width(latex[found.start() : end + 1]) > room - 8
+        ):
+            top, bottom = latex[found.end() : middle], latex[middle + 2 : end]
+            quotient = rf"\left( {top} \right) / \left( {bottom} \right)"
+            return _unstacked(latex[: found.start()] + quotient + latex[end + 1 :], room)
+    return latex
+
+
+def _closing(latex: str, start: int) -> int:
+    """The place of the brace that closes the group open at `start`."""
+    depth = 1
+    for found in _TOKEN.finditer(latex, start):
+        depth += (found[0] == "{") - (found[0] == "}")
+        if not depth:
+            return found.start()
+    return len(latex)
+
+
 def _places(latex: str) -> Iterator[tuple[int, int]]:
     """Each place before a sign outside all braces, and the number of brackets around it."""
     braces = brackets = 0
@@ -97,7 +123,7 @@ def _places(latex: str) -> Iterator[tuple[int, int]]:
         )
         brackets += _BRACKETS.get(token[-1], 0)
         if not braces and previous and previous[-1] not in "([=^_":
-            if token in "+-":
+            if token in "+-/":
                 yield found.start(), brackets
             elif token == "=" or previous == r"\quad":
                 yield found.start(), -1 - (token != "=")
