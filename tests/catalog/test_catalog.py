@@ -46,7 +46,9 @@ def test_the_points_that_each_rate_visits(rate, points):
 
 
 def test_four_houses_get_their_rank_and_the_shortest_weights():
-    fit = entry("house-prices").derivation().solver()()
+    houses = entry("house-prices")
+    with pytest.warns(match="rank 4 of 5"):
+        fit = houses.derivation().solver()(**houses.sample())
     assert (fit.rank, fit.full_rank) == (4, 5)
     np.testing.assert_allclose(fit["w"], [188.40, 0.38663, -56.138, -92.967, -3.7378], rtol=2e-5)
 
