@@ -146,7 +146,8 @@ def _fit(model: Model, roles: Roles, rows: Rows, notes: Sequence[str]) -> Fit:
         seen = [np.unique(chunk[roles.target]) for chunk in rows]
         model = replace(model, classes=classes_of(np.concatenate(seen)))
     point, descent = _solve(model, roles, rows)
-    notes += getattr(point, "notes", ())
+    caveats = getattr(point, "notes", ())
+    notes += caveats
 
     sample = rows.sample(SAMPLE_ROWS)
     data, checked = roles.data(sample), len(sample[roles.target])
@@ -158,7 +159,7 @@ def _fit(model: Model, roles: Roles, rows: Rows, notes: Sequence[str]) -> Fit:
         cross_check, checked = model.cross_check(roles.data(rows.whole()), None, descent), len(rows)
     else:
         cross_check = model.cross_check(data, point if checked == len(rows) else None)
-    if model.solver.solution is None and getattr(point, "notes", ()):
+    if model.solver.solution is None and caveats:
         uncertainty = Uncertainty(None, "there is no single best fit")
     elif model.options.loss is None and not model.classes:
         found = point if "inverse" in point else curvature_at(model, point, map(roles.data, rows))

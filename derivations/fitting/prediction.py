@@ -5,6 +5,7 @@ mean: σ(z) for the logistic loss, and eᶻ for Poisson's.
 """
 
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any
 
 import sympy as sp
@@ -15,11 +16,12 @@ from derivations.terms.guard import guarded
 from numeric.expressions import Stack
 
 
-def prediction(loss: Any, target: str, unknowns: Collection[str]) -> Any | None:
+@lru_cache(maxsize=32)
+def prediction(loss: Any, target: str, unknowns: tuple[str, ...]) -> Any | None:
     """The predictions of the symbol `target`: a column, one number for all rows, or None.
 
     >>> x, y, (w, i, n) = sp.IndexedBase("x"), sp.IndexedBase("y"), sp.symbols("w i n")
-    >>> prediction(sp.Sum(abs(y[i] - w * x[i]), (i, 1, n)), "y", ["w"])
+    >>> prediction(sp.Sum(abs(y[i] - w * x[i]), (i, 1, n)), "y", ("w",))
     Stack(w*x[i], (i, 1, n))
     """
     sums = [s for s in loss.atoms(sp.Sum) if target in names(s) and names(s) & set(unknowns)]

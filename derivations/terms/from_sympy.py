@@ -58,6 +58,7 @@ def facts_of(*exprs: Any) -> tuple[Prop, ...]:
     free, sizes = t.free(*nodes), t.size_symbols(*nodes)
     facts: list[Prop] = []
     atoms = {atom for e in objects for atom in e.atoms(sp.Symbol, sp.Indexed, sp.Idx, AppliedUndef)}
+    atoms -= {atom.label for atom in atoms if isinstance(atom, sp.Idx)}
     for atom in sorted(atoms, key=sp.default_sort_key):
         if atom.atoms(sp.Dummy) and not isinstance(atom, sp.Indexed):
             continue

@@ -36,6 +36,10 @@ WRAPPERS: dict[type, Callable[..., Term]] = {
     sp.MatPow: t.Pow,
     DiagMatrix: t.Diag,
     DiagonalOf: t.Diag,
+    sp.conjugate: lambda arg: arg,
+    sp.re: lambda arg: arg,
+    sp.im: lambda arg: t.mul(t.ZERO, arg),
+    sp.loggamma: lambda arg: t.call("log", t.call("gamma", arg)),
     sp.UnevaluatedExpr: lambda arg: arg,
     sp.HadamardProduct: lambda *factors: t.Hadamard(factors),
     sp.HadamardPower: lambda base, exponent: t.entrywise(t.Pow, base, exponent),
@@ -278,7 +282,9 @@ class TermReader(ABC):
         )
         inner, index = self.binding(symbol, sp.Tuple(body, *limits[:-1]), shifted)
         lower, upper = map(self.place if shifted else self.term, ends)
-        node: Callable[..., Term] = {sp.Sum: t.Sum, sp.Product: t.Product, sp.Integral: t.Integral}[kind]
+        node: Callable[..., Term] = {sp.Sum: t.Sum, sp.Product: t.Product, sp.Integral: t.Integral}[
+            kind
+        ]
         return node(index, lower, upper, inner.binder(kind, body, limits[:-1]))
 
     def derivative(self, expr: Any) -> Term:

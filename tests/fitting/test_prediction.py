@@ -10,7 +10,7 @@ sigmoid = 1 / (1 + sp.exp(-z))
 
 
 def predicted(row):
-    return prediction(sp.Sum(row, (i, 1, n)) / n + w**2, "y", ["w", "b"])
+    return prediction(sp.Sum(row, (i, 1, n)) / n + w**2, "y", ("w", "b"))
 
 
 @pytest.mark.parametrize(
@@ -38,4 +38,4 @@ def test_a_loss_that_predicts_nothing(row):
 def test_a_matrix_loss():
     X, v, t = sp.MatrixSymbol("X", n, d), sp.MatrixSymbol("w", d, 1), sp.MatrixSymbol("y", n, 1)
     loss = sp.Trace(sp.MatMul(sp.Transpose(t - X * v), t - X * v))
-    assert prediction(loss, "y", ["w"]).doit() == X * v
+    assert prediction(loss, "y", ("w",)).doit() == X * v

@@ -99,6 +99,12 @@ def test_sympy_cannot_capture_the_index_of_a_derivative():
     assert to_sympy(term).doit().subs(i, 2).doit() == 2 * x[2]
 
 
+def test_an_idx_brings_its_range():
+    k = sp.Idx("k", 3)
+    assert [to_text(fact) for fact in facts_of(x[k])] == ["k ≥ 0", "k ≤ 2", "k is an integer"]
+    assert facts_of(sp.Sum(x[k], k)) == ()
+
+
 def test_assumptions_become_facts():
     size = sp.Symbol("n", integer=True, positive=True)
     k, c = sp.Symbol("k", integer=True), sp.IndexedBase("c", positive=True)
