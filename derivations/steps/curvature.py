@@ -210,11 +210,13 @@ class Curvature:
         blocks = [stage for stage in self.stages if stage[0] not in signed]
         if any(not self._curves(self._form(stage), maximize) for stage in blocks):
             return None
-        self.page.say("At the stationary point:")
         for pair, entry in there.items():
             if entry != self._hessian[pair]:
-                premise = problem.stationary(self._earlier(pair)[0])
-                self.page.deduce(premise, (t.equation(self._second(pair), entry), "substitute"))
+                unknown, stage = self._earlier(pair)
+                sides = eq.sides(self._equation(unknown), symbols(stage))
+                premise = t.equation(*(total(side, unknown.shape) for side in sides))
+                self.page.say("At the stationary point, ", self._second(pair), " simplifies:")
+                self.page.deduce(premise, (t.equation(self._hessian[pair], entry), "substitute"))
         sign = "negative" if maximize else "positive"
         if blocks:
             return (
@@ -231,6 +233,10 @@ class Curvature:
     def _earlier(self, pair: Pair) -> tuple[Var, Stage]:
         return next((u, stage) for stage in self.stages for u in stage if u in pair)
 
+    def _equation(self, unknown: Var) -> eq.Monomials:
+        gradient = self.problem.rules.unfolded(self.gradients[unknown])
+        return equation(self.problem, gradient, self._earlier((unknown, unknown))[1])
+
     def _reduced(self, pair: Pair) -> Term:
         """An entry of the Hessian, less the multiple of an equation that takes the data out."""
         problem, entry = self.problem, self._hessian[pair]
@@ -238,7 +244,7 @@ class Curvature:
         algebra = splitting(problem, stage)
         if entry.shape != unknown.shape or (set(pair) <= set(stage) and len(stage) > 1):
             return entry
-        zero = equation(problem, problem.rules.unfolded(self.gradients[unknown]), stage)
+        zero = self._equation(unknown)
         own = algebra.monomials(problem.rules.unfolded(entry))
         for pivot in zero:
             coefficient, data = pivot.parted(_is_data)

@@ -15,7 +15,7 @@ from derivations.steps.equations import Linear, Monomials, NoClosedForm
 from derivations.steps.factoring import factored
 from derivations.steps.gradients import Line
 from derivations.steps.means import Mean, means
-from derivations.steps.monomials import common_factor, denominator, positive_first, total
+from derivations.steps.monomials import atom, common_factor, denominator, positive_first, total
 from derivations.steps.page import Page, listed
 from derivations.steps.problem import Problem, symbols
 from derivations.steps.rules import DEFINITION
@@ -41,6 +41,12 @@ def stages(problem: Problem, gradients: Mapping[Var, Term]) -> list[Stage]:
         stage = stage or [u for u in left if _is_within(system[u], [u], left)][:1]
         if not stage:
             raise NoClosedForm
+        linked = stage[:1]
+        for _ in stage:
+            linked = [
+                u for u in stage if u in linked or any(_are_linked(system, u, v) for v in linked)
+            ]
+        stage = linked
         found.append(tuple(stage))
         left = [unknown for unknown in left if unknown not in stage]
     return found
@@ -68,6 +74,11 @@ def expansion(problem: Problem, gradient: Term, stage: Stage) -> Iterator[Line]:
 
 def splitting(problem: Problem, stage: Sequence[Var]) -> Algebra:
     return problem.algebra.opening(symbols(stage), splits=True)
+
+
+def _are_linked(system: Mapping[Var, Monomials], first: Var, second: Var) -> bool:
+    pairs = (first, second), (second, first)
+    return any(eq.involves(m, t.free(other)) for own, other in pairs for m in system[own])
 
 
 def _is_within(system: Monomials, stage: Sequence[Var], left: Sequence[Var]) -> bool:
@@ -101,10 +112,8 @@ class Solving:
         else:
             self._name([mean for mean in found if mean.total not in self.names], weight)
             for place, unknown in enumerate(order):
-                occurring = t.free(*(self.gradients[unknown], *self.values.values()))
-                eliminated = [other for other in order[:place] if other.symbol in occurring]
-                self._introduce(unknown, eliminated)
-                self._solve_for(unknown, stage, eliminated)
+                self._introduce(unknown, order[:place])
+                self._solve_for(unknown, stage, order[:place])
         chains = (block for block in self.page.blocks if isinstance(block, Chain))
         if any(step.verdict.is_alarm for chain in chains for step in chain.steps):
             raise NoClosedForm
@@ -199,28 +208,39 @@ class Solving:
 
     def _as_matrix(self, stage: Stage) -> None:
         page, problem = self.page, self.problem
+        system = [splitting(problem, stage).monomials(self.gradients[u]) for u in stage]
+        every = [monomial for row in system for monomial in row]
+        below = denominator(every)
+        factor = common_factor([m.scaled(below) for m in every]).scaled(below.raised(-1))
+        factor = factor.parted(lambda base: not problem.is_positive(base))[0]
+        factor = -factor if problem.maximize else factor
         matrix, constants = [], []
-        page.say("Set the derivatives by ", *listed(stage), " to zero:")
-        for unknown in stage:
-            rows, monomials = self._opening_rows(unknown, stage)
-            self._deduce(unknown, stage, rows)
-            left, right = eq.sides(monomials, symbols(stage))
-            columns = ([m for m in left if eq.involves(m, t.free(other))] for other in stage)
-            pairs = zip(columns, stage, strict=True)
-            matrix.append(tuple(total(eq.collected(*pair, problem.algebra).left) for pair in pairs))
-            constants.append((total(right),))
+        for row in system:
+            row = [monomial.scaled(factor.raised(-1)) for monomial in row]
+            if any(eq.degree(monomial, symbols(stage)) not in (0, 1) for monomial in row):
+                raise NoClosedForm
+            columns = {u: [m for m in row if eq.involves(m, t.free(u))] for u in stage}
+            matrix.append(
+                tuple(total(eq.collected(columns[u], u, problem.algebra).left) for u in stage)
+            )
+            constants.append(
+                (total(positive_first([-m for m in row if not eq.involves(m, symbols(stage))])),)
+            )
         square = Var(problem.unused("AMGB"), (len(stage), len(stage)))
         column = Var(problem.unused("rcsg"), (len(stage), 1))
-        page.say("This is a linear system. Name its matrix and its right side:")
+        page.say("The derivatives by ", *listed(stage), " are linear. Name their coefficients:")
         page.let(
             Definition(square, t.Block(tuple(matrix))),
             Definition(column, t.Block(tuple(constants))),
         )
         vector, value = t.Block(tuple((u,) for u in stage)), t.mul(t.Inverse(square), column)
-        page.say("Then:")
+        derivatives = t.Block(tuple((t.Derivative(problem.name, u),) for u in stage))
+        difference = t.sub(t.mul(square, vector), column)
+        page.say("Then the derivatives are:")
+        page.chain(derivatives, (atom(difference).scaled(factor).term, "matrix form"))
+        page.say("Set them to zero:")
         page.deduce(
-            list(map(problem.stationary, stage)),
-            (t.equation(t.mul(square, vector), column), "matrix form"),
+            t.equation(t.mul(square, vector), column),
             (t.equation(vector, value), "multiply by the inverse"),
         )
         self.results.append(t.equation(vector, value))
