@@ -6,10 +6,11 @@ from functools import cached_property
 from itertools import combinations_with_replacement
 
 from derivations import terms as t
+from derivations.steps import equations as eq
 from derivations.steps.algebra import Algebra
 from derivations.steps.factoring import one_fraction, simplified
 from derivations.steps.gradients import rewritten
-from derivations.steps.monomials import Monomial, merged
+from derivations.steps.monomials import Monomial, merged, total
 from derivations.steps.page import Page, listed
 from derivations.steps.problem import Problem, statements, symbols
 from derivations.steps.setting import declaration
