@@ -159,12 +159,18 @@ def _reduced_delta(atom: Atom, exponent: Exponent, monomial: Monomial) -> Poly |
     moved = _moved(poly, Poly({rest: fmpq(1)}))
     if moved is not None:
         return moved * atom.poly
-    leading = max(poly.terms, key=lambda m: (sum(e for _, e in m), m[::-1]))
+    leading = max(poly.terms, key=_precedence)
     powers = dict(rest)
     if all(powers.get(other, 0) >= e for other, e in leading):
         lower = term(leading) - poly.scaled(1 / poly.terms[leading])
         return term(merged(monomial, raised(leading, -1))) * lower
     return ZERO if poly.atom in powers else None
+
+
+def _precedence(monomial: Monomial) -> tuple[object, ...]:
+    """A monomial order in which the last index goes first, as it does in `_moved`."""
+    indices = [pair for pair in reversed(monomial) if pair[0].kind is Kind.INDEX]
+    return indices, sum(exponent for _, exponent in monomial), monomial[::-1]
 
 
 def _moved(poly: Poly, rest: Poly) -> Poly | None:
