@@ -11,7 +11,7 @@ from numeric.design import Design, Moments, Place, Product
 from numeric.estimates import EPSILON, Estimate
 from numeric.runtime import Array
 
-CELLS = 2**18
+CELLS = 200_000
 SMALL = 2**13
 """Up to this many cells, the number of NumPy calls counts for more than the copying."""
 UNDERFLOW = 1e-150
@@ -24,10 +24,10 @@ def moments_in_floats(design: Design) -> Moments:
     """Raises FloatingPointError where float64 cannot hold the data."""
     rows = design.rows
     share = sqrt(rows) * 2.0**-49
-    for _, factors in ((0, design.weight), *design.products):
+    for _, factors in design.products:
         if len(factors) > 1:
             share = 1.0
-        for factor in factors:
+        for factor in factors + design.weight:
             if factor.dtype.kind != "f" and not _fits_floats(factor):
                 raise FloatingPointError
     if rows * design.width <= SMALL:
@@ -58,10 +58,10 @@ def _fits_floats(array: Raw) -> bool:
 def _at_once(design: Design) -> tuple[float, Array, Array]:
     """The total weight, the means and the scatter."""
     table = np.empty((design.width, design.rows))
-    table[0] = 1.0
+    (ones := table[0]).fill(1.0)
     _fill(table, design.products, ALL)
     root = _root(design.weight, ALL) if design.weight else None
-    sums = table.dot(table[0] if root is None else root * root)
+    sums = table.dot(ones if root is None else root * root)
     total = sums.item(0)
     means = sums / total
     table -= means[:, None]
@@ -117,9 +117,9 @@ def _in_pieces(design: Design) -> tuple[Array, Array, int]:
 
 def _fill(table: Array, products: Products, piece: slice) -> Array:
     """Writes some rows of the data into `table`, where they run along the last dimension."""
-    for spot, (first, *others) in products:
-        table[spot] = first[piece].T
-        for factor in others:
+    for spot, factors in products:
+        table[spot] = factors[0][piece].T
+        for factor in factors[1:]:
             table[spot] *= factor[piece]
     return table
 

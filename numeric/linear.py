@@ -43,12 +43,17 @@ class FloatSolver:
     error: float | None = None
 
     def __call__(self, matrix: Any, right: Any) -> Estimate:
-        matrix, right = Estimate.of(matrix), Estimate.of(right)
+        if type(matrix) is not Estimate:
+            raise FloatingPointError  # A constant carries no error to warn of a singular matrix.
+        right = Estimate.of(right)
         self.size = size = len(matrix.value)
-        solve, b = _factored(matrix.value), right.value
-        x = solve(b if b.ndim < 3 else b.reshape(size, -1))
-        residual = matrix.variance.dot(x * x) + right.variance.reshape(x.shape)
-        if size > PROBES and b.ndim == 1:
+        if right.value.ndim > 2:
+            flat = self(matrix, Estimate(*(part.reshape(size, -1) for part in right)))
+            return Estimate(*(part.reshape(right.value.shape) for part in flat))
+        solve = _factored(matrix.value)
+        x = solve(right.value)
+        residual = matrix.variance.dot(x * x) + right.variance
+        if size > PROBES and x.ndim == 1:
             errors = solve(np.sqrt(residual)[:, None] * _probes(size))
             variance = np.vecdot(errors, errors)
         else:
@@ -56,9 +61,7 @@ class FloatSolver:
         if size > MANY:
             units = abs(matrix.value.diagonal())
             self.error = (self.error or 0.0) + float(np.max(units @ variance / (units @ (x * x))))
-        if b.ndim < 3:
-            return Estimate(x, variance)
-        return Estimate(x.reshape(b.shape), variance.reshape(b.shape))
+        return Estimate(x, variance)
 
 
 def _factored(a: Array) -> Callable[[Array], Any]:

@@ -20,6 +20,7 @@ from numeric.indices import (
     Inverted,
     Joined,
     Node,
+    Over,
     Solved,
     Total,
     at,
@@ -35,7 +36,7 @@ from numeric.signature import Range, Signature
 HIGHEST_POWER = 4
 MOST_TERMS = 400
 ONE = "the number one"
-"""The name that carries constants such as 1/3 into whichever arithmetic a formula is run in."""
+"""The name that carries fractions and written-out matrices into the arithmetic of the run."""
 
 Column = tuple[str, ...]
 """The names of the arrays whose product, row by row, makes one or more columns."""
@@ -314,6 +315,8 @@ def _size(expression: Expr) -> int:
 def _with_one(expression: Expr) -> Expr:
     if expression.is_Pow:
         return _with_one(expression.base) ** expression.exp
+    if isinstance(expression, Over) and expression.args[1].is_Number:
+        return Over(expression.args[0], expression.args[1] * named(ONE))
     if expression.is_Rational and not expression.is_Integer:
         return expression * named(ONE)
     if expression.is_Mul:

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from math import prod
+from math import inf, prod
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from numeric.estimates import EPSILON, Estimate, Exact, rounded
 from numeric.gram import moments_in_floats
 from numeric.indices import stem
 from numeric.limbs import DEEPEST
-from numeric.linear import FloatSolver, PreciseSolver
+from numeric.linear import MANY, FloatSolver, PreciseSolver
 from numeric.moments import ONE, reduction
 from numeric.printer import Printer
 from numeric.program import compiled
@@ -31,9 +31,9 @@ TOLERANCE = 3e-14
 """For the standard error of a result: 13 digits, with a margin."""
 WIDEST, MOST_CELLS, LENIENT = 300, 50_000, 3e-10
 """Past these, exact algebra takes many seconds, and is kept for results of fewer than 9 digits."""
+ROUNDED_ONE = Estimate(1.0, EPSILON**2)
 WIDEST_EXACT = 1500
 GAIN_OF_TWO_LIMBS = 2.0**18
-TINY = 5e-324
 
 
 class Plan:
@@ -71,7 +71,7 @@ class Plan:
         try:
             solution, excess = self.in_floats(values)
         except ArithmeticError:
-            excess = np.inf
+            excess = inf
         if excess <= 1:
             return solution
         require_finite(values)
@@ -124,7 +124,7 @@ class Plan:
     @np.errstate(all="ignore")
     def in_floats(self, values: Mapping[str, Any]) -> tuple[Solution, float]:
         """The results, and by what factor the sums must be more precise for them to be trusted."""
-        known, passes, tolerance = {**values, ONE: 1.0}, [], TOLERANCE
+        known, passes, tolerance = {**values, ONE: ROUNDED_ONE}, [], TOLERANCE
         for name in self.bind_rest.shapes:
             known[name] = _estimate(values[name])
             if prod(values[name].shape) > MOST_CELLS:
@@ -135,26 +135,27 @@ class Plan:
             name_statistics(gram, design.places, moments, known)
             if design.width > WIDEST:
                 tolerance = LENIENT
-        solver, solution, in_arrays, in_scalars = FloatSolver(), Solution(), 0.0, 0.0
+        solver, solution, errors = FloatSolver(), Solution(), []
         results = self.program(known, solver)
         for name, position in self.positions.items():
             result = Estimate.of(results[position])
             if type(value := result.value) is np.ndarray:
-                in_arrays += float(np.vdot(result.variance, np.reciprocal(value * value)))
+                errors.append(float(np.vdot(result.variance, np.reciprocal(value * value))))
             else:
                 value = float(value)
-                in_scalars += float(result.variance) / (value * value or TINY) + 0 * value
+                square = value * value
+                errors.append(float(result.variance) / square if 0 < square < inf else inf)
             solution[name] = value
         if solver.size:
             solution.rank = solution.full_rank = solver.size
-        error = in_arrays + in_scalars
-        if error <= tolerance**2:
+        if (error := sum(errors)) <= tolerance * tolerance:
             return solution, 0.0
         offset = max((_offset(moments.value) for moments in passes), default=1)
         if solver.error is not None and all(np.isfinite(v).all() for v in solution.values()):
             # Of many coefficients some are 0, or nearly so by chance, and digits of those are not
-            # worth ten times the work. An intercept far from the data still is.
-            error = solver.error / 10 + (in_scalars / 1e6 if offset > 100 else 0)
+            # worth ten times the work. Ten digits of an intercept far from the data still are.
+            few = [e for e, v in zip(errors, solution.values(), strict=True) if np.size(v) <= MANY]
+            error = solver.error / 10 + (sum(few) / 1e6 if offset > 100 else 0)
         excess = error**0.5 / tolerance
         return solution, excess * offset if excess > 1 else excess
 

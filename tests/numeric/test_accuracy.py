@@ -154,3 +154,26 @@ def test_systems_that_are_not_positive_definite(A):
         np.testing.assert_allclose(
             solve(A=A, b=b)["w"].astype(float), np.linalg.pinv(A) @ [1, 5], atol=1e-14
         )
+
+
+def test_many_columns_keep_an_intercept_far_from_the_data(solvers):
+    random = np.random.default_rng(6)
+    X = random.normal(size=(200, 20)) + 1e9 * (np.arange(20) == 0)
+    data = {"X": X, "y": X @ np.arange(1, 21) + 3, "lambda_": 0}
+    formulas = solvers["centring"].formulas
+    exact = formulas.from_statistics(formulas.statistics(**data), lambda_=0)
+    assert_13_digits([*formulas(**data).values()], np.hstack([*exact.values()]))
+
+
+@pytest.mark.parametrize("written_out", ["", "X", "y", "Xy"])
+def test_the_four_houses(written_out):
+    data = {
+        "X": [[1, 2104, 5, 1, 45], [1, 1416, 3, 2, 40], [1, 1534, 3, 2, 30], [1, 852, 2, 1, 36]],
+        "y": [460, 232, 315, 178],
+    }
+    X = sp.ImmutableMatrix(data["X"]) if "X" in written_out else sp.MatrixSymbol("X", 4, 5)
+    y = sp.ImmutableMatrix(data["y"]) if "y" in written_out else sp.MatrixSymbol("y", 4, 1)
+    formula = sp.MatMul(sp.Inverse(sp.MatMul(sp.Transpose(X), X)), sp.Transpose(X), y)
+    with pytest.warns(RankWarning, match="rank 4 of 5"):
+        found = Formulas({"w": formula})(**data)
+    np.testing.assert_allclose(found["w"], [188.40, 0.38663, -56.138, -92.967, -3.7378], rtol=1e-4)
