@@ -5,11 +5,13 @@ its body, so that `--help` stays quick, prints through `output`, and lets errors
 """
 
 import io
+import re
 import sys
 from collections.abc import Callable
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperCommand
 
 from derivations.cli.catalog import catalog
 from derivations.cli.check import check
@@ -26,6 +28,16 @@ COMMANDS: list[Callable[..., None]] = [
     catalog,
 ]
 
+
+class _FormulaCommand(TyperCommand):
+    """A formula may begin with a minus sign. A space before it keeps it from being an option."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        return super().parse_args(
+            ctx, [re.sub(r"^(?=-[^-].|-[^oh-]$)", " ", word) for word in args]
+        )
+
+
 app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
@@ -34,10 +46,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in COMMANDS:
-    # A formula may begin with a minus sign, which must not be taken for an option.
-    takes_formula = command.__name__ in ("prove", "derive")
-    settings = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
-    app.command(context_settings=settings if takes_formula else None)(command)
+    app.command(cls=_FormulaCommand if command in (prove, derive) else None)(command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -27,6 +27,12 @@ def run(monkeypatch, capsys):
     return run
 
 
+def test_a_formula_that_begins_with_a_minus_is_no_option(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    status, out, _ = run("derive", r"-\log p + p", "--wrt", "p")
+    assert (status, bool(out), list(tmp_path.iterdir())) == (0, True, [])
+
+
 def test_version(run):
     assert run("--version") == (0, f"derivations {version('derivations')}\n", "")
 
