@@ -1,26 +1,28 @@
 """`derive`: the sections of a page, from the loss to its minimum."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from derivations import terms as t
-from derivations.steps import equations as eq
 from derivations.steps.blocks import Chain, Step
-from derivations.steps.curvature import Curvature
+from derivations.steps.calculus.factoring import simplifications
+from derivations.steps.calculus.gradients import Line
+from derivations.steps.calculus.logarithms import expand_logarithms
+from derivations.steps.calculus.rules import DEFINITION
 from derivations.steps.derivation import Derivation
-from derivations.steps.factoring import simplifications
 from derivations.steps.formula import Source
-from derivations.steps.gradients import Line
-from derivations.steps.logarithms import expand_logarithms
 from derivations.steps.model import Model
 from derivations.steps.page import Page
-from derivations.steps.problem import Problem
-from derivations.steps.reading import read_problem, spellings
-from derivations.steps.rules import DEFINITION
-from derivations.steps.setting import write_setting
-from derivations.steps.stationary import Solving, Stage, expansion, stages
-from derivations.steps.vectors import has_entries, scalar_products
-from derivations.terms import Definition, DerivationsError, Term, Var
+from derivations.steps.sections import equations as eq
+from derivations.steps.sections.curvature import Curvature
+from derivations.steps.sections.hessian import Hessian
+from derivations.steps.sections.problem import Problem
+from derivations.steps.sections.reading import read_problem, spellings
+from derivations.steps.sections.setting import write_setting
+from derivations.steps.sections.stages import Stage, expansion, stages
+from derivations.steps.sections.stationary import Solving
+from derivations.steps.sections.vectors import has_entries, scalar_products
+from derivations.terms import DerivationsError, Term, Var
 from derivations.verdicts import Verdict
 
 
@@ -49,7 +51,7 @@ def derive(
     write_setting(page, problem)
     setting = [*page.blocks]
     problem = _prepared(page, problem)
-    lines = {unknown: list(_differentiated(problem, unknown)) for unknown in problem.unknowns}
+    lines = {unknown: _differentiated(problem, unknown) for unknown in problem.unknowns}
     gradients = {unknown: lines[unknown][-1].term for unknown in problem.unknowns}
     order, solving = _solved(page.draft(), problem, gradients)
 
@@ -70,20 +72,19 @@ def derive(
         _write_descent(page, problem, gradients)
     page.heading(f"Is it a {problem.goal}?")
     point = "this point" if solving and solving.is_stationary() else "any stationary point"
-    conclusion = Curvature(page, problem, gradients, order, point).examine()
+    conclusion = Curvature(page, problem, Hessian(problem, gradients), order, point).examine()
     page.say(*conclusion)
 
     if brief:
         page.blocks = [*setting]
         _write_results(page, problem, results[-len(gradients) :], solving, gradients)
         page.say(*conclusion)
-    known = solving.page.given if solving else problem.definitions
     model = Model(
         problem.loss,
         gradients,
         solving.values if solving else None,
         problem.facts,
-        tuple(given for given in known if isinstance(given, Definition)),
+        solving.definitions if solving else problem.definitions,
         maximize=maximize,
         aliases=problem.aliases,
     )
@@ -109,16 +110,15 @@ def _prepared(page: Page, problem: Problem) -> Problem:
     return replace(problem, loss=expanded)
 
 
-def _differentiated(problem: Problem, unknown: Var) -> Iterator[Line]:
-    line = Line(t.Derivative(problem.loss, unknown), DEFINITION)
-    yield line
-    for line in problem.by(unknown).lines(line.term):  # noqa: B020
-        yield line
-    if not problem.rules.varies(line.term):
+def _differentiated(problem: Problem, unknown: Var) -> list[Line]:
+    start = t.Derivative(problem.loss, unknown)
+    lines = [Line(start, DEFINITION), *problem.by(unknown).lines(start)]
+    if not problem.rules.varies(lines[-1].term):
         raise DerivationsError(
             f"{t.to_text(problem.name)} is linear in {t.to_text(unknown)}, so it has no "
-            f"{problem.goal}: its gradient is {t.to_text(line.term)}"
+            f"{problem.goal}: its gradient is {t.to_text(lines[-1].term)}"
         )
+    return lines
 
 
 def _solved(
@@ -180,10 +180,8 @@ def _write_results(
         _write_descent(page, problem, gradients)
         return
     page.heading("The stationary point")
-    if named := [
-        d for d in solving.page.given if isinstance(d, Definition) and d not in page.given
-    ]:
+    if named := [known for known in solving.definitions if known not in page.given]:
         page.show(*named)
     page.show(*solving.results)
     for condition in solving.conditions:
-        page.say("This holds where ", *condition, ".")
+        page.say(*condition)

@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 from derivations import DerivationsError, check, derive, terms
-from derivations.steps.rules import Rules
+from derivations.steps.calculus.rules import Rules
 
 rng = np.random.default_rng(3)
 x, positive = rng.normal(1, 1, 30), rng.uniform(0.5, 2, 30)
@@ -170,7 +170,7 @@ def test_brief_keeps_all_that_the_result_needs():
         ("L = w^2 = v", "w", [], "write one loss"),
         ("3w", "w", [], "linear in w"),
         ("-(w - 1)^2", "w", [], "add --maximize"),
-        ("w^2 - v^2", "w,v", [], "is no minimum"),
+        ("w^2 - v^2", "w,v", [], "wrong way"),
         ("|w - 1|", "w", [], "kinks"),
         ("a^2 + b^2", "a,b", ["a + b = 1"], "constrains an unknown"),
     ],

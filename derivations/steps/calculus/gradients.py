@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
 
 from derivations import terms as t
-from derivations.steps.algebra import Algebra
-from derivations.steps.monomials import UNIT, Monomial, atom, total
-from derivations.steps.rules import CHAIN, DEFINITION, LINEARITY, Rules, inner_product
+from derivations.steps.calculus.algebra import Algebra
+from derivations.steps.calculus.monomials import UNIT, Monomial, atom, total
+from derivations.steps.calculus.rules import CHAIN, DEFINITION, LINEARITY, Rules, inner_product
 from derivations.terms import Definition, Term
 
 N = TypeVar("N", bound=t.Node)
@@ -80,9 +80,7 @@ class Differentiator:
                 constant, rest = monomial.parted(rules.varies)
                 if constant != Monomial():
                     return Line(t.mul(constant.term, t.Derivative(rest.term, self.wrt)), LINEARITY)
-        parts: list[Term] = []
-        rules.apply(body, lambda part: parts.append(part) or part)  # type: ignore[func-returns-value]
-        if not self.wrt.is_scalar and all(part.is_scalar for part in (body, *parts)):
+        if not self.wrt.is_scalar and self._is_of_scalars(body):
             return Line(*rules.apply(body, lambda part: t.Derivative(part, self.wrt)))
         differential, rule = rules.apply(body, self._standing)
         is_whole = not any(isinstance(node, t.Derivative) for node in t.walk(differential))
@@ -90,6 +88,17 @@ class Differentiator:
             self._read_off(differential),
             CHAIN if is_whole and rule == LINEARITY and self.wrt.shape[1] != 1 else rule,
         )
+
+    def _is_of_scalars(self, body: Term) -> bool:
+        """Whether the rule for a term speaks of scalars alone, and so holds for gradients too."""
+        parts = [body]
+
+        def note(part: Term) -> Term:
+            parts.append(part)
+            return part
+
+        self.rules.apply(body, note)
+        return all(part.is_scalar for part in parts)
 
     def _seed(self, var: t.Var) -> Term:
         pairs = zip(var.indices, self.wrt.indices, strict=True)
@@ -126,6 +135,7 @@ class Differentiator:
         factor = next(part for part in monomial.factors if t.free(change) <= t.free(part))
         if monomial.chain[-1:] == (change,):
             return replace(monomial, chain=monomial.chain[:-1] or (t.Identity(change.shape[0]),))
+        found: tuple[Term, ...]
         match factor:
             case t.Sum():
                 found = (replace(factor, body=self._read_off(factor.body)),)

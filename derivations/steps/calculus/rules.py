@@ -6,11 +6,12 @@ goes on at once or leaves a derivative standing for the next line is up to the c
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import lru_cache
+from typing import cast
 
 from derivations import terms as t
-from derivations.steps.algebra import Algebra
-from derivations.steps.monomials import Monomial, atom, total
+from derivations.steps.calculus.algebra import Algebra
+from derivations.steps.calculus.monomials import Monomial, atom, total
 from derivations.terms import Definition, Symbol, Term
 
 Differential = Callable[[Term], Term]
@@ -46,8 +47,8 @@ class Rules:
             return t.mul(term, t.sub(t.ONE, term), d(logit)), "derivative of the logistic function"
         if softmax := self.softmax(term):
             score, mean = softmax
-            share, other = mean.body.children
-            change = t.sub(d(score), replace(mean, body=t.mul(share, d(other))))  # type: ignore[arg-type]
+            share, other = cast(t.Mul, mean.body).factors
+            change = t.sub(d(score), replace(mean, body=t.mul(share, d(other))))
             return t.mul(term, change), "derivative of the softmax"
         match term:
             case t.Add(parts):
@@ -132,15 +133,12 @@ class Rules:
             return t.Div(d(top), bottom), LINEARITY
         if not self.varies(top):
             base, power = (
-                (bottom.base, bottom.exponent) if self._is_power(bottom) else (bottom, t.ONE)
-            )  # type: ignore[attr-defined]
+                (bottom.base, bottom.exponent) if isinstance(bottom, t.Pow) else (bottom, t.ONE)
+            )
             change, rule = self._power(base, t.Neg(power), d)
             return t.mul(change, top), rule
         falls = t.Div(t.mul(d(bottom), top), t.Pow(bottom, t.TWO))
         return t.sub(t.Div(d(top), bottom), falls), "quotient rule"
-
-    def _is_power(self, term: Term) -> bool:
-        return isinstance(term, t.Pow) and isinstance(term.exponent, t.Num)
 
     def _power(self, base: Term, exponent: Term, d: Differential) -> tuple[Term, str]:
         if self.varies(exponent):
@@ -240,7 +238,7 @@ def exponent_of(term: Term) -> Term | None:
     return None
 
 
-@cache
+@lru_cache(maxsize=4096)
 def _unfolded(term: Term, definitions: tuple[Definition, ...]) -> Term:
     return t.unfold_all([term], definitions)[0] if definitions else term
 

@@ -12,7 +12,7 @@ from itertools import product
 from typing import cast
 
 from derivations import terms as t
-from derivations.steps.monomials import UNIT, Monomial, atom, merged, positive_first, total
+from derivations.steps.calculus.monomials import UNIT, Monomial, atom, merged, positive_first, total
 from derivations.terms import Symbol, Term
 
 MAX_TERMS = 400
@@ -246,7 +246,8 @@ class Algebra:
                     if isinstance(var, t.Var) and var.symbol in self.opens and not runs(var):
                         inside = self.around(inside, var) or inside
         chain = list(inside.chain)
-        before, after = [], []
+        before: list[Term] = []
+        after: list[Term] = []
         moves = self.splits or not any(map(runs, chain))
         while moves and chain and not runs(chain[-1]):
             after.insert(0, chain.pop())

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 from derivations import terms as t
-from derivations.steps.algebra import Algebra
-from derivations.steps.gradients import Differentiator, rewritten
-from derivations.steps.rules import Rules
+from derivations.steps.calculus.algebra import Algebra
+from derivations.steps.calculus.gradients import Differentiator, rewritten
+from derivations.steps.calculus.rules import Rules
 from derivations.terms import Claim, Definition, Prop, Term, Var
 from derivations.terms.names import python_name
 from derivations.verdicts import Verdict, decide
@@ -29,7 +29,8 @@ class Problem:
 
     @cached_property
     def algebra(self) -> Algebra:
-        symmetric, sums = set(), {}
+        symmetric = set()
+        sums: dict[Term, Term] = {}
         for fact in statements(self.facts):
             match fact:
                 case t.Is(matrix, "positive definite" | "positive semidefinite" | "diagonal"):
@@ -40,7 +41,7 @@ class Problem:
                     symmetric.add(one)
                 case t.Relation("=", t.Sum() as whole, t.Num() as value):
                     sums[whole] = value
-        return Algebra(frozenset(symmetric), names=dict(sums))
+        return Algebra(frozenset(symmetric), names=sums)
 
     @cached_property
     def rules(self) -> Rules:

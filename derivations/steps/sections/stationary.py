@@ -1,88 +1,25 @@
-"""The stationarity equations, solved in stages.
+"""The stationarity equations, solved step by step."""
 
-A stage is a linear system, or one equation in one function of its unknown. Its equations hold no
-unknown of a later stage, so the mean of a Gaussian is found before its variance.
-"""
-
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from derivations import terms as t
-from derivations.steps import equations as eq
-from derivations.steps.algebra import Algebra
-from derivations.steps.blocks import Chain
-from derivations.steps.equations import Linear, Monomials, NoClosedForm
-from derivations.steps.factoring import factored
-from derivations.steps.gradients import Line
-from derivations.steps.means import Mean, means
-from derivations.steps.monomials import atom, common_factor, denominator, positive_first, total
+from derivations.steps.calculus.monomials import (
+    atom,
+    denominator,
+    positive_first,
+    total,
+)
 from derivations.steps.page import Page, listed
-from derivations.steps.problem import Problem, symbols
-from derivations.steps.rules import DEFINITION
+from derivations.steps.sections import equations as eq
+from derivations.steps.sections.equations import Linear, Monomials, NoClosedForm
+from derivations.steps.sections.means import Mean, means
+from derivations.steps.sections.problem import Problem, symbols
+from derivations.steps.sections.stages import Stage, equation, expansion, splitting
 from derivations.terms import Definition, Prop, Term, Var
 from derivations.verdicts import is_provable
 
 Row = tuple[Prop, str]
-Stage = tuple[Var, ...]
-
-
-def stages(problem: Problem, gradients: Mapping[Var, Term]) -> list[Stage]:
-    """The order in which to solve for the unknowns, or `NoClosedForm`."""
-    found: list[Stage] = []
-    left = list(problem.unknowns)
-    if any(unknown.indices for unknown in left):
-        raise NoClosedForm
-    while left:
-        moving = symbols(left)
-        system = {unknown: equation(problem, gradients[unknown], left) for unknown in left}
-        stage = [u for u in left if all(eq.degree(m, moving) in (0, 1) for m in system[u])]
-        for _ in left:
-            stage = [u for u in stage if _is_within(system[u], stage, left)]
-        stage = stage or [u for u in left if _is_within(system[u], [u], left)][:1]
-        if not stage:
-            raise NoClosedForm
-        linked = stage[:1]
-        for _ in stage:
-            linked = [
-                u for u in stage if u in linked or any(_are_linked(system, u, v) for v in linked)
-            ]
-        stage = linked
-        found.append(tuple(stage))
-        left = [unknown for unknown in left if unknown not in stage]
-    return found
-
-
-def equation(problem: Problem, gradient: Term, stage: Sequence[Var]) -> Monomials:
-    """Gradient = 0, multiplied out in the unknowns of a stage and without denominators."""
-    algebra = splitting(problem, stage)
-    return algebra.monomials(total(eq.cleared(algebra.monomials(gradient), problem)))
-
-
-def expansion(problem: Problem, gradient: Term, stage: Stage) -> Iterator[Line]:
-    """The lines from a gradient to the form in which its equation is solved."""
-    algebra = splitting(problem, stage)
-    unfolded = problem.algebra.tidy(problem.rules.unfolded(gradient))
-    yield Line(unfolded, DEFINITION)
-    opened = replace(algebra, splits=False).tidy(unfolded)
-    yield Line(opened, "multiply out")
-    monomials = algebra.monomials(opened)
-    if monomials and monomials != problem.algebra.monomials(opened):
-        monomials.sort(key=lambda monomial: not eq.involves(monomial, symbols(stage)))
-        is_plain = not eq.involves(common_factor(monomials), symbols(stage))
-        yield Line((factored if is_plain else total)(monomials, gradient.shape), "split the sum")
-
-
-def splitting(problem: Problem, stage: Sequence[Var]) -> Algebra:
-    return problem.algebra.opening(symbols(stage), splits=True)
-
-
-def _are_linked(system: Mapping[Var, Monomials], first: Var, second: Var) -> bool:
-    pairs = (first, second), (second, first)
-    return any(eq.involves(m, t.free(other)) for own, other in pairs for m in system[own])
-
-
-def _is_within(system: Monomials, stage: Sequence[Var], left: Sequence[Var]) -> bool:
-    return not any(eq.involves(monomial, symbols(left) - symbols(stage)) for monomial in system)
 
 
 @dataclass
@@ -96,6 +33,10 @@ class Solving:
     results: list[Prop] = field(default_factory=list)
     names: dict[Term, Term] = field(default_factory=dict)
     conditions: list[tuple[str | Term, ...]] = field(default_factory=list)
+
+    @property
+    def definitions(self) -> tuple[Definition, ...]:
+        return tuple(given for given in self.page.given if isinstance(given, Definition))
 
     def solve(self, stage: Stage) -> None:
         problem = self.problem
@@ -114,8 +55,7 @@ class Solving:
             for place, unknown in enumerate(order):
                 self._introduce(unknown, order[:place])
                 self._solve_for(unknown, stage, order[:place])
-        chains = (block for block in self.page.blocks if isinstance(block, Chain))
-        if any(step.verdict.is_alarm for chain in chains for step in chain.steps):
+        if any(step.verdict.is_alarm for step in self.page.finish().steps):
             raise NoClosedForm
 
     def is_stationary(self) -> bool:
@@ -151,12 +91,8 @@ class Solving:
             rows.append((t.equation(linear.term, total(right, unknown.shape)), "collect terms"))
         value = eq.divided(right, linear, algebra)
         is_scalar = total(linear.left).is_scalar and not linear.right
-        rows.append(
-            (
-                t.equation(linear.unknown, value),
-                "divide" if is_scalar else "multiply by the inverse",
-            )
-        )
+        rule = "divide" if is_scalar else "multiply by the inverse"
+        rows.append((t.equation(linear.unknown, value), rule))
         function = linear.unknown
         while function != unknown:
             function, value, rule = eq.undone(function, value, unknown, self.problem)
@@ -178,11 +114,8 @@ class Solving:
     ) -> None:
         gradient = [*expansion(self.problem, self.gradients[unknown], stage)][-1].term
         start = t.equation(gradient, t.zeros(unknown.shape))
-        new = [
-            row
-            for row, (before, _) in zip(rows, [(start, ""), *rows], strict=False)
-            if row[0] != before
-        ]
+        before = [start, *(statement for statement, _ in rows)]
+        new = [row for place, row in enumerate(rows) if row[0] != before[place]]
         if new:
             self.page.deduce(start, *new, using=using)
         else:
@@ -209,30 +142,11 @@ class Solving:
     def _as_matrix(self, stage: Stage) -> None:
         page, problem = self.page, self.problem
         system = [splitting(problem, stage).monomials(self.gradients[u]) for u in stage]
-        every = [monomial for row in system for monomial in row]
-        below = denominator(every)
-        factor = common_factor([m.scaled(below) for m in every]).scaled(below.raised(-1))
-        factor = factor.parted(lambda base: not problem.is_positive(base))[0]
-        factor = -factor if problem.maximize else factor
-        matrix, constants = [], []
-        for row in system:
-            row = [monomial.scaled(factor.raised(-1)) for monomial in row]
-            if any(eq.degree(monomial, symbols(stage)) not in (0, 1) for monomial in row):
-                raise NoClosedForm
-            columns = {u: [m for m in row if eq.involves(m, t.free(u))] for u in stage}
-            matrix.append(
-                tuple(total(eq.collected(columns[u], u, problem.algebra).left) for u in stage)
-            )
-            constants.append(
-                (total(positive_first([-m for m in row if not eq.involves(m, symbols(stage))])),)
-            )
+        factor, matrix, constants = eq.as_matrix(system, stage, problem)
         square = Var(problem.unused("AMGB"), (len(stage), len(stage)))
         column = Var(problem.unused("rcsg"), (len(stage), 1))
         page.say("The derivatives by ", *listed(stage), " are linear. Name their coefficients:")
-        page.let(
-            Definition(square, t.Block(tuple(matrix))),
-            Definition(column, t.Block(tuple(constants))),
-        )
+        page.let(Definition(square, matrix), Definition(column, constants))
         vector, value = t.Block(tuple((u,) for u in stage)), t.mul(t.Inverse(square), column)
         derivatives = t.Block(tuple((t.Derivative(problem.name, u),) for u in stage))
         difference = t.sub(t.mul(square, vector), column)
@@ -244,8 +158,7 @@ class Solving:
             (t.equation(vector, value), "multiply by the inverse"),
         )
         self.results.append(t.equation(vector, value))
-        self.conditions.append((square, " is invertible"))
-        page.say("This holds where ", *self.conditions[-1], ".")
+        self._require(square)
         for place, unknown in enumerate(stage, 1):
             self.values[unknown] = t.Part(value, t.num(place), t.ONE)
 
@@ -258,19 +171,20 @@ class Solving:
 
     def _provided(self, linear: Linear) -> None:
         """State what the last step divided by, unless the facts show that it may."""
-        definitions = tuple(given for given in self.page.given if isinstance(given, Definition))
-        problem = replace(self.problem, definitions=definitions)
+        problem = replace(self.problem, definitions=self.definitions)
         divisors = [total(linear.left), *linear.right]
         if len(linear.left) == 1 and not linear.left[0].chain:
             divisors = [*linear.left[0].factors, *linear.right]
         for divisor in divisors:
             if not problem.is_positive(divisor):
-                self.conditions.append(
-                    (divisor, " is not zero" if divisor.is_scalar else " is invertible")
-                )
-                self.page.say("This holds where ", *self.conditions[-1], ".")
+                self._require(divisor)
             elif not divisor.is_scalar:
                 self.page.say("The inverse exists, as ", divisor, " is positive definite.")
+
+    def _require(self, divisor: Term) -> None:
+        quality = "not zero" if divisor.is_scalar else "invertible"
+        self.conditions.append(("This holds where ", divisor, f" is {quality}."))
+        self.page.say(*self.conditions[-1])
 
 
 def _stated(left: Monomials, right: Monomials, shape: t.Shape) -> t.Relation:

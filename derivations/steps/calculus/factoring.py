@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from derivations import terms as t
-from derivations.steps.algebra import Algebra
-from derivations.steps.gradients import Line, rewritten
-from derivations.steps.monomials import (
+from derivations.steps.calculus.algebra import Algebra
+from derivations.steps.calculus.gradients import Line, rewritten
+from derivations.steps.calculus.monomials import (
     UNIT,
     Monomial,
     common_factor,

@@ -3,19 +3,20 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from typing import cast
 
 from derivations import latex
 from derivations import terms as t
 from derivations.latex import syntax
-from derivations.steps.algebra import Algebra
+from derivations.steps.calculus.algebra import Algebra
+from derivations.steps.calculus.gradients import replaced, rewritten
+from derivations.steps.calculus.logarithms import expand_logarithms
+from derivations.steps.calculus.monomials import total
 from derivations.steps.formula import Source
-from derivations.steps.gradients import rewritten
-from derivations.steps.logarithms import expand_logarithms
 from derivations.steps.model import orderings
-from derivations.steps.monomials import total
-from derivations.steps.problem import Problem, statements
-from derivations.steps.vectors import as_vector
+from derivations.steps.sections.problem import Problem, statements
+from derivations.steps.sections.vectors import as_vector
 from derivations.terms import DerivationsError, Prop, ShapeError, Term, Var
 from derivations.terms.names import latex_name, python_name, python_names
 from derivations.verdicts.sympy_claims import as_node, read_sympy_claim, shaped_symbols
@@ -152,7 +153,7 @@ def _with_unknown(problem: Problem, name: str) -> Problem:
         if var := uses.get(known):
             if var.indices and all(isinstance(index, t.Num) for index in var.indices):
                 plain = Var(_numbered(var), var.shape)
-                problem, var = problem.rewritten(lambda p: plain if p == var else p), plain  # noqa: B023
+                problem, var = problem.rewritten(partial(replaced, values={var: plain})), plain
             problem, var = as_vector(problem, var)
             problem, var = _with_member(problem, var) if var.indices else (problem, var)
             return replace(problem, unknowns=(*problem.unknowns, var))
@@ -216,11 +217,11 @@ def _with_square(problem: Problem, base: Var, alias: Var) -> Problem:
     return replace(problem, unknowns=(*problem.unknowns, square), aliases=aliases)
 
 
-def _factors(term: Term) -> Iterator[Term]:
+def _factors(term: t.Node) -> Iterator[t.Node]:
     yield term
     if isinstance(term, t.Mul | t.Div):
         for part in term.children:
-            yield from _factors(part)  # type: ignore[arg-type]
+            yield from _factors(part)
 
 
 def _domain(problem: Problem) -> Iterator[Prop]:

@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from derivations import terms as t
-from derivations.steps.monomials import Monomial
-from derivations.steps.problem import Problem
+from derivations.steps.calculus.monomials import Monomial
+from derivations.steps.sections.problem import Problem
 from derivations.terms import Definition, Term, Var
 
 
@@ -34,11 +34,12 @@ def _of_sums(factors: Sequence[Term], weight: Term | None, problem: Problem) -> 
         whole = factor.arg if isinstance(factor, t.Transpose) else factor
         if not isinstance(whole, t.Sum) or whole.lower != t.ONE:
             continue
+        count: Term
         if isinstance(weight, t.Sum):
             data, count = problem.algebra.tidy(t.Div(whole.body, weight.body)), weight
             value: Term = problem.algebra.tidy(t.Div(whole, weight))
         else:
-            data, count = whole.body, whole.upper  # type: ignore[assignment]
+            data, count = whole.body, whole.upper
             value = t.mul(t.Div(t.ONE, count), whole)
         match data:
             case Var(name, shape, (index,)) if index == whole.index and "_" not in name:

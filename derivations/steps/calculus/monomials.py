@@ -141,8 +141,8 @@ def _power(base: Term, exponent: Fraction) -> Term:
 
 
 def _product(number: int, scalars: Sequence[Term], chain: Sequence[Term] = ()) -> Term:
-    if scalars and not chain and isinstance(scalars[-1], t.Mul):
-        scalars, chain = scalars[:-1], scalars[-1].factors
+    if scalars and not chain and isinstance(last := scalars[-1], t.Mul):
+        scalars, chain = scalars[:-1], last.factors
     return t.mul(*[t.num(number)] * (number != 1), *scalars, *chain)
 
 

@@ -1,9 +1,10 @@
 """Weights wⱼ that only meet the data in sums such as Σⱼ wⱼ xᵢⱼ are one vector, and solve as one."""
 
 from dataclasses import replace
+from typing import cast
 
 from derivations import terms as t
-from derivations.steps.problem import Problem
+from derivations.steps.sections.problem import Problem
 from derivations.terms import Symbol, Term, Var
 
 
@@ -20,7 +21,7 @@ def as_vector(problem: Problem, unknown: Var) -> tuple[Problem, Var]:
         family = problem.rewritten(lambda part: _as_member(part, unknown))
         if unknown.symbol in t.free(family.rules.unfolded(family.loss)):
             raise t.Unsupported(f"write {unknown.name} either whole or by its entries, not both")
-        return family, _as_member(entries_of[0], unknown)  # type: ignore[return-value]
+        return family, cast(Var, _as_member(entries_of[0], unknown))
     return problem, unknown
 
 
@@ -68,7 +69,9 @@ def _shapes(problem: Problem, unknown: Var) -> dict[Symbol, Var]:
         return {}
     whole = problem.rules.unfolded(problem.loss)
     sums = [node for node in t.walk(whole) if isinstance(node, t.Sum) and node.lower == t.ONE]
-    sizes = {node.index: node.upper.name for node in sums if isinstance(node.upper, Var)}
+    sizes: dict[Term, str] = {
+        node.index: node.upper.name for node in sums if isinstance(node.upper, Var)
+    }
     shapes = {}
     for var in t.walk(whole):
         match var:

@@ -1,8 +1,8 @@
 """The laws of logarithms, which turn a log-likelihood into a sum before it is differentiated."""
 
 from derivations import terms as t
-from derivations.steps.gradients import rewritten
-from derivations.steps.rules import Rules, exponent_of
+from derivations.steps.calculus.gradients import rewritten
+from derivations.steps.calculus.rules import Rules, exponent_of
 from derivations.terms import Term
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from derivations import terms as t
 from derivations.steps.formula import Formula
 from derivations.steps.page import Page, listed
-from derivations.steps.problem import Problem, statements
+from derivations.steps.sections.problem import Problem, statements
 from derivations.terms import Definition, Prop, Var
 from derivations.verdicts.sympy_claims import shape_latex, shaped_symbols, to_given
 

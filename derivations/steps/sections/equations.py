@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from derivations import terms as t
-from derivations.steps.algebra import Algebra
-from derivations.steps.monomials import (
+from derivations.steps.calculus.algebra import Algebra
+from derivations.steps.calculus.monomials import (
     UNIT,
     Monomial,
     atom,
@@ -16,8 +16,8 @@ from derivations.steps.monomials import (
     positive_first,
     total,
 )
-from derivations.steps.problem import Problem
-from derivations.steps.rules import exponent_of
+from derivations.steps.calculus.rules import exponent_of
+from derivations.steps.sections.problem import Problem, symbols
 from derivations.terms import Symbol, Term, Var
 
 Monomials = list[Monomial]
@@ -73,14 +73,13 @@ def degree(monomial: Monomial, symbols: frozenset[Symbol]) -> Fraction | None:
 
 
 def sides(equation: Monomials, symbols: frozenset[Symbol]) -> tuple[Monomials, Monomials]:
-    """The terms with unknowns, the first of them positive, and the others moved across."""
+    """The terms with unknowns, not all of them negative, and the others moved across."""
     left = [monomial for monomial in equation if involves(monomial, symbols)]
-    right = [-monomial for monomial in equation if not involves(monomial, symbols)]
     if not left:
         raise NoClosedForm
     if all(monomial.number < 0 for monomial in left):
-        left, right = [-m for m in left], [-m for m in right]
-    return positive_first(left), positive_first(right)
+        return sides([-monomial for monomial in equation], symbols)
+    return positive_first(left), _constants(equation, symbols)
 
 
 def collected(monomials: Monomials, unknown: Var, algebra: Algebra) -> Linear:
@@ -101,6 +100,30 @@ def collected(monomials: Monomials, unknown: Var, algebra: Algebra) -> Linear:
         raise NoClosedForm
     behind = [replace(left, chain=right) for left, right in zip(lefts, rights, strict=True)]
     return Linear([Monomial()], unknown, (total(_padded(behind, unknown.shape[1])),))
+
+
+def as_matrix(
+    system: Sequence[Monomials], unknowns: Sequence[Var], problem: Problem
+) -> tuple[Monomial, Term, Term]:
+    """c, A and r, such that the derivatives by the scalars θ are c (Aθ − r)."""
+    every, moving = [monomial for row in system for monomial in row], symbols(unknowns)
+    below = denominator(every)
+    factor = common_factor([m.scaled(below) for m in every]).scaled(below.raised(-1))
+    factor = factor.parted(lambda base: not problem.is_positive(base))[0]
+    factor = -factor if problem.maximize else factor
+    rows = [[monomial.scaled(factor.raised(-1)) for monomial in row] for row in system]
+    if any(degree(monomial, moving) not in (0, 1) for row in rows for monomial in row):
+        raise NoClosedForm
+
+    def entry(row: Monomials, unknown: Var) -> Term:
+        return total(m.scaled(atom(unknown, -UNIT)) for m in row if unknown in m.factors)
+
+    matrix = t.Block(tuple(tuple(entry(row, unknown) for unknown in unknowns) for row in rows))
+    return factor, matrix, t.Block(tuple((total(_constants(row, moving)),) for row in rows))
+
+
+def _constants(equation: Monomials, symbols: frozenset[Symbol]) -> Monomials:
+    return positive_first([-monomial for monomial in equation if not involves(monomial, symbols)])
 
 
 def divided(right: Monomials, linear: Linear, algebra: Algebra) -> Term:

@@ -1,0 +1,1 @@
+"""Untrusted algebra and differentiation on terms, which keep the brackets that the author wrote."""

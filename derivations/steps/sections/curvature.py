@@ -1,0 +1,154 @@
+"""What the second derivatives prove about a stationary point."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from derivations import terms as t
+from derivations.steps.calculus.factoring import one_fraction
+from derivations.steps.calculus.monomials import merged, total
+from derivations.steps.page import Page
+from derivations.steps.sections import equations as eq
+from derivations.steps.sections.hessian import Hessian, Pair
+from derivations.steps.sections.problem import Problem, statements, symbols
+from derivations.steps.sections.stages import Stage, equation, splitting
+from derivations.terms import DerivationsError, Term, Var
+
+Sentence = tuple[str | Term, ...]
+
+
+@dataclass(frozen=True)
+class Curvature:
+    """Writes on `page`. `stages` is empty without a closed form, and `point` names the subject."""
+
+    page: Page
+    problem: Problem
+    hessian: Hessian
+    stages: Sequence[Stage]
+    point: str
+
+    def examine(self) -> Sentence:
+        """Write the Hessian and any proof, and return the conclusion."""
+        try:
+            found = None if any(u.indices for u in self.problem.unknowns) else self._conclusion()
+        except (t.Unsupported, t.OutOfBudget):
+            found = None
+        if found and self.page.finish().as_expected:
+            return found
+        return (f"Whether {self.point} is a {self.problem.goal} is not proved here.",)
+
+    def _conclusion(self) -> Sentence | None:
+        problem, hessian, unknowns = self.problem, self.hessian, self.problem.unknowns
+        form = hessian.form(unknowns)
+        is_convex, is_number = self._curves(form), len(unknowns) == 1 and unknowns[0].is_scalar
+        if hessian.has_entries and not (is_convex and is_number):
+            hessian.write_entries(self.page)
+        if is_convex:
+            self._write_form(unknowns, strictly=is_number and self._curves(form, strictly=True))
+            shape = "concave" if problem.maximize else "convex"
+            how, where = ("", "global") if self._has_convex_domain() else ("locally ", "local")
+            return problem.name, f" is {how}{shape}, so {self.point} is a {where} {problem.goal}."
+        if self._curves(form, wrongly=True):
+            raise self._wrong_way()
+        return self._at_the_point() if self.stages and hessian.has_entries else None
+
+    def _curves(self, form: Term, *, wrongly: bool = False, strictly: bool = False) -> bool:
+        sides = (t.ZERO, form) if self.problem.maximize != wrongly else (form, t.ZERO)
+        return self.problem.proves(t.Relation(">" if strictly else ">=", *sides))
+
+    def _write_form(self, unknowns: Sequence[Var], *, strictly: bool = False) -> None:
+        signs = "≤<" if self.problem.maximize else "≥>"
+        self.hessian.write_form(self.page, unknowns, signs[strictly])
+
+    def _has_convex_domain(self) -> bool:
+        """Whether the facts bound the unknowns by planes, within which the loss is smooth."""
+        problem, rules = self.problem, self.problem.rules
+        for fact in statements(problem.facts):
+            sides = [
+                side for side in fact.children if isinstance(side, Term) and rules.varies(side)
+            ]
+            if sides and (
+                not isinstance(fact, t.Relation)
+                or fact.sign == "!="
+                or not all(isinstance(side, Var) for side in sides)
+            ):
+                return False
+        for node in t.walk(rules.unfolded(problem.loss)):
+            match node:
+                case t.Pow(_, t.Num(power)) if power.denominator == 1 and power >= 0:
+                    pass
+                case t.Inverse() | t.Det() if rules.varies(node):
+                    return False
+                case t.Div(_, arg) | t.Pow(arg) | t.Apply("log" | "sqrt", (arg,)):
+                    positive = t.Relation(">", arg, t.zeros(arg.shape))
+                    if rules.varies(arg) and not problem.proves(positive):
+                        return False
+                case t.Apply(name) if rules.varies(node) and t.FUNCTIONS[name].domain:
+                    return False
+        return True
+
+    def _at_the_point(self) -> Sentence | None:
+        """The test on a Hessian that the stationarity equations make block diagonal."""
+        problem, hessian = self.problem, self.hessian
+        there = {pair: self._reduced(pair) for pair in hessian.entries}
+        together = {(u, v) for stage in self.stages for u in stage for v in stage}
+        if any(there[pair] != t.zeros(there[pair].shape) for pair in there if pair not in together):
+            return None
+        scalars = [unknown for unknown in problem.unknowns if unknown.is_scalar]
+        if any(self._curves(there[u, u], wrongly=True, strictly=True) for u in scalars):
+            raise self._wrong_way()
+        signed = [(u,) for u in scalars if self._curves(there[u, u], strictly=True)]
+        blocks = [stage for stage in self.stages if stage not in signed]
+        if not all(self._curves(hessian.form(stage)) for stage in blocks):
+            return None
+        for pair, entry in there.items():
+            if entry != hessian.entries[pair]:
+                unknown, stage = self._earlier(pair)
+                sides = eq.sides(self._equation(unknown, stage), symbols(stage))
+                premise = t.equation(*(total(side, unknown.shape) for side in sides))
+                self.page.say("At the stationary point, ", hessian.second(pair), " simplifies:")
+                self.page.deduce(premise, (t.equation(hessian.entries[pair], entry), "substitute"))
+        for stage in blocks:
+            self._write_form(stage)
+        sign = "negative" if problem.maximize else "positive"
+        strict = f"{self.point} is a strict local {problem.goal}."
+        if blocks:
+            return (f"The Hessian is {sign} semidefinite there. If it is invertible too, {strict}",)
+        if len(scalars) > 1:
+            return (f"The Hessian is diagonal there, with {sign} entries, so {strict}",)
+        return (f"The second derivative is {sign} there, so {strict}",)
+
+    def _earlier(self, pair: Pair) -> tuple[Var, Stage]:
+        return next((u, stage) for stage in self.stages for u in stage if u in pair)
+
+    def _equation(self, unknown: Var, stage: Stage) -> eq.Monomials:
+        gradient = self.problem.rules.unfolded(self.hessian.gradients[unknown])
+        return equation(self.problem, gradient, stage)
+
+    def _reduced(self, pair: Pair) -> Term:
+        """An entry of the Hessian, less the multiple of an equation that takes the data out."""
+        problem, entry = self.problem, self.hessian.entries[pair]
+        unknown, stage = self._earlier(pair)
+        algebra = splitting(problem, stage)
+        if entry.shape != unknown.shape or (set(pair) <= set(stage) and len(stage) > 1):
+            return entry
+        zero = self._equation(unknown, stage)
+        own = algebra.monomials(problem.rules.unfolded(entry))
+        for pivot in zero:
+            coefficient, data = pivot.parted(_is_data)
+            like = [m.parted(_is_data)[0] for m in own if m.parted(_is_data)[1].kind == data.kind]
+            ratio = [-monomial.scaled(coefficient.raised(-1)) for monomial in like]
+            rest = merged([*own, *algebra.times(ratio, zero)])
+            if like and data.factors and not any(m.parted(_is_data)[1].factors for m in rest):
+                return one_fraction(rest, entry.shape, algebra)
+        return entry
+
+    def _wrong_way(self) -> DerivationsError:
+        problem = self.problem
+        return DerivationsError(
+            f"{t.to_text(problem.name)} curves the wrong way for a {problem.goal}: check the signs "
+            f"of its terms, or {'leave out' if problem.maximize else 'add'} --maximize"
+        )
+
+
+def _is_data(factor: Term) -> bool:
+    return not isinstance(factor, Var | t.Const | t.Add)
