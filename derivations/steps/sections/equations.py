@@ -1,6 +1,6 @@
 """A stationarity equation as monomials that add up to zero, and the moves that solve one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
