@@ -11,16 +11,16 @@ from derivations.prover.algebra.quotients import base, cancelled, factor, numera
 from derivations.prover.algebra.ranges import written_out
 from derivations.prover.algebra.signs import ANY, NONNEGATIVE, NONZERO, Signs, evidently_nonzero
 from derivations.prover.algebra.workspace import Undefined, Workspace
-from derivations.prover.blocks import partitions
 from derivations.prover.elimination import eliminated
 from derivations.prover.facts import Fact, generalised
-from derivations.prover.hypotheses import record_bounds, suppose
 from derivations.prover.knowledge import Knowledge
-from derivations.prover.lowering import Lowering
+from derivations.prover.lowering.blocks import partitions
+from derivations.prover.lowering.entries import Lowering
+from derivations.prover.lowering.hypotheses import record_bounds, suppose
+from derivations.prover.lowering.scopes import Scope
+from derivations.prover.lowering.survey import Survey
 from derivations.prover.reading_back import Reader
-from derivations.prover.scopes import Scope
 from derivations.prover.search import vanishes
-from derivations.prover.survey import Survey
 
 
 class Context:

@@ -5,12 +5,7 @@ from collections.abc import Callable, Iterator
 
 from derivations.prover.algebra.exponentials import exp, log
 from derivations.prover.algebra.functions import entry
-from derivations.prover.algebra.indices import (
-    UNIVERSAL,
-    fresh_index,
-    is_integral,
-    universals,
-)
+from derivations.prover.algebra.indices import UNIVERSAL, fresh_index, is_integral, universals
 from derivations.prover.algebra.mapping import opened, substitute, with_atoms
 from derivations.prover.algebra.piecewise import HALF, delta, solved_for
 from derivations.prover.algebra.polynomials import (
@@ -137,20 +132,12 @@ def _solution(poly: Poly, known: Knowledge) -> Change | None:
     for atom in reversed(poly.atoms) if not indices else ():
         if atom.kind is Kind.INDEX and (place := solved_for(atom, poly)) is not None:
             return lambda other: substitute(other, {atom: place})
+    kept = set() if indices else _recurring(known)
     entries = [
-        atom for atom in poly.atoms if atom.kind is Kind.ENTRY and _is_general(atom, indices)
+        a
+        for a in poly.atoms
+        if a.kind is Kind.ENTRY and a.label not in kept and _is_general(a, indices)
     ]
-    # An entry of a recurrence must stay, or the recurrence could not reach its value.
-    recurring = {
-        label
-        for fact in known.facts
-        if fact.signs == NULL and universals(fact.poly) and not indices
-        for label, times in Counter(
-            a.label for a in fact.poly.atoms if a.kind is Kind.ENTRY
-        ).items()
-        if times > 1
-    }
-    entries = [atom for atom in entries if atom.label not in recurring]
     for atom in sorted(entries, key=lambda atom: (atom.label.integer, -len(atom.args), atom)):
         value = _structured(poly, atom, indices)
         if value is None:
@@ -160,6 +147,13 @@ def _solution(poly: Poly, known: Knowledge) -> Change | None:
         if value is not None and (not atom.label.integer or _fits_integer(atom, value)):
             return _replacement(atom, indices, value)
     return None
+
+
+def _recurring(known: Knowledge) -> set[Variable]:
+    """The symbols of recurrences. Were x_t replaced, the recurrence could not reach its value."""
+    laws = (fact.poly for fact in known.facts if fact.signs == NULL and universals(fact.poly))
+    counts = (Counter(a.label for a in law.atoms if a.kind is Kind.ENTRY) for law in laws)
+    return {label for count in counts for label, times in count.items() if times > 1}
 
 
 def _fits_integer(atom: Atom, value: Poly) -> bool:

@@ -8,8 +8,8 @@ from derivations.prover.algebra.workspace import Undefined, Workspace
 from derivations.prover.conditions import stated_conditions
 from derivations.prover.context import Context
 from derivations.prover.inequalities import prove_inequality
-from derivations.prover.lowering import SIGNS
-from derivations.prover.survey import Survey
+from derivations.prover.lowering.entries import SIGNS
+from derivations.prover.lowering.survey import Survey
 
 Facts = tuple[t.Prop, ...]
 
@@ -30,13 +30,11 @@ class Proof:
         context.space.budget = t.Budget()
         with context.space.entered():
             try:
-                return context.normal(min(context.goal.right, context.goal.left, key=_weight))
+                return context.normal(
+                    min(context.goal.right, context.goal.left, key=lambda side: side.weight)
+                )
             except (t.DerivationsError, Undefined, RecursionError):
                 return None
-
-
-def _weight(term: t.Term) -> int:
-    return term.weight
 
 
 def find_proof(statement: t.Prop, facts: Sequence[t.Prop], budget: t.Budget) -> Proof | None:

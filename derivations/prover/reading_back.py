@@ -19,7 +19,7 @@ from derivations.prover.algebra.polynomials import (
     rational,
 )
 from derivations.prover.algebra.signs import NEGATIVE, Signs
-from derivations.prover.words import Words, read_array, read_closed, rows
+from derivations.prover.matrices.words import Words, read_array, read_closed, rows
 
 _NAMES = {Kind.SIGN: "sign", Kind.SIN: "sin", Kind.COS: "cos"}
 

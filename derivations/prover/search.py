@@ -7,7 +7,7 @@ from derivations.prover.algebra.exponentials import exp
 from derivations.prover.algebra.hazards import is_total
 from derivations.prover.algebra.indices import at_least, fresh_index, universals
 from derivations.prover.algebra.mapping import substitute
-from derivations.prover.algebra.polynomials import Kind, Poly, add, term, within, without
+from derivations.prover.algebra.polynomials import Atom, Kind, Poly, add, term, within, without
 from derivations.prover.algebra.quotients import divide, numerator
 from derivations.prover.algebra.signs import NEGATIVE, NONZERO, NULL, POSITIVE
 from derivations.prover.algebra.sums import summation
@@ -19,9 +19,9 @@ from derivations.prover.facts import Fact, instances
 from derivations.prover.ideals import follows
 from derivations.prover.induction import by_induction
 from derivations.prover.knowledge import Knowledge
-from derivations.prover.matrix_laws import MatrixLaws, with_determinants
+from derivations.prover.matrices.laws import MatrixLaws, with_determinants
+from derivations.prover.matrices.rank_one import without_rank_one_updates
 from derivations.prover.networks import rewritings
-from derivations.prover.rank_one import without_rank_one_updates
 
 MAX_SPLITS = 8
 
@@ -147,21 +147,23 @@ def _cases(goal: Poly, known: Knowledge, doubts: list[Poly]) -> list[Fact]:
                 return [Fact(factor, NULL) for factor in factors]
     guards = [known.settle(fact.guard) for fact in known.facts if not fact.guard.indices]
     for poly in (goal, *laws, *guards):
-        switches = [
-            atom
-            for atom in within(poly)
-            if atom.kind in (Kind.ZERO, Kind.SIGN) and atom.indices <= goal.indices
-        ]
-        for atom in sorted(switches):
-            parts = (NULL, NONZERO) if atom.kind is Kind.ZERO else (POSITIVE, NEGATIVE, NULL)
-            possible = [signs for signs in parts if signs & known.signs(atom.args[0])]
-            if len(possible) > 1:
-                return [
-                    Fact(atom.args[0], signs)
-                    for signs in possible[:: -1 if atom.kind is Kind.ZERO else 1]
-                ]
+        for atom in sorted(_switches(poly)):
+            parts = (NONZERO, NULL) if atom.kind is Kind.ZERO else (POSITIVE, NEGATIVE, NULL)
+            if atom.indices <= goal.indices:
+                possible = [signs for signs in parts if signs & known.signs(atom.args[0])]
+                if len(possible) > 1:
+                    return [Fact(atom.args[0], signs) for signs in possible]
     for doubt in doubts:
         for factor in zero_factors(doubt, others) if not universals(doubt) else ():
             if known.signs(factor) != NULL:
                 return [Fact(factor, NONZERO), Fact(factor, NULL)]
     return []
+
+
+def _switches(poly: Poly) -> Iterator[Atom]:
+    """The signs and indicators that are sure to exist: none from a guarded branch."""
+    for atom in within(poly, closed=(Kind.GUARD,)):
+        if atom.kind is Kind.GUARD:
+            yield from _switches(atom.args[0])
+        elif atom.kind in (Kind.ZERO, Kind.SIGN):
+            yield atom

@@ -21,7 +21,7 @@ from derivations.prover.algebra.workspace import Undefined as NoValue
 from derivations.prover.algebra.workspace import Workspace
 from derivations.prover.conditions import stated_conditions
 from derivations.prover.context import Context
-from derivations.prover.survey import Survey
+from derivations.prover.lowering.survey import Survey
 from derivations.refuter import Counterexample, Undefined
 from derivations.refuter.case import cases
 from derivations.refuter.numbers import PRECISION

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 from derivations import terms as t
-from derivations.prover import blocks
 from derivations.prover.algebra.exponentials import exp, general_power, log, root
 from derivations.prover.algebra.functions import Callee, call, entry, named, reciprocal_gamma
 from derivations.prover.algebra.indices import bound_below, fresh_index, is_integral, samples
@@ -36,11 +35,12 @@ from derivations.prover.algebra.signs import (
 from derivations.prover.algebra.sums import over, summation
 from derivations.prover.algebra.trigonometry import circle, pi
 from derivations.prover.algebra.workspace import require, spend, workspace
-from derivations.prover.binding import lower_binder
-from derivations.prover.calculus import lower_at, lower_derivative
 from derivations.prover.facts import Fact
-from derivations.prover.scopes import Scope
-from derivations.prover.survey import Survey
+from derivations.prover.lowering import blocks
+from derivations.prover.lowering.binding import lower_binder
+from derivations.prover.lowering.calculus import lower_at, lower_derivative
+from derivations.prover.lowering.scopes import Scope
+from derivations.prover.lowering.survey import Survey
 
 SIGNS = {
     "=": NULL,

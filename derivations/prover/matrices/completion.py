@@ -11,7 +11,7 @@ from derivations.prover.algebra.polynomials import ONE, ZERO, Poly
 from derivations.prover.algebra.quotients import cancelled, power
 from derivations.prover.algebra.workspace import remembered, spend
 from derivations.prover.knowledge import Knowledge
-from derivations.prover.words import Word, Words, columns, rows, trace, transpose
+from derivations.prover.matrices.words import Word, Words, columns, rows, trace, transpose
 
 MAX_LENGTH = 12
 

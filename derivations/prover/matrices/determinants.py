@@ -6,8 +6,16 @@ from derivations.prover.algebra.exponentials import general_power
 from derivations.prover.algebra.matrices import determinant, dimensions
 from derivations.prover.algebra.polynomials import ONE, Atom, Poly
 from derivations.prover.algebra.quotients import cancelled, divide, power
-from derivations.prover.completion import System, combined, framed, order
-from derivations.prover.words import Word, Words, as_array, columns, read_array, rows, transpose
+from derivations.prover.matrices.completion import System, combined, framed, order
+from derivations.prover.matrices.words import (
+    Word,
+    Words,
+    as_array,
+    columns,
+    read_array,
+    rows,
+    transpose,
+)
 
 
 class Determinants:

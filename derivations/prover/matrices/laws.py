@@ -16,12 +16,12 @@ from derivations.prover.algebra.matrices import (
 from derivations.prover.algebra.piecewise import HALF
 from derivations.prover.algebra.polynomials import ONE, Atom, Kind, Poly, add, term, within, without
 from derivations.prover.algebra.signs import NULL
-from derivations.prover.completion import System, combined, framed, order
-from derivations.prover.determinants import Determinants
 from derivations.prover.elimination import equations
 from derivations.prover.facts import Fact
 from derivations.prover.knowledge import Knowledge, variables
-from derivations.prover.words import (
+from derivations.prover.matrices.completion import System, combined, framed, order
+from derivations.prover.matrices.determinants import Determinants
+from derivations.prover.matrices.words import (
     Word,
     Words,
     as_array,

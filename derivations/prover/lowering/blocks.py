@@ -9,10 +9,10 @@ from derivations import terms as t
 from derivations.prover.algebra.piecewise import delta, guarded, indicator
 from derivations.prover.algebra.polynomials import ONE, ZERO, Poly, add
 from derivations.prover.algebra.signs import NONNEGATIVE, POSITIVE
-from derivations.prover.scopes import Scope
+from derivations.prover.lowering.scopes import Scope
 
 if TYPE_CHECKING:
-    from derivations.prover.lowering import Lowering
+    from derivations.prover.lowering.entries import Lowering
 
 
 def partitions(block: t.Block) -> Iterator[tuple[t.Size, list[t.Size]]]:

@@ -10,10 +10,10 @@ from derivations.prover.algebra.mapping import with_atoms
 from derivations.prover.algebra.polynomials import ONE, Atom, Kind, Poly, Variable
 from derivations.prover.algebra.workspace import workspace
 from derivations.prover.facts import changed
-from derivations.prover.scopes import Scope
+from derivations.prover.lowering.scopes import Scope
 
 if TYPE_CHECKING:
-    from derivations.prover.lowering import Lowering
+    from derivations.prover.lowering.entries import Lowering
 
 
 def lower_derivative(

@@ -13,8 +13,8 @@ from derivations.prover.algebra.polynomials import ONE, ZERO, multiply
 from derivations.prover.algebra.quotients import content
 from derivations.prover.algebra.signs import NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE
 from derivations.prover.facts import Fact
-from derivations.prover.lowering import SIGNS, Lowering
-from derivations.prover.scopes import Scope
+from derivations.prover.lowering.entries import SIGNS, Lowering
+from derivations.prover.lowering.scopes import Scope
 
 
 def suppose(lowering: Lowering, prop: t.Prop, scope: Scope) -> None:

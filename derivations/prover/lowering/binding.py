@@ -21,10 +21,10 @@ from derivations.prover.algebra.signs import (
 )
 from derivations.prover.algebra.sums import summation
 from derivations.prover.algebra.workspace import workspace
-from derivations.prover.scopes import Scope
+from derivations.prover.lowering.scopes import Scope
 
 if TYPE_CHECKING:
-    from derivations.prover.lowering import Lowering
+    from derivations.prover.lowering.entries import Lowering
 
 _INFINITE = {t.INFINITY: "+", t.Neg(t.INFINITY): "-"}
 

@@ -1,0 +1,1 @@
+"""From terms and hypotheses to normal forms and facts about them."""

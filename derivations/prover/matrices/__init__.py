@@ -1,0 +1,1 @@
+"""Reasoning on whole products of matrices, which single entries do not show."""
