@@ -15,8 +15,8 @@ ENVIRONMENTS = (
 # These belong inside maths, but MathJax also typesets them bare.
 _INNER_ENVIRONMENTS = "aligned|gathered|split|array|cases|[pbBvV]?matrix"
 OPENER = (
-    r"(?P<maths>\$\$?|\\[(\[]|\\begin\s?\{(?P<environment>(?:%s)\*?)\}|\\begin\{(?P<inner>%s)\})"  # noqa: UP031
-    % (ENVIRONMENTS, _INNER_ENVIRONMENTS)
+    rf"(?P<maths>\$\$?|\\[(\[]|\\begin\s?\{{(?P<environment>(?:{ENVIRONMENTS})\*?)\}}"
+    rf"|\\begin\{{(?P<inner>{_INNER_ENVIRONMENTS})\}})"
 )
 _CLOSERS = {"$$": "$$", "$": "$", "$`": "`$", r"\(": r"\)", r"\[": r"\]"}
 _CLOSERS |= {"\\" + opener: "\\" + _CLOSERS[opener] for opener in (r"\(", r"\[")}

@@ -1,38 +1,18 @@
 """Markdown in its dialects (GitHub, Jekyll, MyST, Quarto, Jupyter), and plain text.
 
-markdown-it says which lines are code, headings and quotations. It keeps no columns, and it would
-take the rows of a display for lists, so the maths is found by one scan of the text itself.
+markdown-it keeps no columns, and would take the rows of a display for lists and quotations. So it
+only finds the blocks, and the maths is found by one scan of the text between them.
 """
 
 import re
-from dataclasses import dataclass, replace
-from functools import cache
-from typing import Literal
+from dataclasses import replace
 
-from markdown_it import MarkdownIt
-from mdit_py_plugins.admon import admon_plugin
-from mdit_py_plugins.front_matter import front_matter_plugin
-
+from derivations.documents.formats.blocks import Block, find_blocks
 from derivations.documents.formats.delimiters import OPENER, Delimiters, Span
 from derivations.documents.formats.escapes import unescape
-from derivations.documents.formats.files import Refused
 from derivations.documents.formats.stream import DEFINERS, Stream, blank
 from derivations.documents.formats.tex import definition_end
 from derivations.documents.source import Source
-
-MAX_LINES = 100_000
-
-# MyST directives whose body is code or data. The body of any other is Markdown.
-_LITERAL = r"code|sourcecode|literalinclude|raw|eval-rst|mermaid|graphviz|toctree|bibliography|csv"
-_ENGINES = r"python|r|julia|ojs|bash|sh|sql|dot|tikz|stan|rcpp|js|css|cpp|c|ruby|octave|verbatim"
-_PROSE_FENCE = re.compile(rf"\{{(?!{_LITERAL}|(?:{_ENGINES})\}})[a-z][\w:-]*\}}")
-_MATHS_FENCE = re.compile(r"(?:math|\{math\}|\{\.math\})(?:\s|$)")
-_COLON_FENCE = re.compile(r"^(:{3,}) ?(\{math\}[^\n]*\n(?:(?!:::)[^\n]*\n)*+)\1", re.MULTILINE)
-_OPTIONS = re.compile(r"(?:[ \t]*:[\w-]+:[^\n]*\n)*")
-_PLAIN_HEADING = re.compile(
-    r"(?<=\n\n)([1-9]\d?(?:\.\d\d?)+|#{2,6}) [^\n]{0,80}[^\n.,:。，：]$", re.M
-)
-_MAX_FENCE_DEPTH = 8
 
 _HIDDEN = {
     "<!--": "-->",
@@ -57,96 +37,21 @@ _TOKEN = re.compile(
     ),
     re.MULTILINE,
 )
+_OPTIONS = re.compile(r"(?:[ \t]*:[\w-]+:[^\n]*\n)*")
+_QUOTE_MARKS = re.compile(r"(?:[ \t]*(?:[-*+] |\d+\. )? *>)*+")
 _LABEL = re.compile(r"\s{0,9}:eqlabel:`([^`\n]+)`| *\{#(eq[\w:-]+)\}| *\(([\w:.-]+)\) *$", re.M)
-
-
-@dataclass(frozen=True)
-class _Block:
-    kind: Literal["code", "maths", "heading"]
-    start: int
-    end: int
-    title: str = ""
-    level: int = 0
-
-
-@cache
-def _parser(plain: bool) -> MarkdownIt:
-    parser = MarkdownIt("commonmark").use(front_matter_plugin).use(admon_plugin)
-    return parser.disable(["inline", "reference", *(["code", "heading", "lheading"] * plain)])
 
 
 def read_markdown(source: Source, stream: Stream, plain: bool = False) -> None:
     stream.tidy = _tidy
-    lines = source.text.split("\n")
-    if len(lines) > MAX_LINES:
-        raise Refused(f"it has more than {MAX_LINES:,} lines")
-    starts = [*source.line_starts, len(source.text)]
-    blocks = _blocks(lines, starts, 0, len(lines), plain, 0)
-    if plain:
-        for match in _PLAIN_HEADING.finditer(source.text):
-            level = min(6, match[1].count("#") or match[1].count(".") + 1)
-            blocks.append(_Block("heading", match.start(), match.start(), match[0], level))
-    text = "\n".join(lines)
-    if toml := re.match(r"\+\+\+\n\w+ *=.*?\n\+\+\+", text, re.DOTALL):  # Hugo's front matter
-        blocks.append(_Block("code", 0, toml.end()))
-    for match in _COLON_FENCE.finditer(text):
-        start = text.index("\n", match.start()) + 1
-        blocks.append(_Block("maths", start, match.end(2)))
-    _Scan(source, text, stream).run(sorted(blocks, key=lambda block: block.start))
-
-
-def _blocks(
-    lines: list[str], starts: list[int], first: int, last: int, plain: bool, depth: int
-) -> list[_Block]:
-    """The blocks of `lines[first:last]`. Quote marks and fences are blanked in `lines`."""
-    blocks = []
-    tokens = _parser(plain).parse("\n".join(lines[first:last]))
-    for index, token in enumerate(tokens):
-        top, bottom = (first + line for line in token.map or (0, 0))
-        match token.type:
-            case "blockquote_open" if not _opens_in_display(lines, top):
-                lines[top:bottom] = [_unquote(line) for line in lines[top:bottom]]
-            case "heading_open" if token.markup[0] == "#" or _is_title(lines[top:bottom]):
-                title, level = tokens[index + 1].content, int(token.tag[1])
-                blocks.append(_Block("heading", starts[top], starts[top], title, level))
-            case "fence":
-                stop = min(bottom, top + 1 + len(re.findall(r".*\n|.+", token.content)))
-                info = token.info.strip()
-                maths = _MATHS_FENCE.match(info)
-                rest = info[maths.end() :] if maths and info.startswith("{math}") else ""
-                lines[top] = rest.rjust(len(lines[top].rstrip())).ljust(len(lines[top]))
-                lines[stop:bottom] = map(blank, lines[stop:bottom])
-                if maths:
-                    blocks.append(_Block("maths", starts[top + (not rest)], starts[stop]))
-                elif _PROSE_FENCE.match(info) and depth < _MAX_FENCE_DEPTH:
-                    blocks += _blocks(lines, starts, top + 1, stop, plain, depth + 1)
-                else:
-                    blocks.append(_Block("code", starts[top], starts[bottom]))
-            case "code_block":
-                blocks.append(_Block("code", starts[top], starts[bottom]))
-            case "front_matter" if re.search(r"^[\w-]++:", token.content, re.MULTILINE):
-                blocks.append(_Block("code", starts[top], starts[bottom]))
-    return blocks
-
-
-def _unquote(line: str) -> str:
-    return re.sub(r"^(\s*(?:(?:[-*+]|\d+\.)\s+)?)>", r"\1 ", line, count=1)
-
-
-def _opens_in_display(lines: list[str], top: int) -> bool:
-    """A row of a display may begin with `>`. A quotation follows a blank line or a sentence."""
-    above = lines[top - 1].strip() if top else ""
-    is_closed = above.endswith(("$", r"\]", ".", ":", "。", "：")) or above.startswith("#")
-    return bool(above) and not is_closed and not re.search(r"\$|\\[(\[]|\\begin", lines[top])
-
-
-def _is_title(lines: list[str]) -> bool:
-    """A lone `=` under a line is part of a formula more often than it makes a heading."""
-    return len(lines) == 2 and len(lines[1].strip()) > 2 and "$$" not in lines[0]
+    text, blocks = find_blocks(source, plain)
+    _Scan(source, text, stream).run(blocks)
 
 
 def _tidy(prose: str) -> str:
-    return re.sub(r"[*\[\]]+|__+|^#+ ", "", prose.replace("\xa0", " "), flags=re.MULTILINE)
+    return re.sub(
+        r"[*\[\]]+|__+|^#+ |^[ >]+>|^>", "", prose.replace("\xa0", " "), flags=re.MULTILINE
+    )
 
 
 class _Scan:
@@ -156,9 +61,9 @@ class _Scan:
         self.source, self.text, self.stream = source, text, stream
         self.delimiters = Delimiters(text)
 
-    def run(self, blocks: list[_Block]) -> None:
+    def run(self, blocks: list[Block]) -> None:
         at = 0
-        for block in [*blocks, _Block("code", len(self.text), len(self.text))]:
+        for block in [*blocks, Block("code", len(self.text), len(self.text))]:
             while at < block.start:
                 token = _TOKEN.search(self.text, at, block.start)
                 self.stream.prose(self.text[at : token.start() if token else block.start])
@@ -173,11 +78,11 @@ class _Scan:
                 self.stream.prose("\n\n")
             at = block.end
 
-    def _fence(self, block: _Block) -> None:
+    def _fence(self, block: Block) -> None:
         options = _OPTIONS.match(self.text, block.start, block.end)
         start = options.end() if options else block.start
         label = re.search(r":(?:label|name): *(\S+)", self.text[block.start : start])
-        maths = self.text[start : block.end].replace("$$", "  ")
+        maths = self._unquoted(block.start - 1, start, block.end).replace("$$", "  ")
         span = Span(start, block.end, block.end, True)
         self.stream.formula(self.source, span, maths, label[1] if label else None)
 
@@ -219,12 +124,21 @@ class _Scan:
                 self.stream.problem(self.source, opener.start(), f"{opener[0]} is not closed")
             self.stream.prose(opener[0][0] if opener[0] == "$`" else opener[0])
             return opener.end() - (opener[0] == "$`")
-        maths = unescape(self.text[span.start : span.stop], doubled=opener[0].startswith("\\\\"))
+        maths = self._unquoted(opener.start(), span.start, span.stop)
+        maths = unescape(maths, doubled=opener[0].startswith("\\\\"))
         display = span.display and not self._within_line(opener.start(), span)
         label = _LABEL.match(self.text, span.end) if display else None
         name = label[label.lastindex or 0] if label else None
         self.stream.formula(self.source, replace(span, display=display), maths, name)
         return label.end() if label else span.end
+
+    def _unquoted(self, opener: int, start: int, stop: int) -> str:
+        """`text[start:stop]`, less as many `>` on each line as begin the line of `opener`."""
+        if "\n" not in self.text[opener:stop]:
+            return self.text[start:stop]
+        marks = _QUOTE_MARKS.match(self.source.text, self.text.rfind("\n", 0, opener) + 1)
+        quoted = rf"(?<=\n)(?:[ \t]*>){{0,{marks[0].count('>') if marks else 0}}}"
+        return re.sub(quoted, lambda match: blank(match[0]), self.text[start - 1 : stop])[1:]
 
     def _within_line(self, start: int, span: Span) -> bool:
         """Jekyll writes inline maths as `$$x$$` in the middle of a sentence."""
