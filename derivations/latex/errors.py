@@ -9,6 +9,7 @@ MAX_LENGTH = 20_000  # characters in a formula
 MAX_NESTING = 40  # brackets, scripts and commands inside one another
 MAX_EXPANSION = 50_000  # tokens that macros may write in one formula
 MAX_FACTORS = 300  # side by side in one product
+MAX_ORDER = 8  # of a derivative
 MAX_DIGITS = 1_000  # digits in a number
 
 _CONTEXT = 60
@@ -36,6 +37,9 @@ class LatexError(DerivationsError):
         shown = "".join(c if c.isprintable() else " " for c in self.text[first : end + _CONTEXT])
         return f"{self.reason}\n  {shown}\n  {' ' * (start - first)}{'^' * max(end - start, 1)}"
 
-    def within(self, text: str) -> LatexError:
-        """The same error, knowing the text that its span points into."""
-        return self if self.text is not None else LatexError(self.reason, self.span, text)
+
+def located(error: DerivationsError, text: str | None) -> DerivationsError:
+    """An error that knows the text which its span points into, unless it knew one before."""
+    if isinstance(error, LatexError) and text and error.text is None:
+        return LatexError(error.reason, error.span, text)
+    return error

@@ -86,9 +86,9 @@ def _relations(step: Step) -> Iterator[Change]:
 
 
 def _transposes(step: Step) -> Iterator[Change]:
-    for node, sup in superscripts(step):
+    for script, sup in superscripts(step):
         if is_transpose(sup):
-            yield node.span, without_power(step, node)
+            yield script.span, without_power(step, script)
         elif step(sup) == "-1":
             yield replaced(step, sup, f"-{step.transpose}")
     if any(
@@ -103,9 +103,9 @@ def _is_capital(node: Syntax) -> bool:
 
 
 def _inverses(step: Step) -> Iterator[Change]:
-    for node, sup in superscripts(step):
+    for script, sup in superscripts(step):
         if step(sup) == "-1":
-            yield node.span, without_power(step, node)
+            yield script.span, without_power(step, script)
         elif is_transpose(sup):
             yield replaced(step, sup, "-1")
     for node in operands(step):
@@ -213,9 +213,9 @@ def _counts(step: Step) -> Iterator[Change]:
 
 
 def _exponents(step: Step) -> Iterator[Change]:
-    for node, sup in superscripts(step):
+    for script, sup in superscripts(step):
         if isinstance(sup, Number) and sup.digits.isdigit():
-            yield node.span, without_power(step, node)
+            yield script.span, without_power(step, script)
             for power in (int(sup.digits) + 1, int(sup.digits) - 1, 2 * int(sup.digits)):
                 yield from [replaced(step, sup, str(power))] * (power > 1)
         elif not is_transpose(sup) and not isinstance(sup, Bracket | Mark | Word):
@@ -284,7 +284,8 @@ def _limits(step: Step) -> Iterator[Change]:
 def _terms(step: Step) -> Iterator[Change]:
     for site in step.sites:
         if isinstance(site.node, Terms) and are_apart(terms := site.node.terms):
-            second = terms[1].body if getattr(terms[1], "sign", "") == "+" else terms[1]  # type: ignore[union-attr]
+            second = terms[1]
+            second = second.body if isinstance(second, Signed) and second.sign == "+" else second
             yield Span(terms[0].span.start, second.span.start), ""
             yield from ((Span(a.span.end, b.span.end), "") for a, b in pairwise(terms))
     for side in step.sides:
@@ -297,8 +298,7 @@ def _symbols(step: Step) -> Iterator[Change]:
     for node in step.where("factor", "base"):
         if isinstance(node, Word) and node.text in _CONFUSED:
             yield node.span, "\\" + _CONFUSED[node.text]
-    for site in step.sites:
-        if isinstance(node := site.node, Script) and node.primes and node.sup is node.sub is None:
+        elif isinstance(node, Script) and node.primes and node.sup is node.sub is None:
             for primes in (node.primes + 1, node.primes - 1):
                 yield node.span, step(node.base) + "'" * primes
     symbols = [*step.texts(step.values)[:10], *step.counts]

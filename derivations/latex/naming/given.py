@@ -201,7 +201,7 @@ def _function(use: Mention, inside: Syntax, chain: Chain, scope: Scope) -> Namin
     left, body = chain.sides
     built_in = use.letter.text in _BUILT_IN and use.letter.text not in (r"\Gamma", "E")
     if use.letter.text == "E":
-        built_in = bool(use.letter.font or scope.random) or factors_of(left)[-1].kind == "["  # type: ignore[union-attr]
+        built_in = bool(use.letter.font or scope.random) or to_source(left).endswith("]")
     declared = scope.shapes.get(use.key)
     if use.primes or use.power is not None or built_in or (declared and declared.sizes):
         return None

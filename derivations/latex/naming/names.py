@@ -47,6 +47,7 @@ class Mention:
     power: Syntax | None = None
     primes: int = 0
     numbers: tuple[Syntax, ...] = ()
+    label: Syntax | None = None  # the subscript, where it is part of the name
 
     @property
     def indices(self) -> tuple[Syntax, ...]:
@@ -115,7 +116,8 @@ def mention(node: Syntax, scope: Scope, bound: Collection[str] = ()) -> Mention 
         power = None
     if power is not None and _is_label(power, use):
         name, power = f"{name}^{{{to_source(power)}}}", None
-    return Mention(use.letter, name, lower, raised, power, use.primes + node.primes, numbers)
+    label = use.label if lower or node.sub is None else node.sub
+    return Mention(use.letter, name, lower, raised, power, use.primes + node.primes, numbers, label)
 
 
 def _is_argument_list(sub: Syntax) -> bool:

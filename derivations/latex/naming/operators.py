@@ -1,10 +1,21 @@
 """Which factors are operators, and so take what follows them as their operand."""
 
-from derivations.latex.naming.evidence import factors_of, is_differential, is_letter
+from derivations.latex.naming.evidence import factors_of, is_differential, limit_indices
 from derivations.latex.naming.words import is_quotient
 from derivations.latex.parsing import commands as known
-from derivations.latex.parsing.lettering import base_of, is_mark
-from derivations.latex.syntax import Bracket, Chain, Command, Mark, Product, Script, Syntax, Word
+from derivations.latex.parsing.lettering import as_script, base_of, is_mark
+from derivations.latex.syntax import (
+    Bracket,
+    Chain,
+    Command,
+    Letter,
+    Mark,
+    Product,
+    Script,
+    Syntax,
+    Word,
+    parts,
+)
 
 
 def big_operator(factor: Syntax) -> str:
@@ -12,10 +23,21 @@ def big_operator(factor: Syntax) -> str:
     base = base_of(factor)
     if isinstance(base, Mark):
         return base.text if base.text in (r"\sum", r"\prod") else ""
-    if isinstance(factor, Script) and isinstance(factor.sub, Chain):
-        if is_letter(base, r"\Sigma", r"\Pi"):
-            return r"\sum" if is_letter(base, r"\Sigma") else r"\prod"
+    if isinstance(base, Letter) and isinstance(factor, Script) and isinstance(factor.sub, Chain):
+        return {r"\Sigma": r"\sum", r"\Pi": r"\prod"}.get(base.text, "")
     return ""
+
+
+def is_free_in(index: Syntax, node: Syntax) -> bool:
+    """Whether an index occurs outside the sums that have it in their limit, or have no limit."""
+    for part in parts(node):
+        limit = as_script(part).sub
+        binds = limit is None or index in limit_indices(limit)
+        if isinstance(node, Product) and big_operator(part) and binds:
+            return False
+        if is_free_in(index, part):
+            return True
+    return node == index
 
 
 def is_derivative(factor: Syntax) -> bool:

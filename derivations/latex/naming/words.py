@@ -8,9 +8,9 @@ from derivations.latex.errors import LatexError
 from derivations.latex.naming.evidence import factors_of, is_differential, is_letter, plain_word
 from derivations.latex.naming.scope import Scope
 from derivations.latex.parsing import commands as known
-from derivations.latex.parsing.lettering import base_of, product
+from derivations.latex.parsing.lettering import base_of, product, rebased
 from derivations.latex.parsing.source import spelt
-from derivations.latex.syntax import Command, Letter, Mark, Product, Script, Span, Syntax, Word
+from derivations.latex.syntax import Command, Letter, Mark, Product, Span, Syntax, Word
 
 _ABBREVIATIONS = known.words("LL NLL SS RSS TSS ESS SSE SSR SST MSE MAE RMSE KL CE ELBO")
 
@@ -37,9 +37,8 @@ def separate(node: Syntax, scope: Scope) -> Product:
 
 
 def _as_sum(factor: Syntax) -> Syntax:
-    if isinstance(factor, Script):
-        return replace(factor, base=_as_sum(factor.base))
-    return Mark(factor.span, r"\sum") if is_letter(factor, r"\Sigma") else factor
+    typed = is_letter(base_of(factor), r"\Sigma")
+    return rebased(factor, Mark(factor.span, r"\sum")) if typed else factor
 
 
 def _letters(factor: Syntax, scope: Scope) -> list[Syntax]:
@@ -47,7 +46,7 @@ def _letters(factor: Syntax, scope: Scope) -> list[Syntax]:
     if not isinstance(word, Word) or word.accents or not _is_product(word, scope):
         return [factor]
     *letters, last = (Letter(word.span, text, word.font) for text in word.text)
-    return [*letters, replace(factor, base=last) if isinstance(factor, Script) else last]
+    return [*letters, rebased(factor, last)]
 
 
 def _is_product(word: Word, scope: Scope) -> bool:
@@ -74,8 +73,7 @@ def _join_word(factors: list[Syntax], scope: Scope) -> None:
         if len(word) == length and word in scope.evidence.runs and _is_word(word):
             last = factors[-1]
             whole = Word(Span(factors[-length].span.start, last.span.end), word)
-            scripted = isinstance(last, Script)
-            factors[-length:] = [replace(last, base=whole, span=whole.span) if scripted else whole]  # type: ignore[call-arg]
+            factors[-length:] = [replace(rebased(last, whole), span=whole.span)]
             return
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field, replace
 
-from derivations.latex.errors import MAX_LENGTH, LatexError
+from derivations.latex.errors import MAX_LENGTH, LatexError, located
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import is_mark, is_name
 from derivations.latex.parsing.macros import Macros
@@ -50,7 +50,7 @@ def parse(text: str, macros: Macros | None = None) -> Formula:
     try:
         tokens = normalise((macros or Macros()).expanded(tokenize(text)))
     except LatexError as error:
-        raise error.within(text) from None
+        raise located(error, text) from None
     page = _Page()
     for number, row in enumerate(rows(tokens)):
         page.add_row(number, row)

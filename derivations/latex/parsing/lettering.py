@@ -139,7 +139,7 @@ def product(factors: Sequence[Syntax], gaps: set[int]) -> Syntax:
         span = Span(joined[-1].span.start, factor.span.end) if joined else factor.span
         if joined and (word := _compound(joined[-1], base_of(factor))):
             whole = Word(span, word)
-            joined[-1] = replace(factor, span=span, base=whole) if type(factor) is Script else whole
+            joined[-1] = replace(rebased(factor, whole), span=span)
             continue
         if position in gaps:
             kept.add(len(joined))
@@ -168,6 +168,21 @@ def base_of(node: Syntax) -> Syntax:
     while isinstance(node, Script):
         node = node.base
     return node
+
+
+def as_script(node: Syntax) -> Script:
+    """A node as a base with scripts, though it may have none."""
+    return node if isinstance(node, Script) else Script(node.span, node)
+
+
+def rebased(node: Syntax, base: Syntax) -> Syntax:
+    """The scripts of a node on another base."""
+    return replace(node, base=rebased(node.base, base)) if isinstance(node, Script) else base
+
+
+def unraised(node: Script) -> Syntax:
+    """A node without its superscript."""
+    return replace(node, sup=None) if node.sub or node.primes else node.base
 
 
 def is_mark(node: Syntax | None, *texts: str) -> bool:

@@ -14,6 +14,7 @@ Piece = Sequence[Token]
 _OPENERS = known.OPENERS | {"{", r"\begin"}
 _CLOSERS = known.CLOSERS | {"}", r"\end"}
 _BREAKS = known.words(r"\\ &")
+_BEFORE_STATEMENT = _BREAKS | known.VERBATIM | {"", ",", ":", ";", r"\quad", r"\{", r"\end"}
 _MAX_UNWRAPPING = 8
 
 
@@ -74,9 +75,11 @@ def _partners(tokens: Sequence[Token]) -> dict[int, int]:
                 opened.pop()
         if text in _OPENERS:
             opened.append(at)
-        elif text in _CLOSERS and opened:
-            if text in ("}", r"\end") or tokens[opened[-1]].text in known.OPENERS:
-                partners[opened.pop()] = at
+        elif opened and (
+            text in ("}", r"\end")
+            or (text in known.CLOSERS and tokens[opened[-1]].text in known.OPENERS)
+        ):
+            partners[opened.pop()] = at
     return partners
 
 
@@ -101,10 +104,8 @@ def _pieces(tokens: Sequence[Token], depth: int) -> Iterator[Piece]:
 
 
 def _is_operand(before: str) -> bool:
-    kind = known.RELATIONS.get(before)
-    if kind is not None:
-        return kind not in known.CONNECTIVES
-    return before in known.SIGNS or before in known.TIMES
+    """Whether a value, and not a system of equations, follows this token."""
+    return before not in _BEFORE_STATEMENT and known.RELATIONS.get(before) not in known.CONNECTIVES
 
 
 def _layout(piece: Piece, before: str) -> Piece | None:

@@ -80,7 +80,9 @@ def to_source(node: Syntax) -> str:
             return rf"\begin{{{name}}} {cells} \end{{{name}}}"
         case Chain(sides=(first, *rest)):
             links = zip(node.signs, rest, strict=False)
-            later = (f" {_SIGNS[sign.kind]} {to_source(side)}" for sign, side in links)
+            later = (
+                f" {_SIGNS.get(sign.kind, sign.kind)} {to_source(side)}" for sign, side in links
+            )
             return to_source(first) + "".join(later)
         case Unreadable():
             return "?"

@@ -86,7 +86,7 @@ def _spelt(kind: str | None, found: str) -> Iterator[str]:
     if found in SYNONYMS or found in RELATIONS:
         yield found
         return
-    base, *marks = unicodedata.normalize("NFD", found)
+    base, *marks = list(unicodedata.normalize("NFD", found))
     if not all(mark in _COMBINING for mark in marks):
         yield found
         return

@@ -2,19 +2,20 @@
 
 from dataclasses import replace
 
+from derivations.latex.errors import MAX_ORDER
 from derivations.latex.naming.evidence import is_argument, is_letter, is_transpose, items_of, stem
 from derivations.latex.naming.given import arguments_of, numbered
-from derivations.latex.naming.names import Mention
+from derivations.latex.naming.names import Mention, letter_name
 from derivations.latex.naming.operators import bracket_at
 from derivations.latex.naming.uses import function_name, is_probability
 from derivations.latex.parsing.commands import words
-from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.parsing.lettering import base_of, is_mark, rebased
 from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.context import Context, Stale
 from derivations.latex.reading.ellipses import DOTS
 from derivations.latex.reading.matrices import read_items
 from derivations.latex.reading.powers import raise_to
-from derivations.latex.reading.shapes import guessed_shape, read_index, same_shape
+from derivations.latex.reading.shapes import COEFFICIENTS, guessed_shape, read_index, same_shape
 from derivations.latex.reading.symbols import definition, read_symbol
 from derivations.latex.syntax import (
     Bracket,
@@ -33,23 +34,26 @@ from derivations.latex.syntax import (
 from derivations.terms import (
     ONE,
     SCALAR,
+    Apply,
     At,
     Block,
     Call,
     Definition,
     DerivationsError,
     Derivative,
+    Num,
     Part,
+    Stack,
     Term,
     Transpose,
     Unsupported,
     Var,
     call,
     entrywise,
-    free,
     fresh,
     length,
     num,
+    to_latex,
 )
 
 # Letters that mostly name functions, and among them those that act on each entry of a vector.
@@ -65,20 +69,19 @@ def read_call(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
     if use is None or bracket is None or not is_call(ctx, use, bracket):
         return None
     order, power = use.primes, use.power
-    raised = run.factors[at].sup if isinstance(run.factors[at], Script) else None  # type: ignore[union-attr]
-    if isinstance(raised, Bracket) and isinstance(raised.body, Number) and not order:
-        plain = ctx.mention(replace(run.factors[at], sup=None))  # type: ignore[call-arg]
-        if plain and use.key not in ctx.scope.definitions and use.letter.text in "fg":
-            use, order = plain, int(float(raised.body.digits))
+    match run.factors[at]:
+        case Script(
+            base=Letter(text="f" | "g") as letter, sub=None, sup=Bracket(body=Number() as n)
+        ):
+            if use.key not in ctx.scope.definitions and len(n.digits) == 1:
+                use, order = Mention(letter, letter_name(letter, ctx.scope)), int(n.digits)
     if isinstance(power, Signed):
         if not ctx.open:
             raise Unsupported("an inverse function is not understood")
         use, power = replace(use, name=f"{use.name}^{{{to_source(power)}}}"), None
     if use.primes and use.primed.key in ctx.scope.definitions:
         use, order = use.primed, 0
-    term = apply(ctx, use, bracket.body)
-    if order:
-        term = derived(ctx, term, order)
+    term = derived(apply(ctx, use, bracket.body), order)
     return outer_scripts(ctx, raise_to(ctx, term, power), run.factors[at + 1]), at + 2
 
 
@@ -88,7 +91,7 @@ def _composed(functions: Syntax, argument: Bracket) -> Syntax | None:
         case Bracket(body=Product(factors=(Letter() as f, Mark(text=r"\circ"), Letter() as g))):
             if {f.text, g.text} <= _FUNCTION_LETTERS:
                 inner = replace(argument, body=Product(argument.span, (g, argument)))
-                return _rebased(functions, replace(argument, body=Product(inner.span, (f, inner))))
+                return rebased(functions, replace(argument, body=Product(inner.span, (f, inner))))
     return None
 
 
@@ -98,11 +101,7 @@ def outer_scripts(ctx: Context, term: Term, factor: Syntax) -> Term:
         return term
     hole = Mark(factor.span, f"#{id(factor)}")
     ctx.frame.bound[hole] = term
-    return ctx.read(_rebased(factor, hole))
-
-
-def _rebased(node: Syntax, base: Syntax) -> Syntax:
-    return replace(node, base=_rebased(node.base, base)) if isinstance(node, Script) else base
+    return ctx.read(rebased(factor, hole))
 
 
 def is_call(ctx: Context, use: Mention, bracket: Bracket) -> bool:
@@ -122,15 +121,7 @@ def is_call(ctx: Context, use: Mention, bracket: Bracket) -> bool:
         return True
     if listed:
         numbers = all(isinstance(item, Number | Signed) for item in items_of(inside))
-        return not (
-            numbers
-            and (
-                naming
-                or use.key in scope.shapes
-                or stem(letter) not in scope.evidence.called
-                or letter.text in (r"\alpha", r"\eta", r"\lambda")
-            )
-        )
+        return not (numbers and (naming or use.key in scope.shapes or letter.text in COEFFICIENTS))
     if use.name in scope.functions or use.name in scope.dependent:
         return is_argument(inside) or use.name in scope.functions
     if naming is not None or use.key in scope.shapes:
@@ -205,9 +196,10 @@ def apply(ctx: Context, use: Mention, inside: Syntax) -> Term:
         known = use.name == r"\Gamma" or ctx.open != bool(ctx.choose("σ is the logistic function"))
         if known:
             return call("gamma" if use.name == r"\Gamma" else "sigmoid", *arguments)
-    if isinstance(use.letter, Word) and not ctx.open and use.name not in scope.functions:
-        if not use.primes and len(use.letter.text) > 1:
-            raise Unsupported(f"the function {use.letter.text} is not known")
+    if not ctx.open and is_probability(use, inside) and isinstance(inside, Listing | Chain):
+        raise Unsupported("the rules of probability are not known")
+    if isinstance(use.letter, Word) and not ctx.open:
+        raise Unsupported(f"the function {use.letter.text} is not known")
     return unknown_call(ctx, use, (*indices, *arguments, *_label_variables(ctx, use)))
 
 
@@ -228,12 +220,9 @@ def _event(ctx: Context, use: Mention, inside: Syntax, indices: tuple[Term, ...]
 
 
 def _label_variables(ctx: Context, use: Mention) -> list[Term]:
-    r"""The parameters that a name such as h_θ shows, so that a derivative sees them."""
-    found = [m for m in (r"\theta", r"\phi", r"\beta", "w") if f"_{{{m}}}" in use.name]
-    bold = [m for m in (r"\theta", r"\phi", r"\beta", "w") if f"{{{m}}}}}" in use.name]
-    letters = [Letter(use.letter.span, m) for m in found if not use.name.startswith("{")]
-    letters += [Letter(use.letter.span, m, "bold") for m in bold if m not in found]
-    return [ctx.read(letter) for letter in letters] if ctx.open else []
+    """The parameters that a name such as h_θ shows, so that a derivative sees them."""
+    shown = isinstance(use.label, Letter) and use.label.text in (r"\theta", r"\phi", r"\beta", "w")
+    return [ctx.read(use.label)] if use.label and shown and ctx.open else []
 
 
 def unknown_call(ctx: Context, use: Mention, arguments: tuple[Term, ...]) -> Term:
@@ -243,9 +232,9 @@ def unknown_call(ctx: Context, use: Mention, arguments: tuple[Term, ...]) -> Ter
         return Call(use.name, arguments, read_symbol(ctx, use).shape)
     if not ctx.open:
         return Call(use.name, arguments)
-    if len(arguments) == 1 and not arguments[0].is_scalar and use.letter.text in _ACTIVATIONS:
-        if not use.is_bold and not ctx.choose(("a function takes a whole vector", use.name)):
-            return entrywise(lambda entry: Call(use.name, (entry,)), *arguments)
+    activation = use.name in _ACTIVATIONS and len(arguments) == 1 and not arguments[0].is_scalar
+    if activation and not ctx.choose(("a function takes a whole vector", use.name)):
+        return entrywise(lambda entry: Call(use.name, (entry,)), *arguments)
     key = f"{use.key}()"
     ctx.used.setdefault(key, use)
     term = Call(use.name, arguments, guessed_shape(ctx, use, key))
@@ -305,38 +294,26 @@ def _components(vector: Term) -> tuple[Term, ...]:
     return tuple(Part(column, num(k + 1), ONE) for k in range(count))
 
 
-def derived(ctx: Context, term: Term, order: int) -> Term:
-    """f′ or f″ at the argument of a call of f."""
-    if not term.children or order > 8:
+def derived(term: Term, order: int) -> Term:
+    """f′ or f″ at the argument of a call of f. Of a call on each entry, it is taken on each."""
+    if not order:
+        return term
+    if isinstance(term, Stack):
+        return replace(term, body=derived(term.body, order))
+    if not isinstance(term, Call | Apply) or not term.args or order > MAX_ORDER:
         raise Unsupported("this primed function is not understood")
-    if not isinstance(term, Call) and not hasattr(term, "args"):
-        return _derived_entrywise(term, order)
-    *indices, point = term.args  # type: ignore[attr-defined]
-    if any(not free(index) <= free(*map(Var, ctx.scope.evidence.indices)) for index in indices):
+    *indices, point = term.args
+    if any(not isinstance(index, Num) and to_latex(index) not in "ijk" for index in indices):
         raise Unsupported("a prime on a function of several variables is not understood")
 
-    def at(value: Term, shape: tuple[object, object]) -> Term:
+    def at(value: Term) -> Term:
         variable = fresh(Var("t", value.shape), term)
-        body: Term = replace(term, args=(*indices, variable))  # type: ignore[call-arg]
-        if isinstance(body, Call):
-            body = replace(body, shape=shape)  # type: ignore[arg-type]
+        body: Term = Apply(term.name, (variable,))
+        if isinstance(term, Call):
+            body = Call(term.name, (*indices, variable), SCALAR if each else term.shape)
         for _ in range(order):
             body = Derivative(body, variable, sign="d")
         return At(body, (Definition(variable, value),))
 
-    if term.shape == point.shape and not point.is_scalar:
-        return entrywise(lambda entry: at(entry, SCALAR), point)
-    return at(point, term.shape)
-
-
-def _derived_entrywise(term: Term, order: int) -> Term:
-    """The prime of an unknown function that acts on each entry."""
-    if isinstance(term, Call):
-        variable = fresh(Var("t"), term)
-        body: Term = Call(term.name, (variable,))
-        for _ in range(order):
-            body = Derivative(body, variable, sign="d")
-        return At(body, (Definition(variable, term.args[0]),))
-    if isinstance(term, Var):
-        return term
-    return term.map(lambda child: _derived_entrywise(child, order))
+    each = term.shape == point.shape
+    return entrywise(at, point) if each else at(point)

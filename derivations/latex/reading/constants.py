@@ -53,12 +53,8 @@ def _basis_vector(ctx: Context, use: Mention) -> Term | None:
 
 def _filler(ctx: Context, use: Mention) -> Term | None:
     letter = use.letter
-    if (
-        use.raised
-        or "_" in use.name
-        and use.key not in ctx.scope.shapes
-        or "^" in use.name
-        or "'" in use.name
+    if use.raised or (
+        use.name != letter_name(letter, ctx.scope) and use.key not in ctx.scope.shapes
     ):
         return None
     shape = stated_shape(ctx, use.key)
@@ -80,7 +76,11 @@ def sized_filler(ctx: Context, node: Script) -> Term | None:
     r"""`I_n`, `\mathbf{1}_n` and `0_{n \times d}`, without any superscript."""
     base = node.base
     text = base.digits if isinstance(base, Number) else base.text if type(base) is Letter else ""
-    if text not in ("I", "0", "1") or node.sub is None or getattr(base, "accents", ()):
+    if (
+        text not in ("I", "0", "1")
+        or node.sub is None
+        or (isinstance(base, Letter) and base.accents)
+    ):
         return None
     use = ctx.mention(replace(node, sup=None))
     if use is not None and use.key in ctx.scope.definitions:

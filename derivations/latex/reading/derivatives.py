@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from derivations.latex.errors import LatexError
+from derivations.latex.errors import MAX_ORDER, LatexError
 from derivations.latex.naming.evidence import is_argument, is_differential, is_transpose, stem
 from derivations.latex.naming.names import Mention
 from derivations.latex.naming.operators import bracket_at, is_derivative, is_operator, is_sign
 from derivations.latex.naming.uses import function_name
 from derivations.latex.naming.words import is_quotient, separate, span_of
-from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.parsing.lettering import base_of, is_mark, unraised
 from derivations.latex.reading.calls import apply, outer_scripts
 from derivations.latex.reading.context import Context, Stale
 from derivations.latex.reading.shapes import scalar
@@ -35,8 +35,6 @@ from derivations.terms import (
 
 Sign = Literal["partial", "d", "nabla"]
 Variable = tuple[Term, bool]  # what is varied, and whether it was written transposed
-
-MAX_ORDER = 8
 
 
 def read_quotient(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
@@ -113,7 +111,7 @@ def _variables(ctx: Context, below: Product, order: int) -> list[Variable]:
         count = order_of(below.factors[start])
         if isinstance(piece, Script) and isinstance(piece.sup, Number) and order > len(pieces):
             count = order_of(piece)
-            piece = replace(piece, sup=None) if piece.sub or piece.primes else piece.base
+            piece = unraised(piece)
         variables += [variable(ctx, piece)] * count
     if len(variables) != order and not (order == 1 and ctx.open):
         raise LatexError("the orders above and below the line differ", below.span)
@@ -157,8 +155,8 @@ def operand_end(ctx: Context, run: Product, start: int) -> int:
         closed = False
     if first >= last or is_mark(factors[first], "/"):
         return last
-    if isinstance(factors[start], Bracket) and bracket_at(run, first, "("):
-        closed = base_of(factors[start]).kind != "("  # type: ignore[union-attr]
+    if bracket_at(run, start, "(") and bracket_at(run, first, "("):
+        closed = False
     other = ctx.choose(("the reach of a derivative", factors[start]))
     return first if closed != bool(other) else last
 
@@ -203,7 +201,7 @@ def _outermost(node: Syntax) -> list[Syntax]:
 
 
 def chained(ctx: Context, body: Term, variables: Sequence[Variable], sign: Sign) -> Term:
-    for count, (wrt, row) in enumerate(variables):
+    for wrt, row in variables:
         if not isinstance(wrt, Var | Part | Pow):
             if len(variables) == 1:
                 return _by_expression(ctx, body, wrt, sign)

@@ -4,7 +4,7 @@ The two terms must be one formula in whole numbers that move together, and every
 is written out must fit the pattern or be plainly apart from it. Anything else is not guessed at.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from derivations.latex.errors import LatexError
@@ -37,16 +37,36 @@ from derivations.terms import (
 
 DOTS = Var(r"\dots")
 
+Kind = type[Sum] | type[Product] | type[Stack]
+
 
 @dataclass(frozen=True, slots=True)
-class _Slot:
-    """A whole number that differs between the term before the dots and the one after."""
+class _Pattern:
+    """A term, the whole numbers in it that move, and how far each moves from term to term."""
 
-    first: Size
-    last: Size
+    model: Term
+    numbers: list[Size]
+    steps: list[int]
+
+    def moved(self, count: Size) -> list[Size]:
+        pairs = zip(self.numbers, self.steps, strict=True)
+        return [total([(number, 1), (count, step)]) for number, step in pairs]
+
+    def following(self, terms: Iterable[Term], count: Size, way: int) -> int | None:
+        """How many terms go on with the pattern from a position. None if one of them breaks it."""
+        length = 0
+        for term in terms:
+            signed = isinstance(term, Neg) and not isinstance(self.model, Neg)
+            slots = _slots(term.arg if signed and isinstance(term, Neg) else term, self.model)
+            if not slots or [last for _, last in slots] != self.numbers:
+                break
+            length += 1
+            if signed or [n for n, _ in slots] != self.moved(total([(count, 1), (length, way)])):
+                return None
+        return length
 
 
-def with_ranges(terms: Sequence[Term], kind: type[Sum | Product | Stack], span: Span) -> list[Term]:
+def with_ranges(terms: Sequence[Term], kind: Kind, span: Span) -> list[Term]:
     """The terms with each run around dots gathered into one sum, product or stack of rows."""
     terms = list(terms)
     while places := [at for at, term in enumerate(terms) if term in (DOTS, Neg(DOTS))]:
@@ -57,82 +77,43 @@ def with_ranges(terms: Sequence[Term], kind: type[Sum | Product | Stack], span: 
     return terms
 
 
-def _gather(terms: list[Term], at: int, kind: type[Sum | Product | Stack]) -> bool:
+def _gather(terms: list[Term], at: int, kind: Kind) -> bool:
     if not 0 < at < len(terms) - 1 or (terms[at] != DOTS) != isinstance(terms[at + 1], Neg):
         return False
-    model = terms[at + 1]
-    slots = _slots(terms[at - 1], model)
+    first, model = terms[at - 1], terms[at + 1]
+    slots = _slots(first, model)
     if not slots:
         return False
     steps = _steps(slots, _slots(terms[at - 2], model) if at > 1 else None)
-    counts = {
-        _quotient(_minus(slot.last, slot.first), step)
-        for slot, step in zip(slots, steps, strict=True)
-    }
-    count = counts.pop()  # how many steps lead from the one term to the other
-    if counts or count is None or not _is_positive(count):
+    pattern = _Pattern(model, [last for _, last in slots], steps)
+    counts = {_quotient(_minus(a, b), step) for (a, b), step in zip(slots, steps, strict=True)}
+    back = counts.pop()  # the steps from the term after the dots to the one before
+    if counts or back is None or not _is_positive(_minus(0, back)):
         return False
-
-    def fits(term: Term, values: Sequence[Size]) -> bool | None:
-        """None for a term of another form; else whether it has these numbers in the slots."""
-        found = _slots(
-            term.arg if isinstance(term, Neg) and not isinstance(model, Neg) else term, model
-        )
-        if not found or [slot.last for slot in found] != [slot.last for slot in slots]:
-            return None
-        return (
-            [slot.first for slot in found] == list(values)
-            and type(term) is not Neg
-            or ([slot.first for slot in found] == list(values) and isinstance(model, Neg))
-        )
-
-    before = after = 0
-    while at - 2 - before >= 0:
-        values = [
-            total([(s.first, 1), (-(before + 1) * d, 1)]) for s, d in zip(slots, steps, strict=True)
-        ]
-        fit = fits(terms[at - 2 - before], values)
-        if fit is False:
-            return False
-        if fit is None:
-            break
-        before += 1
-    while at + 2 + after < len(terms):
-        values = [
-            total([(s.last, 1), ((after + 1) * d, 1)]) for s, d in zip(slots, steps, strict=True)
-        ]
-        if not fits(terms[at + 2 + after], values):
-            break
-        after += 1
-    starts = [total([(s.first, 1), (-before * d, 1)]) for s, d in zip(slots, steps, strict=True)]
-    length = total([(count, 1), (before + after + 1, 1)])
-    terms[at - 1 - before : at + 2 + after] = [
-        _range(kind, terms[at - 1], model, starts, steps, length)
-    ]
+    before = pattern.following(reversed(terms[: at - 1]), back, -1)
+    after = pattern.following(terms[at + 2 :], 0, 1) or 0
+    if before is None:
+        return False
+    start = _minus(back, before)
+    gathered = _range(kind, first, pattern, start, _minus(after + 1, start))
+    terms[at - 1 - before : at + 2 + after] = [gathered]
     return True
 
 
-def _range(
-    kind: type[Sum | Product | Stack], first: Term, model: Term, starts: Sequence[Size],
-    steps: Sequence[int], length: Size,
-) -> Term:  # fmt: skip
-    index = fresh(Var("k"), first, model)
-    rising = next((start for start, step in zip(starts, steps, strict=True) if step == 1), 1)
-    lower: Size = 1 if kind is Stack else rising
-    values = [
-        size_term_with(index, step, total([(start, 1), (lower, -step)]))
-        for start, step in zip(starts, steps, strict=True)
-    ]
-    body = _filled(first, model, values[::-1])
-    if kind is Stack:
+def _range(kind: Kind, first: Term, pattern: _Pattern, start: Size, length: Size) -> Term:
+    """The index of a sum is the first number that rises by one, so that x_0 + … starts at 0."""
+    index = fresh(Var("k"), first, pattern.model)
+    starts = list(zip(pattern.moved(start), pattern.steps, strict=True))
+    lower = 1 if kind is Stack else next((number for number, step in starts if step == 1), 1)
+    values = []
+    for number, step in reversed(starts):
+        moving = index if step == 1 else mul(num(step), index)
+        offset = total([(number, 1), (lower, -step)])
+        values.append(add(moving, size_term(offset)) if offset else moving)
+    body = _filled(first, pattern.model, values)
+    if issubclass(kind, Stack):
         return Stack(index, length, body)
-    upper = size_term(total([(lower, 1), (length, 1), (-1, 1)]))
-    return kind(index, size_term(lower), upper, body)  # type: ignore[call-arg,arg-type]
-
-
-def size_term_with(index: Var, step: int, offset: Size) -> Term:
-    moving = index if step == 1 else mul(num(step), index)
-    return moving if offset == 0 else add(moving, size_term(offset))
+    return kind(index, size_term(lower), size_term(_minus(length, _minus(1, lower))), body)
 
 
 def _minus(left: Size, right: Size) -> Size:
@@ -152,12 +133,12 @@ def _quotient(size: Size, step: int) -> Size | None:
     return total([(constant // step, 1), *((name, times // step) for name, times in letters)])
 
 
-def _steps(slots: list[_Slot], earlier: list[_Slot] | None) -> list[int]:
+def _steps(slots: list[tuple[Size, Size]], earlier: list[tuple[Size, Size]] | None) -> list[int]:
     """How far each number moves from term to term: as the written terms show, or else by one."""
-    if earlier and [slot.last for slot in earlier] == [slot.last for slot in slots]:
-        moves = [_minus(now.first, then.first) for now, then in zip(slots, earlier, strict=True)]
+    if earlier and [last for _, last in earlier] == [last for _, last in slots]:
+        moves = [_minus(now[0], then[0]) for now, then in zip(slots, earlier, strict=True)]
         return [move if isinstance(move, int) else 0 for move in moves]
-    return [1 if _is_positive(_minus(slot.last, slot.first)) else -1 for slot in slots]
+    return [1 if _is_positive(_minus(last, first)) else -1 for first, last in slots]
 
 
 def _whole(term: Node) -> Size | None:
@@ -168,16 +149,16 @@ def _whole(term: Node) -> Size | None:
 
 
 def _like(term: Node, model: Node) -> Node:
-    """Write out what a first term leaves unsaid: 1 = x⁰, x = x¹, 1 = 1/1 and x = 1 · x."""
+    """Write out what a first term leaves unsaid: 1 = x⁰, x = x¹, 4 = 2², 1 = 1/1, x = 1 · x."""
     if not isinstance(term, Term) or (type(term) is type(model) and not isinstance(term, Mul)):
         return term
     match model:
-        case Pow(base) if term in (base, ONE):
-            return Pow(base, ONE if term == base else ZERO)
         case Pow(Num(base)) if isinstance(term, Num):
             return next((Pow(num(base), num(k)) for k in range(8) if base**k == term.value), term)
         case Pow(_, Num(power)) if isinstance(term, Num) and power in range(2, 8):
             return next((Pow(num(k), num(power)) for k in range(8) if k**power == term.value), term)
+        case Pow(inner) if term in (inner, ONE):
+            return Pow(inner, ONE if term == inner else ZERO)
         case Div():
             return Div(term, ONE)
         case Mul(factors):
@@ -186,14 +167,14 @@ def _like(term: Node, model: Node) -> Node:
     return term
 
 
-def _slots(term: Node, model: Node) -> list[_Slot] | None:
+def _slots(term: Node, model: Node) -> list[tuple[Size, Size]] | None:
     """The whole numbers in which two terms differ, or None if they differ in anything else."""
     if term == model:
         return []
     first, last = _whole(term), _whole(model)
-    letters = isinstance(first, str) and isinstance(last, str) and first not in set("ijkmnpqdtKMNT")
-    if first is not None and last is not None and not letters:
-        return [_Slot(first, last)]
+    symbols = isinstance(first, str) and isinstance(last, str) and first not in set("ijkmnpqdtKMNT")
+    if first is not None and last is not None and not symbols:
+        return [(first, last)]
     term = _like(term, model)
     if type(term) is not type(model) or len(term.children) != len(model.children):
         return None
@@ -203,11 +184,11 @@ def _slots(term: Node, model: Node) -> list[_Slot] | None:
     return None if None in found else [slot for slots in found if slots for slot in slots]
 
 
-def _filled(term: Term, model: Term, values: list[Term]) -> Term:
+def _filled(term: Node, model: Term, values: list[Term]) -> Term:
     """The model with its slots filled from the end of `values`."""
     if term == model:
         return model
     if _whole(term) is not None and _whole(model) is not None:
         return values.pop()
     children = iter(_like(term, model).children)
-    return model.map(lambda child: _filled(next(children), child, values))  # type: ignore[arg-type]
+    return model.map(lambda child: _filled(next(children), child, values))

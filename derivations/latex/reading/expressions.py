@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from typing import Literal
 
 from derivations.latex.errors import LatexError
-from derivations.latex.naming.evidence import factors_of, is_transpose, items_of
+from derivations.latex.naming.evidence import factors_of, is_letter, is_transpose, items_of
 from derivations.latex.naming.names import Mention
 from derivations.latex.naming.words import is_quotient, separate
-from derivations.latex.parsing.lettering import is_mark
+from derivations.latex.parsing.lettering import is_mark, unraised
 from derivations.latex.parsing.source import to_source
 from derivations.latex.reading import matrices
 from derivations.latex.reading.constants import sized_filler
 from derivations.latex.reading.context import Context
-from derivations.latex.reading.derivatives import read_quotient
 from derivations.latex.reading.ellipses import DOTS, with_ranges
 from derivations.latex.reading.gradients import read_primed
 from derivations.latex.reading.integrals import read_evaluation
@@ -63,7 +63,14 @@ from derivations.terms import (
     mul,
 )
 
-_ORDERS = {"1": "1", "2": "2", "F": "F", r"\mathrm{F}": "F", r"\infty": "inf", r"\mathrm{Fro}": "F"}
+_ORDERS: dict[str, Literal["1", "2", "F", "inf"]] = {
+    "1": "1",
+    "2": "2",
+    "F": "F",
+    r"\mathrm{F}": "F",
+    r"\infty": "inf",
+    r"\mathrm{Fro}": "F",
+}
 
 
 def read_node(ctx: Context, node: Syntax) -> Term:
@@ -143,10 +150,8 @@ def _mentioned(ctx: Context, node: Syntax) -> Term:
         return read_symbol(ctx, _iterate(use))
     if (squared := _named_square(ctx, use)) is not None:
         return squared
-    if isinstance(node, Script) and ctx.frame.bound:
-        base = replace(node, sup=None) if node.sub else node.base
-        if node.sup == use.power and base in ctx.frame.bound:
-            return raise_to(ctx, ctx.frame.bound[base], use.power)
+    if isinstance(node, Script) and node.sup is use.power and unraised(node) in ctx.frame.bound:
+        return raise_to(ctx, ctx.frame.bound[unraised(node)], use.power)
     return raise_to(ctx, read_symbol(ctx, use), use.power)
 
 
@@ -187,9 +192,11 @@ def _scripted(ctx: Context, node: Script) -> Term:
         limits = base.kind in ("eval", "[") and node.sup is not None and not is_transpose(node.sup)
         if base.kind == "eval" or isinstance(sub, Chain) or (limits and not _is_entry(ctx, sub)):
             return read_evaluation(ctx, base.body, sub, node.sup)
-    if isinstance(base, Bracket) and isinstance(base.body, Listing) and base.kind in ("(", "["):
-        if is_transpose(node.sup) or (node.primes and node.sup is None):
-            return matrices.read_transposed_list(ctx, base.body)
+    match base:
+        case Bracket(kind="(" | "[", body=Listing() as items) if (
+            is_transpose(node.sup) or node.primes
+        ):
+            return matrices.read_transposed_list(ctx, items)
     if node.primes:
         return raise_to(ctx, read_primed(ctx, base, node.primes), node.sup)
     term = ctx.read(base)
@@ -229,7 +236,7 @@ def _norm(ctx: Context, body: Syntax, sub: Syntax | None) -> Term:
         raise Unsupported("of a matrix's norms, only the Frobenius norm is understood")
     if order is None:
         raise Unsupported("only the 1-, 2-, ∞- and Frobenius norms are understood")
-    return Norm(ctx.current(term), order)  # type: ignore[arg-type]
+    return Norm(ctx.current(term), order)
 
 
 def _average(ctx: Context, body: Syntax, measure: Syntax | None) -> Term:
@@ -243,9 +250,8 @@ def _bars(ctx: Context, body: Syntax) -> Term:
     if (size := cardinality(ctx, body)) is not None:
         return size
     term = ctx.read(body)
-    if not isinstance(body, Terms) and not ctx.scope.random and not ctx.scope.evidence.averaged:
-        expect_matrix(ctx, term, capitals_only=True)
-    elif isinstance(body, Letter) and body.text in (r"\Sigma", r"\Lambda", r"\Omega", "V", "A"):
+    chance = ctx.scope.random or ctx.scope.evidence.averaged  # |X| may be of a random number
+    if not isinstance(body, Terms) and not (chance and is_letter(body, *"XYZ")):
         expect_matrix(ctx, term, capitals_only=True)
     if 1 not in term.shape:
         return Det(square(ctx, term))
@@ -266,9 +272,10 @@ def _bracket(ctx: Context, node: Bracket) -> Term:
         return matrices.read_angles(ctx, body)
     if kind == "<" and not isinstance(body, Chain):
         return _average(ctx, body, None)
-    if kind == "(" and isinstance(body, Grid) and ctx.open and [*map(len, body.rows)] == [1, 1]:
-        if ctx.choose("a column of two is a binomial coefficient"):
-            return call("binomial", *(ctx.read(cell) for (cell,) in body.rows))
+    match body:
+        case Grid(rows=((above,), (below,))) if kind == "(" and ctx.open:
+            if ctx.choose("a column of two is a binomial coefficient"):
+                return call("binomial", ctx.read(above), ctx.read(below))
     if kind == "[" and isinstance(body, Chain):
         return read_indicator(ctx, body)
     if kind in ("(", "[") and isinstance(body, Listing):
@@ -280,7 +287,7 @@ def _bracket(ctx: Context, node: Bracket) -> Term:
 
 def _command(ctx: Context, node: Command) -> Term:
     if node.name == r"\frac" and is_quotient(node):
-        return read_quotient(ctx, Product(node.span, (node,)), 0)[0]
+        return read_product(ctx, Product(node.span, (node,)))
     if node.name == r"\bar":
         return mean_of(ctx, node.arguments[0])
     first, *others = (ctx.read(argument) for argument in node.arguments)

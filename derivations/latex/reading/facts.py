@@ -1,6 +1,6 @@
 """The facts of a scope that bear on a claim, each for all its free indices."""
 
-from derivations.latex.errors import LatexError
+from derivations.latex.errors import located
 from derivations.latex.naming.scope import Fact
 from derivations.latex.naming.uses import names_in
 from derivations.latex.parsing.source import to_source
@@ -25,8 +25,8 @@ def read_facts(ctx: Context, statement: Prop) -> list[Prop]:
     """In a document only the facts that share a symbol with it count, if they can be read."""
     found = []
     facts = (*ctx.scope.facts, *_unused_squares(ctx))
-    symbols = (*ctx.used.values(), *free(statement)) if ctx.open and facts else ()
-    names = {symbol.name for symbol in symbols}
+    names = {use.name for use in ctx.used.values()}
+    names.update(symbol.name for symbol in (free(statement) if ctx.open and facts else ()))
     for fact in facts:
         if ctx.open and names.isdisjoint(names_in(fact.chain, ctx.scope)):
             continue
@@ -38,13 +38,9 @@ def read_facts(ctx: Context, statement: Prop) -> list[Prop]:
             if ctx.stale:
                 raise
             if not ctx.open:
-                raise _in_given(error, fact) from None
+                raise located(error, fact.text) from None
             ctx.dropped.append(to_source(fact.chain))
     return found
-
-
-def _in_given(error: DerivationsError, fact: Fact) -> DerivationsError:
-    return error.within(fact.text) if isinstance(error, LatexError) and fact.text else error
 
 
 def _unused_squares(ctx: Context) -> list[Fact]:

@@ -7,7 +7,7 @@ from derivations.latex.errors import LatexError
 from derivations.latex.naming.evidence import items_of, limit_indices, stem
 from derivations.latex.naming.operators import bracket_at, is_derivative, is_operator, is_sign
 from derivations.latex.naming.words import span_of
-from derivations.latex.parsing.lettering import base_of
+from derivations.latex.parsing.lettering import as_script, base_of
 from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.calls import derived, is_call, outer_scripts
 from derivations.latex.reading.context import Context
@@ -168,7 +168,7 @@ def read_function(ctx: Context, run: Product, at: int) -> tuple[Term, int] | Non
     if not name:
         return None
     factor = run.factors[at]
-    head = factor if isinstance(factor, Script) else Script(factor.span, factor)
+    head = as_script(factor)
     if at + 1 == len(run.factors):
         if ctx.open and name in _MOMENTS:
             return None
@@ -277,7 +277,7 @@ def _applied(ctx: Context, name: str, head: Script, inside: Syntax) -> Term:
         term = call("log_base", arguments[0], num((2, 10)[way - 1]))
     else:
         term = build(ctx, arguments)
-    return raise_to(ctx, derived(ctx, term, head.primes) if head.primes else term, sup)
+    return raise_to(ctx, derived(term, head.primes), sup)
 
 
 def _conditional(ctx: Context, name: str, inside: Listing) -> Term:

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
+from derivations.latex.errors import MAX_ORDER
 from derivations.latex.naming.evidence import is_transpose, items_of
 from derivations.latex.naming.names import Mention
 from derivations.latex.naming.operators import bracket_at
 from derivations.latex.naming.words import separate, span_of
-from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.parsing.lettering import as_script, base_of, is_mark
 from derivations.latex.reading.calls import apply, outer_scripts
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.derivatives import (
-    MAX_ORDER,
     chained,
     differentiate,
     operand_end,
@@ -19,7 +19,7 @@ from derivations.latex.reading.derivatives import (
 )
 from derivations.latex.reading.matrices import block
 from derivations.latex.reading.symbols import read_symbol
-from derivations.latex.syntax import Product, Script, Syntax
+from derivations.latex.syntax import Product, Syntax
 from derivations.terms import (
     At,
     Call,
@@ -42,7 +42,7 @@ _USUAL_VARIABLES = ("x", "t", "w", r"\theta", r"\beta", "W", "z")
 def read_gradient(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
     r"""`\nabla_w`, `\nabla^2`, `\partial_x`, and `\nabla f(a)` without a variable."""
     factor = run.factors[at]
-    head = factor if isinstance(factor, Script) else Script(factor.span, factor)
+    head = as_script(factor)
     nabla = is_mark(base_of(factor), r"\nabla")
     if not nabla and not (is_mark(base_of(factor), r"\partial") and head.sub):
         return None
@@ -134,9 +134,9 @@ def read_primed(ctx: Context, subject: Mention | Syntax, primes: int = 0) -> Ter
         varies = bool(scope.dependent.get(use.name)) or ctx.knows("primes", "derive")
         if naming is None and not varies:
             return read_symbol(ctx, use.primed)
-        if naming and not naming.parameters and ctx.open and not varies:
-            if not ctx.choose(("a prime derives", use.name)):
-                return read_symbol(ctx, use.primed)
+        doubtful = naming and not naming.parameters and ctx.open and not varies
+        if doubtful and not ctx.choose(("a prime derives", use.name)):
+            return read_symbol(ctx, use.primed)
         body = read_symbol(ctx, plain)
         if naming is None:
             name = scope.dependent.get(use.name, ("x",))[0]

@@ -1,12 +1,13 @@
 """Definite integrals, limits, and the bar that evaluates a formula at a point or between two."""
 
 from dataclasses import replace
+from typing import Literal
 
 from derivations.latex.errors import LatexError
 from derivations.latex.naming.evidence import is_letter, items_of
 from derivations.latex.naming.names import letter_name
 from derivations.latex.naming.words import separate, span_of
-from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.parsing.lettering import as_script, base_of, is_mark
 from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import same_shape
@@ -47,7 +48,7 @@ def read_integral(ctx: Context, run: Product, at: int) -> tuple[Term, int] | Non
     sign = run.factors[at]
     if not is_mark(base_of(sign), r"\int"):
         return None
-    head = sign if isinstance(sign, Script) else Script(sign.span, sign)
+    head = as_script(sign)
     body, letter, end = _integrand(ctx, run, at)
     if head.sub is not None and head.sup is not None:
         lower = head.sub.sides[-1] if isinstance(head.sub, Chain) else head.sub
@@ -118,16 +119,18 @@ def read_limit(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
             body = span_of(run, at + 1)
         case _:
             raise LatexError("this limit is not understood", sign.span)
-    side = ""
-    if isinstance(target, Script) and isinstance(target.sup, Mark) and target.sup.text in "+-":
-        target, side = target.base, target.sup.text
-    elif isinstance(target, Terms) and isinstance(target.terms[-1], Mark):
-        target, side = target.terms[0], target.terms[-1].text
+    side: Literal["", "+", "-"] = ""
+    match target:
+        case (
+            Script(base=value, sup=Mark(text="+" | "-" as mark))
+            | Terms(terms=(value, Mark(text=mark)))
+        ):
+            target, side = value, "+" if mark == "+" else "-"
     if not isinstance(subject, Letter):
         raise LatexError("the variable of this limit is not understood", subject.span)
     variable, point = Var(letter_name(subject, ctx.scope)), ctx.read(target)
     with ctx.binding(subject, variable):
-        return Limit(variable, point, ctx.read(body), side), len(run.factors)  # type: ignore[arg-type]
+        return Limit(variable, point, ctx.read(body), side), len(run.factors)
 
 
 def read_evaluation(ctx: Context, body: Syntax, lower: Syntax, upper: Syntax | None) -> Term:
@@ -144,9 +147,9 @@ def read_evaluation(ctx: Context, body: Syntax, lower: Syntax, upper: Syntax | N
 def _at(ctx: Context, term: Term, point: Syntax, body: Syntax) -> Term:
     bindings = []
     for item in items_of(point):
-        named = isinstance(item, Chain) and len(item.sides) == 2
-        variable = ctx.read(item.sides[0]) if named else _variable(ctx, term)  # type: ignore[union-attr]
-        value = ctx.read(item.sides[1] if named else item)  # type: ignore[union-attr]
+        *subject, written = item.sides if isinstance(item, Chain) else (item,)
+        variable = ctx.read(subject[0]) if subject else _variable(ctx, term)
+        value = ctx.read(written)
         if not isinstance(variable, Var) or variable.indices:
             raise LatexError("the point of this evaluation is not understood", item.span)
         if value in (INFINITY, Neg(INFINITY)):

@@ -1,6 +1,6 @@
 """Shape errors in the author's own terms: which two things do not fit, and why they are so."""
 
-from derivations.latex.errors import LatexError
+from derivations.latex.errors import located
 from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.context import Context
 from derivations.latex.syntax import walk as walk_syntax
@@ -24,10 +24,8 @@ class DoubtfulShape(Unsupported):
 
 def explained(ctx: Context, error: DerivationsError, text: str | None) -> DerivationsError:
     """An error of a reading, as it is shown to the author."""
-    if isinstance(error, LatexError) and text is not None:
-        return error.within(text)
     if not isinstance(error, ShapeError) or not error.operands:
-        return error
+        return located(error, text)
     variables = [node for node in walk(*error.operands) if isinstance(node, Var)]
     operands = "; ".join(
         f"{_quote(ctx, operand, text)} is {describe(operand.shape)}" for operand in error.operands

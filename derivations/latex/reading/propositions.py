@@ -1,7 +1,8 @@
-"""Relations as propositions: in a claim, in a fact, under a sum, or between the cases of a brace."""
+"""Relations as propositions: in a claim, in a fact, under a sum, or beside a case."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise, takewhile
 
 from derivations.latex.errors import LatexError
 from derivations.latex.naming.evidence import factors_of, items_of
@@ -45,8 +46,10 @@ from derivations.terms import (
     Num,
     Part,
     Prop,
+    Property,
     Relation,
     Shape,
+    Sign,
     Term,
     Transpose,
     Unsupported,
@@ -58,8 +61,16 @@ from derivations.terms import (
     sub,
 )
 
-_COMPARISONS = {"=": "=", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">=", "approx": "~="}
-_DEFINITE = {
+_COMPARISONS: dict[str, Sign] = {
+    "=": "=",
+    "!=": "!=",
+    "<": "<",
+    "<=": "<=",
+    ">": ">",
+    ">=": ">=",
+    "approx": "~=",
+}
+_DEFINITE: dict[str, Property] = {
     "succ": "positive definite", "prec": "positive definite",
     "succeq": "positive semidefinite", "preceq": "positive semidefinite",
 }  # fmt: skip
@@ -68,7 +79,7 @@ _SIGN_NAMES = {
     "sim": "a distribution", "perp": "independence", "subset": "an inclusion",
 }  # fmt: skip
 # The scripts of a set of numbers, and how they bound its members.
-_BOUNDS = {"+": ">", "++": ">", " > 0": ">", r" \ge 0": ">=", "0": ">=", "*": "!="}
+_BOUNDS: dict[str, Sign] = {"+": ">", "++": ">", " > 0": ">", r" \ge 0": ">=", "0": ">=", "*": "!="}
 
 
 def all_of(parts: list[Prop]) -> Prop:
@@ -96,7 +107,7 @@ def read_link(ctx: Context, link: Chain) -> Prop:
         expect_matrix(ctx, matrix, capitals_only=True)
         matrix, bound = same_shape(ctx, [square(ctx, matrix), bound])
         nothing = isinstance(bound, Filled) and bound.value == 0
-        return Is(matrix if nothing or bound == ZERO else sub(matrix, bound), _DEFINITE[sign.kind])  # type: ignore[arg-type]
+        return Is(matrix if nothing or bound == ZERO else sub(matrix, bound), _DEFINITE[sign.kind])
     if sign.kind == "in":
         return _membership(ctx, ctx.read(left), right)
     if sign.kind == "is" and isinstance(right, Text):
@@ -106,13 +117,13 @@ def read_link(ctx: Context, link: Chain) -> Prop:
     raise Unsupported(f"{_SIGN_NAMES.get(sign.kind, 'this relation')} is not checked")
 
 
-def compare(ctx: Context, sign: str, left: Term, right: Term) -> Prop:
+def compare(ctx: Context, sign: Sign, left: Term, right: Term) -> Prop:
     if sign not in ("=", "!=", "~=") and left.is_scalar != right.is_scalar:
         left, right = (
             _bound(term, left.shape if right.is_scalar else right.shape) for term in (left, right)
         )
     first, second = same_shape(ctx, [left, right])
-    return Relation(sign, first, second)  # type: ignore[arg-type]
+    return Relation(sign, first, second)
 
 
 def _bound(term: Term, shape: Shape) -> Term:
@@ -179,22 +190,10 @@ def index_range(space: Syntax) -> tuple[Syntax, Syntax] | None:
         case Bracket(kind="[", body=Letter() | Number() as last):
             return Number(space.span, "1"), last
         case Bracket(kind="{" | "[", body=Listing(items=items)):
-            dots = [at for at, item in enumerate(items) if is_mark(item, r"\dots")]
-            numbers = (
-                [
-                    int(i.digits)
-                    for i in items[: dots[0]]
-                    if isinstance(i, Number) and i.digits.isdigit()
-                ]
-                if dots
-                else []
-            )
-            if (
-                dots
-                and dots[0]
-                and all(b - a == 1 for a, b in zip(numbers, numbers[1:], strict=False))
-            ):
-                endless = dots[0] == len(items) - 1
+            written = list(takewhile(lambda item: not is_mark(item, r"\dots"), items))
+            numbers = [float(item.digits) for item in written if isinstance(item, Number)]
+            if 0 < len(written) < len(items) and all(b - a == 1 for a, b in pairwise(numbers)):
+                endless = is_mark(items[-1], r"\dots")
                 return items[0], Mark(space.span, r"\infty") if endless else items[-1]
     return None
 
@@ -224,8 +223,7 @@ def _membership(ctx: Context, term: Term, space: Syntax) -> Prop:
 
 def _conditions(ctx: Context, term: Term, space: Syntax) -> list[Prop]:
     if limits := index_range(space):
-        first, last = map(ctx.read, limits)
-        return [Is(term, "integer"), *_between(first, term, last, "[")]
+        return [Is(term, "integer"), *_between(ctx.read(limits[0]), term, ctx.read(limits[1]), "[")]
     match space:
         case Bracket(kind="{", body=body) if not any(isinstance(i, Chain) for i in items_of(body)):
             values = [value for item in items_of(body) for value in _with_signs(ctx, item)]
@@ -240,10 +238,11 @@ def _conditions(ctx: Context, term: Term, space: Syntax) -> list[Prop]:
     )
     if not set(scripts) <= set(_BOUNDS):
         raise Unsupported("membership of this set is not understood")
-    signs = [_BOUNDS[script] for script in scripts] or [">="] * (base.text == "N")
-    signs = [">="] if ">=" in signs else signs
+    signs = [_BOUNDS[script] for script in scripts]
+    if ">=" in signs or (base.text == "N" and not signs):
+        signs = [">="]
     whole: list[Prop] = [Is(term, "integer")] if base.text != "R" else []
-    return [*whole, *(Relation(sign, term, ZERO) for sign in signs)]  # type: ignore[arg-type]
+    return [*whole, *(Relation(sign, term, ZERO) for sign in signs)]
 
 
 def _with_signs(ctx: Context, node: Syntax) -> list[Term]:
@@ -267,7 +266,7 @@ def read_cases(ctx: Context, grid: Grid) -> Term:
     values: list[Term] = []
     conditions: list[Prop] = []
     for row in grid.rows:
-        cells = [cell for cell in row if not isinstance(cell, Empty)]
+        cells: list[Syntax] = [cell for cell in row if not isinstance(cell, Empty)]
         cells = list(items_of(cells[0])) if len(cells) == 1 else cells
         if len(cells) < 2 or len(values) > len(conditions):
             raise LatexError("these cases are not understood", grid.span)

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 from derivations.latex.errors import LatexError
 from derivations.latex.naming.evidence import factors_of, items_of, limit_indices
-from derivations.latex.naming.operators import big_operator
+from derivations.latex.naming.operators import is_free_in
 from derivations.latex.naming.uses import mentions
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.propositions import index_range
 from derivations.latex.reading.shapes import read_index
-from derivations.latex.syntax import Chain, Letter, Product, Script, Span, Syntax, parts
+from derivations.latex.syntax import Chain, Letter, Script, Span, Syntax, relate
 from derivations.terms import Part, Term, Var, size_term
 from derivations.terms import walk as walk_terms
 
@@ -51,21 +51,19 @@ def read_ranges(ctx: Context, sign: Script, body: Syntax) -> tuple[list[Range], 
                 continue
         taken = [*(each.index for each in ranges), *waiting]
         first = item.sides[0]
-        if isinstance(first, Letter) and first not in taken and item.signs[0].kind in ("=", "in"):
-            if len(item.sides) > 2 or not ranges or item.signs[0].kind == "in":
-                found = _from_equation(first, item, sign.sup)
-                ranges += [replace(found, index=index) for index in (*waiting, first)]
-                conditions += item.links[1:] and [
-                    replace(item, sides=(first, item.sides[2]), signs=item.signs[1:])
-                ]
-                waiting = []
-                continue
-        if len(item.sides) > 2 and not isinstance(first, Letter) and not taken:
+        starts = item.signs[0].kind == "in" or (item.signs[0].kind == "=" and not ranges)
+        if isinstance(first, Letter) and first not in taken and starts:
+            found = _from_equation(first, item, sign.sup)
+            ranges += [replace(found, index=index) for index in (*waiting, first)]
+            conditions += [
+                relate(first, *pair) for pair in zip(item.signs[1:], item.sides[2:], strict=True)
+            ]
+            waiting = []
+        elif len(item.sides) > 2 and not isinstance(first, Letter) and not taken:
             ranges += _from_inequalities(item)
-            continue
-        free = [i for i in limit_indices(item) if i not in taken and _is_new(ctx, i, item, taken)]
-        waiting += free
-        conditions.append(item)
+        else:
+            waiting += [i for i in limit_indices(item) if _is_new(ctx, i, item, taken)]
+            conditions.append(item)
     ranges += [Range(index, upper=sign.sup) for index in waiting]
     if not ranges:
         raise LatexError("the index of this sum is not clear", sign.sub.span)
@@ -91,37 +89,24 @@ def _from_inequalities(chain: Chain) -> list[Range]:
     ]
 
 
-def _is_new(ctx: Context, index: Letter, condition: Chain, taken: list[Letter]) -> bool:
+def _is_new(ctx: Context, index: Letter, condition: Chain, taken: list[Letter | Script]) -> bool:
     """Whether a sum over `j ≠ i` binds a letter. One that is in use outside the sum is not."""
     if index.text in ctx.frame.indices or index.text not in ctx.scope.evidence.indices:
         return False
     others = [i for i in limit_indices(condition) if i.text not in ctx.frame.indices]
     if taken or len(others) == 1:
         return not taken
-    outside = any(_free_outside(node, index) for node in ctx.statement) or _has_range(ctx, index)
+    outside = any(is_free_in(index, node) for node in ctx.statement) or _has_range(ctx, index)
     if outside and all(_has_range(ctx, other) for other in others):
         return index == others[0]
     return not outside
-
-
-def _free_outside(node: Syntax, index: Letter) -> bool:
-    """Whether a letter occurs outside every sum that mentions it in its limit."""
-    if isinstance(node, Product):
-        for factor in node.factors:
-            if big_operator(factor) and isinstance(factor, Script):
-                if index in limit_indices(factor.sub):
-                    return False
-            if _free_outside(factor, index):
-                return True
-        return False
-    return node == index or any(_free_outside(part, index) for part in parts(node))
 
 
 def _has_range(ctx: Context, index: Letter) -> bool:
     return not ctx.open and _stated_range(ctx, index) is not None
 
 
-def _stated_range(ctx: Context, index: Letter) -> Syntax | None:
+def _stated_range(ctx: Context, index: Syntax) -> Syntax | None:
     """The upper limit that a fact gives an index."""
     for fact in reversed(ctx.scope.facts):
         (left, right), kind = fact.chain.sides[:2], fact.chain.signs[0].kind
@@ -137,20 +122,13 @@ def _implicit_index(ctx: Context, body: Syntax, span: Span) -> Letter:
     free = [index for index in dict.fromkeys(indices) if index.text not in ctx.frame.indices]
     free = free or list(dict.fromkeys(indices))
     if len(free) > 1:
-        free = [i for i in free if not any(_outside_sums(node, i) for node in ctx.statement)]
+        free = [i for i in free if not any(is_free_in(i, node) for node in ctx.statement)]
     if len(free) != 1 and (ctx.open or indices):
         raise LatexError("the index of this sum is not clear", span)
     return free[0] if free else Letter(span, "i")
 
 
-def _outside_sums(node: Syntax, index: Letter) -> bool:
-    if isinstance(node, Product) and any(map(big_operator, node.factors)):
-        first = next(at for at, factor in enumerate(node.factors) if big_operator(factor))
-        return any(_outside_sums(factor, index) for factor in node.factors[:first])
-    return node == index or any(_outside_sums(part, index) for part in parts(node))
-
-
-def shared_limit(ctx: Context, letter: Letter, index: Var, body: Term) -> Term:
+def shared_limit(ctx: Context, letter: Letter | Script, index: Var, body: Term) -> Term:
     """The upper limit of a bare sum: that of its entries, of its like, or the usual count."""
     for node in walk_terms(body):
         if isinstance(node, Part) and index in (node.row, node.column):
@@ -162,7 +140,7 @@ def shared_limit(ctx: Context, letter: Letter, index: Var, body: Term) -> Term:
     ]
     same = [upper for indices, upper in written if indices == [letter]]
     stated = _stated_range(ctx, letter)
-    seen = ctx.scope.evidence.ranges.get(letter.text)
+    seen = ctx.scope.evidence.ranges.get(index.name)
     if upper := next(iter(same), None) or stated or (seen and seen[1]):
         return read_index(ctx, upper)
     evidence = ctx.scope.evidence

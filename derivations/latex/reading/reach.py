@@ -4,55 +4,32 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derivations.latex.naming.evidence import factors_of, is_differential, limit_indices
-from derivations.latex.naming.operators import big_operator
+from derivations.latex.naming.operators import big_operator, is_free_in, is_sign
 from derivations.latex.naming.words import span_of
 from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.reading.context import Context
-from derivations.latex.syntax import (
-    Bracket,
-    Letter,
-    Product,
-    Script,
-    Signed,
-    Syntax,
-    Terms,
-    Word,
-    parts,
-    walk,
-)
+from derivations.latex.syntax import Bracket, Product, Script, Signed, Syntax, Terms, Word, walk
 
 
-def body_end(ctx: Context, run: Product, at: int, kind: str, indices: list[Letter]) -> int:
-    """The rest of the product, up to a sign of the same kind that has no use for the index."""
-    factors = run.factors
-    ends = [k for k in range(at + 2, len(factors)) if big_operator(factors[k])]
-    if kind == r"\prod":
-        ends += [
-            k + 1 for k in range(at + 2, len(factors) - 1) if is_mark(factors[k], r"\cdot", "/")
-        ]
-    for end in sorted(ends):
-        if any(big_operator(factor) for factor in factors[at + 1 : end]):
+def body_end(ctx: Context, run: Product, at: int, indices: Sequence[Syntax]) -> int:
+    """The end of the product, or the start of a later factor that has no use for the index.
+
+    A sum is cut only at the next summation sign, as it takes any other factor in or out alike.
+    """
+    factors, multiplies = run.factors, big_operator(run.factors[at]) == r"\prod"
+    for end in range(at + 2, len(factors)):
+        before, again = factors[end - 1], big_operator(factors[end])
+        if big_operator(before):
             break
-        if not any(_uses(span_of(run, end), index) for index in indices):
-            if big_operator(factors[end]) or not ctx.choose(("a product reaches on", factors[at])):
-                cut = is_mark(factors[end - 1], r"\cdot", r"\times", "/", "*")
-                dangling = isinstance(base_of(factors[end - 1]), Word)
-                if not dangling and any(_uses(span_of(run, at + 1, end), i) for i in indices):
-                    return end - cut
+        if not (again or (multiplies and is_mark(before, r"\cdot", "/"))) or isinstance(
+            base_of(before), Word
+        ):
+            continue
+        inside, rest = span_of(run, at + 1, end), span_of(run, end)
+        used = [any(is_free_in(index, part) for index in indices) for part in (inside, rest)]
+        if used == [True, False] and (again or not ctx.choose(("it reaches on", factors[at]))):
+            return end - is_sign(before)
     return len(factors)
-
-
-def _uses(node: Syntax, index: Letter) -> bool:
-    """Whether an index is free in a node."""
-    if isinstance(node, Product):
-        for factor in node.factors:
-            if big_operator(factor) and isinstance(factor, Script):
-                if index in limit_indices(factor.sub)[:1]:
-                    return False
-            if _uses(factor, index):
-                return True
-        return False
-    return node == index or any(_uses(part, index) for part in parts(node))
 
 
 def with_reach(ctx: Context, terms: Sequence[Syntax]) -> Sequence[Syntax]:
@@ -85,7 +62,7 @@ def _taken(ctx: Context, sign: Syntax, rest: Sequence[Syntax], later: Sequence[S
     if not (isinstance(sign, Script) and (limit or (ctx.open and big_operator(sign) == r"\sum"))):
         return 0
     indices = limit_indices(sign.sub)[:1]
-    using = [k + 1 for k, term in enumerate(later) if any(_uses(term, i) for i in indices)]
+    using = [k + 1 for k, term in enumerate(later) if any(is_free_in(i, term) for i in indices)]
     if using:
         return 0 if not limit and ctx.choose(("a sum ends at the sign", sign)) else using[-1]
     open_ended = not isinstance(base_of(rest[-1]), Bracket) and len(later) == 1

@@ -17,7 +17,7 @@ from derivations.latex.reading.facts import free_indices, read_facts
 from derivations.latex.reading.mismatch import explained
 from derivations.latex.reading.propositions import all_of, read_condition
 from derivations.latex.reading.unstated import dependences, randomness
-from derivations.latex.syntax import Chain, Syntax
+from derivations.latex.syntax import Chain, Letter, Syntax
 from derivations.terms import (
     Claim,
     Definition,
@@ -163,9 +163,9 @@ def _fix_sizes(ctx: Context) -> None:
             ctx.unify(size, last)
     loose = sorted(size for size in ctx.fitting if ctx.size(size) == size)
     if loose:
-        declared = (s for d in ctx.scope.shapes.values() for s in d.sizes if hasattr(s, "text"))
-        counts = [use.name for use in ctx.used.values() if use.name in "n N m d p k".split()]
-        options = list(dict.fromkeys([*counts, *(size.text for size in declared)]))  # type: ignore[union-attr]
+        declared = (s for d in ctx.scope.shapes.values() for s in d.sizes if isinstance(s, Letter))
+        counts = [use.name for use in ctx.used.values() if use.name in set("nNmdpk")]
+        options = list(dict.fromkeys([*counts, *(size.text for size in declared)]))
         if options and (counts or not ctx.open):
             ctx.unify(loose[0], options[ctx.choose("the size of I or 1", min(len(options), 3))])
 

@@ -6,6 +6,7 @@ constructors raise `ShapeError`.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from derivations.latex.errors import LatexError
 from derivations.latex.naming.evidence import stem
@@ -44,7 +45,7 @@ from derivations.terms import (
 )
 
 # Rates and weights: they are vectors only where a text transposes them or prints them bold.
-_COEFFICIENTS = words(r"\lambda \alpha \eta \gamma \tau \rho \sigma \pi \kappa \nu n m N")
+COEFFICIENTS = words(r"\lambda \alpha \eta \gamma \tau \rho \sigma \pi \kappa \nu n m N")
 
 
 def guessed_shape(ctx: Context, use: Mention, key: str) -> Shape:
@@ -92,7 +93,7 @@ def _carriers(ctx: Context, term: Term) -> list[str]:
     match term:
         case Var() | Call() | Part() if (key := ctx.keys.get(term)) is not None:
             text = ctx.used[key].letter.text
-            number = text in _COEFFICIENTS or text in ctx.scope.evidence.numbers
+            number = text in COEFFICIENTS or text in ctx.scope.evidence.numbers
             return [] if key in ctx.inferred.kinds or (number and not _seen(ctx, key)) else [key]
         case Neg(inner) | Div(inner) | Sum(body=inner) | Expect(inner) | Transpose(inner):
             return _carriers(ctx, inner)
@@ -109,7 +110,7 @@ def _carriers(ctx: Context, term: Term) -> list[str]:
 
 def _seen(ctx: Context, key: str) -> bool:
     use = ctx.used[key]
-    return stem(use.letter) in ctx.scope.evidence.matrices and use.letter.text not in _COEFFICIENTS
+    return stem(use.letter) in ctx.scope.evidence.matrices and use.letter.text not in COEFFICIENTS
 
 
 def _promote_to(ctx: Context, term: Term, shape: Shape) -> None:
@@ -132,9 +133,9 @@ def same_shape(ctx: Context, terms: Sequence[Term], broadcast: bool = False) -> 
     model = next((term for term in terms if not term.is_scalar), terms[0])
     for term in terms:
         shape = ctx.current(model).shape
-        if term.is_scalar and term != ZERO:
-            if not (broadcast and _carriers(ctx, term) and ctx.choose("a scalar is added")):
-                _promote_to(ctx, term, shape)
+        guessed = term.is_scalar and _carriers(ctx, term)
+        if guessed and not (broadcast and ctx.choose("a scalar is added")):
+            _promote_to(ctx, term, shape)
         if term != ZERO:
             _unify_shapes(ctx, ctx.current(term).shape, shape)
     terms = [ctx.current(term) for term in terms]
@@ -202,8 +203,8 @@ def times(ctx: Context, factors: Sequence[Term]) -> Term:
 
 
 def _promote_neighbours(ctx: Context, factors: Sequence[Term]) -> None:
-    """Scalars are written first: in wᵀx and Xw the x and the w are vectors, in Aw the A a matrix."""
-    for left, right in zip(factors, factors[1:], strict=False):
+    """Scalars come first: in wᵀx and Xw the x and the w are vectors, and in Aw the A a matrix."""
+    for left, right in pairwise(factors):
         if left.shape[1] != 1 and not isinstance(left, Identity):
             expect_matrix(ctx, right)
         elif right.shape[0] != 1 and left.is_scalar and not _is_constant(ctx, left):

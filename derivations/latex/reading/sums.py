@@ -8,7 +8,7 @@ from derivations.latex.naming.evidence import items_of
 from derivations.latex.naming.names import letter_name
 from derivations.latex.naming.operators import big_operator
 from derivations.latex.naming.words import span_of
-from derivations.latex.parsing.lettering import base_of
+from derivations.latex.parsing.lettering import as_script, base_of
 from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.propositions import read_condition
@@ -41,9 +41,9 @@ def read_sum(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
         return None
     if at + 1 == len(run.factors):
         raise LatexError(f"{kind} lacks its terms", sign.span)
-    script = sign if isinstance(sign, Script) else Script(sign.span, sign)
+    script = as_script(sign)
     ranges, conditions = read_ranges(ctx, script, span_of(run, at + 1))
-    end = body_end(ctx, run, at, kind, [each.index for each in ranges])
+    end = body_end(ctx, run, at, [each.index for each in ranges])
     return _nested(ctx, kind, ranges, conditions, span_of(run, at + 1, end)), end
 
 
@@ -77,7 +77,7 @@ def _nested(
             value = Var(_name(ctx, first.index), ctx.read(first.index).shape, (index,))
         weight, count = _set(ctx, first.members or first.index, index)
         upper = upper or count
-    with ctx.binding(first.index, value, upper and (lower, upper)):
+    with ctx.binding(first.index, value, (lower, upper) if upper else None):
         term = _nested(ctx, kind, others, conditions, body)
     if weight is not None:
         term = Mul((weight, term)) if kind == r"\sum" else Pow(term, weight)

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derivations.latex.errors import LatexError
-from derivations.latex.naming.evidence import factors_of
+from derivations.latex.errors import located
 from derivations.latex.naming.names import Mention, letter_name
 from derivations.latex.naming.scope import Naming, key_of
-from derivations.latex.naming.uses import mentions
-from derivations.latex.parsing.lettering import is_mark
+from derivations.latex.naming.uses import applied, mentions
+from derivations.latex.parsing.lettering import is_mark, unraised
 from derivations.latex.reading.constants import standard_symbol
 from derivations.latex.reading.context import Context, Frame
-from derivations.latex.reading.shapes import guessed_shape, read_index, same_shape, stated_shape
+from derivations.latex.reading.shapes import (
+    guessed_shape,
+    promote,
+    read_index,
+    same_shape,
+    stated_shape,
+)
 from derivations.latex.syntax import Letter, Mark, Number, Script, Syntax, Word
 from derivations.terms import (
     ONE,
@@ -106,7 +111,7 @@ def _wholes(use: Mention, count: int) -> list[Letter | Word]:
     if isinstance(letter, Word):
         return [letter]
     capital = letter.text.upper() if len(letter.text) == 1 else "\\" + letter.text[1:].title()
-    texts = [letter.text, capital] if count == 2 or use.numbers else [letter.text]
+    texts = [letter.text, capital] if count == 2 or _is_numbered(use) else [letter.text]
     fonts = dict.fromkeys([letter.font, "bold"])
     return [replace(letter, text=text, font=font) for text in texts for font in fonts]
 
@@ -160,10 +165,10 @@ def _checked(ctx: Context, part: Part) -> Part | None:
         first, last = limits
         if isinstance(first, Num) and first.value < 1:
             return None
-        whole_range = isinstance(last, Num) or (isinstance(last, Var) and not last.indices)
-        if whole_range and str(getattr(last, "name", "")) not in ctx.frame.indices:
-            if not ctx.unify(size, term_size(last)):
-                return None
+        named = isinstance(last, Var) and not last.indices and last.name not in ctx.frame.indices
+        whole_range = named or isinstance(last, Num)
+        if whole_range and not ctx.unify(size, term_size(last)):
+            return None
     return part
 
 
@@ -193,8 +198,7 @@ def definition(ctx: Context, key: str) -> Definition | None:
             ctx.inferred.parameters[key] = (SCALAR,) * len(naming.parameters)
             ctx.stale = True
         if ctx.stale or not ctx.open:
-            located = isinstance(error, LatexError) and naming.text
-            raise error.within(naming.text) if located else error from None  # type: ignore[attr-defined]
+            raise located(error, naming.text) from None
         ctx.dropped.append(naming.name)
         ctx.opaque.add(naming.name)
     finally:
@@ -204,7 +208,10 @@ def definition(ctx: Context, key: str) -> Definition | None:
 
 def _read_naming(ctx: Context, naming: Naming) -> Definition:
     scope, frame = ctx.scope, ctx.frame
-    use = next(m for m in reversed(mentions(factors_of(naming.left)[0], scope)[:1]))
+    found = applied(naming.left, scope)
+    if found is None:
+        raise Unsupported(f"the definition of {naming.name} does not start with a name")
+    use = found[0]
     if naming.name != use.name and not naming.parameters:
         use = Mention(use.letter, naming.name)
     places = [i for i in use.indices if isinstance(i, Letter) or not naming.parameters]
@@ -220,25 +227,38 @@ def _read_naming(ctx: Context, naming: Naming) -> Definition:
     head = Var(use.name, shape or body.shape, indices, raised=len(use.raised))
     if shape is None and ctx.open and (use.is_bold or use.key in ctx.inferred.kinds):
         head = replace(head, shape=guessed_shape(ctx, use, use.key))
-    if head.shape == body.shape[::-1] and 1 in head.shape and ctx.open and not head.is_scalar:
-        ctx.unify(*((head.shape[0], body.shape[1])))
     fitted, body = same_shape(ctx, [head, body])
-    if ctx.open and shape is None and body.is_scalar and not fitted.is_scalar:
-        fitted = head = replace(head, shape=SCALAR)
+    if ctx.open and shape is None and body.is_scalar:
+        fitted = body
     if not body.is_scalar:
         ctx.learn("whole", use.key)
     return Definition(replace(head, shape=fitted.shape), body)
 
 
+def _only_entries(ctx: Context, parameter: Mention, naming: Naming) -> bool:
+    """Whether a body speaks of its parameter by entries alone: L(W) = w_1² + w_2²."""
+    letter = parameter.letter.text.lower()
+    uses = [use for use in mentions(naming.body, ctx.scope) if use.letter.text.lower() == letter]
+    plain = not (parameter.indices or parameter.numbers)
+    return plain and len(naming.parameters) == 1 and bool(uses) and all(map(_is_numbered, uses))
+
+
+def _is_numbered(use: Mention) -> bool:
+    return [type(index) for index in use.lower or use.numbers] == [Number]
+
+
 def _parameters(ctx: Context, naming: Naming) -> tuple[Term, ...]:
     """The parameters of a function. One written x_i or σ² becomes a plain variable."""
-    frame, found = ctx.frame, []
+    frame = ctx.frame
+    found: list[Term] = []
     shapes = ctx.inferred.parameters.get(frame.owner, (None,) * len(naming.parameters))
     for node, shape in zip(naming.parameters, shapes, strict=True):
         use = ctx.mention(node)
         assert use is not None
         use = use.primed
         frame.parameters[use.key] = shape
+        if ctx.open and _only_entries(ctx, use, naming):
+            promote(ctx, use.key, "vector")
         variable = read_symbol(ctx, replace(use, numbers=()))
         if not isinstance(variable, Var) or variable.indices or use.power is not None:
             key = ctx.keys.get(variable)
@@ -247,7 +267,6 @@ def _parameters(ctx: Context, naming: Naming) -> tuple[Term, ...]:
             if key is not None:
                 ctx.keys[variable] = key
             if use.power is not None and isinstance(node, Script):
-                root = replace(node, sup=None) if node.sub or node.primes else node.base
-                frame.bound[root] = call("sqrt", variable)
+                frame.bound[unraised(node)] = call("sqrt", variable)
         found.append(variable)
     return tuple(found)

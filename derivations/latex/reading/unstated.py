@@ -124,9 +124,8 @@ def randomness(
     unfolded = unfold_all(nodes, definitions)
     symbols = free(*unfolded) - size_symbols(*unfolded)
     variables = {n.symbol: n for n in walk(*unfolded) if isinstance(n, Var) and n.symbol in symbols}
-    if any(symbol.name in scope.random for symbol in (d.head.symbol for d in definitions)):
-        if not ctx.open:
-            raise Unsupported("a random symbol also has a definition")
+    if not ctx.open and any(definition.head.name in scope.random for definition in definitions):
+        raise Unsupported("a random symbol also has a definition")
     random = {symbol for symbol in variables if symbol.name in scope.random}
     uses = {use.name: use for use in ctx.used.values()}
     guesses = [s for s in variables if s.name in uses and scope.dependent.get(s.name) != ()]
