@@ -79,8 +79,8 @@ def test_an_arrow_between_relations_connects_them(arrow, kind):
 
 
 def test_labels_notes_and_what_stands_over_a_sign_are_kept():
-    text = r"\label{eq:a} a \overset{\eqref{eq:b}}{=} b \stackrel{\text{def}}{=} c \tag{3} \text{ where } d = 1"
-    first, second = parse(text).statements
+    text = r"\label{eq:a} a \overset{\eqref{eq:b}}{=} b \stackrel{\text{def}}{=} c \tag{3}"
+    first, second = parse(text + r" \text{ where } d = 1").statements
     assert first.labels == ("eq:a", "3")
     assert [(s.references, s.defines) for s in first.chain.signs] == [
         (("eq:b",), False),

@@ -147,3 +147,11 @@ def test_an_expression_is_read_in_a_scope():
     assert read_term(r"x y^T + I", scope).shape == ("n", "n")
     with pytest.raises(LatexError, match="one expression"):
         read_term("x = y", scope)
+
+
+@pytest.mark.parametrize(
+    ("given", "claim"),
+    [(r"x_i > 0, \quad i = 1, \dots, n", "x_{n+1} > 0"), (r"x_i = 1 \quad i \ne j", "x_j = 1")],
+)
+def test_a_given_holds_only_within_its_qualifier(given, claim):
+    assert prove(claim, [given]).verdict != Verdict.PROVED

@@ -19,25 +19,31 @@ from derivations.latex import (
 )  # fmt: skip
 from derivations.terms import DerivationsError, to_latex, unfold
 
-ATOMS = r"""
+
+def words(text):
+    return text.split()
+
+
+ATOMS = words(r"""
     x y w i j n d e f A X I T E 0 1 2 0.5 \pi \sigma \Sigma \delta \mathbf{x} \mathbf{1} \bar{x}
     \mathrm{XW} \mathrm{RSS} \dots \infty x_i x_1 x_n A_{ij} x^{(i)} f' \top \partial \nabla
-""".split()
-FORMS = r"""
-    @+@ @-@ -@ @@ @\,@ @\cdot@ @/@ @\odot@ (@) [@] \{@\} |@| \|@\| \langle@,@\rangle (@,@) @^{@} @_{@}
-    @^T @^{-1} @^2 @' @! \frac{@}{@} \sqrt{@} \binom{@}{@} \log@ \exp(@) \max(@,@) \max_{@}@ f(@)
-    p(@|@) p(@=@) \mathrm{tr}(@) \det@ \mathrm{diag}(@) \mathbb{E}[@] \mathrm{Var}(@|@) \sum@
+""")
+FORMS = words(r"""
+    @+@ @-@ -@ @@ @\,@ @\cdot@ @/@ @\odot@ (@) [@] \{@\} |@| \|@\| \langle@,@\rangle (@,@) @^{@}
+    @_{@} @^T @^{-1} @^2 @' @! \frac{@}{@} \sqrt{@} \binom{@}{@} \log@ \exp(@) \max(@,@) \max_{@}@
+    f(@) p(@|@) p(@=@) \mathrm{tr}(@) \det@ \mathrm{diag}(@) \mathbb{E}[@] \mathrm{Var}(@|@) \sum@
     \sum_{i=1}^n@ \sum_{@}^{@}@ \sum_{@\in@}@ \sum_{i\ne@}@ \prod_i@ \int_{@}^{@}@dx \int@d@
     \lim_{@\to@}@ \frac{\partial@}{\partial@} \frac{d}{dx}@ \frac{d^2@}{d@^2} \nabla_{@}@ \nabla@
-    @+\dots+@ (@,\dots,@) \begin{bmatrix}@&@\\@&@\end{bmatrix} \begin{pmatrix}@\\\vdots\\@\end{pmatrix}
-    \begin{cases}@&@>@\\@&\text{otherwise}\end{cases} \left.@\right|_{@=@} \mathbb{1}[@<@] \hat{@}
-    \overline{@} \underbrace{@}_{@} \mathbf{@} {@} @\pm@ @\%
-""".split()
-SIGNS = r"= = = = < \ge \ne \in \sim \succ \approx".split()
-NOISE = r"""
+    @+\dots+@ (@,\dots,@) \begin{bmatrix}@&@\\@&@\end{bmatrix}
+    \begin{pmatrix}@\\\vdots\\@\end{pmatrix} \begin{cases}@&@>@\\@&\text{otherwise}\end{cases}
+    \left.@\right|_{@=@} \mathbb{1}[@<@] \hat{@} \overline{@} \underbrace{@}_{@} \mathbf{@} {@}
+    @\pm@ @\%
+""")
+SIGNS = words(r"= = = = < \ge \ne \in \sim \succ \approx")
+NOISE = words(r"""
     { } ( ) | & \\ ^ _ , . = ' \left \right \begin \end \text \quad \frac \def \newcommand # \over
     \Rightarrow \tag \overset \not \substack \sqrt[ \mathbb{R} 求 ² ŷ \ $ % ; :
-""".split()
+""")
 
 
 def expression(rng, depth):

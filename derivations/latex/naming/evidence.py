@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from derivations.latex.parsing import commands as known
-from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.parsing.lettering import base_of, is_mark, share_bounds
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -67,7 +67,7 @@ def is_differential(node: Syntax) -> bool:
 def limit_indices(limit: Syntax | None) -> list[Letter]:
     r"""The letters that may be bound by the lower limit `i=1`, `i,j`, `j \ne i` or `1 \le i`."""
     found: list[Syntax] = []
-    for item in items_of(limit) if limit else ():
+    for item in share_bounds(items_of(limit)) if limit else ():
         if not isinstance(item, Chain):
             found += factors_of(item)
         elif len(item.sides) > 2:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from derivations.latex.errors import MAX_LENGTH, LatexError, located
 from derivations.latex.parsing import commands as known
-from derivations.latex.parsing.lettering import is_mark, is_name
+from derivations.latex.parsing.lettering import is_mark, is_name, share_bounds
 from derivations.latex.parsing.macros import Macros
 from derivations.latex.parsing.parser import parse_expression, sign_of
 from derivations.latex.parsing.rows import Piece, rows
@@ -18,6 +18,7 @@ from derivations.latex.syntax import (
     Chain,
     Empty,
     Formula,
+    Letter,
     Listing,
     Sign,
     Span,
@@ -56,7 +57,7 @@ def parse(text: str, macros: Macros | None = None) -> Formula:
         page.add_row(number, row)
     braces: list[Chain] = []
     statements = [_statement(draft, braces) for draft in _with_lists(page.drafts)]
-    return Formula(text, tuple(_qualified(statements)), tuple(braces))
+    return Formula(text, tuple(_qualified(_with_bounds(statements))), tuple(braces))
 
 
 @dataclass(slots=True)
@@ -301,6 +302,12 @@ def _ranged(chain: Chain) -> Chain:
     return chain
 
 
+def _with_bounds(statements: list[Statement]) -> list[Statement]:
+    chains = share_bounds([statement.chain for statement in statements])
+    pairs = zip(statements, chains, strict=True)
+    return [old if new is old.chain else replace(old, chain=new) for old, new in pairs]
+
+
 def _qualified(statements: list[Statement]) -> list[Statement]:
     """Hang each trailing range on the statement before it."""
     done: list[Statement] = []
@@ -309,6 +316,8 @@ def _qualified(statements: list[Statement]) -> list[Statement]:
         match chain.sides:
             case (_, Bracket(kind="{", body=Listing(items=items))) if chain.signs[0].kind == "in":
                 ranged = any(is_mark(item, r"\dots") for item in items)
+            case (Letter(text="i" | "j" | "k"), Letter(text="i" | "j" | "k")):
+                ranged = chain.signs[0].kind == "!="
             case _:
                 ranged = False
         qualifies = ranged or _QUALIFYING.fullmatch(statement.lead)

@@ -5,11 +5,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
+from typing import TypeVar
 
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.tokens import Token
 from derivations.latex.syntax import (
     Bracket,
+    Chain,
     Command,
     Empty,
     Letter,
@@ -18,6 +21,7 @@ from derivations.latex.syntax import (
     Number,
     Product,
     Script,
+    Sign,
     Signed,
     Span,
     Syntax,
@@ -25,6 +29,8 @@ from derivations.latex.syntax import (
     Text,
     Word,
 )
+
+N = TypeVar("N", bound=Syntax)
 
 _LONGEST_WORD = max(map(len, known.PLAIN_WORDS))
 
@@ -161,6 +167,22 @@ def _compound(first: Syntax, second: Syntax) -> str:
     spelt_out = isinstance(second, Letter) and first.span.end == second.span.start
     plain_word = word.isalpha() and word.islower() and first.text not in known.OPERATORS
     return word if spelt_out and plain_word and word[0] != "d" else ""
+
+
+def share_bounds(nodes: Sequence[N]) -> list[N | Chain]:
+    """`1 ≤ i, j ≤ n` bounds both letters on both sides."""
+    done: list[N | Chain] = list(nodes)
+    for at, pair in enumerate(pairwise(nodes)):
+        match pair:
+            case (
+                Chain(
+                    sides=(Number() as low, Letter() as i), signs=(Sign(kind="<=") as first,)
+                ) as a,
+                Chain(sides=(Letter() as j, high), signs=(Sign(kind="<=") as second,)) as b,
+            ) if {i.text, j.text} <= set("ijkl"):
+                done[at] = Chain(a.span, (low, i, high), (first, second))
+                done[at + 1] = Chain(b.span, (low, j, high), (first, second))
+    return done
 
 
 def base_of(node: Syntax) -> Syntax:

@@ -14,7 +14,17 @@ from derivations.latex.parsing.lettering import base_of, is_mark, unraised
 from derivations.latex.reading.calls import apply, outer_scripts
 from derivations.latex.reading.context import Context, Stale
 from derivations.latex.reading.shapes import scalar
-from derivations.latex.syntax import Bracket, Command, Letter, Number, Product, Script, Syntax, walk
+from derivations.latex.syntax import (
+    Bracket,
+    Command,
+    Letter,
+    Number,
+    Product,
+    Script,
+    Syntax,
+    Word,
+    walk,
+)
 from derivations.terms import (
     Apply,
     At,
@@ -135,7 +145,10 @@ def variable(ctx: Context, node: Syntax) -> Variable:
 
 
 def operand_end(ctx: Context, run: Product, start: int) -> int:
-    """Where the operand of d/dx ends: after a bracket that closes it off, or with the product."""
+    """Where the operand of d/dx ends: with the product, unless a bracket or a call closes it off.
+
+    d/dx u(x) v(x) and d/dx (x + 1)(x − 1) are never cut short, for that is the usual mistake.
+    """
     factors = run.factors
     if start >= len(factors):
         raise LatexError("the derivative lacks its operand", factors[-1].span)
@@ -143,26 +156,23 @@ def operand_end(ctx: Context, run: Product, start: int) -> int:
         return len(factors)
     later = [at for at in range(start + 1, len(factors)) if is_derivative(factors[at])]
     last = later[0] - is_sign(factors[later[0] - 1]) if later else len(factors)
-    if isinstance(factors[start], Bracket):
-        first, closed = start + 1, True
-    elif bracket_at(run, start + 1, "(", "[") and ctx.mention(factors[start]):
-        first = start + 2
-        closed = first < last and (
-            is_sign(factors[first]) or first in run.gaps or not _is_call(run, first)
-        )
-    else:
-        first = next((at for at in range(start + 1, last) if is_mark(factors[at], r"\cdot")), last)
-        closed = False
+    first = start + 1 + _is_call(run, start)
     if first >= last or is_mark(factors[first], "/"):
         return last
-    if bracket_at(run, start, "(") and bracket_at(run, first, "("):
-        closed = False
-    other = ctx.choose(("the reach of a derivative", factors[start]))
-    return first if closed != bool(other) else last
+    apart = is_sign(factors[first]) or first in run.gaps
+    alike = bracket_at(run, first, "(") or _is_call(run, first)
+    closed = bracket_at(run, start, "[", "{") or (first > start + 1 and not alike)
+    if not (closed or (apart and (bracket_at(run, start, "(") or first > start + 1))):
+        return last
+    question = "the reach of a derivative", factors[start]
+    other = (ctx.open or first == start + 1) and ctx.choose(question)
+    return first if bool(closed) != bool(other) else last
 
 
 def _is_call(run: Product, at: int) -> bool:
-    return isinstance(run.factors[at], Letter) and bracket_at(run, at + 1, "(") is not None
+    return isinstance(base_of(run.factors[at]), Letter | Word) and bool(
+        bracket_at(run, at + 1, "(")
+    )
 
 
 def differentiate(ctx: Context, node: Syntax, variables: Sequence[Variable], sign: Sign) -> Term:

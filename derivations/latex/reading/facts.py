@@ -53,8 +53,9 @@ def _unused_squares(ctx: Context) -> list[Fact]:
 def _read_fact(ctx: Context, fact: Fact) -> Prop:
     prop = read_condition(ctx, fact.chain)
     limits = [q for q in fact.qualifiers if q.signs and q.signs[0].kind in ("!=", "<", ">")]
-    if limits:
-        prop = Implies(all_of([read_condition(ctx, limit) for limit in limits]), prop)
+    ranges = [q for q in fact.qualifiers if q.signs and q.signs[0].kind == "in" and not ctx.open]
+    if limits or ranges:
+        prop = Implies(all_of([read_condition(ctx, limit) for limit in (*limits, *ranges)]), prop)
     related = {side for other in ctx.scope.facts for side in _related(other)}
     for index in reversed(free_indices(prop)):
         usual = index.name in ctx.scope.evidence.indices and index.name not in ctx.scope.definitions

@@ -180,9 +180,6 @@ def read_function(ctx: Context, run: Product, at: int) -> tuple[Term, int] | Non
     if bracket is None or _takes_scripts(ctx, name, run.factors[at + 1]):
         end = at + 2 if bracket else _reach(ctx, run, at + 1, name)
         return _applied(ctx, name, head, span_of(run, at + 1, end)), end
-    if name in ("log", "ln") and _is_first_factor(ctx, run, at + 1):
-        end = _reach(ctx, run, at + 1, name)
-        return _applied(ctx, name, head, span_of(run, at + 1, end)), end
     term = _applied(ctx, name, head, bracket.body)
     return outer_scripts(ctx, term, run.factors[at + 1]), at + 2
 
@@ -191,13 +188,10 @@ def _takes_scripts(ctx: Context, name: str, factor: Syntax) -> bool:
     """Whether a power is within the function: log (1 − p)ⁿ mostly is, and log(x)² mostly not."""
     if not isinstance(factor, Script) or factor.sup is None or name not in ("log", "ln"):
         return False
+    if isinstance(factor.base, Bracket) and isinstance(factor.base.body, Letter):
+        return False
     squared = factor.sup == Number(factor.span, "2")
     return squared == bool(ctx.choose(("a power is inside the logarithm", factor)))
-
-
-def _is_first_factor(ctx: Context, run: Product, at: int) -> bool:
-    """log (a)(b) may be the logarithm of a product."""
-    return bracket_at(run, at + 1, "(") is not None and bool(ctx.choose(("log reaches on", at)))
 
 
 def _reach(ctx: Context, run: Product, start: int, name: str) -> int:
@@ -224,7 +218,7 @@ def _reach(ctx: Context, run: Product, start: int, name: str) -> int:
     options = (
         [ends[0], ends[-1]] if closed and not isinstance(first, Number) else [ends[-1], ends[0]]
     )
-    if isinstance(first, Number) and not ctx.open:
+    if not (ctx.open or closed):
         return options[0]
     return options[ctx.choose(("the reach of a function", first, second))]
 

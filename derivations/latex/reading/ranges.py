@@ -6,6 +6,7 @@ from derivations.latex.errors import LatexError
 from derivations.latex.naming.evidence import factors_of, items_of, limit_indices
 from derivations.latex.naming.operators import is_free_in
 from derivations.latex.naming.uses import mentions
+from derivations.latex.parsing.lettering import share_bounds
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.propositions import index_range
 from derivations.latex.reading.shapes import read_index
@@ -34,7 +35,7 @@ def read_ranges(ctx: Context, sign: Script, body: Syntax) -> tuple[list[Range], 
     ranges: list[Range] = []
     conditions: list[Chain] = []
     waiting: list[Letter] = []  # the i of `i, j = 1`
-    for item in items_of(sign.sub):
+    for item in share_bounds(items_of(sign.sub)):
         if not isinstance(item, Chain):
             letters = factors_of(item)
             if isinstance(item, Script) and ctx.mention(item) and ctx.open:
@@ -59,7 +60,7 @@ def read_ranges(ctx: Context, sign: Script, body: Syntax) -> tuple[list[Range], 
                 relate(first, *pair) for pair in zip(item.signs[1:], item.sides[2:], strict=True)
             ]
             waiting = []
-        elif len(item.sides) > 2 and not isinstance(first, Letter) and not taken:
+        elif len(item.sides) > 2 and not isinstance(first, Letter):
             ranges += _from_inequalities(item)
         else:
             waiting += [i for i in limit_indices(item) if _is_new(ctx, i, item, taken)]
