@@ -8,6 +8,8 @@ from derivations import terms as t
 from derivations.refuter.domains import domains
 from derivations.terms import Node, Prop, Symbol, free, walk
 
+_ANALYTIC = {"exp", "log", "log_base", "sin", "cos", "tan", "sinh", "cosh", "tanh", "sigmoid"}
+
 
 class Case:
     """`conclusion` should hold wherever the `facts` and the `premises` do.
@@ -79,6 +81,16 @@ class Case:
             return depths[node]
 
         return max(3, 1 + max(map(depth, (self.conclusion, *self.premises))))
+
+
+def has_kink(node: Node) -> bool:
+    """Whether the node may follow one formula in one region, and another elsewhere."""
+    match node:
+        case t.Apply(name):
+            return name not in _ANALYTIC
+        case t.Pow(base, exponent):
+            return base != t.E and not t.is_integer(exponent, set())
+    return isinstance(node, t.Cases | t.Norm)
 
 
 def cases(statement: Prop, facts: Sequence[Prop]) -> list[Case]:

@@ -189,6 +189,8 @@ class Point:
         elif low is None and not domain.declared_integer:
             low = ZERO if high is None else min(ZERO, high)
         if low is not None and high is not None:
+            if low < 1 < high - 8 and symbol in self.case.positions and self.chance.random() < 0.7:
+                low, high = ONE, ONE + 1  # It may have to lie inside a small matrix.
             return low + self.chance.randint(0, max(0, int((high - low).p)))
         x = x if abs(x) < 3 else fmpq(x.p % 11 - 5)
         return low + abs(x) if low is not None else high - abs(x) if high is not None else x

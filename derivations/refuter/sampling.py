@@ -9,7 +9,7 @@ from typing import TypeAlias
 from flint import fmpq
 
 from derivations import terms as t
-from derivations.refuter.case import Case
+from derivations.refuter.case import Case, has_kink
 from derivations.refuter.numbers import Undefined
 from derivations.refuter.point import Key, Palette, Point
 from derivations.refuter.scope import Scope
@@ -171,6 +171,10 @@ class Sampler:
             )
         for sizes in [(4,) * letters, (5,) * letters, *self.beyond_sizes()]:
             yield self._placed(sizes, drawing(SIGNED, chance))
+        case = self.case
+        plain = isinstance(case.conclusion, t.Relation) and case.conclusion.sign == "="
+        if plain and not case.domains.general and not any(map(has_kink, case.nodes)):
+            return  # An analytic equation that holds here holds further away too.
         pools = (distant, SMALL, SIGNED, FRACTIONS, WIDE, TINY, POSITIVE, CORNERS)
         for turn, sizes in zip(range(96), cycle(small[:7] if letters < 3 else small[::5])):
             mixed = turn // len(pools) % 2

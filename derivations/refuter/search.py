@@ -9,7 +9,7 @@ from random import Random
 from flint import ctx
 
 from derivations import terms as t
-from derivations.refuter.case import Case, cases
+from derivations.refuter.case import Case, cases, has_kink
 from derivations.refuter.counterexample import Counterexample
 from derivations.refuter.matrices import Matrix
 from derivations.refuter.numbers import PRECISION, Singular, Undecided, Undefined
@@ -32,12 +32,12 @@ from derivations.terms import (
 
 
 class Effort(Enum):
-    """How many witnesses in general position are enough, how many points may be tried to find
-    one, and after how much work no further point is tried once there is a witness."""
+    """How many witnesses in general position are enough, how many points may be tried for them,
+    and after how much work no further point is begun, with a witness and without one."""
 
-    GLANCE = (1, 6, 0)
-    QUICK = (2, 20, 1_000)
-    THOROUGH = (4, 60, 60_000)
+    GLANCE = (1, 6, 0, 5_000)
+    QUICK = (2, 20, 1_000, 30_000)
+    THOROUGH = (4, 60, 60_000, 150_000)
 
 
 @dataclass(frozen=True)
@@ -126,30 +126,29 @@ def _search(case: Case, budget: Budget, effort: Effort) -> Search:
 
 def _points(sampler: Sampler, record: _Record, effort: Effort) -> Iterator[Point]:
     """Points for as long as the record leaves a reason to go on."""
-    enough, patience, work = effort.value
-    case, budget = sampler.case, sampler.budget
+    enough, patience, ample, utmost = effort.value
+    case, budget, generic = sampler.case, sampler.budget, sampler.generic()
+    start = budget.left
+
+    def is_spent() -> bool:
+        return start - budget.left > (ample if record.generic_witnesses else utmost)
+
     if not case.symbols and not case.sizes:
-        yield next(sampler.generic())
+        yield next(generic)
         record.complete = True
         return
-    stop = budget.left - work
-    generic = sampler.generic()
     for point in islice(generic, patience):
         yield point
-        if record.generic_witnesses >= enough or (record.generic_witnesses and budget.left < stop):
+        if record.generic_witnesses >= enough or is_spent() or start - budget.left > utmost // 2:
             break
     if effort is Effort.GLANCE:
         return
-    if not is_equation(case.conclusion):
+    if not is_equation(case.conclusion) and start - budget.left < utmost:
         yield from sampler.edges()
-    # A quick search goes on only to settle whether the claim exists at all, or only degenerately.
     for point in chain(sampler.special(), islice(generic, 10)):
-        if effort is Effort.QUICK and record.witnesses:
-            if record.generic_witnesses or not record.generic_failures:
-                return
-        elif record.generic_witnesses and budget.left < stop:
-            return
-        if budget.left < stop - 100_000:
+        # A quick search goes on only to settle whether the claim exists, and not just degenerately.
+        settled = record.generic_witnesses or (record.witnesses and not record.generic_failures)
+        if is_spent() or (effort is Effort.QUICK and settled):
             return
         yield point
     record.complete = True
@@ -168,18 +167,14 @@ def _obstacle(record: _Record) -> str:
 
 def _everywhere(case: Case, record: _Record, failures: list[Undefined]) -> bool:
     """Whether zeros at all those points show a zero everywhere, as they do for an analytic term."""
-    kinks = {"abs", "sign", "floor", "ceil", "max", "min", "relu"}
     if not record.complete or record.obstacle or len(failures) < 5:
         return False
     if not all(isinstance(error, Singular) and error.term for error in failures):
         return False
     if case.sizes and case.constants and case.constants[-1] >= LARGEST_SIZE:
         return False
-    return not any(
-        isinstance(node, t.Cases | t.Call | t.Expect)
-        or (isinstance(node, t.Apply) and node.name in kinks)
-        for node in walk(*{error.term for error in failures if error.term})
-    )
+    nodes = walk(*{error.term for error in failures if error.term})
+    return not any(has_kink(node) or isinstance(node, t.Call | t.Expect) for node in nodes)
 
 
 def _cause(error: Undefined) -> str:

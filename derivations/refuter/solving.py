@@ -117,8 +117,11 @@ class Solver:
         changed = self._changed(values)
         original = {key: self.point.values[key] for key in changed}
         self.point.values.update(changed)
+        left = self.point.budget.left
         try:
-            return residuals()
+            found = residuals()
+            self.point.budget.spend(left - self.point.budget.left)  # These numbers cost double.
+            return found
         except Undefined:
             return [CURVED]
         finally:

@@ -15,7 +15,7 @@ from derivations.prover.inequalities.quadratic import less_squares, recentred, w
 from derivations.prover.inequalities.search import MAX_DEPTH, Search
 from derivations.prover.inequalities.summands import member_bounds
 from derivations.prover.knowledge import Knowledge
-from derivations.prover.matrix_laws import MatrixLaws
+from derivations.prover.matrices.laws import MatrixLaws
 
 DEFINITE = {"positive definite": True, "positive semidefinite": False}
 SIDE_DEPTH = 2  # for what is only asked in passing
