@@ -89,6 +89,7 @@ def _equal_forms(
             scalars = (Fact(scalar, NULL) for scalar in laws.system.scalars)
             yield "matrix laws", form, known.assuming(*scalars) if laws.system.scalars else known
         doubts += laws.system.doubts
+        doubts += [a.poly for a in goal.atoms if a.kind is Kind.DET and len(goal.terms) == 1]
     for rewritten in rewritings(form, known):
         yield "hypotheses", rewritten, known
 
@@ -106,6 +107,11 @@ def _sufficient(goal: Poly, known: Knowledge) -> Iterator[tuple[str, Poly]]:
             yield "squares of both sides", left * left - right * right
     if laws and goal.indices and len(goal.terms) < 8 and (total := _sum_of_squares(goal, known)):
         yield "sum of squares", total
+    if not goal.indices and Kind.SUM not in kinds and any(map(universals, laws.values())):
+        # From c v = 0 and v ≠ 0 it follows that c = 0, by way of c vᵀv.
+        for fact in known.unguarded:
+            if fact.signs == NONZERO and not fact.poly.indices and Kind.SUM in fact.poly.uses:
+                yield "hypotheses", goal * fact.poly * fact.poly
     if Kind.SUM in kinds and (laws or Kind.SIGN in goal.uses) and (summand := _summand(goal)):
         yield "term by term", summand
 
@@ -145,6 +151,10 @@ def _cases(goal: Poly, known: Knowledge, doubts: list[Poly]) -> list[Fact]:
             factors = zero_factors(instance.poly, others)
             if len(factors) > 1 and not any(known.signs(factor) == NULL for factor in factors):
                 return [Fact(factor, NULL) for factor in factors]
+    for doubt in doubts:
+        for factor in zero_factors(doubt, others) if not universals(doubt) else ():
+            if known.signs(factor) != NULL:
+                return [Fact(factor, NONZERO), Fact(factor, NULL)]
     guards = [known.settle(fact.guard) for fact in known.facts if not fact.guard.indices]
     for poly in (goal, *laws, *guards):
         for atom in sorted(_switches(poly)):
@@ -153,10 +163,6 @@ def _cases(goal: Poly, known: Knowledge, doubts: list[Poly]) -> list[Fact]:
                 possible = [signs for signs in parts if signs & known.signs(atom.args[0])]
                 if len(possible) > 1:
                     return [Fact(atom.args[0], signs) for signs in possible]
-    for doubt in doubts:
-        for factor in zero_factors(doubt, others) if not universals(doubt) else ():
-            if known.signs(factor) != NULL:
-                return [Fact(factor, NONZERO), Fact(factor, NULL)]
     return []
 
 

@@ -123,16 +123,22 @@ def anchor(index: Atom, body: Poly, others: Set[Atom]) -> tuple[int, Poly]:
         if index not in atom.indices or atom.kind in _UNANCHORED:
             continue
         name = atom.label.symbol.name if atom.kind is Kind.ENTRY else f"\uffff{atom.kind:02}"
-        for arg in atom.args:
+        for position, arg in enumerate(atom.args):
             if arg == index.poly:
-                found.append((False, name, False, False, 0, 1, ZERO))
+                found.append((False, (name, position), False, False, 0, 1, ZERO))
             elif (value := solved_for(index, arg)) is not None and value.indices <= body.indices:
                 direction = int(arg.coefficient(index))
                 shift = value.scaled(-direction)
                 if others.isdisjoint(shift.indices):
                     sliding = direction == 1 and bool(shift.indices)
-                    order = sliding, name, shift.value is None, direction < 0, shift.offset
+                    order = (
+                        sliding,
+                        (name, position),
+                        shift.value is None,
+                        direction < 0,
+                        shift.offset,
+                    )
                     found.append((*order, direction, shift))
     if any(exponent < 0 and atom == index for m in body.terms for atom, exponent in m):
-        found.append((False, f"\uffff{Kind.GROUP:02}", False, False, 0, 1, ZERO))
+        found.append((False, (f"\uffff{Kind.GROUP:02}", 0), False, False, 0, 1, ZERO))
     return min(found)[-2:] if found else (1, ZERO)

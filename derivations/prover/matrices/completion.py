@@ -14,6 +14,7 @@ from derivations.prover.knowledge import Knowledge
 from derivations.prover.matrices.words import Word, Words, columns, rows, trace, transpose
 
 MAX_LENGTH = 12
+Order = list[tuple[int, int, list[tuple[int, Atom]]]]
 
 
 @remembered
@@ -24,10 +25,13 @@ def segments(word: Word) -> list[Word]:
 
 
 @remembered
-def order(word: Word) -> list[tuple[int, int, Word]]:
-    """Rules shorten the longest run of matrices. So XᵀX outweighs Xᵀ1 1ᵀX, which falls apart."""
+def order(word: Word) -> Order:
+    """Rules shorten the longest run of matrices. So XᵀX outweighs Xᵀ1 1ᵀX, which falls apart.
+    Of two letters, an inverse outweighs those that it is made of."""
     keys = [
-        (len(s) - (rows(s) == ONE) - (columns(s) == ONE), len(s), s) for s in segments(word) if s
+        (len(s) - (rows(s) == ONE) - (columns(s) == ONE), len(s), [(a.height, a) for a in s])
+        for s in segments(word)
+        if s
     ]
     return sorted(keys, reverse=True)
 

@@ -19,7 +19,7 @@ from derivations.prover.algebra.signs import NULL
 from derivations.prover.elimination import equations
 from derivations.prover.facts import Fact
 from derivations.prover.knowledge import Knowledge, variables
-from derivations.prover.matrices.completion import System, combined, framed, order
+from derivations.prover.matrices.completion import Order, System, combined, framed, order
 from derivations.prover.matrices.determinants import Determinants
 from derivations.prover.matrices.words import (
     Word,
@@ -122,7 +122,7 @@ class MatrixLaws:
         if not options:
             return trace(word, size)
 
-        def result(option: tuple[Word, Words]) -> list[list[tuple[int, int, Word]]]:
+        def result(option: tuple[Word, Words]) -> list[Order]:
             return sorted((order(_turns(other)[0]) for other in option[1]), reverse=True)
 
         turn, words = min(options, key=result)
