@@ -45,10 +45,8 @@ class Run:
 
     @property
     def as_expected(self) -> bool:
-        """Where the rank is deficient, descent may rightly end at another of the many minima."""
-        check = self.cross_check
-        fine = ("agrees", "inconclusive") if check and check.solution.deficient else ("agrees",)
-        return self.derivation.as_expected and (check is None or check.outcome in fine)
+        agrees = self.cross_check is None or self.cross_check.outcome == "agrees"
+        return agrees and self.derivation.as_expected
 
 
 _ROWS = (
