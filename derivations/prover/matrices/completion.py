@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush
 from itertools import chain, count, pairwise
 
-from derivations.prover.algebra.polynomials import ONE, Atom, Poly
+from derivations.prover.algebra.polynomials import ONE, ZERO, Atom, Poly
 from derivations.prover.algebra.quotients import cancelled, power
 from derivations.prover.algebra.workspace import remembered, spend
 from derivations.prover.knowledge import Knowledge
