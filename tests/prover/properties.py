@@ -149,7 +149,7 @@ def main(first, last):
         except Exception as error:
             TALLY["failures"] += 1
             print(seed, repr(error), flush=True)
-        if (seed + 1) % 5000 == 0 or seed + 1 == last:
+        if (seed + 1) % 1000 == 0 or seed + 1 == last:
             print(seed + 1 - first, "cases", dict(TALLY), flush=True)
 
 
