@@ -70,14 +70,27 @@ class Context:
         return Context(self.memory, replace(self.link, left=left, right=right))
 
     @property
+    def is_update(self) -> bool:
+        """Whether it reads k = k + 1."""
+        link = self.link
+        if link.previous or not isinstance(link.left.node, s.Letter) or self.all_definitions:
+            return False
+        first = link.right.node.terms[0] if isinstance(link.right.node, s.Terms) else None
+        return first == link.left.node
+
+    @property
     def is_new(self) -> bool:
         """Whether it says something of a name of which nothing is known that could prove it."""
+        if self.link.is_bound:
+            return True
         name = latex.name_of(self.link.left.node, self.memory.scope)
-        if name is None or (self.link.is_equation and not self.naming):
+        if name is None:
             return False
+        if self.link.is_equation and not self.naming:
+            return self.is_update
         if self.link.is_inner and not self.link.is_equation:
             return False
-        keys = [_naming(note).key for note in self._definitions(name)]
+        keys = [note.naming.key for note in self._definitions(name)]
         is_defined = any(self.naming.key.startswith(key) for key in keys) if self.naming else keys
         return not (is_defined or self.equations or self.formulas)
 
@@ -100,7 +113,7 @@ class Context:
             yield Attempt(self._unfolded(left, right, everything=True), formulas=formulas)
         for rank in (1, 2):
             yield Attempt(self._unfolded(self.left, self.right, rank=rank))
-        direct = tuple(note for note in needed.definitions if _naming(note).name in self.names)
+        direct = tuple(note for note in needed.definitions if note.naming.name in self.names)
         if direct != needed.definitions:
             yield Attempt(direct, shallow=self.link.differentiates)
 
@@ -143,20 +156,20 @@ class Context:
                 note
                 for name in sorted((sides[0] | sides[1] if everything else lone) - done)
                 for note in self._definitions(name, chosen, rank)
-                if name in lone or not note.is_value or forms.has_matrix(_naming(note).body)
+                if name in lone or not note.is_value or forms.has_matrix(note.naming.body)
                 if name in self.left ^ self.right or not self._is_model(note)
                 if not self.is_weak(note) or self._fits(note, sides[0] | sides[1])
             ]
             if not options:
                 break
-            name = _naming(max(options, key=lambda note: note.position)).name
+            name = max(options, key=lambda note: note.position).naming.name
             done.add(name)
             for note in options:
-                if _naming(note).name == name:
+                if note.naming.name == name:
                     chosen.append(note)
                     for side in sides:
                         side |= note.names if name in side else set()
-        return tuple(sorted(chosen, key=lambda note: (note.position, _naming(note).key)))
+        return tuple(sorted(chosen, key=lambda note: (note.position, note.naming.key)))
 
     def _definitions(self, name: str, chosen: Sequence[Note] = (), rank: int = 0) -> list[Note]:
         """A definition for each use of the name (x, x_i, x_1) that closes no circle."""
@@ -164,8 +177,10 @@ class Context:
             self._known[name] = self.memory.definitions(name, self.link)
         uses: dict[str, list[Note]] = {}
         for note in self._known[name]:
+            if self.link.differentiates and note.link and note.link.first in self.memory.solutions:
+                continue
             if not self._is_own(note) and name not in _reach(note.names, chosen):
-                uses.setdefault(_naming(note).key, []).append(note)
+                uses.setdefault(note.naming.key, []).append(note)
         return [notes[min(rank, len(notes) - 1)] for notes in uses.values()]
 
     def _is_model(self, note: Note) -> bool:
@@ -175,11 +190,14 @@ class Context:
 
     def _fits(self, note: Note, names: Set[str]) -> bool:
         """Whether an old definition is about the symbols at hand, and not about another example."""
-        return bool(_naming(note).parameters) or 2 * len(note.names & names) >= len(note.names)
+        naming = note.naming
+        if naming.parameters or (self.link.differentiates and naming.name in self.left - self.right):
+            return True
+        return 3 * len(note.names - names) <= len(note.names) and not naming.key[-1].isdigit()
 
     def _is_own(self, note: Note) -> bool:
         """Whether the note comes from the very chain that is being judged."""
-        return note.link is not None and note.link.origin is self.link.origin
+        return note.link is not None and note.link.first is self.link.first
 
     @cached_property
     def _recalled(self) -> list[Note]:
@@ -192,7 +210,7 @@ class Context:
         found: dict[s.Syntax, Note] = {}
         sides = self.link.chain.sides
         for note in self._recalled:
-            old, new = _equation(note).sides
+            old, new = note.chain.sides
             if old not in found and forms.is_quantity(old) and not forms.is_zero(new):
                 left, right = (forms.rewritten(side, old, new) != side for side in sides)
                 if left != right:
@@ -205,8 +223,11 @@ class Context:
         reached = _reach(self.names, self.all_definitions)
 
         def bears(note: Note) -> bool:
+            if self.is_drawn_from(note):
+                return True
             if self.link.is_inner:
-                is_needed = _is_constraint(note) or note.names & (self.left ^ self.right)
+                is_lemma = not isinstance(note.chain.sides[0], s.Terms) or forms.is_zero(note.chain.sides[1])
+                is_needed = _is_constraint(note) or (is_lemma and note.names & (self.left ^ self.right))
                 return bool(is_needed) and note.names <= reached
             if self.naming and self.naming.name not in note.names:
                 return False
@@ -223,12 +244,19 @@ class Context:
         useful = (note for note in dict.fromkeys(notes) if note.link not in self.memory.identities)
         return tuple(islice(useful, MAX_EQUATIONS))
 
+    def is_drawn_from(self, note: Note) -> bool:
+        """Whether an arrow or a "hence" ties the relation to the one just before it."""
+        link = self.link
+        if link.is_inner or note.position != link.number or note.age(link) > SUPPOSITION:
+            return False
+        return link.line.tone is Tone.CONCLUDES and not (self.naming and self.naming.parameters)
+
     def readings(self, attempt: Attempt, chain: s.Chain | None = None) -> Iterator[Reading]:
         """The readings of the relation, or of a variant of it."""
         chain = chain or self.link.chain
         left, right = self._sides(chain, attempt.formulas)
         found = latex.readings(s.relate(left, chain.signs[0], right), self.scope(attempt))
-        return islice(found, MAX_READINGS)
+        return islice(found, MAX_READINGS // 2 if attempt.equations else MAX_READINGS)
 
     def sides(self, attempt: Attempt) -> tuple[s.Syntax, ...]:
         return self._sides(self.link.chain, attempt.formulas)
@@ -236,13 +264,13 @@ class Context:
     def unknowns(self, attempt: Attempt, *nodes: s.Syntax) -> frozenset[str]:
         """The symbols that are left in the nodes once the attempt's definitions are put in."""
         names = _reach(frozenset().union(*map(self.memory.names, nodes)), attempt.definitions)
-        defined = {_naming(note).name for note in attempt.definitions}
+        defined = {note.naming.name for note in attempt.definitions}
         return names - defined - self.memory.scope.evidence.indices
 
     def _sides(self, chain: s.Chain, formulas: Iterable[Note]) -> tuple[s.Syntax, ...]:
         sides = chain.sides
         for note in formulas:
-            sides = forms.rewritten(sides, *_equation(note).sides)
+            sides = forms.rewritten(sides, *note.chain.sides)
         return sides
 
     def scope(self, attempt: Attempt) -> latex.Scope:
@@ -255,13 +283,13 @@ class Context:
             for note in (*kinds, *attempt.definitions, *usable[:MAX_FACTS], *attempt.equations):
                 scope.add(note.said)
             for name in names:
-                if any(_naming(note).parameters for note in self._definitions(name)):
+                if any(note.naming.parameters for note in self._definitions(name)):
                     scope.functions.add(name)
         return self._scopes[attempt]
 
     def _kinds(self, name: str, attempt: Attempt) -> Iterator[Note]:
         """One note of each kind. "A matrix" does not shadow "an n × m matrix"."""
-        is_defined = any(_naming(note).key == name for note in attempt.definitions)
+        is_defined = any(note.naming.key == name for note in attempt.definitions)
         old_shapes = attempt.old_shapes and not is_defined
         found: dict[object, Note] = {}
         for note in self.memory.kinds(name, self.link):
@@ -278,8 +306,8 @@ class Context:
     def is_loose(self, attempt: Attempt) -> bool:
         """Whether a function's formula has none of its parameters, as in L(W) = w²."""
         for note in attempt.definitions:
-            letters = _letters(*_naming(note).parameters)
-            bodies = (_naming(other).body for other in attempt.definitions)
+            letters = _letters(*note.naming.parameters)
+            bodies = (other.naming.body for other in attempt.definitions)
             if letters and letters.isdisjoint(_letters(*bodies)):
                 return True
         return False
@@ -298,7 +326,7 @@ def _reach(names: Iterable[str], definitions: Sequence[Note]) -> frozenset[str]:
     """The names, and all that their definitions mention in turn."""
     reached = frozenset(names)
     while True:
-        more = reached.union(*(note.names for note in definitions if _naming(note).name in reached))
+        more = reached.union(*(note.names for note in definitions if note.naming.name in reached))
         if more == reached:
             return reached
         reached = more
@@ -308,16 +336,6 @@ def _letters(*nodes: s.Syntax) -> set[str]:
     return {part.text for node in nodes for part in s.walk(node) if isinstance(part, s.Letter)}
 
 
-def _naming(note: Note) -> Naming:
-    assert isinstance(note.said, Naming)
-    return note.said
-
-
 def _is_constraint(note: Note) -> bool:
     """Whether an equation is as short as WᵀW = I, of the kind that is used without a word."""
     return len(note.names) <= 3
-
-
-def _equation(note: Note) -> s.Chain:
-    assert isinstance(note.said, Fact)
-    return note.said.chain

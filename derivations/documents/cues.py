@@ -121,7 +121,7 @@ _COPULA = re.compile(
 # What ends the phrase around a symbol. "With" starts a phrase that still describes it.
 _LIMIT = _words(
     r"of|for|in|on|at|to|by|from|over|than|that|which|whose|where|when|if|as|so|then|times|between"
-    r"|is|are|be|has|have|not|but|or|given|into|under|and (?:an?|the|let|we)",
+    r"|is|are|be|has|have|not|but|or|given|into|under|and (?:an?|the|let|we)|and(?=\s*$|\s*⟦)",
     r"[.,;:()，。；：（）\n⟦⟧⟨⟩]|[与和对把将在由]",
 )
 _DENIAL = _words("not|no|never|necessarily", "不(?!为零)|未必|是否")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derivations import terms as t
-from derivations.documents import evidence, forms, trial
+from derivations.documents import evidence, forms, near_misses, trial
 from derivations.documents.context import Attempt, Context
 from derivations.documents.cues import Tone
 from derivations.documents.finding import Finding
@@ -94,6 +94,8 @@ class _Judge:
         context = Context(self.memory, link)
         if context.is_new:
             return self._stipulation(context)
+        if context.naming and link.line.tone is Tone.CONCLUDES and context.equations:
+            self.memory.solutions.add(link)
         outcomes = trial.outcomes(context)
         if outcomes[-1].verdict is Verdict.PROVED:
             return self._proof(link, outcomes)
@@ -113,7 +115,7 @@ class _Judge:
             finding = _finding(link, Verdict.CONDITIONAL, f"this step holds if {condition}")
             return replace(finding, conditions=(condition,))
         for note in attempt.equations + attempt.formulas:
-            if note.link and note.said.chain == link.chain and not self._is_proved(note.link):
+            if note.link and note.chain == link.chain and not self._is_proved(note.link):
                 return _finding(link, Verdict.GIVEN, f"it repeats {note.link.where}")
         needs_nothing = not attempt.notes or (
             link.differentiates and not attempt.equations + attempt.formulas
@@ -161,13 +163,15 @@ class _Judge:
                 )
         is_definition = context.naming and not link.is_inner
         if not is_definition and evidence.is_ill_formed(context, outcomes):
-            miss = evidence.suggestion(context, outcomes[0])
+            miss = near_misses.suggestion(context, outcomes[0])
             return self._alarm(link, outcomes[0], miss)
         if (is_definition or not context.right) and (fault := trial.fault_of_form(context)):
             return _finding(link, Verdict.ILL_FORMED, fault)
         if failures and (alarm := self._refutation(context, outcomes, failures)):
             return alarm
-        if not link.is_inner and _is_stipulated(context) or link.is_inner and link.has_zero_side:
+        if (not link.is_inner and _is_stipulated(context)) or (
+            link.is_inner and link.has_zero_side
+        ):
             return _finding(link, Verdict.GIVEN, _role(context))
         return _finding(link, Verdict.UNCHECKED, _doubt(context, outcomes))
 
@@ -183,13 +187,13 @@ class _Judge:
             finding = _finding(link, Verdict.CONDITIONAL, f"this step holds if {assumption.text}")
             return replace(finding, conditions=(assumption.text,))
         if plain:
-            return self._alarm(link, plain, evidence.suggestion(context, plain))
+            return self._alarm(link, plain, near_misses.suggestion(context, plain))
         for outcome in suspects:
-            if miss := evidence.near_miss(context, outcome):
+            if miss := near_misses.near_miss(context, outcome):
                 return self._alarm(link, outcome, miss)
         return None
 
-    def _alarm(self, link: Link, outcome: Outcome, miss: evidence.NearMiss | None) -> Finding:
+    def _alarm(self, link: Link, outcome: Outcome, miss: near_misses.NearMiss | None) -> Finding:
         result = outcome.result
         verdict = Verdict.ILL_FORMED if outcome.is_misshapen else result.verdict
         finding = _spanned(_finding(link, verdict, result.message), link, outcome.attempt)

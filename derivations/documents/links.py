@@ -24,21 +24,37 @@ class Side(NamedTuple):
 
 @dataclass(eq=False)
 class Link:
-    """One relation. `origin` is the first of the sides that `=` signs join to its left side."""
+    """One relation. It `differentiates` if there is a derivative in its chain up to here."""
 
     number: int
     line: Line
     left: Side
     sign: s.Sign
     right: Side
-    origin: s.Syntax
     differentiates: bool
     previous: Link | None = field(default=None, repr=False)
     next: Link | None = field(default=None, repr=False)
+    first: Link = field(init=False, repr=False)
 
     @property
     def chain(self) -> s.Chain:
         return s.relate(self.left.node, self.sign, self.right.node)
+
+    def __post_init__(self) -> None:
+        self.first = self.previous.first if self.previous and self.previous.is_equation else self
+
+    @property
+    def origin(self) -> s.Syntax:
+        """The first of the sides that `=` signs join to the left one."""
+        return self.first.left.node
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether it is one half of a range such as 0 < p < 1."""
+        first, second = (self, self.next) if self.next else (self.previous, self)
+        if not first or not second or first.previous or second.next:
+            return False
+        return not (first.is_equation or second.is_equation) and forms.is_symbols(first.right.node)
 
     @property
     def is_equation(self) -> bool:
@@ -46,11 +62,8 @@ class Link:
 
     @property
     def is_inner(self) -> bool:
-        """Whether it carries on a calculation, and so claims something. 0 < p < 1 does not."""
-        if self.previous is None or self.sign.defines:
-            return False
-        is_between = not (self.is_equation or self.previous.is_equation or self.previous.previous)
-        return not (is_between and forms.is_symbols(self.left.node))
+        """Whether it carries on a calculation, and so claims something."""
+        return self.previous is not None and not self.sign.defines and not self.is_bound
 
     @property
     def has_zero_side(self) -> bool:
@@ -71,12 +84,11 @@ def links_of(lines: Iterable[Line]) -> list[Link]:
         for sign, right in zip(line.chain.signs, others, strict=True):
             if previous and previous.sign.kind not in _CALCULATING:
                 previous = None
-            origin = previous.origin if previous and previous.is_equation else left.node
             differentiates = (
                 previous.differentiates if previous else forms.differentiates(left.node)
             )
             differentiates |= forms.differentiates(right.node)
-            link = Link(len(links), line, left, sign, right, origin, differentiates, previous)
+            link = Link(len(links), line, left, sign, right, differentiates, previous)
             if previous:
                 previous.next = link
             links.append(link)

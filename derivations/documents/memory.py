@@ -48,6 +48,16 @@ class Note:
         return 0.0 if self.line.is_stated else abs(link.line.time - self.line.time)
 
     @property
+    def naming(self) -> Naming:
+        assert isinstance(self.said, Naming)
+        return self.said
+
+    @property
+    def chain(self) -> s.Chain:
+        assert isinstance(self.said, Fact)
+        return self.said.chain
+
+    @property
     def is_value(self) -> bool:
         """Whether it gives a symbol a value for one example, rather than a meaning."""
         return self.lifetime <= VALUE
@@ -85,11 +95,12 @@ class _Shelf:
 
 
 class Memory:
-    """`identities` and `faulty` fill as links are judged: they need no help, or got an alarm."""
+    """Three sets fill as links are judged: those that needed nothing, that solve, that are wrong."""
 
     def __init__(self, narrative: Narrative, links: Sequence[Link]) -> None:
         self.lines = narrative.lines
         self.identities: set[Link] = set()
+        self.solutions: set[Link] = set()
         self.faulty: set[Link] = set()
         self.scope = latex.Scope(open_world=True)
         for formula in narrative.parsed:
@@ -160,7 +171,7 @@ class Memory:
         notes = self._explaining(self._facts.after(name, link), link)
         newest: dict[object, Note] = {}
         for note in notes + self._facts.before(name, link):
-            chain = note.said.chain  # type: ignore[union-attr]
+            chain = note.chain
             newest.setdefault(chain if chain.signs[0].kind == "=" else _bounded(chain), note)
         return list(newest.values())
 
@@ -213,11 +224,11 @@ class Memory:
             return
         rest = link.next if link.next and link.next.is_equation else None
         is_last = rest is None or forms.is_zero(rest.right.node)
-        if link.previous is None or link.left.node is link.origin or is_last:
+        if link.first is link or is_last:
             chain = s.relate(link.origin, link.sign, link.right.node)
             if not (link.is_inner and forms.is_zero(link.right.node) and self.naming(*chain.sides)):
                 self._file_chain(chain, line, after, link=link)
-        if link.left.node is not link.origin:
+        if link.first is not link:
             if (naming := self.naming(link.left.node, link.right.node)) is None:
                 if rest is None and len(self.names(link.right.node)) <= 1:
                     self._file_chain(link.chain, line, after, link=link)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from derivations import terms as t
 from derivations.documents import forms
@@ -12,7 +13,9 @@ from derivations.latex import DoubtfulShape, LatexError, Reading
 from derivations.latex import syntax as s
 from derivations.verdicts import Result, Verdict, decide_readings, is_provable
 
-MAX_ATTEMPTS = 10
+MAX_ATTEMPTS = 8
+# Earlier equations are a guess at what the author used, and often contradict each other.
+WORK, GUESS_WORK = 400_000, 120_000
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,23 @@ class Outcome:
     @property
     def fails(self) -> bool:
         return self.verdict.is_alarm or self.is_misshapen
+
+    @cached_property
+    def unfolded(self) -> t.Claim | None:
+        """The claim that was refuted, with its definitions put in."""
+        is_refuted = self.reading and self.verdict is Verdict.REFUTED
+        return t.unfold(self.reading.claim) if self.reading and is_refuted else None
+
+    @cached_property
+    def symbols(self) -> tuple[frozenset[t.Symbol], frozenset[t.Symbol]]:
+        """The unknowns of each side of that claim. A size counts for both, if both have others."""
+        assert self.unfolded is not None
+        statement = self.unfolded.statement
+        first, *others = next(p for p in t.walk(statement) if not isinstance(p, t.And)).children
+        left, right = t.free(first), t.free(*others)
+        sizes = t.size_symbols(statement)
+        shared = (left | right) & sizes if left - sizes and right - sizes else frozenset()
+        return left | shared, right | shared
 
 
 def outcomes(context: Context) -> list[Outcome]:
@@ -70,7 +90,7 @@ def _decided(context: Context, attempt: Attempt, chain: s.Chain | None) -> Outco
             yield reading.claim
 
     try:
-        result = decide_readings(claims())
+        result = decide_readings(claims(), work=GUESS_WORK if attempt.equations else WORK)
     except t.DerivationsError as error:
         return Outcome(attempt, failure(error), is_misshapen=isinstance(error, DoubtfulShape))
     return Outcome(attempt, result, readings[result.claim])

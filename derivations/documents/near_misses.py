@@ -1,0 +1,175 @@
+"""The search for one small edit that makes a failing relation provable.
+
+Each edit has to be read and tried, so the search starts only where one edit could be enough.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from derivations import latex
+from derivations import terms as t
+from derivations.documents import forms
+from derivations.documents.context import Attempt, Context
+from derivations.documents.links import Side
+from derivations.documents.trial import Outcome
+from derivations.latex import syntax as s
+from derivations.verdicts import Fix, find_fix, recompute
+
+# The likeliest slips come first. All are tried only if both sides have the same symbols.
+FEW_EDITS, MANY_EDITS = 30, 200
+# An edit costs as much as the step is long, so a long step gets fewer.
+MAX_SEARCH_WEIGHT = 6_000
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    """The relation is proved once its `side` is edited."""
+
+    side: Side
+    fix: Fix
+
+
+def suggestion(context: Context, outcome: Outcome) -> NearMiss | None:
+    """A fix for a relation that is known to be wrong: the right digits, or a likely edit."""
+    right = context.link.right
+    if not context.right and (fix := _Variants(context, outcome, right).recomputed()):
+        return NearMiss(right, fix)
+    return _search(context, outcome, FEW_EDITS)
+
+
+def near_miss(context: Context, outcome: Outcome) -> NearMiss | None:
+    """A fix that shows that the relation was meant to hold."""
+    if outcome.unfolded is None:
+        return _search(context, outcome, FEW_EDITS)
+    left, right = outcome.symbols
+    is_even = left == right or bool(outcome.attempt.equations) or context.link.differentiates
+    edits = MANY_EDITS if is_even or _lonely(outcome) else FEW_EDITS
+    affordable = MAX_SEARCH_WEIGHT // outcome.unfolded.statement.weight
+    return _search(context, outcome, min(edits, max(FEW_EDITS, affordable)))
+
+
+def _search(context: Context, outcome: Outcome, edits: int) -> NearMiss | None:
+    """A slip is likelier on the right, which is the side that the author worked out."""
+    link = context.link
+    sides = [(link.right, edits), (link.left, edits // 3)]
+    for side, count in sides[:1] if context.naming else sides:
+        if fix := _Variants(context, outcome, side).edited(count):
+            return NearMiss(side, fix)
+    return None
+
+
+def is_close(context: Context, outcome: Outcome) -> bool:
+    """Whether one edit could be enough: it brings in or takes out at most one symbol."""
+    attempt, link = outcome.attempt, context.link
+    left, right = (context.unknowns(attempt, side) for side in context.sides(attempt))
+    if attempt.equations and not link.is_inner:
+        before = [note.chain for note in attempt.equations]
+        told = context.unknowns(attempt, *before)
+        is_system = forms.has_matrix(link.chain) or any(_is_parallel(link.chain, c) for c in before)
+        return left | right <= told and len(told - left - right) <= 2 and not is_system
+    if outcome.unfolded is None:
+        return left == right or (right <= left and link.differentiates)
+    symbols = outcome.symbols
+    functions = {symbol.name for symbol in symbols[0] | symbols[1] if symbol.is_function}
+    if any(
+        not symbol.is_function and symbol.name in functions for side in symbols for symbol in side
+    ):
+        return False  # A letter was read as a number in one place and as a function in another.
+    if any(symbol.is_function for symbol in (symbols[0] ^ symbols[1]) - _constrained(outcome)):
+        return False
+    new = len(right - left)
+    return len(_lonely(outcome)) <= 1 and (new <= 1 or (link.is_inner and left <= right))
+
+
+def _is_parallel(first: s.Chain, second: s.Chain) -> bool:
+    """Whether two equations differ in their numbers only, as those of a system do."""
+    return all(map(forms.is_like, first.sides, second.sides))
+
+
+def _constrained(outcome: Outcome) -> frozenset[t.Symbol]:
+    """The symbols that an equation among the facts may take out."""
+    facts = outcome.unfolded.facts if outcome.unfolded else ()
+    relations = (node for node in t.walk(*facts) if isinstance(node, t.Relation))
+    return t.free(*(relation for relation in relations if relation.sign == "="))
+
+
+def _lonely(outcome: Outcome) -> set[str]:
+    """The symbols that occur just once, where nothing can cancel them."""
+    if outcome.unfolded is None:
+        return set()
+    statement = outcome.unfolded.statement
+    counts: Counter[str] = Counter()
+    pending: list[tuple[t.Node, int]] = [(statement, 1)]
+    while pending:
+        node, weight = pending.pop()
+        if isinstance(node, t.Var):
+            counts[node.name] += weight
+        may_vanish = isinstance(node, t.Derivative | t.Limit | t.Integral | t.Expect)
+        pending += [(child, 2 if may_vanish else weight) for child in node.children]
+    loose = t.free(statement) - _constrained(outcome) - t.integer_symbols(statement)
+    return {symbol.name for symbol in loose if counts[symbol.name] == 1}
+
+
+class _Variants:
+    """The relation with one side edited. Edits see both sides, where a lost symbol is found."""
+
+    def __init__(self, context: Context, outcome: Outcome, side: Side) -> None:
+        link = context.link
+        self.context, self.attempt, self.side = context, outcome.attempt, side
+        self.macros = side.formula.macros
+        self.lonely = _lonely(outcome) & context.names
+        left, right = (_source(each, self.macros) for each in (link.left, link.right))
+        self.text = f"{left} = {right}"
+        self.start, self.tail = (0, len(right) + 3) if side is link.left else (len(left) + 3, 0)
+
+    def recomputed(self) -> Fix | None:
+        return recompute(self.text, self.start, len(self.text) - self.tail, self._claims)
+
+    def edited(self, count: int) -> Fix | None:
+        count *= 2 if self.lonely else 1  # Most of these edits are turned down unread.
+        end = len(self.text) - self.tail
+        return find_fix(self.text, self.start, end, self._claims, self.macros, max_edits=count)
+
+    def _claims(self, edited: str) -> Iterator[t.Claim]:
+        link, names = self.context.link, self.context.memory.names
+        node = _parsed_side(edited[self.start : len(edited) - self.tail], self.macros)
+        if node is None or (self.lonely and not self.lonely <= names(node) ^ names(self.side.node)):
+            return
+        left, right = (node, link.right.node) if self.side is link.left else (link.left.node, node)
+        chain = s.relate(left, link.sign, right)
+        if not _is_variation(self.context, self.attempt, chain):
+            for reading in islice(self.context.readings(self.attempt, chain), 1):
+                yield reading.claim
+
+
+def _source(side: Side, macros: latex.Macros) -> str:
+    """A side in the author's own words, unless it reads otherwise when cut out of its formula."""
+    text = side.formula.text[slice(*side.node.span)]
+    return text if _parsed_side(text, macros) == side.node else latex.to_source(side.node)
+
+
+def _parsed_side(text: str, macros: latex.Macros) -> s.Syntax | None:
+    match latex.parse(text, macros).statements:
+        case (s.Statement(chain=s.Chain(sides=(node,))),):
+            return node
+    return None
+
+
+def _is_variation(context: Context, attempt: Attempt, edited: s.Chain) -> bool:
+    """Whether an edit only undoes the author's change of subject.
+
+    It does if it gives an earlier line letter for letter (x + y = 1, then x − y = 1), or if it
+    removes a symbol that the other side lacks, which the author may have put in on purpose.
+    """
+    link, names = context.link, context.memory.names
+    if not link.is_inner and not forms.asks_for_value(link.left.node):
+        for note in attempt.notes:
+            if note.link and {*edited.sides} <= {note.link.origin, *note.link.chain.sides}:
+                return True
+    known = frozenset().union(*(note.names for note in attempt.notes))
+    lone = (context.left ^ context.right) - known
+    return bool(lone - names(edited)) and not link.differentiates
