@@ -15,6 +15,7 @@ from derivations.verdicts import decimals
 from derivations.verdicts.result import Result, Verdict
 
 WORK = 1_000_000
+GUESS_WORK = WORK // 4
 
 
 def decide(claim: Claim, *, work: int = WORK) -> Result:
@@ -47,18 +48,22 @@ def decide_readings(claims: Iterable[Claim], *, work: int = WORK) -> Result:
     return min(results, key=lambda result: order.index(result.verdict))
 
 
-def is_provable(claim: Claim, *, work: int = WORK // 4) -> bool:
+def is_provable(claim: Claim, *, work: int = GUESS_WORK) -> bool:
     """Whether `decide` proves a guess. Most guesses are false, and a glance rejects those."""
+    return glance(claim, work) is not False and decide(claim, work=work).verdict == Verdict.PROVED
+
+
+def glance(claim: Claim, work: int = GUESS_WORK) -> bool | None:
+    """Whether a claim holds at a point in general position, or None if none was found."""
     try:
         unfolded = t.unfold(claim)
         statement = unfolded.statement
-        if not _has_decimals(statement) and not limits_in(statement):
-            glance = search(statement, unfolded.facts, Budget(work // 5), Effort.GLANCE)
-            if glance.counterexample:
-                return False
+        if _has_decimals(statement) or limits_in(statement):
+            return True  # Sampling would misjudge these, so only `decide` can tell.
+        found = search(statement, unfolded.facts, Budget(work // 5), Effort.GLANCE)
     except (t.DerivationsError, RecursionError):
         return False
-    return decide(claim, work=work).verdict == Verdict.PROVED
+    return not found.counterexample if found.witnessed else None
 
 
 def _decide(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:

@@ -7,14 +7,16 @@ from itertools import islice
 
 from derivations import terms as t
 from derivations.latex import Edit, Macros, slips
-from derivations.refuter import Effort, search
 from derivations.terms import Claim, DerivationsError
 from derivations.verdicts.decimals import right_digits
-from derivations.verdicts.decision import is_provable, limits_in
+from derivations.verdicts.decision import glance, is_provable, limits_in
 
 Reread = Callable[[str], Iterable[Claim]]
 
 MAX_EDITS = 600
+# Of the edits that a glance does not reject, only so many go to the prover.
+MAX_LIKELY = 20
+MAX_UNSAMPLED = 3
 MAX_LIMITS = 8
 _NUMBER = re.compile(r"(?:[-−]\s*)?\d+(?:\.\d+)?")
 
@@ -66,6 +68,7 @@ def _first_proved(
 ) -> Fix | None:
     tried: set[Claim] = set()
     limits: set[t.Node] = set()
+    tries = {True: MAX_LIKELY, None: MAX_UNSAMPLED, False: 0}
     for edit in edits:
         edited = edit.apply(text)
         try:
@@ -73,23 +76,23 @@ def _first_proved(
                 more = limits | limits_in(claim.statement)
                 if claim in tried or len(more) > MAX_LIMITS:
                     continue
-                if is_provable(claim) and _says_something(claim):
-                    return Fix(edit, edited[start : end + len(edited) - len(text)].strip(), claim)
                 tried.add(claim)
-                limits = more
+                limits, seen = more, glance(claim)
+                if tries[seen] and _says_something(claim, seen):
+                    if is_provable(claim):
+                        fixed = edited[start : end + len(edited) - len(text)]
+                        return Fix(edit, fixed.strip(), claim)
+                    tries[seen] -= bool(t.free(claim.statement))  # Arithmetic costs nothing.
         except DerivationsError:
             continue
     return None
 
 
-def _says_something(claim: Claim) -> bool:
+def _says_something(claim: Claim, seen: bool | None) -> bool:
     """Not a = a, not a conclusion that needs no premise, and not √(−x²) = x, true only at 0."""
     match claim.statement:
         case t.Relation(_, left, right) if left == right:
             return False
         case t.Implies(_, conclusion) | t.Iff(_, conclusion):
             return not is_provable(replace(claim, statement=conclusion))
-    unfolded = t.unfold(claim)
-    if unfolded.facts or limits_in(unfolded.statement):
-        return True
-    return search(unfolded.statement, effort=Effort.GLANCE).witnessed
+    return bool(seen or claim.facts)
