@@ -23,7 +23,7 @@ from derivations.terms import Budget, OutOfBudget, Prop, Term, Unsupported
 
 DIGITS = 20
 TOLERANCE = 1e-11
-POINTS = 5
+POINTS, ENOUGH = 12, 5
 WORK = 300_000
 _BITS = 600
 
@@ -56,12 +56,14 @@ def estimates(term: t.Binder, facts: Sequence[Prop]) -> list[Estimate]:
     """
     found = []
     with ctx.workprec(_BITS), mpmath.workdps(DIGITS):
-        for scope in _scopes(term, facts):
+        for turn, scope in enumerate(_scopes(term, facts)):
             scope.world.budget = Budget(WORK)
             with suppress(Undefined, OutOfBudget, ArithmeticError):
                 if (value := _estimate(term, scope)) is not None and mpmath.isfinite(float(value)):
                     found.append(Estimate(float(value), scope))
             scope.world.budget = Budget(WORK)
+            if len(found) == ENOUGH or (turn == ENOUGH and not found):
+                break
     return found
 
 
