@@ -22,6 +22,7 @@ _RESPELLINGS = [
     (re.compile(r"\\(?:eq)?ref\s*\{[^{}]*\}"), r"\\text{(ref.)}"),
     (re.compile(r"\\(?:label|tag\*?)\s*\{[^{}]*\}|\\(?:nonumber|notag|pause)\b"), ""),
     (re.compile(r"\\(arg|ln|log|exp|sin|cos|tanh?)(?![a-zA-Z])"), r"\\operatorname{\1}"),
+    (re.compile(r"\\bar(?![a-zA-Z])"), r"\\overline"),
     (re.compile(r"\\bm(?![a-zA-Z])"), r"\\boldsymbol"),
     (re.compile(r"\\(?:mathds|mathbbm)(?![a-zA-Z])"), r"\\mathbb"),
     (re.compile(r"\\(begin|end)\{(?:aligned|gathered)\}"), r"\\\1{split}"),
