@@ -92,7 +92,8 @@ class Evidence:
     numbers: set[str] = field(default_factory=set)  # limits, sizes and whole denominators
     matrices: set[Stem] = field(default_factory=set)  # transposed
     called: set[Stem] = field(default_factory=set)  # f(x), f(x, y), f'(x + 1)
-    arities: dict[Stem, set[int]] = field(default_factory=lambda: defaultdict(set))  # f(x, y) = …
+    overloaded: set[Stem] = field(default_factory=set)  # H(p) and H(p, q) within one formula
+    arities: dict[Stem, bool] = field(default_factory=dict)  # of the formula being observed
     operands: set[Stem] = field(default_factory=set)  # added or multiplied with no bracket after
     averaged: set[Stem] = field(default_factory=set)  # E[X]
     probabilities: set[Stem] = field(default_factory=set)  # 1 - π
@@ -108,6 +109,7 @@ class Evidence:
     def observe(self, nodes: Sequence[Syntax]) -> None:
         """Take note of the nodes of one formula."""
         seen: dict[Stem, str] = {}
+        self.arities.clear()
         stack = list(nodes)
         while stack:
             node = stack.pop()
@@ -139,10 +141,6 @@ class Evidence:
             case Command(name=r"\frac", arguments=(_, below)):
                 self.operands.update(_stems(inside))
                 self.numbers.update([below.text] if isinstance(below, Letter) else [])
-            case Chain(sides=(Product(factors=(Letter() as f, Bracket() as call)), *_)) if (
-                node.signs and node.signs[0].kind == "=" and is_argument(call.body)
-            ):
-                self.arities[stem(f)].add(len(items_of(call.body)))
             case Chain(sides=(Number(digits="1"), Letter() as index, Letter())) if (
                 node.signs[0].kind == "<="
             ):
@@ -211,6 +209,9 @@ class Evidence:
                 is_argument(after.body) or (isinstance(factor, Script) and factor.primes)
             ):
                 self.called.add(stem(base))
+                listed = isinstance(after.body, Listing)
+                if self.arities.setdefault(stem(base), listed) != listed:
+                    self.overloaded.add(stem(base))
 
 
 def _sums(sigma: Syntax, rest: Sequence[Syntax]) -> bool:

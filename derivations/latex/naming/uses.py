@@ -46,8 +46,7 @@ def function_name(use: Mention, inside: Syntax, scope: Scope) -> str:
     if not is_probability(use, inside) or not (
         scope.open_world or isinstance(inside, Listing | Chain)
     ):
-        arities = scope.evidence.arities.get(stem(use.letter), set())
-        overloaded = separators and {1, len(separators) + 1} <= arities  # H(p) and H(p, q)
+        overloaded = separators and stem(use.letter) in scope.evidence.overloaded
         return f"{{{use.name}}}_{{{len(separators) + 1}}}" if overloaded else use.name
     slots = [_slot(item) for item in items_of(inside)]
     marks = [mark.replace(";", "|") for mark in separators]

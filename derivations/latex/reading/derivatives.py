@@ -139,8 +139,6 @@ def variable(ctx: Context, node: Syntax) -> Variable:
         ctx.learn("iterated", term.base.name)
     if isinstance(term, Transpose) and row:
         term = term.arg
-    if isinstance(term, Call) and (use := ctx.mention(node)) is not None:
-        raise Unsupported(f"a derivative by the function {use.name} is not understood")
     return term, row
 
 

@@ -233,7 +233,10 @@ def _norm(ctx: Context, body: Syntax, sub: Syntax | None) -> Term:
     expect_matrix(ctx, term)
     order = "" if sub is None else _ORDERS.get(to_source(sub))
     if order in ("1", "2", "inf") and 1 not in term.shape and not ctx.unify(term.shape[1], 1):
-        raise Unsupported("of a matrix's norms, only the Frobenius norm is understood")
+        if not (ctx.open and order == "2"):
+            raise Unsupported("of a matrix's norms, only the Frobenius norm is understood")
+        # Authors often write the Frobenius norm so, but a step that fails may mean the other.
+        ctx.dropped.append("the spectral norm")
     if order is None:
         raise Unsupported("only the 1-, 2-, ∞- and Frobenius norms are understood")
     return Norm(ctx.current(term), order)

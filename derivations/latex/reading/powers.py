@@ -33,13 +33,14 @@ def is_iterate(ctx: Context, use: Mention) -> bool:
     if not ctx.open or use.letter.text == "e":
         return False
     stepped = stem(use.letter) in scope.evidence.iterated
-    question = "a superscript is an index", use.name, ctx.frame.owner
     match sup:
         case Number(digits=digits) if stepped:
             named = f"{use.name}^{{{digits}}}" in scope.definitions
             if ctx.frame.parameters and use.key in ctx.frame.parameters:
                 return False
-            return (named or digits in "01") != bool(ctx.choose((*question, digits)))
+            return (named or digits in "01") != bool(
+                ctx.choose((use.name, digits, ctx.frame.owner))
+            )
         case Letter(text=text) | Terms(terms=(Letter(text=text), Signed(body=Number()))):
             if text not in scope.evidence.indices or not is_letter(_first(sup), text):
                 return False
@@ -47,8 +48,8 @@ def is_iterate(ctx: Context, use: Mention) -> bool:
             indexed |= ctx.knows("iterated", use.name)
             vector = use.is_bold and not use.is_capital
             likely = indexed or vector or (stepped and text == "t" and len(use.name) == 1)
-            doubtful = likely or stepped or bool(use.lower)
-            return doubtful and likely != bool(ctx.choose(question))
+            other = (likely or stepped or use.lower) and ctx.choose(("a superscript", text, likely))
+            return likely != bool(other)
     return False
 
 

@@ -75,7 +75,12 @@ def _bare_call(ctx: Context, use: Mention, definition: Definition) -> Term:
     )
     indices = tuple(read_index(ctx, index) for index in use.indices)
     written = zip(naming.parameters, definition.parameters[-len(naming.parameters) :], strict=True)
-    values = tuple(var if isinstance(node, Letter) else ctx.read(node) for node, var in written)
+    values = tuple(
+        var
+        if isinstance(node, Letter) and node.text not in ctx.scope.definitions
+        else ctx.read(node)
+        for node, var in written
+    )
     return Call(naming.name, indices + values, definition.head.shape)
 
 
