@@ -126,6 +126,8 @@ def test_the_authors_spelling_is_kept():
 def test_side_conditions():
     plain, ridge = (derive(r"\|Xw - y\|^2" + more, "w", SHAPES) for more in ("", r" + \|w\|^2"))
     assert "where Xᵀ X is invertible" in plain.text()
+    wide = derive(r"\|Y - WX\|_F^2", "W", CASES["right inverse"][1])
+    assert "where X Xᵀ is invertible" in wide.text()
     assert "Xᵀ X + I is positive definite" in ridge.text()
 
 

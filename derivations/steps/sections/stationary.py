@@ -172,9 +172,9 @@ class Solving:
     def _provided(self, linear: Linear) -> None:
         """State what the last step divided by, unless the facts show that it may."""
         problem = replace(self.problem, definitions=self.definitions)
-        divisors = [total(linear.left), *linear.right]
-        if len(linear.left) == 1 and not linear.left[0].chain:
-            divisors = [*linear.left[0].factors, *linear.right]
+        first, *others = linear.left
+        divisors = [total(linear.left)] if others or first.chain else [*first.factors]
+        divisors += [t.mul(*linear.right)] if linear.right else []
         for divisor in divisors:
             if not problem.is_positive(divisor):
                 self._require(divisor)
