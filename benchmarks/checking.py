@@ -29,7 +29,7 @@ def document(sections: int, first: int = 0) -> str:
 def generate(folder: Path) -> list[Path]:
     (folder / "book").mkdir()
     for number in range(24):
-        (folder / "book" / f"{number}.md").write_text(document(6, 6 * number), "utf-8")
+        (folder / "book" / f"{number}.md").write_text(document(2, 2 * number), "utf-8")
     (folder / "chapter.md").write_text(document(12), "utf-8")
     return [EXAMPLES / "slips.md", folder / "chapter.md", folder / "book"]
 
@@ -59,13 +59,13 @@ def main() -> None:
         print_table(["Run", "Steps", "Time", "Against `import sympy`"], rows)
 
         times = {}
-        for sections in (0, 12, 120):
+        for sections in (0, 6, 60):
             (path := folder / "long.md").write_text(document(sections), "utf-8")
             times[sections] = command_seconds("check", path, repeat=2)
-        whole, net = ((times[120] - less) / (times[12] - less) for less in (0, times[0]))
+        whole, net = ((times[60] - less) / (times[6] - less) for less in (0, times[0]))
         print_table(
             ["Short document", "Ten times as long", "Ratio", "Ratio less start-up"],
-            [(f"{times[12]:.2f} s", f"{times[120]:.2f} s", f"{whole:.1f}×", f"{net:.1f}×")],
+            [(f"{times[6]:.2f} s", f"{times[60]:.2f} s", f"{whole:.1f}×", f"{net:.1f}×")],
         )
 
 
