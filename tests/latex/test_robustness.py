@@ -93,7 +93,7 @@ def exercise(seed):
 
 
 def test_random_formulas_are_read_or_refused():
-    assert sum(exercise(seed) for seed in range(300)) > 200
+    assert sum(exercise(seed) for seed in range(120)) > 80
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,7 @@ inferred over the claim and its definitions together.
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from derivations.latex.naming.evidence import Evidence
 from derivations.latex.syntax import Chain, Formula, Syntax
@@ -102,24 +101,9 @@ class Scope:
             case Dependence():
                 self.dependent[given.name] = given.variables
 
-    def forget(self, name: str) -> None:
-        """Drop the definitions that have this name or key."""
-        self.definitions = self.without(definitions=[name]).definitions
-
     def copy(self) -> Scope:
         """A scope that can change on its own. The evidence is shared."""
         return Scope(
             self.open_world, dict(self.shapes), dict(self.definitions), list(self.facts),
             set(self.random), set(self.functions), dict(self.dependent), self.evidence,
         )  # fmt: skip
-
-    def without(self, definitions: bool | Collection[str] = False, facts: bool = False) -> Scope:
-        """A copy without the facts, or without all or some of the definitions."""
-        if isinstance(definitions, bool):
-            definitions = self.definitions if definitions else ()
-        kept = {
-            key: naming
-            for key, naming in self.definitions.items()
-            if key not in definitions and naming.name not in definitions
-        }
-        return replace(self.copy(), definitions=kept, facts=[] if facts else list(self.facts))

@@ -9,9 +9,9 @@ from derivations.latex.errors import MAX_LENGTH, LatexError, located
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import is_mark, is_name, share_bounds
 from derivations.latex.parsing.macros import Macros
-from derivations.latex.parsing.parser import parse_expression, sign_of
+from derivations.latex.parsing.parser import parse_expression
 from derivations.latex.parsing.rows import Piece, rows
-from derivations.latex.parsing.spelling import normalise
+from derivations.latex.parsing.spelling import normalise, sign_of
 from derivations.latex.parsing.tokens import GAP, Token, spell, tokenize
 from derivations.latex.syntax import (
     Bracket,

@@ -3,7 +3,6 @@
 From the loosest to the tightest: separators, relations, signs, products, scripts.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,7 +10,7 @@ from derivations.latex.errors import MAX_NESTING, LatexError
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing import lettering
 from derivations.latex.parsing.numbers import DIGITS, read_number, starts_fraction, whole_script
-from derivations.latex.parsing.spelling import double_bars, without_layout
+from derivations.latex.parsing.spelling import double_bars, sign_of, without_layout
 from derivations.latex.parsing.tokens import GAP, Token, argument, option, spell
 from derivations.latex.syntax import (
     Bracket,
@@ -49,14 +48,6 @@ def parse_expression(tokens: Sequence[Token], braces: list[Chain]) -> Syntax:
         if len(doubled) == len(tokens):
             raise
         return _Parser(tokens, braces).whole()
-
-
-def sign_of(token: Token) -> Sign:
-    """The sign that a relation token writes. Its `note` is whatever stood over it."""
-    words = re.sub(r"\\(text|math)\w*|[{} ]", "", token.note)
-    defines = token.text in known.DEFINING or words in known.DEFINING_NOTES
-    references = tuple(re.findall(r"\\(?:eq)?ref\{([^}]*)\}", token.note))
-    return Sign(token.span, known.RELATIONS[token.text], defines, token.note, references)
 
 
 class _Parser:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from derivations.latex.errors import MAX_NESTING, LatexError
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.tokens import GAP, Token, argument, option, spell
+from derivations.latex.syntax import Sign
 
 _FENCE_SIDES = {r"\lvert": "open", r"\lVert": "open", r"\rvert": "close", r"\rVert": "close"}
 _NEGATED = {"=": r"\neq", r"\in": r"\notin"}
@@ -179,3 +180,11 @@ def double_bars(tokens: list[Token]) -> list[Token]:
 
 
 _SKIPPED = known.words(r"\quad \label \tag")
+
+
+def sign_of(token: Token) -> Sign:
+    """The sign that a relation token writes. Its `note` is whatever stood over it."""
+    words = re.sub(r"\\(text|math)\w*|[{} ]", "", token.note)
+    defines = token.text in known.DEFINING or words in known.DEFINING_NOTES
+    references = tuple(re.findall(r"\\(?:eq)?ref\{([^}]*)\}", token.note))
+    return Sign(token.span, known.RELATIONS[token.text], defines, token.note, references)
