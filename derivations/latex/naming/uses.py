@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derivations.latex.naming.evidence import (
+    is_argument,
     is_differential,
     is_transpose,
     items_of,
@@ -43,8 +44,11 @@ def function_name(use: Mention, inside: Syntax, scope: Scope) -> str:
     A value such as the 1 of p(1|x) stands in the place of whichever letter is defined there.
     """
     separators = inside.separators if isinstance(inside, Listing) else ()
-    if not is_probability(use, inside) or not (
-        scope.open_world or isinstance(inside, Listing | Chain)
+    multiplies = stem(use.letter) in scope.evidence.operands and not is_argument(inside)
+    if (
+        multiplies
+        or not is_probability(use, inside)
+        or not (scope.open_world or isinstance(inside, Listing | Chain))
     ):
         overloaded = separators and stem(use.letter) in scope.evidence.overloaded
         return f"{{{use.name}}}_{{{len(separators) + 1}}}" if overloaded else use.name

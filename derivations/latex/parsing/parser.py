@@ -1,7 +1,4 @@
-"""Tokens of one expression to neutral syntax, by precedence.
-
-From the loosest to the tightest: separators, relations, signs, products, scripts.
-"""
+"""Tokens to syntax by precedence, loosest first: lists, relations, signs, products, scripts."""
 
 from collections.abc import Sequence
 from dataclasses import replace

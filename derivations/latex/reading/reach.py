@@ -8,7 +8,7 @@ from derivations.latex.naming.operators import big_operator, is_free_in, is_sign
 from derivations.latex.naming.words import span_of
 from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.reading.context import Context
-from derivations.latex.syntax import Bracket, Product, Script, Signed, Syntax, Terms, Word, walk
+from derivations.latex.syntax import Bracket, Product, Script, Signed, Syntax, Terms, Word
 
 
 def body_end(ctx: Context, run: Product, at: int, indices: Sequence[Syntax]) -> int:
@@ -63,8 +63,6 @@ def _taken(ctx: Context, sign: Syntax, rest: Sequence[Syntax], later: Sequence[S
         return 0
     indices = limit_indices(sign.sub)[:1]
     using = [k + 1 for k, term in enumerate(later) if any(is_free_in(i, term) for i in indices)]
-    if using:
-        return 0 if not limit and ctx.choose(("a sum ends at the sign", sign)) else using[-1]
-    open_ended = not isinstance(base_of(rest[-1]), Bracket) and len(later) == 1
-    plain = not any(big_operator(node) for node in walk(later[0]))
-    return int(not limit and open_ended and plain and ctx.choose(("a sum reaches on", sign)))
+    if not using or (not limit and ctx.choose(("a sum ends at the sign", sign))):
+        return 0
+    return using[-1]

@@ -46,6 +46,7 @@ from derivations.terms import (
 
 # Rates and weights: they are vectors only where a text transposes them or prints them bold.
 COEFFICIENTS = words(r"\lambda \alpha \eta \gamma \tau \rho \sigma \pi \kappa \nu n m N")
+_OFFSETS = words(r"b c \epsilon \varepsilon \mu")
 
 
 def guessed_shape(ctx: Context, use: Mention, key: str) -> Shape:
@@ -113,6 +114,11 @@ def _seen(ctx: Context, key: str) -> bool:
     return stem(use.letter) in ctx.scope.evidence.matrices and use.letter.text not in COEFFICIENTS
 
 
+def _is_offset(ctx: Context, key: str) -> bool:
+    """Whether a letter may be one number that is added to every entry, like the b of Xw + b."""
+    return ctx.used[key].letter.text in _OFFSETS and not _seen(ctx, key)
+
+
 def _promote_to(ctx: Context, term: Term, shape: Shape) -> None:
     keys = _carriers(ctx, term)
     if 1 not in shape and shape[1] not in ctx.inferred.may_be_one:
@@ -133,8 +139,9 @@ def same_shape(ctx: Context, terms: Sequence[Term], broadcast: bool = False) -> 
     model = next((term for term in terms if not term.is_scalar), terms[0])
     for term in terms:
         shape = ctx.current(model).shape
-        guessed = term.is_scalar and _carriers(ctx, term)
-        if guessed and not (broadcast and ctx.choose("a scalar is added")):
+        guessed = _carriers(ctx, term) if term.is_scalar else []
+        offset = broadcast and guessed and all(_is_offset(ctx, key) for key in guessed)
+        if guessed and not (offset and ctx.choose("a scalar is added")):
             _promote_to(ctx, term, shape)
         if term != ZERO:
             _unify_shapes(ctx, ctx.current(term).shape, shape)
