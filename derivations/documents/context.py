@@ -49,6 +49,7 @@ class Context:
         self.memory, self.link = memory, link
         self.left, self.right = memory.names(link.left.node), memory.names(link.right.node)
         self.names = self.left | self.right
+        self.sizes = {latex.to_source(last) for _, last in memory.scope.evidence.ranges.values()}
         self._known: dict[str, list[Note]] = {}
         self._scopes: dict[Attempt, latex.Scope] = {}
 
@@ -69,6 +70,11 @@ class Context:
         left, right = (Side(side, self.link.line.formula) for side in chain.sides)
         return Context(self.memory, replace(self.link, left=left, right=right))
 
+    @cached_property
+    def is_costly(self) -> bool:
+        """Whether it is an inequality or has an integral or a limit, which are slow to decide."""
+        return not self.link.is_equation or forms.has_limit(self.link.chain)
+
     @property
     def is_update(self) -> bool:
         """Whether it reads k = k + 1."""
@@ -81,7 +87,9 @@ class Context:
     @property
     def is_new(self) -> bool:
         """Whether it says something of a name of which nothing is known that could prove it."""
-        if self.link.is_bound:
+        link = self.link
+        is_premise = link.line.tone.is_stipulated and not (link.is_equation or link.previous)
+        if link.is_bound or (is_premise and self.names):
             return True
         name = latex.name_of(self.link.left.node, self.memory.scope)
         if name is None:
@@ -90,7 +98,8 @@ class Context:
             return self.is_update
         if self.link.is_inner and not self.link.is_equation:
             return False
-        keys = [note.naming.key for note in self._definitions(name)]
+        notes = self._definitions(name)
+        keys = [note.naming.key for note in notes if self.naming or not note.is_value]
         is_defined = any(self.naming.key.startswith(key) for key in keys) if self.naming else keys
         return not (is_defined or self.equations or self.formulas)
 
@@ -119,7 +128,7 @@ class Context:
 
     def _consequences(self) -> Iterator[Attempt]:
         """An equation most often follows from the one just before it."""
-        if not (group := self.equations):
+        if not (group := self.equations) or (self.is_costly and not self.is_drawn_from(group[0])):
             return
         # A name that is solved for is an unknown, whatever it stood for before.
         held = {self.naming.name} if self.naming else set()
@@ -146,7 +155,7 @@ class Context:
     ) -> tuple[Note, ...]:
         """The definitions of the names on one side only, or of `everything`, and so on in turn.
 
-        The newest goes first, because it may bring up a name that the other side has too.
+        That goes first which brings up most of the other such names, and so spares their turn.
         """
         chosen: list[Note] = []
         sides, done = (set(left), set(right)), set(held)
@@ -162,7 +171,9 @@ class Context:
             ]
             if not options:
                 break
-            name = max(options, key=lambda note: note.position).naming.name
+            name = max(
+                options, key=lambda note: (len(note.names & lone), note.position)
+            ).naming.name
             done.add(name)
             for note in options:
                 if note.naming.name == name:
@@ -191,7 +202,9 @@ class Context:
     def _fits(self, note: Note, names: Set[str]) -> bool:
         """Whether an old definition is about the symbols at hand, and not about another example."""
         naming = note.naming
-        if naming.parameters or (self.link.differentiates and naming.name in self.left - self.right):
+        if naming.parameters or (
+            self.link.differentiates and naming.name in self.left - self.right
+        ):
             return True
         return 3 * len(note.names - names) <= len(note.names) and not naming.key[-1].isdigit()
 
@@ -225,9 +238,15 @@ class Context:
         def bears(note: Note) -> bool:
             if self.is_drawn_from(note):
                 return True
+            if not self.link.is_equation or self._is_definition(note):
+                return False
             if self.link.is_inner:
-                is_lemma = not isinstance(note.chain.sides[0], s.Terms) or forms.is_zero(note.chain.sides[1])
-                is_needed = _is_constraint(note) or (is_lemma and note.names & (self.left ^ self.right))
+                is_lemma = not isinstance(note.chain.sides[0], s.Terms) or forms.is_zero(
+                    note.chain.sides[1]
+                )
+                is_needed = _is_constraint(note) or (
+                    is_lemma and note.names & (self.left ^ self.right)
+                )
                 return bool(is_needed) and note.names <= reached
             if self.naming and self.naming.name not in note.names:
                 return False
@@ -244,6 +263,13 @@ class Context:
         useful = (note for note in dict.fromkeys(notes) if note.link not in self.memory.identities)
         return tuple(islice(useful, MAX_EQUATIONS))
 
+    def _is_definition(self, note: Note) -> bool:
+        """Whether an equation only gives one more formula for a function that has a definition."""
+        name = latex.name_of(note.chain.sides[0], self.memory.scope)
+        return bool(name) and any(
+            n.naming.name == name and n.naming.parameters for n in self.all_definitions
+        )
+
     def is_drawn_from(self, note: Note) -> bool:
         """Whether an arrow or a "hence" ties the relation to the one just before it."""
         link = self.link
@@ -256,7 +282,9 @@ class Context:
         chain = chain or self.link.chain
         left, right = self._sides(chain, attempt.formulas)
         found = latex.readings(s.relate(left, chain.signs[0], right), self.scope(attempt))
-        return islice(found, MAX_READINGS // 2 if attempt.equations else MAX_READINGS)
+        return islice(
+            found, MAX_READINGS // 3 if attempt.equations or self.is_costly else MAX_READINGS
+        )
 
     def sides(self, attempt: Attempt) -> tuple[s.Syntax, ...]:
         return self._sides(self.link.chain, attempt.formulas)

@@ -50,6 +50,10 @@ class Conventions:
             for statistic in _statistics(line, parts):
                 self._statistics.setdefault(name_of(statistic.symbol), statistic)
 
+    @property
+    def names(self) -> set[str | None]:
+        return set(self._statistics)
+
     def definition(self, name: str, line: Line) -> str | None:
         """The LaTeX that defines a name, as a reader of the line would take it."""
         if name not in self._statistics:

@@ -51,16 +51,19 @@ def _is_claim(context: Context, outcome: Outcome) -> bool:
         return not link.is_inner and _is_next_step(context, attempt)
     if link.has_zero_side:
         return False
+    written = [context.unknowns(attempt, side) for side in context.sides(attempt)]
     if forms.asks_for_value(link.left.node) and right and right <= left:
         return True
-    is_restated = context.naming and context.naming.parameters and link.line.tone is Tone.CONCLUDES
-    return left == right and bool(link.is_inner or (is_restated and len(left) > 2))
+    return (
+        link.is_inner and left == right and written[0] - context.sizes == written[1] - context.sizes
+    )
 
 
 def _is_next_step(context: Context, attempt: Attempt) -> bool:
     """Whether an equation is drawn from the one just before it, over the very same symbols."""
     link, before = context.link, attempt.equations[0]
-    if not context.is_drawn_from(before):
+    is_attached = link.line.statement.connective or before.line.formula is link.line.formula
+    if not (is_attached and context.is_drawn_from(before)):
         return False
     told = context.unknowns(attempt, before.chain)
     return len(told) > 2 and told == context.unknowns(attempt, link.chain)

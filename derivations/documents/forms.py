@@ -72,9 +72,12 @@ def _is_arguments(node: s.Syntax) -> bool:
 
 def asks_for_value(node: s.Syntax) -> bool:
     """Whether it is a derivative, an integral, a limit or a series, which are written to be found."""
-    return differentiates(node) or any(
-        isinstance(part, s.Mark | s.Word) and part.text in _LIMIT_SIGNS for part in s.walk(node)
-    )
+    return differentiates(node) or has_limit(node)
+
+
+def has_limit(node: s.Syntax) -> bool:
+    marks = (part.text for part in s.walk(node) if isinstance(part, s.Mark | s.Word))
+    return not _LIMIT_SIGNS.isdisjoint(marks)
 
 
 def is_quantity(node: s.Syntax) -> bool:

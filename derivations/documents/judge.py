@@ -34,7 +34,6 @@ USUAL = (
     "nonzero",
     "definite",
     "normalised",
-    "orthonormal",
     "uncorrelated",
 )
 MAX_LOOK_BACK = 30
@@ -117,8 +116,13 @@ class _Judge:
         for note in attempt.equations + attempt.formulas:
             if note.link and note.chain == link.chain and not self._is_proved(note.link):
                 return _finding(link, Verdict.GIVEN, f"it repeats {note.link.where}")
-        needs_nothing = not attempt.notes or (
-            link.differentiates and not attempt.equations + attempt.formulas
+        is_solving = (
+            attempt.notes and not link.differentiates and link.first.line.tone is Tone.CONCLUDES
+        )
+        needs_nothing = not (
+            attempt.equations
+            or attempt.formulas
+            or (is_solving and not link.next and not link.previous)
         )
         if needs_nothing and (link.previous is None or link.previous in self.memory.identities):
             self.memory.identities.add(link)
@@ -148,10 +152,9 @@ class _Judge:
 
     def _failure(self, context: Context, outcomes: list[Outcome]) -> Finding:
         link = context.link
-        if tested := next((o for o in outcomes if o.verdict is Verdict.TESTED), None):
-            if link.is_inner or not _is_stipulated(context):
-                return _finding(link, Verdict.TESTED, tested.result.message)
-            return self._stipulation(context)
+        tested = next((outcome for outcome in outcomes if outcome.verdict is Verdict.TESTED), None)
+        if tested and not (tested.attempt.equations and (link.is_inner or link.differentiates)):
+            return self._without_alarm(context, outcomes, tested)
         failures = [outcome for outcome in outcomes if outcome.fails]
         before = link.previous
         if failures and before and self.found[before].is_alarm:
@@ -169,10 +172,16 @@ class _Judge:
             return _finding(link, Verdict.ILL_FORMED, fault)
         if failures and (alarm := self._refutation(context, outcomes, failures)):
             return alarm
-        if (not link.is_inner and _is_stipulated(context)) or (
-            link.is_inner and link.has_zero_side
-        ):
+        return self._without_alarm(context, outcomes, tested)
+
+    def _without_alarm(
+        self, context: Context, outcomes: list[Outcome], tested: Outcome | None
+    ) -> Finding:
+        link = context.link
+        if link.has_zero_side and not tested if link.is_inner else _is_stipulated(context):
             return _finding(link, Verdict.GIVEN, _role(context))
+        if tested:
+            return _finding(link, Verdict.TESTED, tested.result.message)
         return _finding(link, Verdict.UNCHECKED, _doubt(context, outcomes))
 
     def _refutation(
@@ -184,6 +193,10 @@ class _Judge:
         claim = suspects[0].result.claim if suspects else None
         is_claim = plain or link.is_inner or link.differentiates or link.next
         if claim and is_claim and context.names and (assumption := usual_assumption(claim, USUAL)):
+            # An assumption that makes a term vanish would excuse its sign as well.
+            miss = near_misses.suggestion(context, suspects[0])
+            if miss and miss.fix.edit.kind == "sign":
+                return self._alarm(link, suspects[0], miss)
             finding = _finding(link, Verdict.CONDITIONAL, f"this step holds if {assumption.text}")
             return replace(finding, conditions=(assumption.text,))
         if plain:

@@ -28,7 +28,7 @@ from derivations.terms import DerivationsError
 Said = Declaration | Naming | Fact | Random | Dependence
 
 # How long each kind of statement stays in mind, in the units of `narrative`.
-SUPPOSITION, VALUE, EQUATION, FRESH, LASTING = 3.0, 7.5, 24.0, 24.0, 400.0
+SUPPOSITION, VALUE, EQUATION, FRESH, LASTING = 3.0, 7.5, 24.0, 32.0, 400.0
 MAX_NOTES = 12
 _CONDITIONS = {"in", "sim", "!=", "<", "<=", ">", ">=", "succ", "succeq"}
 
@@ -110,6 +110,7 @@ class Memory:
         self._definitions, self._kinds, self._facts = _Shelf(), _Shelf(), _Shelf()
         self._equations = _Shelf()
         self._conventions = Conventions(self.lines, lambda node: latex.name_of(node, self.scope))
+        self._named |= self._conventions.names
         self._conventional: dict[tuple[str, Line], list[Note]] = {}
         self._labelled: dict[str, list[Note]] = defaultdict(list)
         own: dict[Line, list[Link]] = defaultdict(list)
@@ -284,7 +285,7 @@ class Memory:
                 return SUPPOSITION if line.tone is Tone.SUPPOSES else VALUE
             case Fact() if line.tone is Tone.SUPPOSES:
                 return SUPPOSITION
-            case Fact():
+            case Fact(chain=chain) if len(self.names(chain)) > 1 or not line.tone.is_stipulated:
                 return EQUATION
         return LASTING
 

@@ -20,9 +20,11 @@ from derivations.latex import syntax as s
 from derivations.verdicts import Fix, find_fix, recompute
 
 # The likeliest slips come first. All are tried only if both sides have the same symbols.
-FEW_EDITS, MANY_EDITS = 30, 200
+MIN_EDITS, FEW_EDITS, MANY_EDITS = 10, 25, 120
 # An edit costs as much as the step is long, so a long step gets fewer.
 MAX_SEARCH_WEIGHT = 6_000
+# This many edits are looked at for each one that is tried. A part this large was copied with care.
+SCREENED, MIN_COPIED = 3, 7
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,17 @@ def near_miss(context: Context, outcome: Outcome) -> NearMiss | None:
     """A fix that shows that the relation was meant to hold."""
     if outcome.unfolded is None:
         return _search(context, outcome, FEW_EDITS)
-    left, right = outcome.symbols
-    is_even = left == right or bool(outcome.attempt.equations) or context.link.differentiates
-    edits = MANY_EDITS if is_even or _lonely(outcome) else FEW_EDITS
+    link, attempt = context.link, outcome.attempt
+    left, right = (
+        context.unknowns(attempt, side) - context.sizes for side in context.sides(attempt)
+    )
+    if attempt.equations and not link.is_inner:
+        is_even = (
+            left | right == context.unknowns(attempt, attempt.equations[0].chain) - context.sizes
+        )
+    else:
+        is_even = left == right or (link.differentiates and right <= left)
+    edits = MANY_EDITS if is_even else FEW_EDITS
     affordable = MAX_SEARCH_WEIGHT // outcome.unfolded.statement.weight
     return _search(context, outcome, min(edits, max(FEW_EDITS, affordable)))
 
@@ -55,7 +65,8 @@ def near_miss(context: Context, outcome: Outcome) -> NearMiss | None:
 def _search(context: Context, outcome: Outcome, edits: int) -> NearMiss | None:
     """A slip is likelier on the right, which is the side that the author worked out."""
     link = context.link
-    sides = [(link.right, edits), (link.left, edits // 3)]
+    edits = min(edits, max(MIN_EDITS, MAX_SEARCH_WEIGHT // sum(1 for _ in s.walk(link.chain)) // 2))
+    sides = [(link.right, edits), (link.left, edits // 4)]
     for side, count in sides[:1] if context.naming else sides:
         if fix := _Variants(context, outcome, side).edited(count):
             return NearMiss(side, fix)
@@ -79,10 +90,13 @@ def is_close(context: Context, outcome: Outcome) -> bool:
         not symbol.is_function and symbol.name in functions for side in symbols for symbol in side
     ):
         return False  # A letter was read as a number in one place and as a function in another.
-    if any(symbol.is_function for symbol in (symbols[0] ^ symbols[1]) - _constrained(outcome)):
+    lonely, lone = _lonely(outcome), (symbols[0] ^ symbols[1]) - _constrained(outcome)
+    if any(
+        symbol.is_function and (link.differentiates or symbol.name in lonely) for symbol in lone
+    ):
         return False
     new = len(right - left)
-    return len(_lonely(outcome)) <= 1 and (new <= 1 or (link.is_inner and left <= right))
+    return len(lonely) <= 1 and (new <= 1 or (link.is_inner and left <= right))
 
 
 def _is_parallel(first: s.Chain, second: s.Chain) -> bool:
@@ -106,7 +120,7 @@ def _lonely(outcome: Outcome) -> set[str]:
     pending: list[tuple[t.Node, int]] = [(statement, 1)]
     while pending:
         node, weight = pending.pop()
-        if isinstance(node, t.Var):
+        if isinstance(node, t.Var | t.Call):
             counts[node.name] += weight
         may_vanish = isinstance(node, t.Derivative | t.Limit | t.Integral | t.Expect)
         pending += [(child, 2 if may_vanish else weight) for child in node.children]
@@ -124,26 +138,57 @@ class _Variants:
         self.lonely = _lonely(outcome) & context.names
         left, right = (_source(each, self.macros) for each in (link.left, link.right))
         self.text = f"{left} = {right}"
-        self.start, self.tail = (0, len(right) + 3) if side is link.left else (len(left) + 3, 0)
+        self.start, self.end = (
+            (0, len(left)) if side is link.left else (len(left) + 3, len(self.text))
+        )
+        other = link.right if side is link.left else link.left
+        before = [other.node, *(note.link.right.node for note in self.attempt.notes if note.link)]
+        self.copied = _large_parts(side.node) & set().union(*map(_large_parts, before))
+        self.tries = 0
 
     def recomputed(self) -> Fix | None:
-        return recompute(self.text, self.start, len(self.text) - self.tail, self._claims)
+        return recompute(
+            self.text, self.start, self.end, lambda text: self._claims(self._side(text))
+        )
 
-    def edited(self, count: int) -> Fix | None:
-        count *= 2 if self.lonely else 1  # Most of these edits are turned down unread.
-        end = len(self.text) - self.tail
-        return find_fix(self.text, self.start, end, self._claims, self.macros, max_edits=count)
+    def edited(self, tries: int) -> Fix | None:
+        self.tries, most = tries, SCREENED * (MANY_EDITS if self.lonely else tries)
+        return find_fix(
+            self.text, self.start, self.end, self._screened, self.macros, max_edits=most
+        )
 
-    def _claims(self, edited: str) -> Iterator[t.Claim]:
-        link, names = self.context.link, self.context.memory.names
-        node = _parsed_side(edited[self.start : len(edited) - self.tail], self.macros)
-        if node is None or (self.lonely and not self.lonely <= names(node) ^ names(self.side.node)):
-            return
+    def _side(self, edited: str) -> s.Syntax | None:
+        return _parsed_side(
+            edited[self.start : self.end + len(edited) - len(self.text)], self.macros
+        )
+
+    def _chain(self, node: s.Syntax) -> s.Chain:
+        link = self.context.link
         left, right = (node, link.right.node) if self.side is link.left else (link.left.node, node)
-        chain = s.relate(left, link.sign, right)
-        if not _is_variation(self.context, self.attempt, chain):
-            for reading in islice(self.context.readings(self.attempt, chain), 1):
-                yield reading.claim
+        return s.relate(left, link.sign, right)
+
+    def _screened(self, edited: str) -> Iterator[t.Claim]:
+        """The claim after an edit, unless it is plain from its spelling that it is no fix."""
+        names = self.context.memory.names
+        if not self.tries or not (node := self._side(edited)):
+            return
+        if self.copied and not self.copied <= set(s.walk(node)):
+            return
+        if self.lonely and not self.lonely <= names(node) ^ names(self.side.node):
+            return
+        if not _is_variation(self.context, self.attempt, self._chain(node)):
+            self.tries -= 1
+            yield from self._claims(node)
+
+    def _claims(self, node: s.Syntax | None) -> Iterator[t.Claim]:
+        chain = self._chain(node or self.side.node)
+        return (reading.claim for reading in islice(self.context.readings(self.attempt, chain), 1))
+
+
+def _large_parts(node: s.Syntax) -> set[s.Syntax]:
+    """The brackets and fractions of some size. One that the line before has too holds no slip."""
+    fenced = (part for part in s.walk(node) if isinstance(part, s.Bracket | s.Command))
+    return {part for part in fenced if len(list(islice(s.walk(part), MIN_COPIED))) == MIN_COPIED}
 
 
 def _source(side: Side, macros: latex.Macros) -> str:

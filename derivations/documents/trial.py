@@ -13,9 +13,10 @@ from derivations.latex import DoubtfulShape, LatexError, Reading
 from derivations.latex import syntax as s
 from derivations.verdicts import Result, Verdict, decide_readings, is_provable
 
-MAX_ATTEMPTS = 8
+# An attempt that ends undecided has used up its budget, and the next is likely to do the same.
+MAX_ATTEMPTS, MAX_UNDECIDED = 8, 2
 # Earlier equations are a guess at what the author used, and often contradict each other.
-WORK, GUESS_WORK = 400_000, 120_000
+WORK, GUESS_WORK = 300_000, 50_000
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Outcome:
 def outcomes(context: Context) -> list[Outcome]:
     """The outcome of each attempt in turn. If there is a proof, it is the last."""
     found: list[Outcome] = []
+    patience = 1 if context.is_costly else MAX_UNDECIDED
     for attempt in context.attempts():
         outcome = attempted(context, attempt)
         if outcome.verdict is Verdict.PROVED and found and _is_vacuous(context, outcome):
@@ -66,9 +68,11 @@ def outcomes(context: Context) -> list[Outcome]:
         found.append(outcome)
         if outcome.verdict is Verdict.PROVED or len(found) == MAX_ATTEMPTS:
             return found
+        if sum(bool(other.reading) and not other.fails for other in found) == patience:
+            break
     # Definitions that cannot be read, or that belong to another example, must not hide an identity.
     is_blocked = found[0].verdict in (Verdict.UNCHECKED, Verdict.ILL_FORMED, Verdict.TESTED)
-    if is_blocked and found[0].attempt.notes:
+    if is_blocked and found[0].attempt.notes and not (context.is_costly and found[0].reading):
         found.append(attempted(context, Attempt(shallow=context.link.differentiates)))
     return found
 
@@ -82,6 +86,7 @@ def attempted(context: Context, attempt: Attempt, chain: s.Chain | None = None) 
 
 
 def _decided(context: Context, attempt: Attempt, chain: s.Chain | None) -> Outcome:
+    is_likely = context.link.is_equation and not attempt.equations
     readings: dict[t.Claim | None, Reading] = {}
 
     def claims() -> Iterator[t.Claim]:
@@ -90,7 +95,7 @@ def _decided(context: Context, attempt: Attempt, chain: s.Chain | None) -> Outco
             yield reading.claim
 
     try:
-        result = decide_readings(claims(), work=GUESS_WORK if attempt.equations else WORK)
+        result = decide_readings(claims(), work=WORK if is_likely else GUESS_WORK)
     except t.DerivationsError as error:
         return Outcome(attempt, failure(error), is_misshapen=isinstance(error, DoubtfulShape))
     return Outcome(attempt, result, readings[result.claim])
