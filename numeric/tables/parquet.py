@@ -14,8 +14,9 @@ from numeric.tables.table import CHUNK_CELLS, Table, TableError
 
 class ParquetTable(Table):
     def __init__(self, path: Path) -> None:
+        parquet = import_extra("pyarrow.parquet", "parquet")
         try:
-            names = import_extra("pyarrow.parquet", "parquet").read_schema(path).names
+            names = parquet.read_schema(path).names
         except (OSError, ValueError) as error:
             raise TableError(f"{path}: a damaged Parquet file: {error}") from None
         super().__init__(
