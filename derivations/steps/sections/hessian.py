@@ -43,7 +43,7 @@ class Hessian:
 
     def second(self, pair: Pair) -> Term:
         u, v = pair
-        sign: Literal["nabla", "partial"] = "nabla" if u == v and not u.is_scalar else "partial"
+        sign: Literal["nabla", "partial"] = "partial" if u.is_scalar or v.is_scalar else "nabla"
         return t.Derivative(t.Derivative(self.problem.name, u, sign=sign), v, sign=sign)
 
     def form(self, unknowns: Sequence[Var]) -> Term:
