@@ -148,7 +148,7 @@ class Pow(Term):
 
     def _shape(self) -> Shape:
         need_scalars("an exponent", [self.exponent])
-        return _square("a power", self.base)
+        return square_shape("a power", self.base)
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,7 +172,7 @@ class Inverse(Term):
     arg: Term
 
     def _shape(self) -> Shape:
-        return _square("an inverse", self.arg)
+        return square_shape("an inverse", self.arg)
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,7 +180,7 @@ class Trace(Term):
     arg: Term
 
     def _check(self) -> None:
-        _square("a trace", self.arg)
+        square_shape("a trace", self.arg)
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,7 +188,7 @@ class Det(Term):
     arg: Term
 
     def _check(self) -> None:
-        _square("a determinant", self.arg)
+        square_shape("a determinant", self.arg)
 
 
 @dataclass(frozen=True, eq=False)
@@ -208,7 +208,7 @@ class Diag(Term):
     def _shape(self) -> Shape:
         if 1 in self.arg.shape:
             return length(self.arg), length(self.arg)
-        return _square("a diagonal", self.arg)[0], 1
+        return square_shape("a diagonal", self.arg)[0], 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -453,7 +453,7 @@ def need_scalars(role: str, terms: Iterable[Term]) -> None:
             raise ShapeError(f"{role} must be a scalar, not {describe(term.shape)}", term)
 
 
-def _square(what: str, term: Term) -> Shape:
+def square_shape(what: str, term: Term) -> Shape:
     if term.shape[0] != term.shape[1]:
         raise ShapeError(f"{what} needs a square matrix, not {describe(term.shape)}", term)
     return term.shape

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from derivations.terms.nodes import Definition, Var, common_shape
+from derivations.terms.nodes import Definition, Var, common_shape, square_shape
 from derivations.terms.tree import Prop, Term
 
 Sign = Literal["=", "!=", "<", "<=", ">", ">=", "~="]
@@ -37,6 +37,10 @@ class Is(Prop):
 
     term: Term
     property: Property
+
+    def _check(self) -> None:
+        if self.property not in ("integer", "random"):
+            square_shape(f"being {self.property}", self.term)
 
 
 @dataclass(frozen=True, eq=False)

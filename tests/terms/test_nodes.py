@@ -35,6 +35,7 @@ def test_shape(term, shape):
         (lambda: t.mul(X, y), "cannot multiply n × d by n × 1"),
         (lambda: t.add(y, a), "cannot add n × 1 and a scalar"),
         (lambda: t.Inverse(X), "an inverse needs a square matrix, not n × d"),
+        (lambda: t.Is(X, "invertible"), "being invertible needs a square matrix"),
         (lambda: t.Div(a, w), "a denominator must be a scalar, not d × 1"),
         (lambda: t.equation(y, w), "cannot equate n × 1 and d × 1"),
         (lambda: t.Block(((X, w),)), "cannot put n × d beside d × 1"),
