@@ -39,7 +39,7 @@ class Is(Prop):
     property: Property
 
     def _check(self) -> None:
-        if self.property not in ("integer", "random"):
+        if self.property not in ("integer", "random", "diagonal"):
             square_shape(f"being {self.property}", self.term)
 
 
