@@ -49,7 +49,6 @@ class Context:
         self.memory, self.link = memory, link
         self.left, self.right = memory.names(link.left.node), memory.names(link.right.node)
         self.names = self.left | self.right
-        self.sizes = {latex.to_source(last) for _, last in memory.scope.evidence.ranges.values()}
         self._known: dict[str, list[Note]] = {}
         self._scopes: dict[Attempt, latex.Scope] = {}
 
@@ -167,7 +166,7 @@ class Context:
                 for note in self._definitions(name, chosen, rank)
                 if name in lone or not note.is_value or forms.has_matrix(note.naming.body)
                 if name in self.left ^ self.right or not self._is_model(note)
-                if not self.is_weak(note) or self._fits(note, sides[0] | sides[1])
+                if not self.is_weak(note) or self._fits(note, sides[0] | sides[1], chosen)
             ]
             if not options:
                 break
@@ -185,7 +184,11 @@ class Context:
     def _definitions(self, name: str, chosen: Sequence[Note] = (), rank: int = 0) -> list[Note]:
         """A definition for each use of the name (x, x_i, x_1) that closes no circle."""
         if name not in self._known:
-            self._known[name] = self.memory.definitions(name, self.link)
+            cited = [n for n in self.memory.cited(self.link) if isinstance(n.said, Naming)]
+            notes = [note for note in reversed(cited) if note.naming.name == name]
+            self._known[name] = list(
+                dict.fromkeys(notes + self.memory.definitions(name, self.link))
+            )
         uses: dict[str, list[Note]] = {}
         for note in self._known[name]:
             if self.link.differentiates and note.link and note.link.first in self.memory.solutions:
@@ -199,9 +202,12 @@ class Context:
         kinds = (kind for name in sorted(note.names) for kind in self.memory.kinds(name, self.link))
         return self.link.differentiates and any(isinstance(kind.said, Random) for kind in kinds)
 
-    def _fits(self, note: Note, names: Set[str]) -> bool:
+    def _fits(self, note: Note, names: Set[str], chosen: Iterable[Note]) -> bool:
         """Whether an old definition is about the symbols at hand, and not about another example."""
         naming = note.naming
+        users = (other for other in chosen if naming.name in other.names)
+        if any(abs(other.line.time - note.line.time) <= VALUE for other in users):
+            return True
         if naming.parameters or (
             self.link.differentiates and naming.name in self.left - self.right
         ):
@@ -286,14 +292,15 @@ class Context:
             found, MAX_READINGS // 3 if attempt.equations or self.is_costly else MAX_READINGS
         )
 
-    def sides(self, attempt: Attempt) -> tuple[s.Syntax, ...]:
-        return self._sides(self.link.chain, attempt.formulas)
+    def unknowns(self, attempt: Attempt) -> tuple[frozenset[str], frozenset[str]]:
+        """The symbols that are left on each side once the attempt's definitions are put in."""
+        left, right = self._sides(self.link.chain, attempt.formulas)
+        return self.unknowns_in(attempt, left), self.unknowns_in(attempt, right)
 
-    def unknowns(self, attempt: Attempt, *nodes: s.Syntax) -> frozenset[str]:
-        """The symbols that are left in the nodes once the attempt's definitions are put in."""
+    def unknowns_in(self, attempt: Attempt, *nodes: s.Syntax) -> frozenset[str]:
+        """Sizes and indices do not count."""
         names = _reach(frozenset().union(*map(self.memory.names, nodes)), attempt.definitions)
-        defined = {note.naming.name for note in attempt.definitions}
-        return names - defined - self.memory.scope.evidence.indices
+        return names - {note.naming.name for note in attempt.definitions} - self.memory.counters
 
     def _sides(self, chain: s.Chain, formulas: Iterable[Note]) -> tuple[s.Syntax, ...]:
         sides = chain.sides
@@ -332,11 +339,11 @@ class Context:
         yield from found.values()
 
     def is_loose(self, attempt: Attempt) -> bool:
-        """Whether a function's formula has none of its parameters, as in L(W) = w²."""
+        """Whether a function's formula holds in one case only, or lacks its parameters: L(W) = w²."""
         for note in attempt.definitions:
             letters = _letters(*note.naming.parameters)
             bodies = (other.naming.body for other in attempt.definitions)
-            if letters and letters.isdisjoint(_letters(*bodies)):
+            if letters and (note.line.is_one_case or letters.isdisjoint(_letters(*bodies))):
                 return True
         return False
 
@@ -347,7 +354,9 @@ class Context:
     def is_weak(self, note: Note) -> bool:
         """Whether the note may well be about another example, or be a loose word."""
         is_vague = isinstance(note.said, Declaration) and None in note.said.sizes
-        return is_vague or note.age(self.link) > FRESH
+        return is_vague or (
+            note.age(self.link) > FRESH and note not in self.memory.cited(self.link)
+        )
 
 
 def _reach(names: Iterable[str], definitions: Sequence[Note]) -> frozenset[str]:

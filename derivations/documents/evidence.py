@@ -4,23 +4,58 @@ A counterexample alone is no alarm. It takes one of these as well:
 
 - the relation is arithmetic, an inner link of a chain, or the value of a derivative or an
   integral, and nothing in it may stand for something that we were not told;
-- the chain is right again without the side in question;
 - it is a near miss: one small edit makes it provable.
 """
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import islice
 
 from derivations import terms as t
 from derivations.documents import forms
 from derivations.documents.context import Attempt, Context
-from derivations.documents.cues import Tone
 from derivations.documents.links import Link
 from derivations.documents.near_misses import is_close
-from derivations.documents.trial import Outcome
+from derivations.documents.trial import GUESS_WORK, Outcome
 from derivations.latex import syntax as s
-from derivations.verdicts import Verdict, is_provable
+from derivations.verdicts import Verdict, decide, is_provable, usual_assumption
+from derivations.verdicts.assumptions import KINDS
+
+USUAL = ("symmetric", "positive", "nonzero", "definite", "normalised", "uncorrelated")
+
+
+def may_hold(context: Context, outcomes: list[Outcome]) -> bool:
+    """Whether the samples agree. Equations that were only guessed at can make anything agree."""
+    is_calculation = context.link.is_inner or context.link.differentiates
+    return any(
+        outcome.verdict is Verdict.TESTED and not (outcome.attempt.equations and is_calculation)
+        for outcome in outcomes
+    )
+
+
+def excuse(context: Context, suspect: Outcome, outcomes: list[Outcome]) -> str | None:
+    """A usual assumption that the text leaves unsaid, and under which the relation is proved."""
+    if not context.names or forms.has_limit(context.link.chain):
+        return None
+    fullest = [
+        o for o in outcomes if o.attempt == Attempt(context.all_definitions) and o is not suspect
+    ]
+    claims = (outcome.result.claim for outcome in (suspect, *fullest))
+    found = (usual_assumption(claim, USUAL) for claim in claims if claim)
+    return next((assumption.text for assumption in found if assumption), None)
+
+
+def is_robust(context: Context, outcomes: list[Outcome]) -> bool:
+    """Whether it still fails with every number positive and every square matrix definite."""
+    attempts = (outcomes[0].attempt, Attempt(context.all_definitions))
+    for claim in (o.unfolded for o in outcomes if o.attempt in attempts and o.unfolded):
+        guesses = (list(KINDS[kind](claim))[-1:] for kind in ("positive", "definite"))
+        facts = tuple(fact for guess in guesses for _, some in guess for fact in some)
+        tame = replace(claim, facts=claim.facts + facts)
+        if facts and decide(tame, work=GUESS_WORK).verdict in (Verdict.PROVED, Verdict.TESTED):
+            return False
+    return True
 
 
 def is_ill_formed(context: Context, outcomes: list[Outcome]) -> bool:
@@ -28,15 +63,27 @@ def is_ill_formed(context: Context, outcomes: list[Outcome]) -> bool:
     first = outcomes[0]
     if first.verdict is not Verdict.ILL_FORMED:
         return False
+    # A misfit is more likely ours than the author's where no shape was stated, or a matrix is a sketch.
+    is_stated = (
+        context.scope(first.attempt).shapes or first.attempt.definitions or not context.names
+    )
+    chain = context.link.chain
+    is_sure = is_stated or forms.has_matrix(chain) or "outside its sum" in first.result.message
+    if not is_sure or forms.is_sketchy(chain):
+        return False
     is_recent = not any(map(context.is_weak, first.attempt.notes))
     return all(o.verdict is Verdict.ILL_FORMED or (o.is_misshapen and is_recent) for o in outcomes)
 
 
-def plain_claim(context: Context, failures: list[Outcome]) -> Outcome | None:
+def plain_claim(context: Context, outcomes: list[Outcome]) -> Outcome | None:
     """A failure that is an alarm as it stands."""
-    if any(outcome.attempt.equations and not outcome.fails for outcome in failures):
+    if any(outcome.attempt.equations and not outcome.fails for outcome in outcomes):
         return None
-    understood = (outcome for outcome in failures if _is_understood(context, outcome))
+    # Definitions that only a later attempt puts in can even out any two sides.
+    likely = (
+        o for o in outcomes if o is outcomes[0] or o.attempt.formulas or not context.link.is_inner
+    )
+    understood = (outcome for outcome in likely if _is_understood(context, outcome))
     return next((outcome for outcome in understood if _is_claim(context, outcome)), None)
 
 
@@ -51,22 +98,20 @@ def _is_claim(context: Context, outcome: Outcome) -> bool:
         return not link.is_inner and _is_next_step(context, attempt)
     if link.has_zero_side:
         return False
-    written = [context.unknowns(attempt, side) for side in context.sides(attempt)]
+    written = context.unknowns(attempt)
     if forms.asks_for_value(link.left.node) and right and right <= left:
         return True
-    return (
-        link.is_inner and left == right and written[0] - context.sizes == written[1] - context.sizes
-    )
+    return link.is_inner and left == right and written[0] == written[1]
 
 
 def _is_next_step(context: Context, attempt: Attempt) -> bool:
     """Whether an equation is drawn from the one just before it, over the very same symbols."""
     link, before = context.link, attempt.equations[0]
     is_attached = link.line.statement.connective or before.line.formula is link.line.formula
-    if not (is_attached and context.is_drawn_from(before)):
+    if not (is_attached and context.is_drawn_from(before)) or forms.has_dots(before.line.chain):
         return False
-    told = context.unknowns(attempt, before.chain)
-    return len(told) > 2 and told == context.unknowns(attempt, link.chain)
+    told = context.unknowns_in(attempt, before.chain)
+    return len(told) > 2 and told == context.unknowns_in(attempt, link.chain)
 
 
 def _is_understood(context: Context, outcome: Outcome) -> bool:
@@ -78,7 +123,15 @@ def _is_understood(context: Context, outcome: Outcome) -> bool:
         return False
     if context.is_loose(outcome.attempt) or any(map(context.is_weak, outcome.attempt.notes)):
         return False
-    return not any(isinstance(node, t.Expect) for node in t.walk(outcome.unfolded.statement))
+    symbols = outcome.symbols[0] | outcome.symbols[1]
+    if len({symbol.name for symbol in symbols}) < len(symbols):
+        return False  # n and n_i are related in some way that the text takes for granted.
+    references = context.link.sign.references
+    if references and set(context.memory.cited(context.link)).isdisjoint(outcome.attempt.notes):
+        return False
+    # An expectation may rest on independence, and det(aA) = aⁿ det A on a size that nobody stated.
+    doubtful = (t.Expect, t.Det) if reading.guessed else (t.Expect,)
+    return not any(isinstance(node, doubtful) for node in t.walk(outcome.unfolded.statement))
 
 
 def _is_arithmetic(context: Context, outcome: Outcome) -> bool:
@@ -91,11 +144,11 @@ def _is_arithmetic(context: Context, outcome: Outcome) -> bool:
     return link.is_inner or not link.line.tone.is_stipulated
 
 
-def suspects(context: Context, failures: list[Outcome]) -> list[Outcome]:
+def suspects(context: Context, outcomes: list[Outcome]) -> list[Outcome]:
     """The failures in which a near miss would show a slip: one for each way to draw on the text."""
     ways: dict[tuple[bool, bool], Outcome] = {}
-    for outcome in failures:
-        if _may_claim(context, outcome.attempt) and is_close(context, outcome):
+    for outcome in outcomes:
+        if outcome.fails and _may_claim(context, outcome.attempt) and is_close(context, outcome):
             ways.setdefault(
                 (bool(outcome.attempt.equations), bool(outcome.attempt.formulas)), outcome
             )
@@ -115,8 +168,9 @@ def _may_claim(context: Context, attempt: Attempt) -> bool:
     return not context.naming or bool(attempt.notes and context.right)
 
 
-def is_bridged(context: Context, first: Link, second: Link) -> bool:
+def is_bridged(context: Context, first: Link) -> bool:
     """Whether the sides before and after the one that two links share are provably equal."""
+    second = context.link
     if not (first.is_equation and second.is_equation):
         return False
     chain = s.relate(first.left.node, first.sign, second.right.node)

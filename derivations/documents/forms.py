@@ -10,6 +10,29 @@ _DERIVATIVE_MARKS = {r"\partial", r"\nabla"}
 _LIMIT_SIGNS = {r"\int", r"\infty", "lim"}
 
 
+def obstacle(side: s.Syntax) -> str | None:
+    """Why a side cannot be checked, whatever its symbols mean."""
+    match side:
+        case s.Unreadable(reason=reason):
+            return reason
+        case s.Empty():
+            return "one side is missing"
+        case s.Product(factors=(s.Letter(text="d", font="roman") | s.Mark(text=r"\partial"), _)):
+            return "a relation between differentials is not checked"
+    return None
+
+
+def has_dots(node: s.Syntax) -> bool:
+    return any(isinstance(part, s.Mark) and part.text.endswith("dots") for part in s.walk(node))
+
+
+def is_sketchy(node: s.Syntax) -> bool:
+    """Whether it has dots, or a matrix or a tuple whose entries may be blocks of any size."""
+    tables = (part for part in s.walk(node) if isinstance(part, s.Grid | s.Listing))
+    letters = (part for table in tables for part in s.parts(table) if isinstance(part, s.Letter))
+    return has_dots(node) or any(letter.text.isupper() or letter.font for letter in letters)
+
+
 def is_zero(node: s.Syntax) -> bool:
     match node:
         case s.Number(digits=text) | s.Letter(text=text):

@@ -105,6 +105,8 @@ class Memory:
         self.scope = latex.Scope(open_world=True)
         for formula in narrative.parsed:
             self.scope.observe(formula)
+        evidence = self.scope.evidence
+        self.counters = evidence.indices | {latex.to_source(n) for _, n in evidence.ranges.values()}
         self._names: dict[s.Syntax, frozenset[str]] = {}
         self._named = {latex.name_of(link.left.node, self.scope) for link in links}
         self._definitions, self._kinds, self._facts = _Shelf(), _Shelf(), _Shelf()

@@ -27,7 +27,7 @@ class Line:
     """One chain of relations. If it opens with a sign, it `continues` an earlier one.
 
     `is_doubted` means that the prose may be quoting it as a mistake, and `is_stated` that the
-    author gave it to the checker in a comment.
+    author gave it to the checker in a comment. It `is_one_case` if an "if" follows it.
     """
 
     number: int
@@ -38,6 +38,8 @@ class Line:
     continues: Line | None = None
     is_doubted: bool = False
     is_stated: bool = False
+    is_judged: bool = True
+    is_one_case: bool = False
     traits: list[Trait] = field(default_factory=list)
 
     @property
@@ -80,7 +82,7 @@ def narrate(document: Document) -> Narrative:
                 narrator.read_prose(text)
             case Given(formula):
                 for line in narrator.read_lines(formula, Tone.DEFINES):
-                    line.is_stated = True
+                    line.is_stated, line.is_judged = True, False
             case Formula():
                 narrator.read_formula(item)
     narrator.end_sentence()
@@ -152,8 +154,15 @@ class _Narrator:
                 line.continues = self._open_chain(formula)
             if formula.display or line.chain.signs:
                 self.open_chains[formula.display] = line
+            if own is Tone.SUPPOSES and lines and lines[-1].formula is formula:
+                lines[-1].is_one_case = True
             lines.append(line)
             yield line
+        for chain in filter(None, map(_under_brace, parsed.braces)):
+            statement = s.Statement(chain.span, chain)
+            lines.append(
+                Line(len(lines), statement, formula, self.time, Tone.EXPLAINS, is_judged=False)
+            )
 
     def _open_chain(self, formula: Formula) -> Line | None:
         """The line that a formula goes on from when it opens with a relation sign."""
@@ -161,3 +170,11 @@ class _Narrator:
         if last is None or self.time - last.time > (MAX_CHAIN_GAP if formula.display else 0):
             return None
         return last
+
+
+def _under_brace(chain: s.Chain) -> s.Chain | None:
+    """What a brace says of the terms above it: that they equal something, or what they are called."""
+    (body, label), sign = chain.sides, chain.signs[0]
+    if sign.note != "brace":
+        return chain
+    return s.relate(label, sign, body) if isinstance(label, s.Letter | s.Script) else None

@@ -48,18 +48,17 @@ def near_miss(context: Context, outcome: Outcome) -> NearMiss | None:
     if outcome.unfolded is None:
         return _search(context, outcome, FEW_EDITS)
     link, attempt = context.link, outcome.attempt
-    left, right = (
-        context.unknowns(attempt, side) - context.sizes for side in context.sides(attempt)
-    )
+    left, right = context.unknowns(attempt)
     if attempt.equations and not link.is_inner:
-        is_even = (
-            left | right == context.unknowns(attempt, attempt.equations[0].chain) - context.sizes
-        )
+        is_even = left | right == context.unknowns_in(attempt, attempt.equations[0].chain)
     else:
         is_even = left == right or (link.differentiates and right <= left)
     edits = MANY_EDITS if is_even else FEW_EDITS
     affordable = MAX_SEARCH_WEIGHT // outcome.unfolded.statement.weight
-    return _search(context, outcome, min(edits, max(FEW_EDITS, affordable)))
+    miss = _search(context, outcome, min(edits, max(FEW_EDITS, affordable)))
+    # To put a symbol of the other side in the place of another only undoes a substitution.
+    is_substitution = miss and miss.fix.edit.kind == "symbol" and not is_even
+    return None if is_substitution and not forms.has_matrix(link.chain) else miss
 
 
 def _search(context: Context, outcome: Outcome, edits: int) -> NearMiss | None:
@@ -76,15 +75,17 @@ def _search(context: Context, outcome: Outcome, edits: int) -> NearMiss | None:
 def is_close(context: Context, outcome: Outcome) -> bool:
     """Whether one edit could be enough: it brings in or takes out at most one symbol."""
     attempt, link = outcome.attempt, context.link
-    left, right = (context.unknowns(attempt, side) for side in context.sides(attempt))
+    left, right = context.unknowns(attempt)
     if attempt.equations and not link.is_inner:
         before = [note.chain for note in attempt.equations]
-        told = context.unknowns(attempt, *before)
+        told = context.unknowns_in(attempt, *before)
         is_system = forms.has_matrix(link.chain) or any(_is_parallel(link.chain, c) for c in before)
         return left | right <= told and len(told - left - right) <= 2 and not is_system
     if outcome.unfolded is None:
         return left == right or (right <= left and link.differentiates)
     symbols = outcome.symbols
+    if not any(symbols):
+        return False  # Some edit makes any two numbers equal.
     functions = {symbol.name for symbol in symbols[0] | symbols[1] if symbol.is_function}
     if any(
         not symbol.is_function and symbol.name in functions for side in symbols for symbol in side

@@ -66,7 +66,9 @@ def outcomes(context: Context) -> list[Outcome]:
         if outcome.verdict is Verdict.PROVED and found and _is_vacuous(context, outcome):
             continue
         found.append(outcome)
-        if outcome.verdict is Verdict.PROVED or len(found) == MAX_ATTEMPTS:
+        if outcome.verdict is Verdict.PROVED or len(found) == (
+            3 if context.is_costly else MAX_ATTEMPTS
+        ):
             return found
         if sum(bool(other.reading) and not other.fails for other in found) == patience:
             break
@@ -105,6 +107,8 @@ def fault_of_form(context: Context) -> str | None:
     """Why the right side, read by itself, cannot exist."""
     body = context.link.right.node
     alone = context.about(s.relate(body, context.link.sign, body))
+    if forms.is_sketchy(body):
+        return None
     if not forms.has_matrix(body) and not alone.scope(Attempt(old_shapes=False)).shapes:
         return None
     try:

@@ -78,7 +78,8 @@ def letter_name(letter: Letter | Word, scope: Scope) -> str:
     if isinstance(letter, Word):
         return spelt(letter, font)
     fonts = scope.evidence.fonts.get(stem(letter), {})
-    drifts = scope.open_world and stem(letter) not in scope.evidence.side_by_side
+    is_greek = font == "roman" and letter.text.startswith("\\")  # It looks the same either way.
+    drifts = scope.open_world and (is_greek or stem(letter) not in scope.evidence.side_by_side)
     if drifts and font in ("bold", "roman") and letter.text not in "01":
         font = next((other for other in ("", "roman") if other in fonts), font)
     if not font and not letter.accents:

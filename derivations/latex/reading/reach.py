@@ -21,9 +21,8 @@ def body_end(ctx: Context, run: Product, at: int, indices: Sequence[Syntax]) -> 
         before, again = factors[end - 1], big_operator(factors[end])
         if big_operator(before):
             break
-        if not (again or (multiplies and is_mark(before, r"\cdot", "/"))) or isinstance(
-            base_of(before), Word
-        ):
+        is_pause = is_mark(before, r"\cdot", "/") or (end == at + 2 and isinstance(before, Bracket))
+        if not (again or (multiplies and is_pause)) or isinstance(base_of(before), Word):
             continue
         inside, rest = span_of(run, at + 1, end), span_of(run, end)
         used = [any(is_free_in(index, part) for index in indices) for part in (inside, rest)]
