@@ -123,6 +123,11 @@ def test_the_authors_spelling_is_kept():
     assert r"\log" not in markdown and "^T" not in markdown
 
 
+def test_a_page_does_not_depend_on_earlier_ones():
+    derive(r"\sum_i (y_i - w x_i)^2", "w")
+    assert r"\sum_i " not in derive(r"\sum_{i=1}^n (y_i - w x_i)^2", "w").markdown()
+
+
 def test_side_conditions():
     plain, ridge = (derive(r"\|Xw - y\|^2" + more, "w", SHAPES) for more in ("", r" + \|w\|^2"))
     assert "where Xᵀ X is invertible" in plain.text()

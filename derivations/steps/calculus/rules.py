@@ -6,7 +6,6 @@ goes on at once or leaves a derivative standing for the next line is up to the c
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import cast
 
 from derivations import terms as t
@@ -31,15 +30,16 @@ class Rules:
     moving: frozenset[Symbol]
 
     def unfolded(self, term: Term) -> Term:
-        return _unfolded(term, self.definitions)
+        return t.unfold_all([term], self.definitions)[0] if self.definitions else term
 
     def varies(self, term: Term) -> bool:
-        return bool(self.moving & t.free(self.unfolded(term)))
+        used = t.used_definitions([term], self.definitions)
+        return bool(self.moving & t.free(term, *used))
 
     def meaning(self, use: t.Var | t.Call) -> Term:
         """What a defined symbol stands for, with the symbols in that left as they are."""
         own = tuple(known for known in self.definitions if known.head.symbol == use.symbol)
-        return _unfolded(use, own)
+        return t.unfold_all([use], own)[0]
 
     def apply(self, term: Term, d: Differential) -> tuple[Term, str]:
         """The differential of a term that varies, and the name of the rule that gives it."""
@@ -236,11 +236,6 @@ def exponent_of(term: Term) -> Term | None:
         case t.Pow(t.Const("e"), exponent) | t.Apply("exp", (exponent,)):
             return exponent
     return None
-
-
-@lru_cache(maxsize=4096)
-def _unfolded(term: Term, definitions: tuple[Definition, ...]) -> Term:
-    return t.unfold_all([term], definitions)[0] if definitions else term
 
 
 def _expansion(term: t.Apply | t.Call) -> Term:
