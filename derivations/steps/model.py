@@ -56,14 +56,14 @@ class Model:
         def by_unknown(formulas: Mapping[Var, Term]) -> dict[Any, Any]:
             return {self.sympy(unknown): self.sympy(value) for unknown, value in formulas.items()}
 
+        stated = (fact for fact in self.facts if isinstance(fact, t.Is))
+        definite = [fact.term for fact in stated if fact.property == "positive definite"]
         return Solver(
             self.sympy(self.loss),
             by_unknown(self.gradient),
             by_unknown(self.solution) if self.solution else None,
             bounds=self._bounds(),
-            definite=[
-                self.name(u) for u in self.gradient if t.Is(u, "positive definite") in self.facts
-            ],
+            definite=[self.name(unknown) for unknown in self.gradient if unknown in definite],
             maximize=self.maximize,
         )
 
