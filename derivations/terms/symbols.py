@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Set
 from dataclasses import replace
+from functools import lru_cache
 from itertools import count
 
 from derivations.terms.nodes import (
@@ -61,9 +62,14 @@ def fresh(var: Var, *nodes: Node) -> Var:
     return replace(var, name=next(name for name in names if name not in taken))
 
 
-def shape_letters(*nodes: Node) -> set[str]:
-    shapes = {node.shape for node in walk(*nodes) if isinstance(node, Term)}
-    return {name for shape in shapes for name in size_letters(*shape)}
+def shape_letters(*nodes: Node) -> frozenset[str]:
+    return frozenset().union(*map(_shape_letters, nodes))
+
+
+@lru_cache(maxsize=1 << 14)
+def _shape_letters(node: Node) -> frozenset[str]:
+    own = size_letters(*node.shape) if isinstance(node, Term) and not node.is_scalar else ()
+    return shape_letters(*node.children).union(own)
 
 
 def size_symbols(*nodes: Node) -> frozenset[Symbol]:

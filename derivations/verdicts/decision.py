@@ -111,7 +111,8 @@ def _decide_digits(
 
 def _decide_exactly(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
     found = search(statement, facts, Budget(work), Effort.QUICK)
-    proof, obstacle = (None, "") if found.counterexample else _proof(statement, facts, work)
+    is_lost = found.counterexample or found.undefined
+    proof, obstacle = (None, "no proof was sought") if is_lost else _proof(statement, facts, work)
     is_settled = proof and not proof.conditions and found.witnessed and not found.degenerate
     if not found.counterexample and not is_settled:
         found = search(statement, facts, Budget(work))

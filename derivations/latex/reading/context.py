@@ -18,6 +18,7 @@ from derivations.latex.naming.operators import big_operator
 from derivations.latex.naming.scope import Scope
 from derivations.latex.syntax import Letter, Mark, Script, Syntax, walk
 from derivations.terms import (
+    Budget,
     Definition,
     Shape,
     Size,
@@ -47,6 +48,7 @@ class Choices:
     """The answers that make one reading. A question that has none gets the likeliest, 0."""
 
     answers: Mapping[Hashable, int]
+    budget: Budget | None = None  # of nodes that may be read
     asked: dict[Hashable, int] = field(default_factory=dict)
 
     def __call__(self, question: Hashable, options: int = 2) -> int:
@@ -119,6 +121,8 @@ class Context:
     def read(self, node: Syntax) -> Term:
         if self.frame.bound and type(node) in _BINDABLE and node in self.frame.bound:
             return self.frame.bound[node]
+        if self.choose.budget:
+            self.choose.budget.spend()
         self.depth += 1
         try:
             if self.depth > MAX_DEPTH:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal
 
 from derivations.latex.errors import LatexError
@@ -79,7 +80,7 @@ def read_node(ctx: Context, node: Syntax) -> Term:
         case Letter():
             return _mentioned(ctx, node)
         case Number(digits=digits):
-            return Num(Fraction(digits), digits if "." in digits else "")
+            return _number(digits)
         case Product():
             return read_product(ctx, separate(node, ctx.scope))
         case Script(base=Letter()):
@@ -106,6 +107,11 @@ def read_node(ctx: Context, node: Syntax) -> Term:
         case Unreadable():
             raise LatexError(node.reason, node.at)
     raise LatexError(_trouble(node), node.span)
+
+
+@lru_cache(maxsize=1024)
+def _number(digits: str) -> Num:
+    return Num(Fraction(digits), digits if "." in digits else "")
 
 
 def _trouble(node: Syntax) -> str:

@@ -19,6 +19,7 @@ from derivations.latex.reading.propositions import all_of, read_condition
 from derivations.latex.reading.unstated import dependences, randomness
 from derivations.latex.syntax import Chain, Letter, Syntax
 from derivations.terms import (
+    Budget,
     Claim,
     Definition,
     DerivationsError,
@@ -39,6 +40,7 @@ from derivations.terms import walk as walk_terms
 
 MAX_READINGS = 12
 _MAX_ATTEMPTS = 24
+_MAX_GUESSES = 3
 _MAX_PASSES = 40
 
 T = TypeVar("T")
@@ -66,11 +68,13 @@ def readings(
     *,
     connective: Literal["implies", "iff"] = "implies",
     text: str | None = None,
+    budget: Budget | None = None,
 ) -> Iterator[Reading]:
     r"""The readings of a chain, or of `premises ⇒ chain`. `text` is the source, for messages.
 
     If there is none, it raises `ShapeError` where every reading is ill-formed, and otherwise
-    `LatexError` or `Unsupported`.
+    `LatexError` or `Unsupported`. With a `budget` of nodes to read it tries only the likeliest
+    few, which will do for a guess but never for an alarm.
 
     >>> from derivations.latex import parse
     >>> chain = parse("1/2n = n/2").statements[0].chain
@@ -88,7 +92,7 @@ def readings(
 
     nodes = (*premises, *chains)
     seen = set()
-    for reading in _attempts(lambda ctx: _claim(ctx, statement), scope, nodes, text):
+    for reading in _attempts(lambda ctx: _claim(ctx, statement), scope, nodes, text, budget):
         if reading.claim not in seen:
             seen.add(reading.claim)
             yield reading
@@ -109,15 +113,19 @@ def best_term(node: Syntax, scope: Scope, text: str | None = None) -> tuple[Term
 
 
 def _attempts(
-    build: Callable[[Context], T], scope: Scope, nodes: tuple[Syntax, ...], text: str | None
+    build: Callable[[Context], T],
+    scope: Scope,
+    nodes: tuple[Syntax, ...],
+    text: str | None,
+    budget: Budget | None = None,
 ) -> Iterator[T]:
     queue: deque[dict[Hashable, int]] = deque([{}])
     queued: set[frozenset[tuple[Hashable, int]]] = set()
     errors: list[DerivationsError] = []
     attempts = 0
-    while queue and attempts < _MAX_ATTEMPTS:
+    while queue and attempts < (_MAX_GUESSES if budget else _MAX_ATTEMPTS):
         attempts += 1
-        choices = Choices(queue.popleft())
+        choices = Choices(queue.popleft(), budget)
         try:
             result = _settled(build, scope, choices, nodes, text)
         except DerivationsError as error:
