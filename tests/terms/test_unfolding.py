@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from derivations import terms as t
@@ -63,6 +65,6 @@ def test_definitions_in_a_circle_are_refused():
 
 def test_definitions_that_double_are_refused():
     names = [Var(f"a_{k}") for k in range(60)]
-    doubling = [Definition(u, t.add(v, v)) for u, v in zip(names, names[1:], strict=False)]
+    doubling = [Definition(u, t.add(v, v)) for u, v in pairwise(names)]
     with pytest.raises(t.OutOfBudget):
         unfolded(names[0], *doubling)
