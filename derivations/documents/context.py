@@ -16,8 +16,9 @@ from derivations.documents import forms
 from derivations.documents.cues import Tone
 from derivations.documents.links import Link, Side
 from derivations.documents.memory import FRESH, SUPPOSITION, VALUE, Memory, Note, is_power
-from derivations.latex import Declaration, Fact, Naming, Random, Reading
+from derivations.latex import Declaration, Dependence, Fact, Naming, Random, Reading
 from derivations.latex import syntax as s
+from derivations.terms import Budget
 
 MAX_DEFINITIONS, MAX_FACTS, MAX_EQUATIONS, MAX_READINGS = 12, 8, 3, 6
 # An equation bears on a relation if they share this much of the shorter one's symbols.
@@ -90,6 +91,10 @@ class Context:
         is_premise = link.line.tone.is_stipulated and not (link.is_equation or link.previous)
         if link.is_bound or (is_premise and self.names):
             return True
+        if any(
+            isinstance(said, Dependence) for said in latex.classify(link.chain, self.memory.scope)
+        ):
+            return True
         name = latex.name_of(self.link.left.node, self.memory.scope)
         if name is None:
             return False
@@ -131,6 +136,13 @@ class Context:
             return
         # A name that is solved for is an unknown, whatever it stood for before.
         held = {self.naming.name} if self.naming else set()
+        if any(note.link and note.link.differentiates for note in group):
+            solved = (
+                n
+                for n in self._unfolded(group[0].names, self.names, everything=True)
+                if self._is_solution(n)
+            )
+            held |= {note.naming.name for note in solved if note.naming.name in self.names}
         if self.link.is_inner:
             yield Attempt(self._unfolded(self.left, self.right), group)
         else:
@@ -191,11 +203,15 @@ class Context:
             )
         uses: dict[str, list[Note]] = {}
         for note in self._known[name]:
-            if self.link.differentiates and note.link and note.link.first in self.memory.solutions:
+            if self.link.differentiates and self._is_solution(note):
                 continue
             if not self._is_own(note) and name not in _reach(note.names, chosen):
                 uses.setdefault(note.naming.key, []).append(note)
         return [notes[min(rank, len(notes) - 1)] for notes in uses.values()]
+
+    def _is_solution(self, note: Note) -> bool:
+        """Whether it solves for an unknown. Under a derivative that unknown is free again."""
+        return note.link is not None and note.link.first in self.memory.solutions
 
     def _is_model(self, note: Note) -> bool:
         """Whether it reads y = Xβ + ε, with noise. A derivative by β takes that y for data."""
@@ -221,7 +237,11 @@ class Context:
     @cached_property
     def _recalled(self) -> list[Note]:
         names = _reach(self.names, self.all_definitions)
-        return [note for note in self.memory.equations(names, self.link) if not self._is_own(note)]
+        return [
+            note
+            for note in self.memory.equations(names, self.link)
+            if not self._is_own(note) or self._is_recurrence(note)
+        ]
 
     @cached_property
     def formulas(self) -> tuple[Note, ...]:
@@ -241,6 +261,14 @@ class Context:
         """The earlier equations that the relation may follow from, likeliest first."""
         reached = _reach(self.names, self.all_definitions)
 
+        def is_about(note: Note) -> bool:
+            """Whether the relation has all the symbols of one of its sides, and of the other but one."""
+            sides = [self.memory.names(side) - self.memory.counters for side in note.chain.sides]
+            return (
+                any(side and side <= reached for side in sides)
+                and len(set().union(*sides) - reached) <= 1
+            )
+
         def bears(note: Note) -> bool:
             if self.is_drawn_from(note):
                 return True
@@ -253,13 +281,13 @@ class Context:
                 is_needed = _is_constraint(note) or (
                     is_lemma and note.names & (self.left ^ self.right)
                 )
-                return bool(is_needed) and note.names <= reached
+                return self._is_recurrence(note) or (bool(is_needed) and is_about(note))
             if self.naming and self.naming.name not in note.names:
                 return False
             if note.age(self.link) > (
                 VALUE if self.link.line.tone is Tone.CONCLUDES else SUPPOSITION
             ):
-                return note.names <= reached and not self.naming and _is_constraint(note)
+                return is_about(note) and not self.naming and _is_constraint(note)
             return len(note.names & reached) >= MIN_OVERLAP * min(len(note.names), len(self.names))
 
         cited = [note for note in self.memory.cited(self.link) if isinstance(note.said, Fact)]
@@ -268,6 +296,13 @@ class Context:
         )
         useful = (note for note in dict.fromkeys(notes) if note.link not in self.memory.identities)
         return tuple(islice(useful, MAX_EQUATIONS))
+
+    def _is_recurrence(self, note: Note) -> bool:
+        """Whether it gives v_t from v_{t−1}, which a later step may unroll."""
+        left, right = note.chain.sides
+        name = latex.name_of(left, self.memory.scope)
+        is_stated = note.link is None or note.link.previous is None
+        return is_stated and name in self.names and name in self.memory.names(right)
 
     def _is_definition(self, note: Note) -> bool:
         """Whether an equation only gives one more formula for a function that has a definition."""
@@ -283,11 +318,15 @@ class Context:
             return False
         return link.line.tone is Tone.CONCLUDES and not (self.naming and self.naming.parameters)
 
-    def readings(self, attempt: Attempt, chain: s.Chain | None = None) -> Iterator[Reading]:
+    def readings(
+        self, attempt: Attempt, chain: s.Chain | None = None, budget: Budget | None = None
+    ) -> Iterator[Reading]:
         """The readings of the relation, or of a variant of it."""
         chain = chain or self.link.chain
         left, right = self._sides(chain, attempt.formulas)
-        found = latex.readings(s.relate(left, chain.signs[0], right), self.scope(attempt))
+        found = latex.readings(
+            s.relate(left, chain.signs[0], right), self.scope(attempt), budget=budget
+        )
         return islice(
             found, MAX_READINGS // 3 if attempt.equations or self.is_costly else MAX_READINGS
         )
@@ -300,7 +339,13 @@ class Context:
     def unknowns_in(self, attempt: Attempt, *nodes: s.Syntax) -> frozenset[str]:
         """Sizes and indices do not count."""
         names = _reach(frozenset().union(*map(self.memory.names, nodes)), attempt.definitions)
-        return names - {note.naming.name for note in attempt.definitions} - self.memory.counters
+        namings = [note.naming for note in attempt.definitions]
+        parameters = {
+            name for one in namings for p in one.parameters for name in self.memory.names(p)
+        }
+        return (
+            names - {one.name for one in namings} - (parameters - self.names) - self.memory.counters
+        )
 
     def _sides(self, chain: s.Chain, formulas: Iterable[Note]) -> tuple[s.Syntax, ...]:
         sides = chain.sides
@@ -327,8 +372,19 @@ class Context:
         is_defined = any(note.naming.key == name for note in attempt.definitions)
         old_shapes = attempt.old_shapes and not is_defined
         found: dict[object, Note] = {}
-        for note in self.memory.kinds(name, self.link):
-            if isinstance(note.said, Declaration) and not old_shapes and self.is_weak(note):
+        notes = self.memory.kinds(name, self.link)
+        shapes = {
+            (n.said.key, n.said.sizes)
+            for n in notes
+            if isinstance(n.said, Declaration) and not self.is_weak(n)
+        }
+        is_contested = len(shapes) > len({key for key, _ in shapes})
+        for note in notes:
+            if (
+                isinstance(note.said, Declaration)
+                and not old_shapes
+                and (is_contested or self.is_weak(note))
+            ):
                 continue
             kind = note.said.key if isinstance(note.said, Declaration) else type(note.said)
             first = found.setdefault(kind, note)
@@ -353,10 +409,13 @@ class Context:
 
     def is_weak(self, note: Note) -> bool:
         """Whether the note may well be about another example, or be a loose word."""
-        is_vague = isinstance(note.said, Declaration) and None in note.said.sizes
-        return is_vague or (
-            note.age(self.link) > FRESH and note not in self.memory.cited(self.link)
-        )
+        if isinstance(note.said, Declaration):
+            sizes = [size for size in note.said.sizes if size is not None]
+            names = sorted(name for size in sizes for name in self.memory.names(size))
+            # A size that has been given a value may be 1.
+            if len(sizes) < len(note.said.sizes) or any(map(self._definitions, names)):
+                return True
+        return note.age(self.link) > FRESH and note not in self.memory.cited(self.link)
 
 
 def _reach(names: Iterable[str], definitions: Sequence[Note]) -> frozenset[str]:

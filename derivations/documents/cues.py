@@ -55,6 +55,11 @@ DOUBT = _words(
     r"|absurd|false|not (?:true|hold|the case|work|follow)",
     "不正确|错误|不成立|而不是|矛盾|不对|有误",
 )
+# Such words put the derivative before them to zero, though no formula does.
+STATIONARY = _words(
+    r"(?:set|setting|equat\w+) [^.]{0,40}(?:to|with) (?:zero|0)|vanish(?:es)? (?:at|when|for|if)",
+    r"令.{0,20}(?:为|等于)\s*[零0]",
+)
 # A clause of some length ends what the one before it laid down.
 _NEW_CLAUSE = re.compile(r"[,;，；](?:(?:\s+[a-z'-]+){4}|[一-鿿]{6})", re.IGNORECASE)
 SENTENCE_END = re.compile(r"(?<!\b[a-z])[.!?](?:\s|$)|[。！？]|\n\s*\n", re.IGNORECASE)
@@ -125,6 +130,9 @@ _LIMIT = _words(
     r"[.,;:()，。；：（）\n⟦⟧⟨⟩]|[与和对把将在由]",
 )
 _DENIAL = _words("not|no|never|necessarily", "不(?!为零)|未必|是否")
+_UNVARYING = re.compile(
+    rf"\s*(?:is not a function of|does not depend on|不是\s*{_SYMBOL}\s*的函数|与\s*{_SYMBOL}\s*无关)"
+)
 MAX_PHRASE = 80
 
 
@@ -159,6 +167,8 @@ def descriptions(sentence: str) -> Iterator[Description]:
         if copula := _COPULA.match(sentence, end):
             after = _LIMIT.split(sentence[copula.end() : copula.end() + MAX_PHRASE])[0]
             phrases += after.split(" with ")
+        if _UNVARYING.match(sentence, end):
+            phrases.append(CONSTANT)
         for phrase in phrases:
             if _DENIAL.search(phrase):
                 continue

@@ -17,7 +17,7 @@ from derivations.documents import forms
 from derivations.documents.context import Attempt, Context
 from derivations.documents.links import Link
 from derivations.documents.near_misses import is_close
-from derivations.documents.trial import GUESS_WORK, Outcome
+from derivations.documents.trial import WORK, Outcome
 from derivations.latex import syntax as s
 from derivations.verdicts import Verdict, decide, is_provable, usual_assumption
 from derivations.verdicts.assumptions import KINDS
@@ -53,7 +53,7 @@ def is_robust(context: Context, outcomes: list[Outcome]) -> bool:
         guesses = (list(KINDS[kind](claim))[-1:] for kind in ("positive", "definite"))
         facts = tuple(fact for guess in guesses for _, some in guess for fact in some)
         tame = replace(claim, facts=claim.facts + facts)
-        if facts and decide(tame, work=GUESS_WORK).verdict in (Verdict.PROVED, Verdict.TESTED):
+        if facts and not decide(tame, work=WORK).verdict.is_alarm:
             return False
     return True
 
@@ -95,7 +95,9 @@ def _is_claim(context: Context, outcome: Outcome) -> bool:
     if not link.is_equation or link.sign.defines:
         return False
     if attempt.equations:
-        return not link.is_inner and _is_next_step(context, attempt)
+        is_demand = link.has_zero_side and link.differentiates
+        is_system = forms.has_matrix(link.chain)
+        return not (link.is_inner or is_demand or is_system) and _is_next_step(context, attempt)
     if link.has_zero_side:
         return False
     written = context.unknowns(attempt)
@@ -119,7 +121,7 @@ def _is_understood(context: Context, outcome: Outcome) -> bool:
     reading = outcome.reading
     if outcome.verdict is not Verdict.REFUTED or reading is None or outcome.unfolded is None:
         return False
-    if reading.opaque or reading.dropped or outcome.attempt.shallow:
+    if reading.opaque or reading.dropped or outcome.attempt.shallow or outcome.takes_entries:
         return False
     if context.is_loose(outcome.attempt) or any(map(context.is_weak, outcome.attempt.notes)):
         return False
@@ -159,13 +161,15 @@ def _may_claim(context: Context, attempt: Attempt) -> bool:
     link = context.link
     if not link.is_equation or link.sign.defines or attempt.shallow or context.is_loose(attempt):
         return False
-    if link.has_zero_side and not attempt.equations:
+    if link.has_zero_side and (link.differentiates or not attempt.equations):
         return not link.differentiates and not link.is_inner and bool(attempt.notes)
     if link.is_inner or forms.asks_for_value(link.left.node):
         return True
     if link.line.tone.is_stipulated and not link.next and (context.naming or attempt.equations):
         return False
-    return not context.naming or bool(attempt.notes and context.right)
+    if context.naming:
+        return bool(attempt.notes and context.right)
+    return bool(attempt.notes or (context.left and context.right))
 
 
 def is_bridged(context: Context, first: Link) -> bool:

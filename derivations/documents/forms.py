@@ -27,10 +27,15 @@ def has_dots(node: s.Syntax) -> bool:
 
 
 def is_sketchy(node: s.Syntax) -> bool:
-    """Whether it has dots, or a matrix or a tuple whose entries may be blocks of any size."""
+    """Whether it has dots or cases, or a matrix or tuple whose entries may be of any size."""
     tables = (part for part in s.walk(node) if isinstance(part, s.Grid | s.Listing))
     letters = (part for table in tables for part in s.parts(table) if isinstance(part, s.Letter))
-    return has_dots(node) or any(letter.text.isupper() or letter.font for letter in letters)
+    is_cases = any(isinstance(part, s.Grid) and part.cases for part in s.walk(node))
+    return (
+        is_cases
+        or has_dots(node)
+        or any(letter.text.isupper() or letter.font for letter in letters)
+    )
 
 
 def is_zero(node: s.Syntax) -> bool:
@@ -110,10 +115,21 @@ def is_quantity(node: s.Syntax) -> bool:
     return not isinstance(node, s.Terms | s.Signed) and differentiates(node)
 
 
+def at_optimum(node: s.Syntax, solution: s.Syntax) -> Any:
+    """A node with ŵ or w* for w, if that is how the solution writes its unknown."""
+    for part in s.walk(solution):
+        match part:
+            case s.Letter(accents=("hat",)):
+                return rewritten(node, replace(part, accents=()), part)
+            case s.Script(base=s.Letter() as letter, sub=None, sup=s.Mark(text="*")):
+                return rewritten(node, letter, part)
+    return node
+
+
 def rewritten(node: Any, old: s.Syntax, new: s.Syntax) -> Any:
     """A node with `new` wherever `old` stands, as a part of it or as a run of its factors."""
     if node == old:
-        return s.Bracket(new.span, "(", new)
+        return new if isinstance(new, s.Letter) else s.Bracket(new.span, "(", new)
     if isinstance(node, tuple) and not isinstance(node, s.Span):
         return tuple(rewritten(part, old, new) for part in node)
     if not isinstance(node, s.Node) or not s.parts(node):  # type: ignore[arg-type]

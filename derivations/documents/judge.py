@@ -84,7 +84,7 @@ class _Judge:
 
     def _proof(self, link: Link, outcomes: list[Outcome]) -> Finding:
         attempt = outcomes[-1].attempt
-        if attempt.shallow and not any(map(trial.vanishes, outcomes[:-1])):
+        if attempt.shallow and not any(trial.vanishes(o.result.claim) for o in outcomes[:-1]):
             return wording.conditional(
                 link, "the other symbols are constants, despite their definitions"
             )
@@ -117,8 +117,9 @@ class _Judge:
                 link, Verdict.UNCHECKED, f"it starts from the slip on {before.where}"
             )
         is_definition = context.naming and not link.is_inner
-        if not is_definition and evidence.is_ill_formed(context, outcomes):
-            return wording.alarm(link, outcomes[0], near_misses.suggestion(context, outcomes[0]))
+        read = [outcome for outcome in outcomes if outcome.reading or outcome.fails]
+        if not is_definition and read and evidence.is_ill_formed(context, read):
+            return wording.alarm(link, read[0], near_misses.suggestion(context, read[0]))
         if (is_definition or not context.right) and (found := _ill_formed_side(context)):
             return found
         return _refutation(context, outcomes)

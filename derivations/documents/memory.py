@@ -114,6 +114,7 @@ class Memory:
         self._conventions = Conventions(self.lines, lambda node: latex.name_of(node, self.scope))
         self._named |= self._conventions.names
         self._conventional: dict[tuple[str, Line], list[Note]] = {}
+        self._derivative: Link | None = None
         self._labelled: dict[str, list[Note]] = defaultdict(list)
         own: dict[Line, list[Link]] = defaultdict(list)
         for link in links:
@@ -214,8 +215,12 @@ class Memory:
 
     def _file_link(self, link: Link) -> None:
         line, after = link.line, link.number + 1
-        if line.is_doubted:
+        if line.is_doubted or any(map(forms.obstacle, link.chain.sides)):
             return
+        if link.differentiates:
+            self._derivative = link
+        elif line.is_stationary and not link.previous and not link.has_zero_side:
+            self._file_stationarity(link)
         if not link.is_equation:
             is_bound = link.previous is None or not link.previous.is_equation
             if link.sign.kind in _CONDITIONS and (
@@ -237,6 +242,19 @@ class Memory:
                     self._file_chain(link.chain, line, after, link=link)
             elif not self._definitions.before(naming.name, link):
                 self._file_chain(link.chain, line, after, link=link)
+
+    def _file_stationarity(self, link: Link) -> None:
+        """Add the equation that "setting this to zero" leaves unwritten."""
+        last = self._derivative
+        if (
+            last
+            and last.is_equation
+            and not last.has_zero_side
+            and link.line.time - last.line.time <= SUPPOSITION
+        ):
+            slope = forms.at_optimum(last.right.node, link.left.node)
+            fact = Fact(s.relate(slope, last.sign, s.Number(slope.span, "0")))
+            self._file(fact, link.line, link.number, SUPPOSITION, is_step=True)
 
     def _file_trait(self, trait: Trait, line: Line, position: int) -> None:
         if trait.says == cues.SAMPLE_COVARIANCE:
@@ -292,7 +310,14 @@ class Memory:
         return LASTING
 
     def _file(
-        self, said: Said, line: Line, position: int, lifetime: float, link: Link | None = None
+        self,
+        said: Said,
+        line: Line,
+        position: int,
+        lifetime: float,
+        link: Link | None = None,
+        *,
+        is_step: bool = False,
     ) -> None:
         match said:
             case Naming(name=name, left=left, body=body):
@@ -301,7 +326,7 @@ class Memory:
                 self._definitions.add(note, [name])
             case Fact(chain=chain):
                 note = Note(said, line, position, self.names(chain), lifetime, link)
-                is_step = link and link.is_equation and not line.is_stated
+                is_step |= bool(link and link.is_equation and not line.is_stated)
                 (self._equations if is_step else self._facts).add(note, note.names)
             case _:
                 note = Note(said, line, position, frozenset(), lifetime, link)

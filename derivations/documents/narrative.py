@@ -27,7 +27,8 @@ class Line:
     """One chain of relations. If it opens with a sign, it `continues` an earlier one.
 
     `is_doubted` means that the prose may be quoting it as a mistake, and `is_stated` that the
-    author gave it to the checker in a comment. It `is_one_case` if an "if" follows it.
+    author gave it to the checker in a comment. It `is_one_case` if an "if" follows it, and
+    `is_stationary` if the prose draws it from a derivative set to zero.
     """
 
     number: int
@@ -40,6 +41,7 @@ class Line:
     is_stated: bool = False
     is_judged: bool = True
     is_one_case: bool = False
+    is_stationary: bool = False
     traits: list[Trait] = field(default_factory=list)
 
     @property
@@ -111,6 +113,7 @@ class _Narrator:
             words = cues.unmasked(words[-MAX_SENTENCE:])
             self.tone = cues.tone_of(words) or (self.tone if self.sentence else Tone.PLAIN)
             self.sentence += words
+            self.open_chains.pop(False, None)
 
     def end_sentence(self) -> None:
         if self.formulas:
@@ -134,6 +137,10 @@ class _Narrator:
         self.time += DISPLAY * formula.display
         if lines := list(self.read_lines(formula, self.tone)):
             first = lines[0]
+            if first.chain.signs and cues.STATIONARY.search(
+                self.sentence[-MAX_SENTENCE:].rpartition("⟨")[2]
+            ):
+                first.is_stationary, first.tone = True, Tone.CONCLUDES
             is_size = not first.chain.signs and forms.is_size(first.chain.sides[0])
             names = forms.is_symbols(first.chain.sides[0])
             self.sentence += cues.mask(len(self.formulas), names=names, size=is_size)

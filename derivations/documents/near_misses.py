@@ -15,14 +15,14 @@ from derivations import terms as t
 from derivations.documents import forms
 from derivations.documents.context import Attempt, Context
 from derivations.documents.links import Side
-from derivations.documents.trial import Outcome
+from derivations.documents.trial import Outcome, vanishes
 from derivations.latex import syntax as s
 from derivations.verdicts import Fix, find_fix, recompute
 
 # The likeliest slips come first. All are tried only if both sides have the same symbols.
-MIN_EDITS, FEW_EDITS, MANY_EDITS = 10, 25, 120
+FEW_EDITS, MANY_EDITS = 20, 250
 # An edit costs as much as the step is long, so a long step gets fewer.
-MAX_SEARCH_WEIGHT = 6_000
+MAX_SEARCH_WEIGHT, MAX_NODES_READ = 12_000, 12_000
 # This many edits are looked at for each one that is tried. A part this large was copied with care.
 SCREENED, MIN_COPIED = 3, 7
 
@@ -46,26 +46,51 @@ def suggestion(context: Context, outcome: Outcome) -> NearMiss | None:
 def near_miss(context: Context, outcome: Outcome) -> NearMiss | None:
     """A fix that shows that the relation was meant to hold."""
     if outcome.unfolded is None:
-        return _search(context, outcome, FEW_EDITS)
+        # The shape of an unknown function's value is a mere guess.
+        miss = _search(context, outcome, FEW_EDITS)
+        symbols = t.free(t.unfold(miss.fix.claim).statement) if miss else ()
+        return None if any(symbol.is_function for symbol in symbols) else miss
+    link, is_even = context.link, _is_even(context, outcome)
+    is_prominent = (
+        link.is_inner
+        or link.differentiates
+        or (link.line.formula.display and not link.line.tone.is_stipulated)
+    )
+    affordable = MAX_SEARCH_WEIGHT // outcome.unfolded.statement.weight
+    edits = min(MANY_EDITS, affordable) if is_even and is_prominent else 0
+    miss = _search(context, outcome, max(FEW_EDITS, edits))
+    return miss if miss and _is_telling(context, outcome, miss.fix, is_even) else None
+
+
+def _is_telling(context: Context, outcome: Outcome, fix: Fix, is_even: bool) -> bool:
+    """Whether the edit mends a slip, and does not just make a step trivial that needed a reason."""
+    link, kind = context.link, fix.edit.kind
+    if outcome.has_expectation and kind not in ("sign", "factor", "exponent", "transpose"):
+        return False
+    if kind == "term" and not (link.is_inner or link.differentiates):
+        return False
+    if kind in ("symbol", "index"):
+        # To put a symbol of the other side in the place of another may undo a substitution.
+        is_slip = forms.has_matrix(link.chain) or (kind == "index" and not outcome.attempt.notes)
+        if outcome.takes_entries or not (is_even or is_slip):
+            return False
+    return link.has_zero_side or not vanishes(fix.claim)
+
+
+def _is_even(context: Context, outcome: Outcome) -> bool:
+    """Whether the sides have the same symbols, or an equation those of the one before it."""
     link, attempt = context.link, outcome.attempt
     left, right = context.unknowns(attempt)
     if attempt.equations and not link.is_inner:
-        is_even = left | right == context.unknowns_in(attempt, attempt.equations[0].chain)
-    else:
-        is_even = left == right or (link.differentiates and right <= left)
-    edits = MANY_EDITS if is_even else FEW_EDITS
-    affordable = MAX_SEARCH_WEIGHT // outcome.unfolded.statement.weight
-    miss = _search(context, outcome, min(edits, max(FEW_EDITS, affordable)))
-    # To put a symbol of the other side in the place of another only undoes a substitution.
-    is_substitution = miss and miss.fix.edit.kind == "symbol" and not is_even
-    return None if is_substitution and not forms.has_matrix(link.chain) else miss
+        return left | right == context.unknowns_in(attempt, attempt.equations[0].chain)
+    may_cancel = link.differentiates or (link.has_zero_side and bool(attempt.definitions))
+    return left == right or (may_cancel and right <= left)
 
 
 def _search(context: Context, outcome: Outcome, edits: int) -> NearMiss | None:
     """A slip is likelier on the right, which is the side that the author worked out."""
     link = context.link
-    edits = min(edits, max(MIN_EDITS, MAX_SEARCH_WEIGHT // sum(1 for _ in s.walk(link.chain)) // 2))
-    sides = [(link.right, edits), (link.left, edits // 4)]
+    sides = [(link.right, edits), (link.left, edits if link.has_zero_side else edits // 5)]
     for side, count in sides[:1] if context.naming else sides:
         if fix := _Variants(context, outcome, side).edited(count):
             return NearMiss(side, fix)
@@ -75,6 +100,8 @@ def _search(context: Context, outcome: Outcome, edits: int) -> NearMiss | None:
 def is_close(context: Context, outcome: Outcome) -> bool:
     """Whether one edit could be enough: it brings in or takes out at most one symbol."""
     attempt, link = outcome.attempt, context.link
+    if outcome.is_misread:
+        return False
     left, right = context.unknowns(attempt)
     if attempt.equations and not link.is_inner:
         before = [note.chain for note in attempt.equations]
@@ -86,11 +113,6 @@ def is_close(context: Context, outcome: Outcome) -> bool:
     symbols = outcome.symbols
     if not any(symbols):
         return False  # Some edit makes any two numbers equal.
-    functions = {symbol.name for symbol in symbols[0] | symbols[1] if symbol.is_function}
-    if any(
-        not symbol.is_function and symbol.name in functions for side in symbols for symbol in side
-    ):
-        return False  # A letter was read as a number in one place and as a function in another.
     lonely, lone = _lonely(outcome), (symbols[0] ^ symbols[1]) - _constrained(outcome)
     if any(
         symbol.is_function and (link.differentiates or symbol.name in lonely) for symbol in lone
@@ -146,6 +168,7 @@ class _Variants:
         before = [other.node, *(note.link.right.node for note in self.attempt.notes if note.link)]
         self.copied = _large_parts(side.node) & set().union(*map(_large_parts, before))
         self.tries = 0
+        self.budget = t.Budget(MAX_NODES_READ)
 
     def recomputed(self) -> Fix | None:
         return recompute(
@@ -153,7 +176,7 @@ class _Variants:
         )
 
     def edited(self, tries: int) -> Fix | None:
-        self.tries, most = tries, SCREENED * (MANY_EDITS if self.lonely else tries)
+        self.tries, most = tries, max(SCREENED * tries, MANY_EDITS if self.lonely else 0)
         return find_fix(
             self.text, self.start, self.end, self._screened, self.macros, max_edits=most
         )
@@ -171,7 +194,7 @@ class _Variants:
     def _screened(self, edited: str) -> Iterator[t.Claim]:
         """The claim after an edit, unless it is plain from its spelling that it is no fix."""
         names = self.context.memory.names
-        if not self.tries or not (node := self._side(edited)):
+        if not self.tries or self.budget.left < 0 or not (node := self._side(edited)):
             return
         if self.copied and not self.copied <= set(s.walk(node)):
             return
@@ -183,7 +206,10 @@ class _Variants:
 
     def _claims(self, node: s.Syntax | None) -> Iterator[t.Claim]:
         chain = self._chain(node or self.side.node)
-        return (reading.claim for reading in islice(self.context.readings(self.attempt, chain), 1))
+        return (
+            reading.claim
+            for reading in islice(self.context.readings(self.attempt, chain, self.budget), 1)
+        )
 
 
 def _large_parts(node: s.Syntax) -> set[s.Syntax]:
@@ -216,6 +242,8 @@ def _is_variation(context: Context, attempt: Attempt, edited: s.Chain) -> bool:
         for note in attempt.notes:
             if note.link and {*edited.sides} <= {note.link.origin, *note.link.chain.sides}:
                 return True
+    if context.naming and not link.is_inner and context.naming.name in names(edited.sides[1]):
+        return True
     known = frozenset().union(*(note.names for note in attempt.notes))
     lone = (context.left ^ context.right) - known
     return bool(lone - names(edited)) and not link.differentiates

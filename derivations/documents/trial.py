@@ -45,6 +45,26 @@ class Outcome:
         is_refuted = self.reading and self.verdict is Verdict.REFUTED
         return t.unfold(self.reading.claim) if self.reading and is_refuted else None
 
+    @property
+    def is_misread(self) -> bool:
+        """Whether a letter was read as a number in one place and as a function in another."""
+        symbols = t.free(self.unfolded.statement) if self.unfolded else frozenset()
+        functions = {symbol.name for symbol in symbols if symbol.is_function}
+        return any(symbol.name in functions for symbol in symbols if not symbol.is_function)
+
+    @property
+    def has_expectation(self) -> bool:
+        parts = t.walk(self.unfolded.statement) if self.unfolded else ()
+        return any(isinstance(part, t.Expect) for part in parts)
+
+    @property
+    def takes_entries(self) -> bool:
+        """Whether x_{ij} was read as an entry of x_i, where the author may mean one of x_j."""
+        parts = t.walk(self.unfolded.statement) if self.unfolded else ()
+        return any(
+            isinstance(p, t.Part) and isinstance(p.arg, t.Var) and p.arg.indices for p in parts
+        )
+
     @cached_property
     def symbols(self) -> tuple[frozenset[t.Symbol], frozenset[t.Symbol]]:
         """The unknowns of each side of that claim. A size counts for both, if both have others."""
@@ -129,12 +149,11 @@ def failure(error: t.DerivationsError) -> Result:
 def _is_vacuous(context: Context, outcome: Outcome) -> bool:
     """At a stationary point a derivative is 0, and so is a wrong formula with the other sign."""
     link = context.link
-    return link.differentiates and not link.has_zero_side and vanishes(outcome)
+    return link.differentiates and not link.has_zero_side and vanishes(outcome.result.claim)
 
 
-def vanishes(outcome: Outcome) -> bool:
-    """Whether the left side is zero under the attempt's hypotheses."""
-    claim = outcome.result.claim
+def vanishes(claim: t.Claim | None) -> bool:
+    """Whether the left side is zero under the claim's hypotheses."""
     if claim is None or not isinstance(claim.statement, t.Relation):
         return False
     left = claim.statement.left

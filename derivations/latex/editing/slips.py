@@ -332,6 +332,7 @@ def _numbers(step: Step) -> Iterator[Change]:
 SLIPS: tuple[tuple[str, Callable[[Step], Iterator[Change]]], ...] = (
     ("sign", _relations),
     ("sign", _signs),
+    ("sign", _repeated),
     ("transpose", _transposes),
     ("factor", _extra_factors),
     ("factor", _coefficients),
@@ -342,7 +343,6 @@ SLIPS: tuple[tuple[str, Callable[[Step], Iterator[Change]]], ...] = (
     ("index", _indices),
     ("limit", _limits),
     ("limit", _counts),
-    ("sign", _repeated),
     ("number", _numbers),
     ("symbol", _symbols),
     ("term", _terms),

@@ -136,7 +136,7 @@ def _is_position(sup: Bracket, use: Mention) -> bool:
         case Terms(terms=(Letter(), Signed(body=Number()))):
             return use.letter.text != "e"
         case Letter():
-            return use.letter.text != "e" or sup.body.text in "ijk"
+            return use.letter.text != "e" or sup.body.text in "ijkmn"
         case Product():
             return use.letter.text != "e" and bool(plain_word(sup.body.factors))
     return isinstance(sup.body, Number | Word | Listing | Text)

@@ -27,6 +27,9 @@ def read_facts(ctx: Context, statement: Prop) -> list[Prop]:
     facts = (*ctx.scope.facts, *_unused_squares(ctx))
     names = {use.name for use in ctx.used.values()}
     names.update(symbol.name for symbol in (free(statement) if ctx.open and facts else ()))
+    for fact in facts if ctx.open else ():  # τ > 0 bears on whatever follows from τ(a − b) = 0.
+        if not names.isdisjoint(others := names_in(fact.chain, ctx.scope)):
+            names |= others
     for fact in facts:
         if ctx.open and names.isdisjoint(names_in(fact.chain, ctx.scope)):
             continue

@@ -26,7 +26,8 @@ def body_end(ctx: Context, run: Product, at: int, indices: Sequence[Syntax]) -> 
             continue
         inside, rest = span_of(run, at + 1, end), span_of(run, end)
         used = [any(is_free_in(index, part) for index in indices) for part in (inside, rest)]
-        if used == [True, False] and (again or not ctx.choose(("it reaches on", factors[at]))):
+        is_cut = used == [True, False] or (multiplies and not any(used) and is_sign(before))
+        if is_cut and (again or not ctx.choose(("it reaches on", factors[at]))):
             return end - is_sign(before)
     return len(factors)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derivations.latex.naming.evidence import stem
+from derivations.latex.naming.names import Mention
 from derivations.latex.reading.context import Context
 from derivations.terms import (
     Call,
@@ -131,8 +132,10 @@ def randomness(
     guesses = [s for s in variables if s.name in uses and scope.dependent.get(s.name) != ()]
     guesses = [s for s in guesses if s.name not in scope.evidence.indices]
     if ctx.open:
-        random |= {s for s in guesses if stem(uses[s.name].letter) in scope.evidence.averaged}
+        averaged = {s for s in guesses if stem(uses[s.name].letter) in scope.evidence.averaged}
         outside = {symbol for node in unfolded[:1] for symbol in _outside(node)}
+        # E(μ) = μ averages a constant.
+        random |= averaged - {s for s in outside & averaged if _is_parameter(uses[s.name])}
         inside = [symbol for symbol in guesses if symbol not in outside | random]
         if random and inside and ctx.choose("only what is averaged alone is random"):
             inside = [s for s in inside if uses[s.name].is_capital and s.shape == (1, 1)]
@@ -142,6 +145,10 @@ def randomness(
     elif not scope.random:
         random = {symbol for symbol in guesses if uses[symbol.name].is_capital}
     return [Is(_generic(var), "random") for symbol, var in variables.items() if symbol in random]
+
+
+def _is_parameter(use: Mention) -> bool:
+    return use.letter.text in (r"\mu", "a", "b", "c") and not use.letter.accents
 
 
 def _generic(var: Var) -> Var:
