@@ -15,9 +15,9 @@ from derivations.documents import cues
 from derivations.documents.narrative import Line
 from derivations.latex import syntax as s
 
-MEAN = r"\frac{{1}}{{{size}}} {sign} {x}{index}"
+MEAN = r"\frac{{1}}{{{size}}} {sign} {x}{place}"
 COVARIANCE = (
-    r"\frac{{1}}{{{size} - 1}} {sign} ({x}{index} - \bar{{{x}}}) ({y}{index} - \bar{{{y}}})"
+    r"\frac{{1}}{{{size} - 1}} {sign} ({x}{place} - \bar{{{x}}}) ({y}{place} - \bar{{{y}}})"
 )
 
 
@@ -27,7 +27,7 @@ class _Sample(NamedTuple):
     line: int
     sign: str
     size: str
-    index: str
+    place: str
 
 
 class _Statistic(NamedTuple):

@@ -82,7 +82,7 @@ def tone_of(words: str) -> Tone | None:
 
 
 class Property(NamedTuple):
-    """Words that describe a symbol. They say LaTeX with `#` for the symbol, or a quality in words."""
+    """Words that describe a symbol. They say LaTeX with `#` for the symbol, or a quality."""
 
     words: re.Pattern[str]
     says: str
@@ -93,8 +93,8 @@ CONSTANT, MATRIX, VECTOR, SAMPLE_COVARIANCE = "constant", "matrix", "vector", "s
 PROPERTIES = [
     Property(_words(english, chinese), says)
     for english, chinese, says in [
-        (r"positive[ -]definite|(?:covariance|precision) matri(?:x|ces)$", "(?<!半)正定|协方差矩阵$",
-         "positive definite"),
+        (r"positive[ -]definite", "(?<!半)正定", "positive definite"),
+        (r"(?:covariance|precision) matri(?:x|ces)$", "协方差矩阵$", "positive definite"),
         (r"positive semi-?definite", "半正定", "positive semidefinite"),
         (r"symmetric", "(?<!反)对称", "symmetric"),
         (r"(?:skew|anti)-?symmetric", "反对称", "skew-symmetric"),
@@ -131,13 +131,14 @@ _LIMIT = _words(
 )
 _DENIAL = _words("not|no|never|necessarily", "不(?!为零)|未必|是否")
 _UNVARYING = re.compile(
-    rf"\s*(?:is not a function of|does not depend on|不是\s*{_SYMBOL}\s*的函数|与\s*{_SYMBOL}\s*无关)"
+    r"\s*(?:is not a function of|does not depend on"
+    rf"|不是\s*{_SYMBOL}\s*的函数|与\s*{_SYMBOL}\s*无关)"
 )
 MAX_PHRASE = 80
 
 
 def mask(number: int, *, names: bool, size: bool) -> str:
-    """The token of a formula that opens with symbols, that is a size (n × m), or that is neither."""
+    """The token of a formula that opens with symbols, is a size (n × m), or is neither."""
     return f"⟪{number}⟫" if size else f"⟦{number}⟧" if names else f"⟨{number}⟩"
 
 
@@ -147,7 +148,7 @@ def unmasked(prose: str) -> str:
 
 
 class Description(NamedTuple):
-    """What a phrase says of the symbols of formula number `subject`, and the formula of its size."""
+    """What a phrase says of the symbols of formula number `subject`, and which is its size."""
 
     subject: int
     says: str

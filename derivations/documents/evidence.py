@@ -39,7 +39,7 @@ def excuse(context: Context, suspect: Outcome, outcomes: list[Outcome]) -> str |
     if not context.names or forms.has_limit(context.link.chain):
         return None
     fullest = [
-        o for o in outcomes if o.attempt == Attempt(context.all_definitions) and o is not suspect
+        o for o in outcomes if o.attempt == Attempt(context.definitions.all) and o is not suspect
     ]
     claims = (outcome.result.claim for outcome in (suspect, *fullest))
     found = (usual_assumption(claim, USUAL) for claim in claims if claim)
@@ -48,7 +48,7 @@ def excuse(context: Context, suspect: Outcome, outcomes: list[Outcome]) -> str |
 
 def is_robust(context: Context, outcomes: list[Outcome]) -> bool:
     """Whether it still fails with every number positive and every square matrix definite."""
-    attempts = (outcomes[0].attempt, Attempt(context.all_definitions))
+    attempts = (outcomes[0].attempt, Attempt(context.definitions.all))
     for claim in (o.unfolded for o in outcomes if o.attempt in attempts and o.unfolded):
         guesses = (list(KINDS[kind](claim))[-1:] for kind in ("positive", "definite"))
         facts = tuple(fact for guess in guesses for _, some in guess for fact in some)
@@ -63,7 +63,7 @@ def is_ill_formed(context: Context, outcomes: list[Outcome]) -> bool:
     first = outcomes[0]
     if first.verdict is not Verdict.ILL_FORMED:
         return False
-    # A misfit is more likely ours than the author's where no shape was stated, or a matrix is a sketch.
+    # A misfit is more likely ours than the author's where no shape is stated, or only sketched.
     is_stated = (
         context.scope(first.attempt).shapes or first.attempt.definitions or not context.names
     )
@@ -71,7 +71,7 @@ def is_ill_formed(context: Context, outcomes: list[Outcome]) -> bool:
     is_sure = is_stated or forms.has_matrix(chain) or "outside its sum" in first.result.message
     if not is_sure or forms.is_sketchy(chain):
         return False
-    is_recent = not any(map(context.is_weak, first.attempt.notes))
+    is_recent = not any(map(context.definitions.is_weak, first.attempt.notes))
     return all(o.verdict is Verdict.ILL_FORMED or (o.is_misshapen and is_recent) for o in outcomes)
 
 
@@ -110,7 +110,9 @@ def _is_next_step(context: Context, attempt: Attempt) -> bool:
     """Whether an equation is drawn from the one just before it, over the very same symbols."""
     link, before = context.link, attempt.equations[0]
     is_attached = link.line.statement.connective or before.line.formula is link.line.formula
-    if not (is_attached and context.is_drawn_from(before)) or forms.has_dots(before.line.chain):
+    if not (is_attached and context.premises.is_drawn_from(before)) or forms.has_dots(
+        before.line.chain
+    ):
         return False
     told = context.unknowns_in(attempt, before.chain)
     return len(told) > 2 and told == context.unknowns_in(attempt, link.chain)
@@ -123,7 +125,9 @@ def _is_understood(context: Context, outcome: Outcome) -> bool:
         return False
     if reading.opaque or reading.dropped or outcome.attempt.shallow or outcome.takes_entries:
         return False
-    if context.is_loose(outcome.attempt) or any(map(context.is_weak, outcome.attempt.notes)):
+    if context.is_loose(outcome.attempt) or any(
+        map(context.definitions.is_weak, outcome.attempt.notes)
+    ):
         return False
     symbols = outcome.symbols[0] | outcome.symbols[1]
     if len({symbol.name for symbol in symbols}) < len(symbols):

@@ -99,7 +99,7 @@ def _is_arguments(node: s.Syntax) -> bool:
 
 
 def asks_for_value(node: s.Syntax) -> bool:
-    """Whether it is a derivative, an integral, a limit or a series, which are written to be found."""
+    """Whether it is a derivative, an integral, a limit or a series: something to work out."""
     return differentiates(node) or has_limit(node)
 
 
@@ -109,7 +109,7 @@ def has_limit(node: s.Syntax) -> bool:
 
 
 def is_quantity(node: s.Syntax) -> bool:
-    r"""Whether it is one term that may be given a formula as a name is: Var(y), \log p(x), ∂L/∂w."""
+    r"""Whether it is one term that is given a formula as a name is: Var(y), \log p(x), ∂L/∂w."""
     if isinstance(node, s.Product) and len(node.factors) <= 3 and _is_arguments(node.factors[-1]):
         return True
     return not isinstance(node, s.Terms | s.Signed) and differentiates(node)

@@ -75,7 +75,7 @@ class _Judge:
         context = Context(self.memory, link)
         if context.is_new:
             return _ill_formed_side(context) or wording.given(context)
-        if context.naming and link.line.tone is Tone.CONCLUDES and context.equations:
+        if context.naming and link.line.tone is Tone.CONCLUDES and context.premises.equations:
             self.memory.solutions.add(link)
         outcomes = trial.outcomes(context)
         if outcomes[-1].verdict is Verdict.PROVED:

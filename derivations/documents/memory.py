@@ -47,6 +47,10 @@ class Note:
     def age(self, link: Link) -> float:
         return 0.0 if self.line.is_stated else abs(link.line.time - self.line.time)
 
+    def is_from(self, link: Link) -> bool:
+        """Whether it comes from the very chain that the link is in."""
+        return self.link is not None and self.link.first is link.first
+
     @property
     def naming(self) -> Naming:
         assert isinstance(self.said, Naming)
@@ -95,7 +99,7 @@ class _Shelf:
 
 
 class Memory:
-    """Three sets fill as links are judged: those that needed nothing, that solve, that are wrong."""
+    """Three sets fill as links are judged: the identities, the solutions and the faulty."""
 
     def __init__(self, narrative: Narrative, links: Sequence[Link]) -> None:
         self.lines = narrative.lines
@@ -171,7 +175,7 @@ class Memory:
         return notes + [note for note in later if note.age(link) <= SUPPOSITION]
 
     def facts(self, name: str, link: Link) -> list[Note]:
-        """The standing conditions on a symbol. A newer bound on an expression shadows older ones."""
+        """The standing conditions on a symbol. A newer bound shadows an older one."""
         notes = self._explaining(self._facts.after(name, link), link)
         newest: dict[object, Note] = {}
         for note in notes + self._facts.before(name, link):
@@ -277,7 +281,8 @@ class Memory:
                 said = [
                     replace(d, sizes=sizes, source=f"the {trait.says} {symbol}")
                     for d in self._read(rf"{symbol} \in \mathbb{{R}}")
-                ]  # type: ignore[call-arg]
+                    if isinstance(d, Declaration)
+                ]
             for one in said:
                 self._file(one, line, position, LASTING if line.tone != Tone.SUPPOSES else VALUE)
 

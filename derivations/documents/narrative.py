@@ -65,7 +65,7 @@ class Trait:
 
 @dataclass
 class Narrative:
-    """The lines of a document in reading order, and the formulas that could not be split into any."""
+    """The lines of a document in order, and the formulas that could not be split into any."""
 
     lines: list[Line] = field(default_factory=list)
     parsed: list[s.Formula] = field(default_factory=list)
@@ -180,7 +180,7 @@ class _Narrator:
 
 
 def _under_brace(chain: s.Chain) -> s.Chain | None:
-    """What a brace says of the terms above it: that they equal something, or what they are called."""
+    """What a brace says of the terms above it: what they equal, or what they are called."""
     (body, label), sign = chain.sides, chain.signs[0]
     if sign.note != "brace":
         return chain

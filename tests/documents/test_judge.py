@@ -25,7 +25,21 @@ TWINS = {
     "derivative": (r"Let $L = (y - wx)^2$. Then $\frac{\partial L}{\partial w} = @x(y - wx)$.", "-2", "2"),
     "where clause": (r"$$r^2 = (y - p)^2 = (y @ wx)^2,$$ where $p = wx$.", "-", "+"),
     "chinese where clause": (r"$$L = (y - p)^2 = (y @ wx)^2$$ 其中 $p = wx$。", "-", "+"),
-    "mean": (r"$$S = \sum_{i=1}^n x_i \bar{y} = @ \bar{x} \bar{y} + 0 \sum_{i=1}^n y_i$$", "n", "-n"),
+    "mean": (r"$$S = \sum_{i=1}^n (x_i - \bar{x})^2 = \sum_{i=1}^n x_i^2 @ n \bar{x}^2$$", "-", "+"),
+    "set to zero": (
+        r"Let $l = n \log r - r s$. $$\frac{dl}{dr} = \frac{n}{r} - s$$"
+        r" Setting this to zero, we find $$\hat{r} = @$$", r"\frac{n}{s}", r"\frac{s}{n}",
+    ),
+    "recurrence": (r"$$v_t = b v_{t-1} + g_t = b (b v_{t-2} @ g_{t-1}) + g_t$$", "+", "-"),
+    "constraint": (
+        r"Let $W \in \mathbb{R}^{d \times k}$ with $W^T W = I$."
+        r" $$e = x^T W W^T W W^T x + x^T x = x^T x @ x^T W W^T x$$", "+", "-",
+    ),
+    "underbrace": (r"$$f = \underbrace{(a + b)}_{s}{}^2 - c^2 = (s - c)(s @ c)$$", "+", "-"),
+    "cited value": (
+        r"$$\label{null} m = 0$$" + "\n\n# Next\n\n"
+        + r"$$f = (a - m)^2 + b \overset{\eqref{null}}{=} a^2 @ b$$", "+", "-",
+    ),
     "restated": (
         r"Let $h(x) = x^2 + 2bx + c$. Completing the square gives $$h(x) = (x @ b)^2 + c - b^2$$",
         "+", "-",
@@ -95,6 +109,10 @@ NO_CLAIMS = {
     "unstated symmetry": (
         r"Let $A \in \mathbb{R}^{n \times n}$. $$\nabla_x x^T A x = 2 A x$$", "given conditional",
     ),
+    "unstated sign": (r"$$f = \sqrt{s^2} \, a = s a$$", "given conditional"),
+    "differentials": (r"Then $\mathrm{d}x = 2 z \, \mathrm{d}z$.", "unchecked"),
+    "substitution": (r"$$f = a (x - u) = a (x - v)$$", "given unchecked"),
+    "a size of 1": (r"Let $V \in \mathbb{R}^{p \times p}$. With $p = 1$ we have $V = |V|$.", None),
     "quoted mistake": (r"It is wrong to write $\frac{d}{dx} x^3 = 3x$.", "unchecked"),
     "repetition": (r"We claim $g(2x) = 3$. In short, $g(2x) = 3$.", "given given"),
     "unreadable side": (r"$$f = (a + = b$$ and $1 + 1 = 2$", None),
