@@ -35,6 +35,7 @@ class Attempt:
     equations: tuple[Note, ...] = ()
     formulas: tuple[Note, ...] = ()
     old_shapes: bool = True
+    conditions: bool = True
     shallow: bool = False
 
     @property
@@ -175,7 +176,7 @@ class Context:
         return self.unknowns_in(attempt, left), self.unknowns_in(attempt, right)
 
     def unknowns_in(self, attempt: Attempt, *nodes: s.Syntax) -> frozenset[str]:
-        """Sizes and indices do not count."""
+        """Sizes, indices and constants do not count."""
         names = reach(frozenset().union(*map(self.memory.names, nodes)), attempt.definitions)
         namings = [note.naming for note in attempt.definitions]
         parameters = {
@@ -200,7 +201,12 @@ class Context:
                 note for note in facts if note.names <= set(names) and not note.is_from(self.link)
             ]
             kinds = [note for name in names for note in self._kinds(name, attempt)]
-            for note in (*kinds, *attempt.definitions, *usable[:MAX_FACTS], *attempt.equations):
+            for note in (
+                *kinds,
+                *attempt.definitions,
+                *usable[: MAX_FACTS * attempt.conditions],
+                *attempt.equations,
+            ):
                 scope.add(note.said)
             for name in names:
                 if any(note.naming.parameters for note in self.definitions.of(name)):

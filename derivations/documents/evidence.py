@@ -132,6 +132,8 @@ def _is_understood(context: Context, outcome: Outcome) -> bool:
     symbols = outcome.symbols[0] | outcome.symbols[1]
     if len({symbol.name for symbol in symbols}) < len(symbols):
         return False  # n and n_i are related in some way that the text takes for granted.
+    if not outcome.attempt.conditions:
+        return False
     references = context.link.sign.references
     if references and set(context.memory.cited(context.link)).isdisjoint(outcome.attempt.notes):
         return False

@@ -17,6 +17,8 @@ def obstacle(side: s.Syntax) -> str | None:
             return reason
         case s.Empty():
             return "one side is missing"
+        case s.Mark(text=r"\infty") | s.Signed(body=s.Mark(text=r"\infty")):
+            return "an infinite value is not checked"
         case s.Product(factors=(s.Letter(text="d", font="roman") | s.Mark(text=r"\partial"), _)):
             return "a relation between differentials is not checked"
     return None

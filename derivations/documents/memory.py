@@ -30,6 +30,7 @@ Said = Declaration | Naming | Fact | Random | Dependence
 # How long each kind of statement stays in mind, in the units of `narrative`.
 SUPPOSITION, VALUE, EQUATION, FRESH, LASTING = 3.0, 7.5, 24.0, 32.0, 400.0
 MAX_NOTES = 12
+_CONSTANTS = {"I", "I_{n}", "I_{p}", r"\mathbf{I}", r"\boldsymbol{I}", r"\pi"}
 _CONDITIONS = {"in", "sim", "!=", "<", "<=", ">", ">=", "succ", "succeq"}
 
 
@@ -111,6 +112,7 @@ class Memory:
             self.scope.observe(formula)
         evidence = self.scope.evidence
         self.counters = evidence.indices | {latex.to_source(n) for _, n in evidence.ranges.values()}
+        self.counters |= _CONSTANTS
         self._names: dict[s.Syntax, frozenset[str]] = {}
         self._named = {latex.name_of(link.left.node, self.scope) for link in links}
         self._definitions, self._kinds, self._facts = _Shelf(), _Shelf(), _Shelf()

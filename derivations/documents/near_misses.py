@@ -69,6 +69,10 @@ def _is_telling(context: Context, outcome: Outcome, fix: Fix, is_even: bool) -> 
         return False
     if kind == "term" and not (link.is_inner or link.differentiates):
         return False
+    parts = s.walk(link.chain)
+    has_sum = any(isinstance(part, s.Mark) and part.text == r"\sum" for part in parts)
+    if kind == "index" and link.differentiates and not has_sum:
+        return False  # A repeated index may be summed over silently.
     if kind in ("symbol", "index"):
         # To put a symbol of the other side in the place of another may undo a substitution.
         is_slip = forms.has_matrix(link.chain) or (kind == "index" and not outcome.attempt.notes)

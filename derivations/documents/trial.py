@@ -104,6 +104,18 @@ def attempted(context: Context, attempt: Attempt, chain: s.Chain | None = None) 
     outcome = _decided(context, attempt, chain)
     if outcome.verdict is Verdict.ILL_FORMED and context.has_old_shapes(attempt):
         return _decided(context, replace(attempt, old_shapes=False), chain)
+    # Conditions from different examples may contradict each other.
+    has_conditions = outcome.reading and len(outcome.reading.claim.facts) > len(attempt.equations)
+    if (
+        outcome.verdict is Verdict.UNCHECKED
+        and has_conditions
+        and "hypotheses" in outcome.result.message
+    ):
+        return (
+            outcome
+            if attempt.equations
+            else _decided(context, replace(attempt, conditions=False), chain)
+        )
     return outcome
 
 

@@ -22,10 +22,14 @@ TWINS = {
     "chain over rows": (r"$$\begin{aligned} f &= x(x + 1) \\ &= x^2 + @ \end{aligned}$$", "x", "1"),
     "chain over displays": ("$$f = x(x + 1)$$\n\nand so on:\n\n$$= x^2 @ x$$", "+", "-"),
     "near miss": (r"For matrices $A$ and $B$, $(AB)^T = @$.", "B^T A^T", "A^T B^T"),
-    "derivative": (r"Let $L = (y - wx)^2$. Then $\frac{\partial L}{\partial w} = @x(y - wx)$.", "-2", "2"),
+    "derivative": (
+        r"Let $L = (y - wx)^2$. Then $\frac{\partial L}{\partial w} = @x(y - wx)$.", "-2", "2",
+    ),
     "where clause": (r"$$r^2 = (y - p)^2 = (y @ wx)^2,$$ where $p = wx$.", "-", "+"),
     "chinese where clause": (r"$$L = (y - p)^2 = (y @ wx)^2$$ 其中 $p = wx$。", "-", "+"),
-    "mean": (r"$$S = \sum_{i=1}^n (x_i - \bar{x})^2 = \sum_{i=1}^n x_i^2 @ n \bar{x}^2$$", "-", "+"),
+    "mean": (
+        r"$$S = \sum_{i=1}^n (x_i - \bar{x})^2 = \sum_{i=1}^n x_i^2 @ n \bar{x}^2$$", "-", "+",
+    ),
     "set to zero": (
         r"Let $l = n \log r - r s$. $$\frac{dl}{dr} = \frac{n}{r} - s$$"
         r" Setting this to zero, we find $$\hat{r} = @$$", r"\frac{n}{s}", r"\frac{s}{n}",
@@ -35,7 +39,7 @@ TWINS = {
         r"Let $W \in \mathbb{R}^{d \times k}$ with $W^T W = I$."
         r" $$e = x^T W W^T W W^T x + x^T x = x^T x @ x^T W W^T x$$", "+", "-",
     ),
-    "underbrace": (r"$$f = \underbrace{(a + b)}_{s}{}^2 - c^2 = (s - c)(s @ c)$$", "+", "-"),
+    "underbrace": (r"$$f = 2 \underbrace{(a + b)}_{r} - c = 2r @ c$$", "-", "+"),
     "cited value": (
         r"$$\label{null} m = 0$$" + "\n\n# Next\n\n"
         + r"$$f = (a - m)^2 + b \overset{\eqref{null}}{=} a^2 @ b$$", "+", "-",
@@ -54,7 +58,8 @@ TWINS = {
         "X^T", "X",
     ),
     "chinese shapes": (
-        r"$X$ 是一个 $n \times d$ 的矩阵，$w$ 是一个 $d \times 1$ 的列向量。$$g = @ X w = @ (X w)$$",
+        r"$X$ 是一个 $n \times d$ 的矩阵，$w$ 是一个 $d \times 1$ 的列向量。"
+        r"$$g = @ X w = @ (X w)$$",
         "X^T", "X",
     ),
     "property from prose": (
