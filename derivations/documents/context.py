@@ -240,6 +240,12 @@ class Context:
                         found[kind] = note
         yield from found.values()
 
+    def restates(self, attempt: Attempt) -> bool:
+        """Whether the right side may spell out a definition anew, as in ∂L/∂w = ∂(…)/∂w."""
+        spells_out = self.naming or forms.differentiates(self.link.right.node)
+        is_solved = bool(attempt.equations or attempt.formulas) or not attempt.definitions
+        return bool(spells_out) and not (self.link.is_inner or is_solved)
+
     def is_loose(self, attempt: Attempt) -> bool:
         """Whether a function's formula is for one case only, or lacks its parameters."""
         for note in attempt.definitions:

@@ -42,8 +42,15 @@ def excuse(context: Context, suspect: Outcome, outcomes: list[Outcome]) -> str |
         o for o in outcomes if o.attempt == Attempt(context.definitions.all) and o is not suspect
     ]
     claims = (outcome.result.claim for outcome in (suspect, *fullest))
-    found = (usual_assumption(claim, USUAL) for claim in claims if claim)
+    found = (usual_assumption(claim, _usual(claim)) for claim in claims if claim)
     return next((assumption.text for assumption in found if assumption), None)
+
+
+def _usual(claim: t.Claim) -> tuple[str, ...]:
+    """Nobody inverts XᵀX and takes it for the identity."""
+    parts = t.walk(claim.statement, *claim.definitions)
+    inverts = any(isinstance(p, t.Inverse | t.Pow) and not p.is_scalar for p in parts)
+    return USUAL if inverts else (*USUAL, "orthonormal")
 
 
 def is_robust(context: Context, outcomes: list[Outcome]) -> bool:
@@ -69,7 +76,7 @@ def is_ill_formed(context: Context, outcomes: list[Outcome]) -> bool:
     )
     chain = context.link.chain
     is_sure = is_stated or forms.has_matrix(chain) or "outside its sum" in first.result.message
-    if not is_sure or forms.is_sketchy(chain):
+    if not is_sure or forms.is_sketchy(chain) or first.result.message.startswith("an index"):
         return False
     is_recent = not any(map(context.definitions.is_weak, first.attempt.notes))
     return all(o.verdict is Verdict.ILL_FORMED or (o.is_misshapen and is_recent) for o in outcomes)
@@ -98,7 +105,7 @@ def _is_claim(context: Context, outcome: Outcome) -> bool:
         is_demand = link.has_zero_side and link.differentiates
         is_system = forms.has_matrix(link.chain)
         return not (link.is_inner or is_demand or is_system) and _is_next_step(context, attempt)
-    if link.has_zero_side:
+    if link.has_zero_side or forms.has_dots(link.chain) or context.restates(attempt):
         return False
     written = context.unknowns(attempt)
     if forms.asks_for_value(link.left.node) and right and right <= left:

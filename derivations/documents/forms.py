@@ -7,6 +7,7 @@ from typing import Any
 from derivations.latex import syntax as s
 
 _DERIVATIVE_MARKS = {r"\partial", r"\nabla"}
+_SPECTRAL = {r"\lambda", r"\sigma", r"\rho"}
 _LIMIT_SIGNS = {r"\int", r"\infty", "lim"}
 
 
@@ -29,15 +30,23 @@ def has_dots(node: s.Syntax) -> bool:
 
 
 def is_sketchy(node: s.Syntax) -> bool:
-    """Whether it has dots or cases, or a matrix or tuple whose entries may be of any size."""
-    tables = (part for part in s.walk(node) if isinstance(part, s.Grid | s.Listing))
-    letters = (part for table in tables for part in s.parts(table) if isinstance(part, s.Letter))
-    is_cases = any(isinstance(part, s.Grid) and part.cases for part in s.walk(node))
-    return (
-        is_cases
-        or has_dots(node)
-        or any(letter.text.isupper() or letter.font for letter in letters)
-    )
+    """Whether its shape is only hinted at: by dots, cases, blank cells, blocks, or λ(A)."""
+    for part in s.walk(node):
+        match part:
+            case s.Grid(cases=True):
+                return True
+            case s.Grid() | s.Listing() if any(map(_may_be_block, s.parts(part))):
+                return True
+            case s.Product(factors=(*_, head, s.Bracket(kind="("))):
+                letter = head.base if isinstance(head, s.Script) else head
+                if isinstance(letter, s.Letter) and letter.text in _SPECTRAL:
+                    return True
+    return has_dots(node)
+
+
+def _may_be_block(cell: s.Syntax) -> bool:
+    is_matrix = isinstance(cell, s.Letter) and (cell.text.isupper() or bool(cell.font))
+    return is_matrix or isinstance(cell, s.Empty)
 
 
 def is_zero(node: s.Syntax) -> bool:

@@ -189,9 +189,17 @@ class Memory:
         """The equations still in mind that mention one of the names, newest first."""
         found: dict[Note, None] = {}
         for name in sorted(names):
-            later = self._explaining(self._equations.after(name, link), link)
+            after = self._equations.after(name, link)
+            later = self._explaining(after, link)
+            later += [note for note in after if link.is_inner and self._normalises(note, link)]
             found |= dict.fromkeys(later + self._equations.before(name, link))
         return sorted(found, key=lambda note: -note.position)
+
+    def _normalises(self, note: Note, link: Link) -> bool:
+        """Whether it reads WᵀW = I, which is often stated just after the step that used it."""
+        right = note.chain.sides[1]
+        is_unit = self.names(right) <= _CONSTANTS and not forms.is_zero(right)
+        return is_unit and note.age(link) <= VALUE
 
     def cited(self, link: Link) -> list[Note]:
         """What the labels over a link's sign point to."""

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from derivations import latex
@@ -17,7 +17,7 @@ from derivations.documents.context import Attempt, Context
 from derivations.documents.links import Side
 from derivations.documents.trial import Outcome, vanishes
 from derivations.latex import syntax as s
-from derivations.verdicts import Fix, find_fix, recompute
+from derivations.verdicts import Fix, find_fix, is_provable, recompute
 
 # The likeliest slips come first. All are tried only if both sides have the same symbols.
 FEW_EDITS, MANY_EDITS = 20, 250
@@ -67,6 +67,14 @@ def _is_telling(context: Context, outcome: Outcome, fix: Fix, is_even: bool) -> 
     link, kind = context.link, fix.edit.kind
     if outcome.has_expectation and kind not in ("sign", "factor", "exponent", "transpose"):
         return False
+    is_function = not context.naming or bool(context.naming.parameters)
+    if (
+        kind == "sign"
+        and is_function
+        and context.restates(outcome.attempt)
+        and _is_negated(outcome)
+    ):
+        return False  # A log-likelihood and its negative often go by one name.
     if kind == "term" and not (link.is_inner or link.differentiates):
         return False
     parts = s.walk(link.chain)
@@ -79,6 +87,13 @@ def _is_telling(context: Context, outcome: Outcome, fix: Fix, is_even: bool) -> 
         if outcome.takes_entries or not (is_even or is_slip):
             return False
     return link.has_zero_side or not vanishes(fix.claim)
+
+
+def _is_negated(outcome: Outcome) -> bool:
+    match outcome.unfolded:
+        case t.Claim(t.Relation(_, left, right)) as claim:
+            return is_provable(replace(claim, statement=t.equation(left, t.Neg(right))))
+    return False
 
 
 def _is_even(context: Context, outcome: Outcome) -> bool:
