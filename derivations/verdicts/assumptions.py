@@ -73,17 +73,17 @@ def _each(
 
 
 def _total(value: t.Term) -> Callable[[Claim], Guesses]:
-    """Guess that a family adds up to `value` over the range of a sum that it stands in."""
+    """Guess that a family, or a row of a matrix, adds up to `value` in a sum that it stands in."""
 
     def guess(claim: Claim) -> Guesses:
         totals = {
-            (var.symbol, node.lower, node.upper): equation(replace(node, body=var), value)
+            equation(replace(node, body=entry), value): None
             for node in t.walk(claim.statement)
             if isinstance(node, t.Sum)
-            for var in t.walk(node.body)
-            if isinstance(var, Var) and var.is_scalar and var.indices == (node.index,)
+            for entry in t.walk(node.body)
+            if isinstance(entry, Var | t.Part) and entry.is_scalar and node.index in entry.children
         }
-        return ((to_text(fact), (fact,)) for fact in totals.values())
+        return ((to_text(fact), (fact,)) for fact in totals)
 
     return guess
 

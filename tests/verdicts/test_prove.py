@@ -104,6 +104,7 @@ def test_a_slip_gets_a_proved_fix(claim, given, fix):
         (r"\sqrt{a^2} = a", [], "a is positive"),
         (r"ab = ac \Rightarrow b = c", [], "a is not zero"),
         (r"\sum_{i=1}^n p_i c = c", [], "Σᵢ₌₁ⁿ pᵢ = 1"),
+        (r"\sum_{i=1}^n p_j T_{ji} = p_j", [], "Σᵢ₌₁ⁿ Tⱼᵢ = 1"),
         (r"a + 1 = a", [], None),
     ],
 )

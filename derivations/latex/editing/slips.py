@@ -95,7 +95,9 @@ def _transposes(step: Step) -> Iterator[Change]:
         is_transpose(node) or getattr(node, "font", "") == "bold" or _is_capital(node)
         for node in step.nodes
     ):
-        yield from (with_power(step, node, step.transpose) for node in operands(step))
+        for node in operands(step):
+            if getattr(getattr(node, "base", node), "text", "") != "I":  # It is its own transpose.
+                yield with_power(step, node, step.transpose)
 
 
 def _is_capital(node: Syntax) -> bool:
