@@ -75,7 +75,9 @@ def _is_telling(context: Context, outcome: Outcome, fix: Fix, is_even: bool) -> 
         and _is_negated(outcome)
     ):
         return False  # A log-likelihood and its negative often go by one name.
-    if kind == "term" and not (link.is_inner or link.differentiates):
+    # A definition from an earlier example brings in terms of its own.
+    is_dated = any(map(context.definitions.is_weak, outcome.attempt.notes))
+    if kind == "term" and (is_dated or not (link.is_inner or link.differentiates)):
         return False
     parts = s.walk(link.chain)
     has_sum = any(isinstance(part, s.Mark) and part.text == r"\sum" for part in parts)

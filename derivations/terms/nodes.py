@@ -303,6 +303,8 @@ class Binder(Term):
     body: Term
 
     def _shape(self) -> Shape:
+        if any(isinstance(limit, Term) and not limit.is_scalar for limit in self._parts[1:-1]):
+            raise Unsupported("a limit that is a vector or a matrix is not understood")
         return self.body.shape
 
 
@@ -331,7 +333,7 @@ class Product(Binder):
     bare: bool = field(default=False, kw_only=True)
 
     def _check(self) -> None:
-        if not self.body.is_scalar:
+        if self._shape() != SCALAR:
             raise Unsupported("a product sign over matrices is not understood")
 
 

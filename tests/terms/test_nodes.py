@@ -46,6 +46,12 @@ def test_shapes_that_do_not_fit(build, message):
         build()
 
 
+@pytest.mark.parametrize("kind", [t.Sum, t.Product, t.Integral])
+def test_a_limit_must_be_a_number(kind):
+    with pytest.raises(t.Unsupported, match="a limit that is a vector"):
+        kind(i, ONE, w, x_i)
+
+
 def test_equality_ignores_how_a_term_prints_and_survives_pickling():
     bare = t.Sum(i, ONE, n, x_i, bare=True)
     assert bare == t.Sum(i, ONE, n, x_i) != t.Product(i, ONE, n, x_i)
