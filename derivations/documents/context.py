@@ -8,8 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import islice
+from functools import cache, cached_property
 
 from derivations import latex
 from derivations.documents import forms
@@ -19,7 +18,7 @@ from derivations.documents.memory import FRESH, Memory, Note, is_power
 from derivations.documents.premises import Premises
 from derivations.latex import Declaration, Dependence, Naming, Reading
 from derivations.latex import syntax as s
-from derivations.terms import Budget
+from derivations.verdicts import decide
 
 MAX_FACTS, MAX_READINGS = 8, 6
 
@@ -52,6 +51,7 @@ class Context:
         self.left, self.right = self.definitions.left, self.definitions.right
         self.names = self.left | self.right
         self._scopes: dict[Attempt, latex.Scope] = {}
+        self.decide = cache(decide)  # Different attempts often come to one claim.
 
     @cached_property
     def naming(self) -> Naming | None:
@@ -158,17 +158,18 @@ class Context:
         )
 
     def readings(
-        self, attempt: Attempt, chain: s.Chain | None = None, budget: Budget | None = None
+        self, attempt: Attempt, chain: s.Chain | None = None, most: int = MAX_READINGS
     ) -> Iterator[Reading]:
         """The readings of the relation, or of a variant of it."""
-        chain = chain or self.link.chain
+        chain = self.rewritten(attempt, chain or self.link.chain)
+        if attempt.equations or self.is_costly:
+            most = min(most, MAX_READINGS // 3)
+        return latex.readings(chain, self.scope(attempt), most=most)
+
+    def rewritten(self, attempt: Attempt, chain: s.Chain) -> s.Chain:
+        """A relation with the attempt's formulas put in."""
         left, right = self._sides(chain, attempt.formulas)
-        found = latex.readings(
-            s.relate(left, chain.signs[0], right), self.scope(attempt), budget=budget
-        )
-        return islice(
-            found, MAX_READINGS // 3 if attempt.equations or self.is_costly else MAX_READINGS
-        )
+        return s.relate(left, chain.signs[0], right)
 
     def unknowns(self, attempt: Attempt) -> tuple[frozenset[str], frozenset[str]]:
         """The symbols that are left on each side once the attempt's definitions are put in."""

@@ -2,6 +2,7 @@
 
 from dataclasses import fields, replace
 from itertools import pairwise
+from operator import is_
 from typing import Any
 
 from derivations.latex import syntax as s
@@ -142,7 +143,8 @@ def rewritten(node: Any, old: s.Syntax, new: s.Syntax) -> Any:
     if node == old:
         return new if isinstance(new, s.Letter) else s.Bracket(new.span, "(", new)
     if isinstance(node, tuple) and not isinstance(node, s.Span):
-        return tuple(rewritten(part, old, new) for part in node)
+        parts = tuple(rewritten(part, old, new) for part in node)
+        return node if all(map(is_, parts, node)) else parts
     if not isinstance(node, s.Node) or not s.parts(node):  # type: ignore[arg-type]
         return node
     if isinstance(node, s.Product) and isinstance(old, s.Product):
@@ -151,6 +153,6 @@ def rewritten(node: Any, old: s.Syntax, new: s.Syntax) -> Any:
             if tuple(factors[start : start + length]) == old.factors:
                 factors[start : start + length] = [old]
         node = replace(node, factors=tuple(factors)) if len(factors) < len(node.factors) else node
-    return replace(
-        node, **{f.name: rewritten(getattr(node, f.name), old, new) for f in fields(node)}
-    )
+    values = {f.name: rewritten(getattr(node, f.name), old, new) for f in fields(node)}
+    is_same = all(value is getattr(node, name) for name, value in values.items())
+    return node if is_same else replace(node, **values)

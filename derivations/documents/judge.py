@@ -77,9 +77,16 @@ class _Judge:
             return _ill_formed_side(context) or wording.given(context)
         if context.naming and link.line.tone is Tone.CONCLUDES and context.premises.equations:
             self.memory.solutions.add(link)
-        outcomes = trial.outcomes(context)
+        outcomes = trial.outcomes(context, is_thorough=False)
+        finding = self._verdict(context, outcomes)
+        if finding.is_alarm or finding.verdict is Verdict.CONDITIONAL:
+            thorough = trial.outcomes(context, is_thorough=True)
+            return finding if thorough == outcomes else self._verdict(context, thorough)
+        return finding
+
+    def _verdict(self, context: Context, outcomes: list[Outcome]) -> Finding:
         if outcomes[-1].verdict is Verdict.PROVED:
-            return self._proof(link, outcomes)
+            return self._proof(context.link, outcomes)
         return self._alarm(context, outcomes) or _no_alarm(context, outcomes)
 
     def _proof(self, link: Link, outcomes: list[Outcome]) -> Finding:

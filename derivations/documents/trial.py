@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from derivations import terms as t
 from derivations.documents import forms
-from derivations.documents.context import Attempt, Context
+from derivations.documents.context import MAX_READINGS, Attempt, Context
 from derivations.latex import DoubtfulShape, LatexError, Reading
 from derivations.latex import syntax as s
 from derivations.verdicts import Result, Verdict, decide_readings, is_provable
 
 # An attempt that ends undecided has used up its budget, and the next is likely to do the same.
 MAX_ATTEMPTS, MAX_UNDECIDED = 8, 2
+FEW_READINGS = 3
 # Earlier equations are a guess at what the author used, and often contradict each other.
 WORK, GUESS_WORK = 300_000, 50_000
 
@@ -77,12 +78,17 @@ class Outcome:
         return left | shared, right | shared
 
 
-def outcomes(context: Context) -> list[Outcome]:
-    """The outcome of each attempt in turn. If there is a proof, it is the last."""
+def outcomes(context: Context, *, is_thorough: bool) -> list[Outcome]:
+    """The outcome of each attempt in turn. If there is a proof, it is the last.
+
+    Nearly all proofs are of the likeliest reading, so only a thorough trial goes through all.
+    """
     found: list[Outcome] = []
     patience = 1 if context.is_costly else MAX_UNDECIDED
+    is_calculation = context.link.is_inner or context.link.differentiates
     for attempt in context.attempts():
-        outcome = attempted(context, attempt)
+        most = MAX_READINGS if is_thorough else FEW_READINGS if is_calculation and not found else 1
+        outcome = attempted(context, attempt, most)
         if outcome.verdict is Verdict.PROVED and found and _is_vacuous(context, outcome):
             continue
         found.append(outcome)
@@ -95,15 +101,15 @@ def outcomes(context: Context) -> list[Outcome]:
     # Definitions that cannot be read, or that belong to another example, must not hide an identity.
     is_blocked = found[0].verdict in (Verdict.UNCHECKED, Verdict.ILL_FORMED, Verdict.TESTED)
     if is_blocked and found[0].attempt.notes and not (context.is_costly and found[0].reading):
-        found.append(attempted(context, Attempt(shallow=context.link.differentiates)))
+        found.append(attempted(context, Attempt(shallow=context.link.differentiates), most))
     return found
 
 
-def attempted(context: Context, attempt: Attempt, chain: s.Chain | None = None) -> Outcome:
+def attempted(context: Context, attempt: Attempt, most: int = MAX_READINGS) -> Outcome:
     """The outcome of one attempt, without the shapes that are weak evidence if they do not fit."""
-    outcome = _decided(context, attempt, chain)
+    outcome = _decided(context, attempt, most)
     if outcome.verdict is Verdict.ILL_FORMED and context.has_old_shapes(attempt):
-        return _decided(context, replace(attempt, old_shapes=False), chain)
+        return _decided(context, replace(attempt, old_shapes=False), most)
     # Conditions from different examples may contradict each other.
     has_conditions = outcome.reading and len(outcome.reading.claim.facts) > len(attempt.equations)
     if (
@@ -114,22 +120,22 @@ def attempted(context: Context, attempt: Attempt, chain: s.Chain | None = None) 
         return (
             outcome
             if attempt.equations
-            else _decided(context, replace(attempt, conditions=False), chain)
+            else _decided(context, replace(attempt, conditions=False), most)
         )
     return outcome
 
 
-def _decided(context: Context, attempt: Attempt, chain: s.Chain | None) -> Outcome:
-    is_likely = context.link.is_equation and not attempt.equations
+def _decided(context: Context, attempt: Attempt, most: int) -> Outcome:
+    work = WORK if context.link.is_equation and not attempt.equations else GUESS_WORK
     readings: dict[t.Claim | None, Reading] = {}
 
     def claims() -> Iterator[t.Claim]:
-        for reading in context.readings(attempt, chain):
+        for reading in context.readings(attempt, most=most):
             readings[reading.claim] = reading
             yield reading.claim
 
     try:
-        result = decide_readings(claims(), work=WORK if is_likely else GUESS_WORK)
+        result = decide_readings(claims(), partial(context.decide, work=work))
     except t.DerivationsError as error:
         return Outcome(attempt, failure(error), is_misshapen=isinstance(error, DoubtfulShape))
     return Outcome(attempt, result, readings[result.claim])

@@ -5,6 +5,7 @@ without a `__main__` guard. So a worker is a new interpreter that runs this modu
 pickles with its parent over pipes. A worker that dies costs one document.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -20,14 +21,21 @@ from derivations.documents.source import Document, Problem
 
 Outcome = list[Finding] | Problem
 
+# Few of a check's objects are in cycles, and at Python's usual pace the collector takes a tenth.
+_YOUNG_OBJECTS = 200_000
+
 
 def judge_safely(document: Document) -> Outcome:
     """The findings in reading order, or the fault that kept the judge from any."""
     order = {item: index for index, item in enumerate(document.items)}
+    usual = gc.get_threshold()
+    gc.set_threshold(_YOUNG_OBJECTS, *usual[1:])
     try:
         return sorted(judge(document), key=lambda finding: order[finding.formula])
     except Exception as error:
         return internal_error(document.path, error)
+    finally:
+        gc.set_threshold(*usual)
 
 
 def internal_error(path: str, error: Exception) -> Problem:

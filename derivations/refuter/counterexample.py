@@ -1,6 +1,7 @@
 """A counterexample in words and as plain data."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -11,8 +12,9 @@ from flint import arb, ctx, fmpq
 
 from derivations import terms as t
 from derivations.refuter.matrices import Matrix, each, entries
-from derivations.refuter.numbers import PRECISION, Number
+from derivations.refuter.numbers import PRECISION, Number, Undefined
 from derivations.refuter.point import WEIGHTS, Point, monomials
+from derivations.refuter.sampling import SIGNED
 from derivations.refuter.scope import Indices, Scope
 from derivations.refuter.shrinking import shrink
 from derivations.refuter.trial import Judged
@@ -21,6 +23,7 @@ from derivations.refuter.values import matrix
 from derivations.terms import Budget, Prop, Symbol, to_text
 
 MAX_SHOWN = 12
+PROBE_WORK = 20_000
 
 _DIRECTIONS = {
     "": ("gives {}", ""),
@@ -58,6 +61,23 @@ class Counterexample:
             values = dict(_assignments(point, list(members)))
             return {"values": values, **_sides(point.case.conclusion, Scope(point))}
 
+    def refutes(self, statement: Prop) -> bool:
+        """Whether another statement fails at the same point. What else it reads is drawn freely,
+        and may break the facts, so this only serves to weed out guesses."""
+        point, root = self._probe
+        if not t.size_symbols(statement) <= point.sizes.keys():
+            return False
+        point.budget = Budget(PROBE_WORK)
+        with suppress(Undefined, t.Unsupported, t.OutOfBudget), ctx.workprec(PRECISION):
+            return holds(statement, root) is False
+        return False
+
+    @cached_property
+    def _probe(self) -> tuple[Point, Scope]:
+        """A copy of the point, whose scope keeps the values of the terms that guesses share."""
+        point = self._found.point.copy(SIGNED, Budget())
+        return point, Scope(point)
+
     def data(self) -> dict[str, Any]:
         """`values` by name, and the `left` and `right` side or what `fails`, all as text."""
         return {**self._data, "values": dict(self._data["values"])}
@@ -79,7 +99,7 @@ class Counterexample:
         return f"Counterexample({str(self)!r})"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Counterexample) and str(self) == str(other)
+        return self is other or (isinstance(other, Counterexample) and str(self) == str(other))
 
     def __hash__(self) -> int:
         return hash(str(self))

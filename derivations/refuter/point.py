@@ -4,7 +4,7 @@ An unnamed function is a polynomial, and randomness is a joint distribution on a
 coefficients and probabilities are values like any other, so they are solved for and shrunk alike.
 """
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Sequence, Set
 from functools import cache
 from itertools import combinations_with_replacement
 from math import prod
@@ -29,6 +29,10 @@ WEIGHTS = Symbol("#weights")
 MEAN, SPREAD = -1, -2
 _SPREAD = fmpq(3, 2)
 _UNCONSTRAINED = Domain()
+
+
+def drawing(pool: Sequence[fmpq], chance: Random) -> Palette:
+    return lambda _: pool[int(chance.random() * len(pool))]
 
 
 class Key(NamedTuple):
@@ -68,6 +72,16 @@ class Point:
         self._lengths: dict[Size, int] = {size.name: n for size, n in sizes.items()}
         self._walsh: dict[tuple[Symbol, Indices, int, int], int] = {}
         self._constants = Scope(self)
+
+    def copy(self, pool: Sequence[fmpq], budget: Budget) -> "Point":
+        """The same values, with draws of its own from `pool` for any others."""
+        chance = Random(0)
+        palette = drawing(pool, chance)
+        point = Point(
+            self.case, self.sizes, palette, chance, budget, self.outcomes, self.uncorrelated
+        )
+        point.values, point._walsh = dict(self.values), dict(self._walsh)
+        return point
 
     def size(self, size: Size) -> int:
         if size not in self._lengths:

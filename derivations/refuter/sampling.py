@@ -11,7 +11,7 @@ from flint import fmpq
 from derivations import terms as t
 from derivations.refuter.case import Case, has_kink
 from derivations.refuter.numbers import Undefined
-from derivations.refuter.point import Key, Palette, Point
+from derivations.refuter.point import Key, Palette, Point, drawing
 from derivations.refuter.scope import Scope
 from derivations.refuter.truth import holds
 from derivations.terms import Budget, Symbol, free
@@ -29,10 +29,6 @@ CORNERS = [fmpq(k) for k in (0, 1, -1)]
 TINY = [x / 40 for x in SIGNED]
 WIDE = [x * 6 for x in SIGNED]
 GENERIC = (SIGNED, FRACTIONS, SIGNED, POSITIVE, ABOVE_ONE)
-
-
-def drawing(pool: Sequence[fmpq], chance: Random) -> Palette:
-    return lambda _: pool[int(chance.random() * len(pool))]
 
 
 def by_symbol(pools: Sequence[Sequence[fmpq]], chance: Random) -> Palette:
@@ -71,6 +67,8 @@ class Sampler:
         )
         self._allowed: dict[Sizes, Sizes | None] = {}
         self._turn = count()
+        # Whether sizes that all differ cost too much, so that any from 2 up count as generic.
+        self.is_frugal = len(case.sizes) > 5
 
     def point(self, sizes: Sizes, palette: Palette, outcomes: int = 0) -> Point:
         turn = next(self._turn)
@@ -110,13 +108,21 @@ class Sampler:
     def generic_sizes(self) -> list[Sizes]:
         """Sizes from 2 up that differ from each other, in each order; then further apart."""
         letters = len(self.case.sizes)
-        if letters > 5:
+        if self.is_frugal:
             return [tuple(self.chance.randint(2, 3) for _ in range(letters)) for _ in range(6)]
         close = range(letters + 1, 1, -1) if letters > 1 else [3] * letters
         orders = list(permutations(close))
         orders = [orders[0], orders[-1], *orders[1:-1][:22]]
         apart = [tuple(2 * n - 2 for n in order) for order in orders[:2]]
         return list(dict.fromkeys([*orders[:2], *apart[:1], *orders[2:], *apart[1:]]))
+
+    def is_generic(self, point: Point) -> bool:
+        sizes = list(point.sizes.values())
+        return 1 not in sizes and (self.is_frugal or len(set(sizes)) == len(sizes))
+
+    def cheapest(self) -> Point:
+        """A point at which most false identities fail, however many sizes there are."""
+        return self._placed((2,) * len(self.case.sizes), drawing(SIGNED, self.chance))
 
     def beyond_sizes(self) -> list[Sizes]:
         """Sizes beyond the constants of the claim."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from itertools import chain, combinations, islice
+from math import factorial
 from random import Random
 
 from flint import ctx
@@ -13,8 +14,8 @@ from derivations.refuter.case import Case, cases, has_kink
 from derivations.refuter.counterexample import Counterexample
 from derivations.refuter.matrices import Matrix
 from derivations.refuter.numbers import PRECISION, Singular, Undecided, Undefined
-from derivations.refuter.point import Point, Unfit
-from derivations.refuter.sampling import LARGEST_SIZE, SIGNED, Sampler, drawing
+from derivations.refuter.point import Point, Unfit, drawing
+from derivations.refuter.sampling import LARGEST_SIZE, SIGNED, Sampler
 from derivations.refuter.scope import Scope
 from derivations.refuter.trial import is_equation, judge
 from derivations.refuter.values import matrix
@@ -29,6 +30,8 @@ from derivations.terms import (
     to_text,
     walk,
 )
+
+MAX_POINT_COST = 15_000
 
 
 class Effort(Enum):
@@ -45,7 +48,8 @@ class Search:
     """`witnessed`: some point satisfies the facts and the premises, and all terms exist there.
 
     `degenerate` says why that is so only at equal sizes or at size 1, and `undefined` why a term
-    exists nowhere. `obstacle` says why no witness was found.
+    exists nowhere. `obstacle` says why no witness was found, and `is_spent` that the work ran
+    out first.
     """
 
     counterexample: Counterexample | None = None
@@ -53,6 +57,7 @@ class Search:
     degenerate: str | None = None
     undefined: str | None = None
     obstacle: str | None = None
+    is_spent: bool = False
 
 
 @dataclass
@@ -95,7 +100,7 @@ def _search(case: Case, budget: Budget, effort: Effort) -> Search:
     record, sampler = _Record(), Sampler(case, budget)
     try:
         for turn, point in enumerate(_points(sampler, record, effort)):
-            generic = _is_generic(point)
+            generic = sampler.is_generic(point)
             try:
                 budget.spend(20)
                 if not all(point.admits(size, point.read(size, ())) for size in point.sizes):
@@ -121,7 +126,7 @@ def _search(case: Case, budget: Budget, effort: Effort) -> Search:
         return Search(witnessed=True, degenerate=_degenerate(case, record))
     if undefined := _undefined(case, record, budget):
         return Search(undefined=undefined, obstacle=undefined)
-    return Search(obstacle=record.obstacle or _obstacle(record))
+    return Search(obstacle=record.obstacle or _obstacle(record), is_spent=budget.left < 0)
 
 
 def _points(sampler: Sampler, record: _Record, effort: Effort) -> Iterator[Point]:
@@ -137,6 +142,11 @@ def _points(sampler: Sampler, record: _Record, effort: Effort) -> Iterator[Point
         yield next(generic)
         record.complete = True
         return
+    if (letters := len(case.sizes)) > 2:
+        yield sampler.cheapest()
+        # Only an inverse exists at equal sizes and nowhere else.
+        cost = (start - budget.left) * factorial(letters + 1) // 2**letters
+        sampler.is_frugal |= cost > MAX_POINT_COST and not any(map(_may_invert, case.nodes))
     for point in islice(generic, patience):
         yield point
         if record.generic_witnesses >= enough or is_spent() or start - budget.left > utmost // 2:
@@ -154,9 +164,8 @@ def _points(sampler: Sampler, record: _Record, effort: Effort) -> Iterator[Point
     record.complete = True
 
 
-def _is_generic(point: Point) -> bool:
-    sizes = list(point.sizes.values())
-    return 1 not in sizes and (len(set(sizes)) == len(sizes) or len(sizes) > 5)
+def _may_invert(node: t.Node) -> bool:
+    return isinstance(node, t.Inverse | t.Det) or (isinstance(node, t.Pow) and not node.is_scalar)
 
 
 def _obstacle(record: _Record) -> str:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from random import Random
 
 from flint import fmpq
 
 from derivations.refuter.matrices import Matrix, entries, identity
 from derivations.refuter.numbers import Number, Undefined, middle
-from derivations.refuter.point import Key, Point
+from derivations.refuter.point import Key, Point, drawing
 from derivations.refuter.sampling import (
     CORNERS,
     FRACTIONS,
@@ -16,7 +15,6 @@ from derivations.refuter.sampling import (
     SIGNED,
     SMALL,
     Sampler,
-    drawing,
 )
 from derivations.refuter.structures import SYMMETRIC
 from derivations.refuter.trial import Judged, is_equation, judge
@@ -89,18 +87,8 @@ def _simpler(found: Judged, key: Key, budget: Budget) -> Iterator[Judged]:
     places = [(i, j) for i, row in enumerate(rows) for j in range(len(row))]
     for place in [None, *places]:
         for candidate in _candidates(found.point, key, place):
-            old = found.point
-            chance = Random(0)
-            point = Point(
-                old.case,
-                old.sizes,
-                drawing(SMALL, chance),
-                chance,
-                budget,
-                old.outcomes,
-                old.uncorrelated,
-            )
-            point.values = old.values | {key: candidate}
+            point = found.point.copy(SMALL, budget)
+            point.values[key] = candidate
             judged = _refuting(point) if point.admits(key.symbol, candidate) else None
             if judged and _total_cost(judged) < _total_cost(found):
                 yield (found := judged)

@@ -1,20 +1,21 @@
 """The terms. They are inert: a constructor checks shapes and never simplifies, so a/a stays a/a.
 
 The docstrings fix each node's meaning, on which the prover and the refuter must agree.
-Keyword-only fields only steer printing, and equality ignores them.
+Keyword-only fields only steer printing.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 from fractions import Fraction
+from functools import cached_property
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from derivations.terms.errors import ShapeError, Unsupported
 from derivations.terms.sizes import SCALAR, Shape, Size, describe, total
-from derivations.terms.tree import Node, Prop, Term
+from derivations.terms.tree import Node, Prop, Term, shared
 
 
 class Symbol(NamedTuple):
@@ -26,7 +27,7 @@ class Symbol(NamedTuple):
     is_function: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Num(Term):
     """An exact rational. `digits` keeps a decimal as it was printed ("1.050"), else is empty."""
 
@@ -34,14 +35,14 @@ class Num(Term):
     digits: str = ""
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Const(Term):
     """A named number. Infinity only stands in the limits of a `Sum`, `Integral` or `Limit`."""
 
     name: Literal["e", "pi", "infinity"]
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Var(Term):
     r"""A symbol, named by its LaTeX (`\hat{\mathbf{y}}`), or one member of a family (x_i, a_{ij}).
 
@@ -58,12 +59,12 @@ class Var(Term):
         need_scalars("an index", self.indices)
         return self.shape
 
-    @property
+    @cached_property
     def symbol(self) -> Symbol:
         return Symbol(self.name, len(self.indices), self.shape)
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Call(Term):
     """A smooth function of which nothing is known unless a `Definition` names it."""
 
@@ -71,12 +72,12 @@ class Call(Term):
     args: tuple[Term, ...]
     shape: Shape = SCALAR
 
-    @property
+    @cached_property
     def symbol(self) -> Symbol:
         return Symbol(self.name, len(self.args), is_function=True)
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Apply(Term):
     """A function of the table `FUNCTIONS`, entry by entry. A scalar argument serves all entries."""
 
@@ -88,7 +89,7 @@ class Apply(Term):
         return common_shape(f"take the {self.name} of", matrices) if matrices else SCALAR
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Add(Term):
     """A sum of terms of one shape. a - b is `Add((a, Neg(b)))`."""
 
@@ -98,7 +99,7 @@ class Add(Term):
         return common_shape("add", self.terms)
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Mul(Term):
     """A product. Scalar factors scale it; the others multiply as matrices, in order."""
 
@@ -113,7 +114,7 @@ class Mul(Term):
         return (matrices[0].shape[0], matrices[-1].shape[1]) if matrices else SCALAR
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Hadamard(Term):
     """The product entry by entry."""
 
@@ -123,7 +124,7 @@ class Hadamard(Term):
         return common_shape("multiply entry by entry", self.factors)
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Div(Term):
     """A term over a scalar. It exists where the denominator is not zero."""
 
@@ -135,7 +136,7 @@ class Div(Term):
         return self.numerator.shape
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Pow(Term):
     """A power of a scalar, or an integer power of a square matrix.
 
@@ -151,7 +152,7 @@ class Pow(Term):
         return square_shape("a power", self.base)
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Neg(Term):
     arg: Term
 
@@ -159,7 +160,7 @@ class Neg(Term):
         return self.arg.shape
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Transpose(Term):
     arg: Term
 
@@ -167,7 +168,7 @@ class Transpose(Term):
         return self.arg.shape[1], self.arg.shape[0]
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Inverse(Term):
     arg: Term
 
@@ -175,23 +176,25 @@ class Inverse(Term):
         return square_shape("an inverse", self.arg)
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Trace(Term):
     arg: Term
 
-    def _check(self) -> None:
+    def _shape(self) -> Shape:
         square_shape("a trace", self.arg)
+        return SCALAR
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Det(Term):
     arg: Term
 
-    def _check(self) -> None:
+    def _shape(self) -> Shape:
         square_shape("a determinant", self.arg)
+        return SCALAR
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Norm(Term):
     """A norm over all entries: "1", "inf", or the Euclidean one, written "", "2" or "F"."""
 
@@ -199,7 +202,7 @@ class Norm(Term):
     order: Literal["", "1", "2", "F", "inf"] = ""
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Diag(Term):
     """The diagonal matrix of a row or column, or the diagonal of a square matrix as a column."""
 
@@ -211,7 +214,7 @@ class Diag(Term):
         return square_shape("a diagonal", self.arg)[0], 1
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Identity(Term):
     size: Size
 
@@ -219,7 +222,7 @@ class Identity(Term):
         return self.size, self.size
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Filled(Term):
     """The matrix of zeros, or of ones."""
 
@@ -227,7 +230,7 @@ class Filled(Term):
     shape: Shape = SCALAR
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Block(Term):
     """A matrix written out, row by row, from scalars or from smaller matrices."""
 
@@ -246,7 +249,7 @@ class Block(Term):
         return total((row[0].shape[0], 1) for row in self.rows), widths[0]
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Part(Term):
     """An entry, a whole row (`column` is None) or a whole column (`row` is None), counted from 1.
 
@@ -262,7 +265,7 @@ class Part(Term):
         return (1 if self.row else self.arg.shape[0]), (1 if self.column else self.arg.shape[1])
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Delta(Term):
     """Kronecker's delta: 1 if the two integers are equal, else 0."""
 
@@ -270,7 +273,7 @@ class Delta(Term):
     right: Term
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Cases(Term):
     """The value of the first branch whose condition holds; the others need not exist.
 
@@ -286,7 +289,7 @@ class Cases(Term):
         return common_shape("choose between", filter(None, [*values, self.otherwise]))
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Expect(Term):
     """The expectation over all symbols that a fact calls random, under one joint distribution."""
 
@@ -308,7 +311,7 @@ class Binder(Term):
         return self.body.shape
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Sum(Binder):
     """The sum over the integers from `lower` to `upper`, which is zero if there are none.
 
@@ -322,7 +325,7 @@ class Sum(Binder):
     bare: bool = field(default=False, kw_only=True)
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Product(Binder):
     """The product of scalars from `lower` to `upper`, which is 1 if there are none."""
 
@@ -332,12 +335,13 @@ class Product(Binder):
     body: Term
     bare: bool = field(default=False, kw_only=True)
 
-    def _check(self) -> None:
-        if self._shape() != SCALAR:
+    def _shape(self) -> Shape:
+        if super()._shape() != SCALAR:
             raise Unsupported("a product sign over matrices is not understood")
+        return SCALAR
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Stack(Binder):
     """The matrix whose row number `index`, from 1 to `count`, is `body`."""
 
@@ -351,7 +355,7 @@ class Stack(Binder):
         return self.count, self.body.shape[1]
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Integral(Binder):
     """The definite integral over a real `index`."""
 
@@ -361,7 +365,7 @@ class Integral(Binder):
     body: Term
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Limit(Binder):
     """The limit as a real `index` nears `target`, from above ("+"), below ("-") or both sides."""
 
@@ -371,7 +375,7 @@ class Limit(Binder):
     side: Literal["", "+", "-"] = ""
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Derivative(Term):
     """The partial derivative by a `Var` or a `Part` of one, with all entries varied freely.
 
@@ -394,7 +398,7 @@ class Derivative(Term):
         raise Unsupported(f"the derivative of {sizes} is not a matrix")
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Definition(Node):
     """`head` stands for `body`. The head's arguments, or its indices, are distinct plain `Var`s,
     which are bound in the body (p_i defines p_j); an index may also be a `Num` (x_1 = 2)."""
@@ -410,7 +414,7 @@ class Definition(Node):
         return self.head.args if isinstance(self.head, Call) else self.head.indices
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class At(Term):
     """`body` at a point: f'(g(x)) is `At(Derivative(f(t), t), (Definition(t, g(x)),))`.
 

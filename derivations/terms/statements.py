@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from derivations.terms.nodes import Definition, Var, common_shape, square_shape
-from derivations.terms.tree import Prop, Term
+from derivations.terms.tree import Prop, Term, shared
 
 Sign = Literal["=", "!=", "<", "<=", ">", ">=", "~="]
 Property = Literal[
@@ -17,7 +17,7 @@ Property = Literal[
 ]
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Relation(Prop):
     """Two terms of one shape, compared entry by entry. "!=" is the negation of "=", so one entry
     that differs is enough. "~=" is ≈, which `verdicts` settles before any engine sees it."""
@@ -30,7 +30,7 @@ class Relation(Prop):
         common_shape("equate" if self.sign == "=" else "compare", (self.left, self.right))
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Is(Prop):
     """A property. The definite ones include symmetry; plain symmetry is the relation A = Aᵀ.
     "random" and "integer" are said of a `Var`, and hold for its whole family."""
@@ -43,7 +43,7 @@ class Is(Prop):
             square_shape(f"being {self.property}", self.term)
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Member(Prop):
     """A scalar is one of a few values, as in y ∈ {0, 1}. A range 1, …, n is two relations."""
 
@@ -51,24 +51,24 @@ class Member(Prop):
     values: tuple[Term, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class And(Prop):
     parts: tuple[Prop, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Implies(Prop):
     premise: Prop
     conclusion: Prop
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class Iff(Prop):
     left: Prop
     right: Prop
 
 
-@dataclass(frozen=True, eq=False)
+@shared
 class ForAll(Prop):
     """`body` holds for every integer `index` (at which its entries of matrices exist): x_i > 0."""
 

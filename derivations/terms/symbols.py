@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Set
 from dataclasses import replace
-from functools import lru_cache
 from itertools import count
 
 from derivations.terms.nodes import (
@@ -27,21 +26,16 @@ from derivations.terms.nodes import (
 )
 from derivations.terms.sizes import size_letters
 from derivations.terms.statements import ForAll, Is, Member
-from derivations.terms.tree import Node, Term, walk
+from derivations.terms.tree import Node, Term, remembered, walk
 
 
 def free(*nodes: Node) -> frozenset[Symbol]:
     """The symbols that no sum or other binder binds. Letters that occur only in shapes are not
     among them. Sort the result before you depend on its order."""
-    if len(nodes) != 1:
-        return frozenset().union(*map(free, nodes))
-    state = nodes[0].__dict__
-    if "free" not in state:
-        state["free"] = _free(nodes[0])
-    found: frozenset[Symbol] = state["free"]
-    return found
+    return _free(nodes[0]) if len(nodes) == 1 else frozenset().union(*map(_free, nodes))
 
 
+@remembered
 def _free(node: Node) -> frozenset[Symbol]:
     match node:
         case Var() | Call():
@@ -66,12 +60,13 @@ def shape_letters(*nodes: Node) -> frozenset[str]:
     return frozenset().union(*map(_shape_letters, nodes))
 
 
-@lru_cache(maxsize=1 << 14)
+@remembered
 def _shape_letters(node: Node) -> frozenset[str]:
     own = size_letters(*node.shape) if isinstance(node, Term) and not node.is_scalar else ()
     return shape_letters(*node.children).union(own)
 
 
+@remembered
 def size_symbols(*nodes: Node) -> frozenset[Symbol]:
     """The integers ≥ 1: letters of shapes, and the free letters of the upper limits of sums."""
     limits = [node.upper for node in walk(*nodes) if isinstance(node, Sum | Product)]
@@ -79,6 +74,7 @@ def size_symbols(*nodes: Node) -> frozenset[Symbol]:
     return frozenset(counts | {Symbol(name) for name in shape_letters(*nodes)})
 
 
+@remembered
 def integer_symbols(*nodes: Node) -> frozenset[Symbol]:
     """The symbols, free or bound, that a claim's statement and facts make integers.
 

@@ -1,51 +1,71 @@
-"""What all nodes share: equality by structure, a hash computed once, and access to children.
+"""What all nodes share: one object for each structure, and access to children.
 
-Walkers go through `children` and `map`, so a new kind of node needs no new walker.
+Building a node that exists already gives that very node. So `==` and `hash` cost nothing, and what
+is worked out for a node is worked out once. Walkers go through `children` and `map`, so a new kind
+of node needs no new walker.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any, ClassVar, Self, TypeVar, cast, dataclass_transform
+from weakref import WeakValueDictionary
 
 from derivations.terms.sizes import SCALAR, Shape
 
+N = TypeVar("N", bound="Node")
+F = TypeVar("F", bound=Callable[..., Any])
+
+_LIVING: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+
+
+def remembered(function: F) -> F:
+    """Keep the latest results of a function of nodes."""
+    return cast(F, lru_cache(maxsize=1 << 13)(function))
+
+
+@remembered
+def _shared(kind: type[N], /, *args: Any, **named: Any) -> N:
+    new = object.__new__(kind)
+    kind._fill(new, *args, **named)
+    state = new.__dict__
+    key = kind, *state.values()
+    parts = state["_parts"] = key[1 : len(kind.__match_args__) + 1]
+    state["children"] = tuple(_nodes_in(parts))
+    new._check()
+    found: N = _LIVING.setdefault(key, new)
+    return found
+
+
+@dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
+def shared(kind: type[N]) -> type[N]:
+    """Make a class of nodes a frozen dataclass whose equal instances are one object."""
+    kind = dataclass(frozen=True, eq=False)(kind)
+    kind._fill = kind.__init__
+    del kind.__init__
+    kind.__new__ = staticmethod(_shared)  # type: ignore[assignment, method-assign]
+    return kind
+
 
 class Node:
-    """The base of the frozen dataclasses in `nodes` and `statements`."""
+    """The base of the classes in `nodes` and `statements`."""
 
     __match_args__: ClassVar[tuple[str, ...]] = ()
+    _fill: ClassVar[Callable[..., None]]
     _parts: tuple[Any, ...]
-    _hash: int
-
-    def __post_init__(self) -> None:
-        state = self.__dict__
-        parts = state["_parts"] = tuple([state[name] for name in self.__match_args__])
-        state["_hash"] = hash((type(self).__name__, parts))
-        self._check()
+    children: tuple[Node, ...]
 
     def _check(self) -> None:
         """Raise `ShapeError` unless the parts fit together."""
 
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        return self is other or (
-            type(other) is type(self) and self._hash == other._hash and self._parts == other._parts
-        )
-
-    def _fields(self) -> dict[str, Any]:
-        return {name: self.__dict__[name] for name in self.__dataclass_fields__}  # type: ignore[attr-defined]
+    def _keywords(self) -> dict[str, Any]:
+        names = list(self.__dataclass_fields__)[len(self._parts) :]  # type: ignore[attr-defined]
+        return {name: self.__dict__[name] for name in names}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # The hash of a string differs between processes, so a copy must compute its own.
-        return _construct, (type(self), self._fields())
-
-    @cached_property
-    def children(self) -> tuple[Node, ...]:
-        return tuple(_nodes_in(self._parts))
+        return _construct, (type(self), self._parts, self._keywords())
 
     @cached_property
     def weight(self) -> int:
@@ -57,25 +77,21 @@ class Node:
         if not self.children:
             return self
         parts = _mapped(self._parts, change)
-        if parts == self._parts:
-            return self
-        return type(self)(**(self._fields() | dict(zip(self.__match_args__, parts, strict=True))))
+        return self if parts == self._parts else type(self)(*parts, **self._keywords())
 
 
 class Term(Node):
     """A real matrix. A scalar is a 1 × 1 matrix, and a vector is a column."""
 
     shape: Shape = SCALAR
+    is_scalar: bool
 
     def _check(self) -> None:
-        self.__dict__["shape"] = self._shape()
+        shape = self._shape()
+        self.__dict__.update(shape=shape, is_scalar=shape == SCALAR)
 
     def _shape(self) -> Shape:
         return self.shape
-
-    @property
-    def is_scalar(self) -> bool:
-        return self.shape == SCALAR
 
 
 class Prop(Node):
@@ -84,26 +100,33 @@ class Prop(Node):
 
 def walk(*nodes: Node) -> Iterator[Node]:
     """Each distinct node of the trees once, parents first, from left to right."""
-    seen: set[Node] = set()
+    return iter(_distinct(nodes))
+
+
+@lru_cache(maxsize=1 << 10)
+def _distinct(nodes: tuple[Node, ...]) -> dict[Node, None]:
+    seen: dict[Node, None] = {}
     stack = list(reversed(nodes))
     while stack:
         node = stack.pop()
         if node not in seen:
-            seen.add(node)
-            yield node
-            stack.extend(reversed(node.children))
+            seen[node] = None
+            stack += node.children[::-1]
+    return seen
 
 
-def _construct(kind: type[Node], fields: dict[str, Any]) -> Node:
-    return kind(**fields)
+def _construct(kind: type[Node], parts: tuple[Any, ...], keywords: dict[str, Any]) -> Node:
+    return kind(*parts, **keywords)
 
 
-def _nodes_in(parts: tuple[Any, ...]) -> Iterator[Node]:
+def _nodes_in(parts: tuple[Any, ...]) -> list[Node]:
+    found = []
     for part in parts:
         if isinstance(part, Node):
-            yield part
+            found.append(part)
         elif type(part) is tuple:
-            yield from _nodes_in(part)
+            found += _nodes_in(part)
+    return found
 
 
 def _mapped(part: Any, change: Callable[[Any], Node]) -> Any:

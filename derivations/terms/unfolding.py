@@ -7,6 +7,7 @@ r are those of an enclosing Σ_i or ∂/∂w.
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 from derivations.terms.build import add, entrywise, equation, mul, num, term_size
@@ -31,7 +32,7 @@ from derivations.terms.sizes import Size, describe
 from derivations.terms.statements import And, Claim, ForAll
 from derivations.terms.substitution import rename_index, resize, substitute
 from derivations.terms.symbols import free, fresh, shape_letters, size_symbols
-from derivations.terms.tree import Node, Term
+from derivations.terms.tree import Node, Term, remembered
 
 N = TypeVar("N", bound=Node)
 Held = frozenset[Symbol]
@@ -40,6 +41,7 @@ MAX_WEIGHT = 20_000
 MAX_WRITTEN_OUT = 100
 
 
+@remembered
 def unfold(claim: Claim) -> Claim:
     """The same claim without definitions, in which no binder's index has the name of a size.
 
@@ -78,6 +80,12 @@ def used_definitions(nodes: Iterable[Node], definitions: Iterable[Definition]) -
     return [definition for definition in definitions if definition.head.symbol in reached]
 
 
+@lru_cache(maxsize=64)
+def _expansions(definitions: tuple[Definition, ...], sizes: Held) -> dict[tuple[Node, Held], Any]:
+    """What has been unfolded so far. The variants of one claim share most of their terms."""
+    return {}
+
+
 class _Unfolder:
     """`held` symbols are bound or being varied, so their definitions do not apply."""
 
@@ -93,7 +101,7 @@ class _Unfolder:
             if any(isinstance(parameter, Num) for parameter in definition.parameters)
         }
         self.open: list[Definition] = []
-        self.done: dict[tuple[Node, Held], Any] = {}
+        self.done = _expansions(tuple(definitions), sizes)
 
     def expand(self, node: N, held: Held) -> N:
         if (node, held) not in self.done:

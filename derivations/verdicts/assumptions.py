@@ -6,7 +6,7 @@ from itertools import combinations, islice
 
 from derivations import terms as t
 from derivations.terms import ONE, ZERO, Claim, Prop, Relation, Var, equation, to_text
-from derivations.verdicts.decision import is_provable
+from derivations.verdicts.decision import glance, is_provable
 
 MAX_GUESSES = 60
 
@@ -20,7 +20,8 @@ class Assumption:
     facts: tuple[Prop, ...]
 
 
-Guesses = Iterator[tuple[str, tuple[Prop, ...]]]
+Guess = tuple[str, tuple[Prop, ...]]
+Guesses = Iterator[Guess]
 
 
 def usual_assumption(claim: Claim, kinds: Collection[str] | None = None) -> Assumption | None:
@@ -33,13 +34,20 @@ def usual_assumption(claim: Claim, kinds: Collection[str] | None = None) -> Assu
         Assumption(kind, text, facts)
         for kind, guess in KINDS.items()
         if kinds is None or kind in kinds
-        for text, facts in guess(unfolded)
+        for text, facts in _promising(unfolded, list(guess(unfolded)))
         if not set(facts) <= set(unfolded.facts)
     )
     for assumption in islice(guesses, MAX_GUESSES):
         if is_provable(replace(unfolded, facts=unfolded.facts + assumption.facts)):
             return assumption
     return None
+
+
+def _promising(claim: Claim, guesses: list[Guess]) -> list[Guess]:
+    """None of the guesses of a kind can help if the claim fails with all of them together."""
+    facts = tuple(dict.fromkeys(fact for _, some in guesses for fact in some))
+    is_vain = len(guesses) > 1 and glance(replace(claim, facts=claim.facts + facts)) is False
+    return [] if is_vain else guesses
 
 
 def _unknowns(claim: Claim) -> list[Var]:

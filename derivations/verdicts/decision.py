@@ -4,7 +4,7 @@ A proof counts only if the refuter, which shares no algebra with the prover, fou
 both sides exist and none where they differ.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from derivations import terms as t
@@ -37,13 +37,13 @@ def decide(claim: Claim, *, work: int = WORK) -> Result:
     return replace(result, claim=claim)
 
 
-def decide_readings(claims: Iterable[Claim], *, work: int = WORK) -> Result:
+def decide_readings(claims: Iterable[Claim], decide: Callable[[Claim], Result] = decide) -> Result:
     """The verdict on ambiguous notation: a proof of one reading, or an alarm if all fail."""
     results = []
-    for claim in claims:
-        results.append(decide(claim, work=work))
-        if results[-1].verdict == Verdict.PROVED:
-            return results[-1]
+    for result in map(decide, claims):
+        if result.verdict == Verdict.PROVED:
+            return result
+        results.append(result)
     order = [Verdict.TESTED, Verdict.UNCHECKED, Verdict.REFUTED, Verdict.ILL_FORMED]
     return min(results, key=lambda result: order.index(result.verdict))
 
@@ -111,10 +111,10 @@ def _decide_digits(
 
 def _decide_exactly(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
     found = search(statement, facts, Budget(work), Effort.QUICK)
-    is_lost = found.counterexample or found.undefined
+    is_lost = found.counterexample or found.undefined or found.is_spent
     proof, obstacle = (None, "no proof was sought") if is_lost else _proof(statement, facts, work)
     is_settled = proof and not proof.conditions and found.witnessed and not found.degenerate
-    if not found.counterexample and not is_settled:
+    if not (found.counterexample or found.is_spent or is_settled):
         found = search(statement, facts, Budget(work))
     if found.counterexample:
         message = "this step does not follow"

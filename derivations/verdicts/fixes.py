@@ -3,17 +3,15 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from derivations import terms as t
-from derivations.latex import Edit, Macros, slips
+from derivations.latex import Edit
 from derivations.terms import Claim, DerivationsError
 from derivations.verdicts.decimals import right_digits
 from derivations.verdicts.decision import glance, is_provable, limits_in
 
 Reread = Callable[[str], Iterable[Claim]]
 
-MAX_EDITS = 600
 # Of the edits that a glance does not reject, only so many go to the prover.
 MAX_LIKELY = 20
 MAX_UNSAMPLED = 3
@@ -30,23 +28,6 @@ class Fix:
     claim: Claim
 
 
-def find_fix(
-    text: str,
-    start: int,
-    end: int,
-    reread: Reread,
-    macros: Macros | None = None,
-    *,
-    max_edits: int = MAX_EDITS,
-) -> Fix | None:
-    """The likeliest edit of `text[start:end]` that gives a proved step that says something.
-
-    `reread` takes the whole edited text and gives the step's readings.
-    """
-    edits = islice(slips(text, start, end, macros), max_edits)
-    return _first_proved(edits, text, start, end, reread)
-
-
 def recompute(text: str, start: int, end: int, reread: Reread) -> Fix | None:
     """Where `text[start:end]` prints the result of some arithmetic, the digits that are right.
 
@@ -55,17 +36,19 @@ def recompute(text: str, start: int, end: int, reread: Reread) -> Fix | None:
     try:
         statement = t.unfold(next(iter(reread(text)))).statement
         digits = right_digits(statement) if isinstance(statement, t.Relation) else []
-    except DerivationsError:
+    except (DerivationsError, StopIteration):
         return None
     if not digits or len(digits) != len(_NUMBER.findall(text[start:end])):
         return None
     new = _NUMBER.sub(lambda old: digits.pop(0) or old[0], text[start:end])
-    return _first_proved([Edit("number", start, end, new)], text, start, end, reread)
+    return find_fix(text, start, end, reread, [Edit("number", start, end, new)])
 
 
-def _first_proved(
-    edits: Iterable[Edit], text: str, start: int, end: int, reread: Reread
-) -> Fix | None:
+def find_fix(text: str, start: int, end: int, reread: Reread, edits: Iterable[Edit]) -> Fix | None:
+    """The first of the edits of `text[start:end]` that gives a proved step that says something.
+
+    `reread` takes the whole edited text and gives the step's readings.
+    """
     tried: set[Claim] = set()
     limits: set[t.Node] = set()
     tries = {True: MAX_LIKELY, None: MAX_UNSAMPLED, False: 0}

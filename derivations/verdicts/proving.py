@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
-from derivations.latex import LatexError, parse, read_claim
+from derivations.latex import LatexError, parse, read_claim, slips
 from derivations.terms import Claim, DerivationsError, ShapeError
 from derivations.verdicts.assumptions import usual_assumption
 from derivations.verdicts.decision import decide_readings
 from derivations.verdicts.fixes import find_fix, recompute
 from derivations.verdicts.result import Result, Verdict
+
+MAX_EDITS = 600
 
 
 def prove(claim: Any, given: Iterable[Any] = ()) -> Result:
@@ -59,6 +61,9 @@ def _suggestion(claim: str, given: Sequence[Any]) -> str | None:
     spans = [side.span for statement in parse(claim).statements for side in statement.chain.sides]
     # Each side goes with the sign before it, which may be what is wrong.
     ends = [spans[0].start, *(span.end for span in spans)]
-    fixes = (find_fix(claim, *span, reread) for span in reversed(list(pairwise(ends))))
+    fixes = (
+        find_fix(claim, *span, reread, islice(slips(claim, *span), MAX_EDITS))
+        for span in reversed(list(pairwise(ends)))
+    )
     fix = recompute(claim, *spans[-1], reread) or next(filter(None, fixes), None)
     return fix.edit.apply(claim) if fix else None

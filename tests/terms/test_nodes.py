@@ -52,10 +52,11 @@ def test_a_limit_must_be_a_number(kind):
         kind(i, ONE, w, x_i)
 
 
-def test_equality_ignores_how_a_term_prints_and_survives_pickling():
+def test_equal_terms_are_one_object_however_they_are_built():
     bare = t.Sum(i, ONE, n, x_i, bare=True)
-    assert bare == t.Sum(i, ONE, n, x_i) != t.Product(i, ONE, n, x_i)
-    assert pickle.loads(pickle.dumps(bare)).bare
+    assert bare is t.Sum(index=i, lower=ONE, upper=Var("n", (1, 1)), body=x_i, bare=True)
+    assert bare is pickle.loads(pickle.dumps(bare))
+    assert len({bare, t.Sum(i, ONE, n, x_i), t.Product(i, ONE, n, x_i)}) == 3
 
 
 def test_sizes_and_integers():

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from derivations.latex.naming.evidence import factors_of, is_transpose, plain_word, stem
-from derivations.latex.naming.scope import Scope, key_of
+from derivations.latex.naming.scope import Scope, key_of, per_scope
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.parsing.source import spelt, to_source
@@ -33,7 +34,7 @@ from derivations.latex.syntax import (
 _POSITIONS = known.words("n m d p q r s c y h N M K T D L")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Mention:
     """One use of a symbol. `power` is what remains of the superscript, a transpose included.
 
@@ -49,25 +50,25 @@ class Mention:
     numbers: tuple[Syntax, ...] = ()
     label: Syntax | None = None  # the subscript, where it is part of the name
 
-    @property
+    @cached_property
     def indices(self) -> tuple[Syntax, ...]:
         return self.lower + self.raised
 
-    @property
+    @cached_property
     def key(self) -> str:
         return key_of(self.name, len(self.lower), len(self.raised))
 
-    @property
+    @cached_property
     def primed(self) -> Mention:
         """The mention with its primes taken as part of the name."""
         name = f"{{{self.name}}}" if "^" in self.name else self.name
         return replace(self, name=name + "'" * self.primes, primes=0) if self.primes else self
 
-    @property
+    @cached_property
     def is_capital(self) -> bool:
         return self.letter.text.lstrip("\\")[0].isupper()
 
-    @property
+    @cached_property
     def is_bold(self) -> bool:
         return self.letter.font == "bold" or "vec" in self.letter.accents
 
@@ -87,7 +88,8 @@ def letter_name(letter: Letter | Word, scope: Scope) -> str:
     return spelt(letter, font, fonts.get(font, "") if font == "bold" else "")
 
 
-def mention(node: Syntax, scope: Scope, bound: Collection[str] = ()) -> Mention | None:
+@per_scope
+def mention(node: Syntax, scope: Scope, bound: Collection[str] = frozenset()) -> Mention | None:
     """The symbol that a node mentions. `bound` are the letters that enclosing sums run over."""
     if isinstance(node, Letter | Word):
         return Mention(node, letter_name(node, scope))

@@ -6,10 +6,15 @@ inferred over the claim and its definitions together.
 
 from __future__ import annotations
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from derivations.latex.naming.evidence import Evidence
 from derivations.latex.syntax import Chain, Formula, Syntax
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def key_of(name: str, indices: int = 0, raised: int = 0) -> str:
@@ -81,14 +86,17 @@ class Scope:
     functions: set[str] = field(default_factory=set)
     dependent: dict[str, tuple[str, ...]] = field(default_factory=dict)
     evidence: Evidence = field(default_factory=Evidence)
+    worked_out: dict[Hashable, tuple[Syntax, Any]] = field(default_factory=dict, repr=False)
 
     def observe(self, formula: Formula) -> None:
         """Note how a formula uses its letters. Observe the whole text before reading any of it."""
         chains = [c for s in formula.statements for c in (s.chain, *s.qualifiers)]
         self.evidence.observe(chains)
+        self.worked_out.clear()
 
     def add(self, given: Given) -> None:
         """Learn something. It shadows what was known of the same symbol."""
+        self.worked_out.clear()
         match given:
             case Declaration():
                 self.shapes[given.key] = given
@@ -107,3 +115,17 @@ class Scope:
             self.open_world, dict(self.shapes), dict(self.definitions), list(self.facts),
             set(self.random), set(self.functions), dict(self.dependent), self.evidence,
         )  # fmt: skip
+
+
+def per_scope(function: F) -> F:
+    """Keep what a function makes of a node in a scope, for as long as the scope stays as it is."""
+
+    @wraps(function)
+    def remembering(node: Syntax, scope: Scope, *others: Hashable) -> Any:
+        key = function, id(node), others
+        found = scope.worked_out.get(key)
+        if found is None:  # The node is kept too, so that its id stays its own.
+            found = scope.worked_out[key] = node, function(node, scope, *others)
+        return found[1]
+
+    return cast(F, remembering)

@@ -15,7 +15,7 @@ from derivations.latex.naming.evidence import (
     stem,
 )
 from derivations.latex.naming.names import Mention, mention
-from derivations.latex.naming.scope import Scope
+from derivations.latex.naming.scope import Scope, per_scope
 from derivations.latex.naming.words import is_quotient, separate
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import base_of, is_mark
@@ -80,6 +80,7 @@ def _slot(item: Syntax) -> str:
     return base.text if isinstance(base, Mark) else r"\cdot"
 
 
+@per_scope
 def applied(node: Syntax, scope: Scope) -> tuple[Mention, Syntax | None] | None:
     """A bare symbol, or a symbol and what stands in the brackets after it."""
     match separate(node, scope).factors:
@@ -108,7 +109,8 @@ def name_of(node: Syntax, scope: Scope) -> str | None:
     return None
 
 
-def mentions(node: Syntax, scope: Scope) -> list[Mention]:
+@per_scope
+def mentions(node: Syntax, scope: Scope) -> Sequence[Mention]:
     """Every use of a symbol, without the indices that sums bind and the d of a derivative."""
     found: list[Mention] = []
     stack: list[tuple[Syntax, frozenset[str]]] = [(node, frozenset())]

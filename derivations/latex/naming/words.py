@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from derivations.latex.errors import LatexError
 from derivations.latex.naming.evidence import factors_of, is_differential, is_letter, plain_word
-from derivations.latex.naming.scope import Scope
+from derivations.latex.naming.scope import Scope, per_scope
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import base_of, product, rebased
 from derivations.latex.parsing.source import spelt
@@ -15,6 +15,7 @@ from derivations.latex.syntax import Command, Letter, Mark, Product, Span, Synta
 _ABBREVIATIONS = known.words("LL NLL SS RSS TSS ESS SSE SSR SST MSE MAE RMSE KL CE ELBO")
 
 
+@per_scope
 def separate(node: Syntax, scope: Scope) -> Product:
     r"""The factors of a node, with `\mathrm{XW}` split into symbols and `RSS` joined into one."""
     factors = factors_of(node)

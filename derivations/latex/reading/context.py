@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from derivations.latex.errors import LatexError
 from derivations.latex.naming.names import Mention, mention
@@ -18,7 +18,6 @@ from derivations.latex.naming.operators import big_operator
 from derivations.latex.naming.scope import Scope
 from derivations.latex.syntax import Letter, Mark, Script, Syntax, walk
 from derivations.terms import (
-    Budget,
     Definition,
     Shape,
     Size,
@@ -48,7 +47,6 @@ class Choices:
     """The answers that make one reading. A question that has none gets the likeliest, 0."""
 
     answers: Mapping[Hashable, int]
-    budget: Budget | None = None  # of nodes that may be read
     asked: dict[Hashable, int] = field(default_factory=dict)
 
     def __call__(self, question: Hashable, options: int = 2) -> int:
@@ -87,8 +85,6 @@ class Context:
     inferred: Inferred
     reader: Callable[[Context, Syntax], Term]
     statement: tuple[Syntax, ...] = ()
-    # Shared by all passes. Each node is kept, so that its id stays its own.
-    mentioned: dict[Hashable, tuple[Syntax, Mention | None]] = field(default_factory=dict)
     frame: Frame = field(default_factory=Frame)
     stale: bool = False
     depth: int = 0
@@ -107,6 +103,7 @@ class Context:
     integrated: set[str] = field(default_factory=set)  # the variables of integrals without limits
     opaque: set[str] = field(default_factory=set)
     dropped: list[str] = field(default_factory=list)
+    known: dict[Hashable, tuple[Syntax, Term]] | None = None  # each node's term, if that is kept
 
     @property
     def open(self) -> bool:
@@ -121,8 +118,9 @@ class Context:
     def read(self, node: Syntax) -> Term:
         if self.frame.bound and type(node) in _BINDABLE and node in self.frame.bound:
             return self.frame.bound[node]
-        if self.choose.budget:
-            self.choose.budget.spend()
+        key = self.known is not None and (id(node), *self.frame.bound.values())
+        if self.known and key in self.known:
+            return self.known[key][1]
         self.depth += 1
         try:
             if self.depth > MAX_DEPTH:
@@ -131,13 +129,18 @@ class Context:
         finally:
             self.depth -= 1
         self.origins.setdefault(term, node)
+        if self.known is not None:
+            self.known[key] = node, term  # The node is kept, so that its id stays its own.
         return term
 
+    def fork(self) -> Context:
+        """A context that goes on from here, and leaves this one as it is."""
+        fork: Context = _copied(self)
+        fork.inferred, fork.frame = _copied(self.inferred), Frame()
+        return fork
+
     def mention(self, node: Syntax) -> Mention | None:
-        key = id(node), *self.frame.indices
-        if key not in self.mentioned:
-            self.mentioned[key] = node, mention(node, self.scope, self.frame.indices)
-        return self.mentioned[key][1]
+        return mention(node, self.scope, frozenset(self.frame.indices))
 
     def knows(self, role: str, name: str) -> bool:
         """Whether some pass has found a symbol in a role."""
@@ -212,3 +215,8 @@ class Context:
             yield
         finally:
             self.frame = outer
+
+
+def _copied(state: Any) -> Any:
+    values = (getattr(state, each.name) for each in fields(state))
+    return type(state)(*(v.copy() if isinstance(v, dict | set | list) else v for v in values))

@@ -9,7 +9,6 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-from derivations.latex.naming.names import Mention
 from derivations.latex.naming.scope import Scope
 from derivations.latex.reading.context import Choices, Context, Inferred
 from derivations.latex.reading.expressions import read_node
@@ -19,7 +18,6 @@ from derivations.latex.reading.propositions import all_of, read_condition
 from derivations.latex.reading.unstated import dependences, randomness
 from derivations.latex.syntax import Chain, Letter, Syntax
 from derivations.terms import (
-    Budget,
     Claim,
     Definition,
     DerivationsError,
@@ -40,7 +38,7 @@ from derivations.terms import walk as walk_terms
 
 MAX_READINGS = 12
 _MAX_ATTEMPTS = 24
-_MAX_GUESSES = 3
+_ATTEMPTS_PER_READING = 4
 _MAX_PASSES = 40
 
 T = TypeVar("T")
@@ -68,13 +66,13 @@ def readings(
     *,
     connective: Literal["implies", "iff"] = "implies",
     text: str | None = None,
-    budget: Budget | None = None,
+    most: int = MAX_READINGS,
 ) -> Iterator[Reading]:
     r"""The readings of a chain, or of `premises ⇒ chain`. `text` is the source, for messages.
 
     If there is none, it raises `ShapeError` where every reading is ill-formed, and otherwise
-    `LatexError` or `Unsupported`. With a `budget` of nodes to read it tries only the likeliest
-    few, which will do for a guess but never for an alarm.
+    `LatexError` or `Unsupported`. The fewer readings are asked for at `most`, the
+    sooner it gives up.
 
     >>> from derivations.latex import parse
     >>> chain = parse("1/2n = n/2").statements[0].chain
@@ -92,11 +90,12 @@ def readings(
 
     nodes = (*premises, *chains)
     seen = set()
-    for reading in _attempts(lambda ctx: _claim(ctx, statement), scope, nodes, text, budget):
+    limit = min(most * _ATTEMPTS_PER_READING, _MAX_ATTEMPTS)
+    for reading in attempts(lambda ctx: read_in(ctx, statement), scope, nodes, text, limit):
         if reading.claim not in seen:
             seen.add(reading.claim)
             yield reading
-            if len(seen) == MAX_READINGS:
+            if len(seen) == most:
                 return
 
 
@@ -107,25 +106,26 @@ def best_term(node: Syntax, scope: Scope, text: str | None = None) -> tuple[Term
         term = ctx.read(node)
         return Relation("=", term, term)
 
-    claim = next(_attempts(lambda ctx: _claim(ctx, itself), scope, (node,), text)).claim
+    claim = next(attempts(lambda ctx: read_in(ctx, itself), scope, (node,), text)).claim
     assert isinstance(claim.statement, Relation)
     return claim.statement.left, claim
 
 
-def _attempts(
+def attempts(
     build: Callable[[Context], T],
     scope: Scope,
     nodes: tuple[Syntax, ...],
-    text: str | None,
-    budget: Budget | None = None,
+    text: str | None = None,
+    limit: int = _MAX_ATTEMPTS,
 ) -> Iterator[T]:
+    """What `build` makes of each way to answer the reader's questions, the likeliest first."""
     queue: deque[dict[Hashable, int]] = deque([{}])
     queued: set[frozenset[tuple[Hashable, int]]] = set()
     errors: list[DerivationsError] = []
-    attempts = 0
-    while queue and attempts < (_MAX_GUESSES if budget else _MAX_ATTEMPTS):
-        attempts += 1
-        choices = Choices(queue.popleft(), budget)
+    tried = 0
+    while queue and tried < limit:
+        tried += 1
+        choices = Choices(queue.popleft())
         try:
             result = _settled(build, scope, choices, nodes, text)
         except DerivationsError as error:
@@ -138,7 +138,7 @@ def _attempts(
                 if (key := frozenset(answers.items())) not in queued:
                     queued.add(key)
                     queue.append(answers)
-    if len(errors) == attempts:
+    if len(errors) == tried:
         raise next((error for error in errors if not isinstance(error, ShapeError)), errors[0])
 
 
@@ -148,9 +148,8 @@ def _settled(
 ) -> T:  # fmt: skip
     """Read again and again, until a pass infers nothing new."""
     inferred = Inferred()
-    mentioned: dict[Hashable, tuple[Syntax, Mention | None]] = {}
     for _ in range(_MAX_PASSES):
-        ctx = Context(scope, choices, inferred, read_node, nodes, mentioned)
+        ctx = Context(scope, choices, inferred, read_node, nodes)
         try:
             result = build(ctx)
         except DerivationsError as error:
@@ -178,7 +177,8 @@ def _fix_sizes(ctx: Context) -> None:
             ctx.unify(loose[0], options[ctx.choose("the size of I or 1", min(len(options), 3))])
 
 
-def _claim(ctx: Context, read: Callable[[Context], Prop]) -> Reading:
+def read_in(ctx: Context, read: Callable[[Context], Prop]) -> Reading:
+    """A statement, with the facts and definitions that go with it."""
     statement = read(ctx)
     if ctx.double_signs:
         ctx.lower_sign = True
