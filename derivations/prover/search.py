@@ -7,7 +7,8 @@ from derivations.prover.algebra.exponentials import exp
 from derivations.prover.algebra.hazards import is_total
 from derivations.prover.algebra.indices import at_least, fresh_index, universals
 from derivations.prover.algebra.mapping import substitute
-from derivations.prover.algebra.polynomials import Atom, Kind, Poly, add, term, within, without
+from derivations.prover.algebra.piecewise import switches
+from derivations.prover.algebra.polynomials import Kind, Poly, add, term, without
 from derivations.prover.algebra.quotients import divide, numerator
 from derivations.prover.algebra.signs import NEGATIVE, NONZERO, NULL, POSITIVE
 from derivations.prover.algebra.sums import summation
@@ -157,19 +158,10 @@ def _cases(goal: Poly, known: Knowledge, doubts: list[Poly]) -> list[Fact]:
                 return [Fact(factor, NONZERO), Fact(factor, NULL)]
     guards = [known.settle(fact.guard) for fact in known.facts if not fact.guard.indices]
     for poly in (goal, *laws, *guards):
-        for atom in sorted(_switches(poly)):
+        for atom in sorted(switches(poly)):
             parts = (NONZERO, NULL) if atom.kind is Kind.ZERO else (POSITIVE, NEGATIVE, NULL)
             if atom.indices <= goal.indices:
                 possible = [signs for signs in parts if signs & known.signs(atom.args[0])]
                 if len(possible) > 1:
                     return [Fact(atom.args[0], signs) for signs in possible]
     return []
-
-
-def _switches(poly: Poly) -> Iterator[Atom]:
-    """The signs and indicators that are sure to exist: none from a guarded branch."""
-    for atom in within(poly, closed=(Kind.GUARD,)):
-        if atom.kind is Kind.GUARD:
-            yield from _switches(atom.args[0])
-        elif atom.kind in (Kind.ZERO, Kind.SIGN):
-            yield atom

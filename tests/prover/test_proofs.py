@@ -44,6 +44,26 @@ def test_a_trap_is_not_proved(line):
     assert proof_of(line) is None
 
 
+@pytest.mark.parametrize("size", ["n", "k"])
+def test_what_holds_of_a_matrix_need_not_hold_of_its_corner(size):
+    a, u, i, j = t.Var("A", ("n", "n")), t.Var("u", ("n", 1)), t.Var("i"), t.Var("j")
+
+    def corner(matrix):
+        return t.Stack(i, size, t.Transpose(t.Stack(j, size, t.Part(matrix, i, j))))
+
+    fits = t.Relation("<=", t.Var(size), t.Var("n"))
+    mention = t.mul(t.ZERO, t.Trace(t.Inverse(t.Inverse(corner(a)))))
+    for statement, *facts in [
+        [t.equation(t.Inverse(corner(t.Inverse(a))), corner(a))],
+        [t.equation(t.mul(t.Det(corner(t.Inverse(a))), t.Det(a)), t.ONE)],
+        [
+            t.Relation(">=", t.add(t.mul(t.Transpose(u), a, u), mention), t.ZERO),
+            t.Is(corner(a), "positive definite"),
+        ],
+    ]:
+        assert bool(find_proof(statement, [fits, *facts], t.Budget())) == (size == "n")
+
+
 @pytest.mark.parametrize(
     ("line", "conditions"),
     [

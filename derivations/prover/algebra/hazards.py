@@ -28,6 +28,8 @@ def _inner_hazards(atom: Atom) -> list[Poly]:
         risky.append(ZERO)  # The range itself may become negative.
     if atom.kind in (Kind.LOG, Kind.PARITY):
         risky.append(atom.args[0])
+    if atom.kind is Kind.FUNCTION and atom.label == "digamma":
+        risky.append(BUILDERS[Kind.RGAMMA](None, atom.args[0]))  # It has the poles of Γ.
     if atom.kind is Kind.INVERSE:
         risky.append(BUILDERS[Kind.DET](None, atom.args[0]))
     return risky

@@ -121,11 +121,11 @@ def diagonal(matrix: Atom) -> tuple[Atom, Poly] | None:
 
 
 def _inverted(matrix: Atom) -> Atom | None:
-    """The matrix of which this one is the inverse, up to transposition."""
+    """The inverse that this matrix is, up to transposition. A corner of an inverse is none."""
     atom = matrix.args[0].atom
     if atom and atom.kind is Kind.INVERSE and atom.args[0].indices.isdisjoint(matrix.bound):
-        places = {arg.atom for arg in atom.args[1:]}
-        return atom if places == set(matrix.bound) else None
+        whole = dimensions(array_of(atom)) == dimensions(matrix)
+        return atom if whole and {arg.atom for arg in atom.args[1:]} == set(matrix.bound) else None
     return None
 
 

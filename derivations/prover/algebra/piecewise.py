@@ -1,5 +1,7 @@
 """Signs and indicators. Absolute values, extrema, deltas and cases are all written with them."""
 
+from collections.abc import Iterator
+
 from flint import fmpq
 
 from derivations.prover.algebra.hazards import is_total
@@ -22,6 +24,7 @@ from derivations.prover.algebra.polynomials import (
     multiply,
     raised,
     term,
+    within,
     without,
 )
 from derivations.prover.algebra.quotients import base, content, factor, power
@@ -125,6 +128,15 @@ def guarded(condition: Poly, branch: Poly) -> Poly:
         return condition * part if is_total(part) else intern(Kind.GUARD, (condition, part)).poly
 
     return linear(branch, guard)
+
+
+def switches(poly: Poly) -> Iterator[Atom]:
+    """The signs and indicators that are sure to exist: none from a guarded branch."""
+    for atom in within(poly, closed=(Kind.GUARD,)):
+        if atom.kind is Kind.GUARD:
+            yield from switches(atom.args[0])
+        elif atom.kind in (Kind.ZERO, Kind.SIGN):
+            yield atom
 
 
 def solved_for(index: Atom, poly: Poly) -> Poly | None:

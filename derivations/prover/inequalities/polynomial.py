@@ -7,6 +7,7 @@ from math import comb, prod
 
 from flint import arb, fmpq, fmpq_poly
 
+from derivations.prover.algebra.piecewise import switches
 from derivations.prover.algebra.polynomials import (
     ONE,
     ZERO,
@@ -17,7 +18,6 @@ from derivations.prover.algebra.polynomials import (
     constant,
     multiply,
     term,
-    within,
 )
 from derivations.prover.algebra.quotients import base, factor, power
 from derivations.prover.algebra.signs import (
@@ -38,8 +38,8 @@ _SPECIAL = (Kind.ROOT, Kind.SIGN, Kind.ZERO, Kind.PARITY, Kind.GROUP)
 
 def by_cases(goal: Goal) -> Ways:
     """|p| is p where p ≥ 0, and −p where p ≤ 0."""
-    for atom in sorted(within(goal.poly)):
-        if atom.kind in (Kind.SIGN, Kind.ZERO) and atom.indices <= goal.poly.indices:
+    for atom in sorted(switches(goal.poly)):
+        if atom.indices <= goal.poly.indices:
             cases = (NONNEGATIVE, NONPOSITIVE) if atom.kind is Kind.SIGN else (NONZERO, NULL)
             yield [goal.assuming(atom.args[0], signs) for signs in cases]
             return

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from derivations import terms as t
+from derivations.prover.algebra.indices import in_range
 from derivations.prover.algebra.mapping import with_atoms
 from derivations.prover.algebra.matrices import chained, place
 from derivations.prover.algebra.polynomials import ONE, Atom, Kind, Poly, term, without
@@ -72,13 +73,13 @@ def less_squares(poly: Poly, about: t.Node, context: Context) -> Iterator[Poly]:
 
 
 def with_gram_factor(poly: Poly, matrix: t.Term, context: Context) -> Poly:
-    """A semidefinite symbol or inverse is GGᵀ for some G."""
+    """A semidefinite symbol or inverse is GGᵀ for some G. Nothing is known outside that matrix."""
     values = context.lower(matrix)
     if not values or len(values) > 1 or len(values[0].terms) != 1:
         return poly
     ((monomial, c),) = values[0].terms.items()
     match [pair for pair in monomial if pair[0].indices]:
-        case [(model, 1)] if model.kind in (Kind.ENTRY, Kind.INVERSE) and len(model.indices) == 2:
+        case [(model, 1)] if model.kind in (Kind.ENTRY, Kind.INVERSE) and _is_plain(model):
             scale, factor = term(without(monomial, model), c), unknown("G")
         case _:
             return poly
@@ -88,6 +89,13 @@ def with_gram_factor(poly: Poly, matrix: t.Term, context: Context) -> Poly:
         if atom.head != model.head or atom.args[:-2] != model.args[:-2]:
             return None
         i, j = atom.args[-2:]
+        if not in_range(i, size) or not in_range(j, size):
+            return None
         return divide(chained(size, lambda k: factor(i, k), lambda k: factor(j, k)), scale)
 
     return with_atoms(poly, {model.kind}, gram) if context.known.is_nonzero(scale) else poly
+
+
+def _is_plain(entry: Atom) -> bool:
+    """Whether its row and column are two bare indices, and it has no others."""
+    return len(entry.indices) == 2 and {arg.atom for arg in entry.args[-2:]} == entry.indices
