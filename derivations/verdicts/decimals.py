@@ -102,7 +102,8 @@ def _agrees(value: Any, number: Printed, roughly: bool) -> bool:
     # The far end of a window is open, as 0.3 is not 0.2 cut short; `≈` allows a whole unit.
     if roughly or lower == upper:
         return bool(lower <= value <= upper)
-    return bool(lower <= value < upper if number.value > 0 else lower < value <= upper)
+    above = lower <= value if number.value > 0 else lower < value
+    return bool(above and (value <= upper if number.value < 0 else value < upper))
 
 
 def _window(number: Printed, roughly: bool) -> tuple[fmpq, fmpq]:
@@ -124,7 +125,7 @@ def _as_float(formula: Term, i: int, j: int, value: Any, number: Printed) -> boo
     try:
         if _float_entry(formula, i, j) == float(number.value):
             return True
-    except (ArithmeticError, ValueError):
+    except (ArithmeticError, TypeError, ValueError):  # math.factorial takes no float.
         pass
     # Another order of operations may have rounded otherwise.
     return None if abs(value - lower) < abs(lower) / 10 ** (FLOAT_DIGITS - 2) else False

@@ -32,9 +32,14 @@ def read_sympy_claim(claim: Any, given: Sequence[Any], mentions: Iterable[Any] =
     statement = as_node(claim)
     if not isinstance(statement, Prop):
         raise t.Unsupported("a claim needs a relation, such as Eq(left, right, evaluate=False)")
-    known = [part for source in given for part in _given(source)]
-    facts = [*assumed, *(part for part in known if isinstance(part, Prop))]
-    definitions = [part for part in known if isinstance(part, Definition)]
+    facts: list[Prop] = [*assumed]
+    definitions: list[Definition] = []
+    for source in given:
+        for part in _given(source, definitions):
+            if isinstance(part, Definition):
+                definitions.append(part)
+            else:
+                facts.append(part)
     return [Claim(statement, tuple(facts), tuple(definitions))]
 
 
@@ -73,7 +78,7 @@ def _assumptions(objects: Sequence[Any]) -> tuple[Prop, ...]:
     return facts_of(*objects)
 
 
-def _given(source: Any) -> Iterator[Prop | Definition]:
+def _given(source: Any, earlier: Sequence[Definition]) -> Iterator[Prop | Definition]:
     """Terms mean what they say. In SymPy, an equation for a bare symbol is its definition."""
     node = as_node(source)
     if not isinstance(node, Prop | Definition):
@@ -83,12 +88,23 @@ def _given(source: Any) -> Iterator[Prop | Definition]:
         return
     for part in node.parts if isinstance(node, t.And) else [node]:
         match part:
-            case t.Relation("=", Var() | t.Call() as head, body) if head.symbol not in t.free(
-                body
-            ) and all(isinstance(place, Var | t.Num) for place in head.children):
+            case t.Relation("=", Var() | t.Call() as head, body) if _defines(head, body, earlier):
                 yield Definition(head, body)
             case Prop():
                 yield _for_all(part)
+
+
+def _defines(head: Var | t.Call, body: t.Term, earlier: Sequence[Definition]) -> bool:
+    """All givens hold, so a second definition of a symbol, or a circular one, is an equation."""
+    if not all(isinstance(place, Var | t.Num) for place in head.children):
+        return False
+    is_new = all(_pattern(head) != _pattern(known.head) for known in earlier)
+    return is_new and head.symbol not in t.free(body, *t.used_definitions([body], earlier))
+
+
+def _pattern(head: Var | t.Call) -> tuple[object, ...]:
+    """x_i and x_j cover the same members, and x_1 and x_2 do not."""
+    return head.symbol, *(place if isinstance(place, t.Num) else None for place in head.children)
 
 
 def _for_all(fact: Prop) -> Prop:

@@ -34,6 +34,9 @@ def test_a_true_claim_is_proved_and_its_twin_is_flagged(pair):
         (r"-\frac{2}{3} = -0.65", "refuted"),
         (r"0.667 = \frac{2}{3}", "proved"),
         (r"0.1 + 0.2 = 0.2", "refuted"),
+        (r"\frac{1}{11} = 0.0", "proved"),
+        (r"\frac{1}{10} = 0.0", "refuted"),
+        (r"\frac{5!}{7} = 17.14285714285716", "tested"),
         (r"\frac{7}{2} = 3", "refuted"),
         (r"0.1 + 0.2 = 0.30000000000000004", "proved"),
         (r"0.1 + 0.2 = 0.30000000000000009", "tested"),
@@ -135,6 +138,13 @@ def test_sympy_objects():
     assert (
         prove(sp.Eq(sp.Sum(x[i] + mean, (i, 1, n)), 0, evaluate=False), given).verdict == "refuted"
     )
+
+
+def test_a_second_or_circular_definition_in_sympy_is_an_equation():
+    x, y = sp.symbols("x y")
+    twice, circular = [sp.Eq(y, 2 * x), sp.Eq(y, 3)], [sp.Eq(x, 2 * y), sp.Eq(y, x - 1)]
+    assert [prove(sp.Eq(2 * x, k), twice).verdict for k in (3, 4)] == ["proved", "refuted"]
+    assert [prove(sp.Eq(y, k), circular).verdict for k in (1, 2)] == ["proved", "refuted"]
 
 
 def test_a_result_can_be_sent_to_another_process():
