@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from derivations.prover.algebra.indices import (
     UNIVERSAL,
-    Domain,
     at_least,
     fresh_index,
     in_range,
@@ -59,17 +58,15 @@ def generalised(fact: Fact) -> Fact:
     names: Assignment = {}
     for index in sorted(fact.poly.indices | fact.guard.indices):
         size = substitute(index.args[0], names) if index.args else None
-        names[index] = fresh_index(size, index.label.domain, UNIVERSAL).poly
+        names[index] = fresh_index(size, UNIVERSAL).poly
     return fact.map(lambda poly: substitute(poly, names)) if names else fact
 
 
 def admits(index: Atom, values: Mapping[Atom, Poly]) -> bool:
     """Whether the value given to an index is known to lie in its range."""
     value = values[index]
-    if not index.args:
-        counting = index.label.domain is Domain.COUNTING
-        return is_integral(value) and (not counting or at_least(value, 1))
-    return is_integral(value) and in_range(value, substitute(index.args[0], values))
+    sizes = (substitute(size, values) for size in index.args)
+    return is_integral(value) and all(in_range(value, size) for size in sizes)
 
 
 @remembered

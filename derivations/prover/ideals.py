@@ -17,7 +17,7 @@ from derivations.prover.knowledge import Knowledge
 MAX_UNKNOWNS = 24
 MAX_EQUATIONS = 16
 BASIS_LIMITS = (24, 120, 256)  # polynomials, terms in one, bits of a coefficient
-_SOLVABLE = (Kind.ENTRY, Kind.SUM, Kind.CALL, Kind.OPERATOR, Kind.PRODUCT, Kind.DET, Kind.INVERSE)
+_SOLVABLE = (Kind.ENTRY, Kind.SUM, Kind.CALL, Kind.PRODUCT, Kind.DET, Kind.INVERSE)
 
 
 def follows(goal: Poly, known: Knowledge) -> bool:

@@ -22,14 +22,13 @@ from derivations.prover.algebra.workspace import spend
 Colours = dict[Atom, int]
 
 
-def bind(indices: Sequence[Atom], body: Poly, *beside: Poly) -> tuple[tuple[Atom, ...], Poly]:
+def bind(indices: Sequence[Atom], body: Poly) -> tuple[tuple[Atom, ...], Poly]:
     """Rename the indices, in order, to names that no binder inside the body uses."""
-    height = 1 + max([part.height for part in (body, *beside)] + [i.height for i in indices])
+    height = 1 + max(body.height, *(index.height for index in indices))
     while any(index.label.height == height for index in body.indices):
         height += 1
     bound = tuple(
-        intern(Kind.INDEX, index.args, Name(index.label.domain, number, height))
-        for number, index in enumerate(indices)
+        intern(Kind.INDEX, index.args, Name(number, height)) for number, index in enumerate(indices)
     )
     return bound, substitute(body, {old: new.poly for old, new in zip(indices, bound, strict=True)})
 

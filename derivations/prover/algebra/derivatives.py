@@ -3,11 +3,9 @@
 from collections.abc import Callable
 
 from derivations.prover.algebra.functions import Callee, call, named
-from derivations.prover.algebra.hazards import hazards
 from derivations.prover.algebra.indices import fresh_index
-from derivations.prover.algebra.mapping import opened, substitute
+from derivations.prover.algebra.mapping import opened
 from derivations.prover.algebra.matrices import array_of, at, dimensions, inverse
-from derivations.prover.algebra.operators import operator
 from derivations.prover.algebra.piecewise import delta, guarded
 from derivations.prover.algebra.polynomials import (
     ONE,
@@ -22,19 +20,12 @@ from derivations.prover.algebra.polynomials import (
     multiply,
     rational,
     term,
-    within,
 )
 from derivations.prover.algebra.quotients import divide
 from derivations.prover.algebra.sums import summation
 from derivations.prover.algebra.trigonometry import circle
 from derivations.prover.algebra.workspace import require
 from derivations.terms import Unsupported
-
-_SMOOTH = {Kind.INDEX, Kind.ENTRY, Kind.PI, Kind.EXP, Kind.SIN, Kind.COS, Kind.CALL, Kind.SUM}
-
-
-def _is_smooth(poly: Poly) -> bool:
-    return {atom.kind for atom in within(poly)} <= _SMOOTH and not [*hazards(poly)]
 
 
 class Differentiator:
@@ -105,12 +96,7 @@ class Differentiator:
                 require(atom.poly)
                 matrix = array_of(atom)
                 return atom.poly * self._paired(matrix, lambda i, j: inverse(matrix, j, i))
-            case Kind.OPERATOR if atom.label == "integral" and _is_smooth(first):
-                # Leibniz's rule, for a smooth integrand between finite limits.
-                (x,), (body, low, high) = opened(atom)
-                ends = (substitute(body, {x: end}) * self(end) for end in (high, low))
-                return operator(x, atom.label, self(body), low, high) + next(ends) - next(ends)
-        raise Unsupported("the derivative of a limit, a general integral or a matrix power")
+        raise Unsupported("the derivative of a matrix power")
 
     def _of_entry(self, atom: Atom) -> Poly:
         if atom.label != self.by.label or any(self.by.label in arg.uses for arg in atom.args):

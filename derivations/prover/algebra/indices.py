@@ -1,18 +1,9 @@
 """Indices, each of which carries its range, and what is known of the size of integer forms."""
 
-from enum import IntEnum, auto
 from typing import NamedTuple
 
 from derivations.prover.algebra.polynomials import Atom, Kind, Number, Poly, intern, term
 from derivations.prover.algebra.workspace import remembered, spend, workspace
-
-
-class Domain(IntEnum):
-    COUNTING = auto()  # 1, 2, … up to the range, if there is one
-    INTEGER = auto()
-    POSITIVE = auto()
-    REAL = auto()
-
 
 UNIVERSAL = -1
 
@@ -21,13 +12,13 @@ class Name(NamedTuple):
     """The label of an index. `height` is that of its binder, from 1; it is 0 for a free index,
     and `UNIVERSAL` for one of a fact that holds over the whole range."""
 
-    domain: Domain
     number: int
     height: int = 0
 
 
-def fresh_index(size: Poly | None, domain: Domain = Domain.COUNTING, height: int = 0) -> Atom:
-    name = Name(domain, next(workspace().serials), height)
+def fresh_index(size: Poly | None, height: int = 0) -> Atom:
+    """An index from 1 to `size`, or over all integers."""
+    name = Name(next(workspace().serials), height)
     return intern(Kind.INDEX, () if size is None else (size,), name)
 
 
@@ -41,15 +32,13 @@ def samples() -> Poly:
 
 def is_integer_atom(atom: Atom) -> bool:
     match atom.kind:
-        case Kind.INDEX:
-            return atom.label.domain in (Domain.COUNTING, Domain.INTEGER)
         case Kind.ENTRY:
             return bool(atom.label.integer)
         case Kind.SUM | Kind.PRODUCT:
             return is_integral(atom.args[0]) and Kind.SAMPLES not in atom.uses
         case Kind.FUNCTION:
             return bool(atom.label == "floor")
-    return atom.kind in (Kind.SIGN, Kind.ZERO, Kind.PARITY)
+    return atom.kind in (Kind.INDEX, Kind.SIGN, Kind.ZERO, Kind.PARITY)
 
 
 def is_integral(poly: Poly) -> bool:
@@ -104,8 +93,7 @@ def _least(poly: Poly, depth: int) -> Number | None:
             return _least(poly - term(monomial, c) + atom.poly.scaled(c), depth)
         return None
     if atom.kind is Kind.INDEX:
-        ends = [atom.poly - 1] if atom.label.domain is Domain.COUNTING else []
-        known = ends + [size - atom.poly for size in atom.args]
+        known = [gap for size in atom.args for gap in (atom.poly - 1, size - atom.poly)]
     elif atom.kind is Kind.SAMPLES or (atom.args and _is_size(atom)):
         known = [atom.poly - 1]
     else:

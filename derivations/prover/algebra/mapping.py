@@ -116,7 +116,7 @@ def opened(
 
 
 def _like(index: Atom, change: Change) -> Atom:
-    return fresh_index(change(index.args[0]) if index.args else None, index.label.domain)
+    return fresh_index(change(index.args[0]))
 
 
 def everywhere(poly: Poly, about: Set[Hashable], change: Change) -> Poly:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from flint import fmpq
 
 from derivations.prover.algebra.hazards import is_total
-from derivations.prover.algebra.indices import Domain, in_range, is_integral
+from derivations.prover.algebra.indices import in_range, is_integral
 from derivations.prover.algebra.mapping import BUILDERS, substitute
 from derivations.prover.algebra.polynomials import (
     ONE,
@@ -188,7 +188,7 @@ def _precedence(monomial: Monomial) -> tuple[object, ...]:
 def _moved(poly: Poly, rest: Poly) -> Poly | None:
     """[i = j] f(i) = [i = j] f(j), provided that f(j) exists even where i ≠ j."""
     index = max((atom for atom in poly.atoms if atom.kind is Kind.INDEX), default=None)
-    if index is None or index not in rest.indices or index.label.domain is Domain.POSITIVE:
+    if index is None or index not in rest.indices:
         return None
     value = solved_for(index, poly)
     if value is None or any(index in other.indices for other in rest.indices - {index}):

@@ -16,7 +16,7 @@ from derivations.terms import Symbol
 class Kind(IntEnum):
     """What an atom means, given its arguments p, q, …"""
 
-    INDEX = auto()  # an integer from 1 to p; without p, its label says what it ranges over
+    INDEX = auto()  # an integer from 1 to p, or any integer if it has no p
     ENTRY = auto()  # a `Variable` at its indices
     PI = auto()
     SAMPLES = auto()  # the mass of the sample space: an expectation is a sum divided by it
@@ -35,7 +35,6 @@ class Kind(IntEnum):
     CALL = auto()  # an unnamed function, or a derivative of one
     SUM = auto()  # of the connected monomial p over the bound indices
     PRODUCT = auto()
-    OPERATOR = auto()  # an integral, a limit or a series of the monomial p, with limits q, …
     ARRAY = auto()  # the matrix with entry p at the two bound indices
     INVERSE = auto()  # of the array p, at row q and column r
     POWER = auto()  # of the array p to the integer s, at row q and column r

@@ -53,7 +53,7 @@ def pieces(index: Atom, body: Poly, others: Set[Atom], divides: bool) -> list[Pi
         return [Piece(1, None, substitute(body, {index: place})) for place in spelled]
     if size in workspace().whole:
         return None
-    direction, shift = anchor(index, body, others)
+    direction, shift = _anchor(index, body, others)
     found = _shifted(index, body, direction, shift, divides)
     if found is None and direction == 1 and shift.value is None:
         return _shifted(index, body, 1, constant(shift.offset), divides)
@@ -115,7 +115,7 @@ def may_assume(risks: list[Poly]) -> bool:
     return True
 
 
-def anchor(index: Atom, body: Poly, others: Set[Atom]) -> tuple[int, Poly]:
+def _anchor(index: Atom, body: Poly, others: Set[Atom]) -> tuple[int, Poly]:
     """The ±1 and the shift for which ±index + shift should become the new index: that of the
     first symbol in alphabetical order, at its lowest place."""
     found = []

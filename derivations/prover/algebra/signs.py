@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from flint import arb
 
-from derivations.prover.algebra.indices import Domain, at_least, is_integer_atom, least
+from derivations.prover.algebra.indices import at_least, is_integer_atom, least
 from derivations.prover.algebra.polynomials import Atom, Kind, Monomial, Poly, rational
 from derivations.prover.algebra.workspace import remembered
 
@@ -85,7 +85,7 @@ def atom_signs(atom: Atom, signs: Callable[[Poly], Signs]) -> Signs:
     """The signs of an atom, given those of its arguments."""
     match atom.kind:
         case Kind.INDEX:
-            return POSITIVE if atom.label.domain in (Domain.COUNTING, Domain.POSITIVE) else ANY
+            return POSITIVE if atom.args else ANY
         case Kind.ENTRY if atom.label.integer:
             return _bounded(atom.poly) & negated(_bounded(-atom.poly))
         case Kind.PI | Kind.EXP | Kind.SAMPLES:

@@ -1,4 +1,4 @@
-"""Lowering the terms that bind an index: sums, products, stacks, integrals and limits."""
+"""Lowering the terms that bind an index: stacks, and finite sums and products."""
 
 from __future__ import annotations
 
@@ -6,40 +6,29 @@ from typing import TYPE_CHECKING
 
 from derivations import terms as t
 from derivations.prover.algebra.hazards import is_total
-from derivations.prover.algebra.indices import Domain, fresh_index, is_integral
-from derivations.prover.algebra.operators import operator, series
+from derivations.prover.algebra.indices import fresh_index, is_integral
 from derivations.prover.algebra.piecewise import guarded, indicator
-from derivations.prover.algebra.polynomials import ONE, ZERO, Atom, Poly, add, multiply
+from derivations.prover.algebra.polynomials import ONE, ZERO, Poly, add, multiply
 from derivations.prover.algebra.products import product
 from derivations.prover.algebra.ranges import written_out
 from derivations.prover.algebra.signs import (
-    NEGATIVE,
     NONNEGATIVE,
     POSITIVE,
-    evident_signs,
-    evidently_nonzero,
 )
 from derivations.prover.algebra.sums import summation
-from derivations.prover.algebra.workspace import workspace
 from derivations.prover.lowering.scopes import Scope
 
 if TYPE_CHECKING:
     from derivations.prover.lowering.entries import Lowering
-
-_INFINITE = {t.INFINITY: "+", t.Neg(t.INFINITY): "-"}
 
 
 def lower_binder(lowering: Lowering, term: t.Binder, i: Poly, j: Poly, scope: Scope) -> Poly:
     match term:
         case t.Stack(index, _, body):
             return lowering.entry(body, ONE, j, Scope(scope, {index.symbol: i}))
-        case t.Sum(_, lower, upper) | t.Product(_, lower, upper) if not {lower, upper} & {
-            *_INFINITE
-        }:
+        case t.Sum() | t.Product():
             return _finite(lowering, term, i, j, scope)
-        case t.Product():
-            raise t.Unsupported("an infinite product")
-    return _operator(lowering, term, i, j, scope)
+    raise t.Unsupported("an integral or a limit")
 
 
 def _finite(lowering: Lowering, term: t.Sum | t.Product, i: Poly, j: Poly, scope: Scope) -> Poly:
@@ -71,44 +60,3 @@ def _finite(lowering: Lowering, term: t.Sum | t.Product, i: Poly, j: Poly, scope
 def _is_square(term: t.Term) -> bool:
     """Once it is multiplied out, a sum of squares no longer shows its sign."""
     return isinstance(term, t.Pow) and term.is_scalar and term.exponent == t.TWO
-
-
-def _operator(lowering: Lowering, term: t.Binder, i: Poly, j: Poly, scope: Scope) -> Poly:
-    ends = [end for end in term.children[1:-1] if isinstance(end, t.Term)]
-    limits = [lowering.scalar(end, scope) for end in ends if end not in _INFINITE]
-    infinite = "".join(_INFINITE.get(end, ".") for end in ends)
-    name = type(term).__name__.lower() + getattr(term, "side", "")
-    name += f" {infinite}" if infinite.strip(".") else ""
-    start = ZERO
-    if isinstance(term, t.Sum):
-        if not all(map(is_integral, limits)):
-            raise t.Unsupported("the limits of a sum must be integers")
-        index = fresh_index(None, Domain.COUNTING if infinite == ".+" else Domain.INTEGER)
-        if infinite == ".+":
-            start = limits.pop() - 1
-    elif term.index.symbol in lowering.integers:
-        index = fresh_index(None, Domain.COUNTING if name == "limit +" else Domain.INTEGER)
-        if name != "limit +":
-            raise t.Unsupported("the variable of an integral or a limit is an integer")
-    else:
-        positive = "-" not in name and not any(evident_signs(end) & NEGATIVE for end in limits)
-        positive &= isinstance(term, t.Integral) or name in ("limit +", "limit+")
-        index = fresh_index(None, Domain.POSITIVE if positive else Domain.REAL)
-    required = workspace().required
-    earlier = len(required)
-    inner = Scope(scope, {term.index.symbol: start + index.poly}, guard=ZERO)  # Learn nothing.
-    body = lowering.entry(term.body, i, j, inner)
-    required[earlier:] = [poly for poly in required[earlier:] if _matters(poly, index, term)]
-    if isinstance(term, t.Sum) and infinite == ".+":
-        return series(index, name, body)
-    return operator(index, name, body, *limits)
-
-
-def _matters(condition: Poly, index: Atom, term: t.Binder) -> bool:
-    """Whether a condition from inside remains. An integral or a limit ignores a single point."""
-    if index not in condition.indices:
-        return True
-    rest = condition - index.poly.scaled(condition.coefficient(index))
-    if evidently_nonzero(condition) or not (isinstance(term, t.Sum) or index in rest.indices):
-        return False
-    raise t.Unsupported("the body may not exist throughout the range")

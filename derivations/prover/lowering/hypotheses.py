@@ -2,7 +2,6 @@
 
 from derivations import terms as t
 from derivations.prover.algebra.indices import (
-    Domain,
     at_least,
     bound_below,
     fresh_index,
@@ -81,7 +80,7 @@ def _throughout(lowering: Lowering, prop: t.ForAll, scope: Scope) -> list[Scope]
         if index is not None and symbol in t.free(index)
     )
     own = next((size for index, size in limits if index == prop.index), None)
-    places = lowering.places(own) if own else [fresh_index(None, Domain.INTEGER).poly]
+    places = lowering.places(own) if own else [fresh_index(None).poly]
     inside = tuple(
         t.Relation("<=", low, high)
         for index, size in limits
