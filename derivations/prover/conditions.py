@@ -10,9 +10,6 @@ from derivations.prover.context import Context
 from derivations.prover.elimination import eliminated
 from derivations.prover.ideals import follows
 
-# Functions that are continuous on an open domain.
-_SMOOTH = {"exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "sigmoid", "softplus", "erf"}
-
 
 def stated_conditions(context: Context) -> list[t.Prop]:
     """Raises `Undefined` if the facts evidently rule a condition out."""
@@ -35,7 +32,7 @@ def _by_continuity(context: Context, poly: Poly) -> bool:
 def _is_open(node: t.Node, integers: frozenset[t.Symbol]) -> bool:
     match node:
         case t.Apply(name, args):
-            return name in _SMOOTH or t.free(*args) <= integers
+            return t.FUNCTIONS[name].is_analytic or t.free(*args) <= integers
         case t.Pow(base, exponent):
             return (
                 t.is_integer(exponent, integers)

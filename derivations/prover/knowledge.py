@@ -40,7 +40,7 @@ from derivations.prover.algebra.signs import (
     termwise,
     times,
 )
-from derivations.prover.algebra.trigonometry import circle, pi
+from derivations.prover.algebra.trigonometry import ANGLES, circle, pi
 from derivations.prover.algebra.workspace import spend
 from derivations.prover.facts import Fact, instances
 
@@ -178,7 +178,7 @@ class Knowledge:
                 signs = self.signs(atom.args[0]) & NONZERO
                 if signs in (NEGATIVE, POSITIVE):
                     return ONE if signs == POSITIVE else parity(-ONE, atom.args[1])
-            case Kind.FUNCTION if atom.label in ("arcsin", "arctan"):
+            case Kind.FUNCTION if atom.label in ANGLES:
                 return self._angle(atom)
         return None
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from derivations import terms as t
 from derivations.terms import Definition, Prop, Term, Var
+from derivations.verdicts.conditions import conjuncts
 
 if TYPE_CHECKING:
     from numeric import Solver
@@ -102,12 +103,8 @@ class Model:
 
 def orderings(facts: tuple[Prop, ...]) -> Iterator[tuple[Term, Term]]:
     """The smaller and the larger side of each inequality among the facts."""
-    for fact in facts:
+    for fact in conjuncts(facts):
         match fact:
-            case t.And(parts):
-                yield from orderings(parts)
-            case t.ForAll(_, body):
-                yield from orderings((body,))
             case t.Relation("<" | "<=", small, large) | t.Relation(">" | ">=", large, small):
                 yield small, large
 

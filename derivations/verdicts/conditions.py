@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Set
 from derivations import terms as t
 from derivations.terms import FUNCTIONS, ZERO, Claim, Prop, Relation, Term
 
-_POSITIVE_FUNCTIONS = {"exp", "cosh", "sigmoid", "softplus", "gamma", "factorial"}
-
 
 def side_conditions(claim: Claim, assumed: Iterable[Prop] = ()) -> tuple[Prop, ...]:
     """What the terms need to exist, and `assumed`, less what the facts or the forms make plain.
@@ -21,7 +19,7 @@ def side_conditions(claim: Claim, assumed: Iterable[Prop] = ()) -> tuple[Prop, .
     signs = _Signs(unfolded)
     return tuple(
         need
-        for need in dict.fromkeys(part for need in (*needs, *assumed) for part in _conjuncts(need))
+        for need in dict.fromkeys(conjuncts([*needs, *assumed]))
         if need not in claim.facts and not signs.settle(*t.unfold_all([need], used))
     )
 
@@ -54,19 +52,25 @@ def _invertible(term: Term) -> Prop:
     return Relation("!=", term, ZERO) if term.is_scalar else t.Is(term, "invertible")
 
 
-def _conjuncts(prop: Prop) -> Iterator[Prop]:
-    if isinstance(prop, t.And | t.ForAll):
-        for part in prop.parts if isinstance(prop, t.And) else [prop.body]:
-            yield from _conjuncts(part)
-    else:
-        yield prop
+def conjuncts(facts: Iterable[Prop]) -> list[Prop]:
+    """The facts without their "and" and "for all"."""
+    found = []
+    for fact in facts:
+        match fact:
+            case t.And(parts):
+                found += conjuncts(parts)
+            case t.ForAll(_, body):
+                found += conjuncts([body])
+            case _:
+                found.append(fact)
+    return found
 
 
 class _Signs:
     """Signs that show in a term's form. They only keep a list short, and decide no verdict."""
 
     def __init__(self, claim: Claim) -> None:
-        self.facts = [part for fact in claim.facts for part in _conjuncts(fact)]
+        self.facts = conjuncts(claim.facts)
         self.sizes = t.size_symbols(claim.statement, *claim.facts)
 
     def settle(self, need: Prop) -> bool:
@@ -87,11 +91,11 @@ class _Signs:
                 return value > 0 or (or_zero and value == 0)
             case t.Const():
                 return True
-            case t.Apply(name) if name in _POSITIVE_FUNCTIONS:
+            case t.Apply(name) if FUNCTIONS[name].compared in (">", ">=" if or_zero else ">"):
                 return True
             case t.Pow(_, t.Num(value)) if or_zero and value % 2 == 0:
                 return True
-            case t.Apply("abs" | "sqrt") | t.Norm() if or_zero:
+            case t.Norm() if or_zero:
                 return True
             case t.Pow(arg) | t.Apply("sqrt", (arg,)) | t.Sum(_, t.Num(0 | 1), t.Var(), arg):
                 return self.positive(arg, or_zero)

@@ -19,11 +19,9 @@ from derivations.prover.algebra.polynomials import (
     multiply,
 )
 from derivations.prover.algebra.quotients import cancelled, content, divide, numerator
-from derivations.prover.algebra.trigonometry import circle, pi
+from derivations.prover.algebra.trigonometry import ANGLES, circle, pi
 from derivations.prover.algebra.workspace import spend
-from derivations.terms import Shape
-
-ODD = ("arcsin", "arctan", "erf")
+from derivations.terms import FUNCTIONS, Shape
 
 
 def entry(variable: Variable, *args: Poly) -> Poly:
@@ -54,13 +52,13 @@ def call(callee: Callee, *args: Poly) -> Poly:
 
 def named(name: str, poly: Poly) -> Poly:
     poly = cancelled(poly)
-    if name in ODD:
+    if FUNCTIONS[name].odd:
         if not poly:
             return ZERO
         if content(poly) < 0:
             return -named(name, -poly)
-        if name != "erf" and Kind.ENTRY not in poly.uses and (angle := _known_angle(name, poly)):
-            return angle
+    if name in ANGLES and Kind.ENTRY not in poly.uses and (angle := _known_angle(name, poly)):
+        return angle
     if name == "floor":
         whole = Poly({m: c for m, c in poly.terms.items() if m and is_integral(Poly({m: c}))})
         whole += constant(poly.offset.floor())

@@ -7,6 +7,7 @@ from flint import arb
 from derivations.prover.algebra.indices import at_least, is_integer_atom, least
 from derivations.prover.algebra.polynomials import Atom, Kind, Monomial, Poly, rational
 from derivations.prover.algebra.workspace import remembered
+from derivations.terms import FUNCTIONS
 
 # A set of signs is a mask of these bits.
 NEGATIVE, NULL, POSITIVE = 1, 2, 4
@@ -102,7 +103,7 @@ def atom_signs(atom: Atom, signs: Callable[[Poly], Signs]) -> Signs:
             return signs(atom.args[0] - 1)
         case Kind.RGAMMA if signs(atom.args[0]) == POSITIVE:
             return POSITIVE
-        case Kind.FUNCTION if atom.label in ("arcsin", "arctan", "erf"):
+        case Kind.FUNCTION if FUNCTIONS[atom.label].odd:
             return signs(atom.args[0])
         case Kind.SUM:
             own = signs(atom.args[0])

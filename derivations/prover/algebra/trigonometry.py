@@ -26,6 +26,7 @@ from derivations.prover.algebra.quotients import cancelled
 from derivations.prover.algebra.workspace import remembered
 
 MAX_MULTIPLE = 12
+ANGLES = ("arcsin", "arctan")  # the primitive functions that the rules of the circle undo
 _SQRT = Fraction(1, 2)
 Point = tuple[Poly, Poly]  # a cosine and a sine
 

@@ -26,10 +26,10 @@ from derivations.prover.algebra.workspace import Undefined, workspace
 from derivations.prover.algebra.zero import is_zero
 from derivations.prover.elimination import isolated
 from derivations.prover.inequalities.goals import Goal, Ways, coefficients, inequalities, unknown
+from derivations.terms import FUNCTIONS
 
 # Kinds of atom that are continuous wherever they exist, and smooth but for a root of zero.
 _SMOOTH = (Kind.ENTRY, Kind.GROUP, Kind.EXP, Kind.LOG, Kind.ROOT, Kind.SIN, Kind.COS, Kind.SUM)
-_SMOOTH_FUNCTIONS = ("arctan", "erf")
 
 
 def _logarithms(poly: Poly) -> tuple[Poly, dict[Poly, Poly]] | None:
@@ -178,7 +178,7 @@ def _is_smooth(x: Atom, atoms: list[Atom]) -> bool:
             and atom.kind is not Kind.ENTRY
             and not (atom.bound and (x.args or x.label.integer))
         )
-        or (atom.kind is Kind.FUNCTION and atom.label in _SMOOTH_FUNCTIONS)
+        or (atom.kind is Kind.FUNCTION and FUNCTIONS[atom.label].is_analytic)
         for atom in atoms
     )
 

@@ -80,7 +80,9 @@ def is_plainly_nonnegative(node: Node, context: Context) -> bool:
     match node:
         case Term() if not node.is_scalar:
             return False
-        case t.Norm() | t.Const() | t.Apply("exp" | "abs" | "sqrt" | "sigmoid" | "softplus"):
+        case t.Norm() | t.Const():
+            return True
+        case t.Apply(name) if t.FUNCTIONS[name].compared:
             return True
         case t.Pow(_, t.Num(value)) if value % 2 == 0:
             return True

@@ -18,7 +18,6 @@ Differential = Callable[[Term], Term]
 LINEARITY = "linearity"
 CHAIN = "chain rule"
 DEFINITION = "by definition"
-KINKS = ("abs", "sign", "floor", "ceil", "max", "min", "relu")
 
 
 @dataclass(frozen=True)
@@ -90,11 +89,11 @@ class Rules:
                 (power,) = [part for part in arg.terms if part != t.ONE]
                 inverse = t.Pow(t.E, u) if isinstance(power, t.Pow) else t.call("exp", u)
                 return t.Div(d(self.algebra.tidy(t.Neg(u))), t.add(t.ONE, inverse)), CHAIN
-            case t.Apply(name, (arg,)) if name not in KINKS:
+            case t.Apply(name, (arg,)) if not t.FUNCTIONS[name].has_kinks:
                 return self._function(term, arg, d)
             case t.Call(_, (arg,)) if term.shape == arg.shape != t.SCALAR:
                 return self._function(term, arg, d)
-            case t.Apply(name) if t.FUNCTIONS[name].expansion and name not in KINKS:
+            case t.Apply(name) if t.FUNCTIONS[name].expansion and not t.FUNCTIONS[name].has_kinks:
                 return d(_expansion(term)), DEFINITION
             case t.Var() | t.Call() if (meaning := self.meaning(term)) != term:
                 return d(meaning), DEFINITION
@@ -251,16 +250,14 @@ def _is_ramp(term: Term) -> bool:
 
 
 def _obstacle(term: Term) -> str:
-    match term:
-        case t.Call(name):
-            return f"the function {name} is not defined: add a given such as '{name}(z) = ...'"
-        case (
-            t.Norm()
-            | t.Cases()
-            | t.Apply("abs" | "sign" | "floor" | "ceil" | "max" | "min" | "relu")
-        ):
-            return (
-                f"{t.to_text(term)} may have kinks, and a minimum at a kink is no stationary "
-                "point: write a smooth loss"
-            )
+    if isinstance(term, t.Call):
+        name = term.name
+        return f"the function {name} is not defined: add a given such as '{name}(z) = ...'"
+    if isinstance(term, t.Norm | t.Cases) or (
+        isinstance(term, t.Apply) and t.FUNCTIONS[term.name].has_kinks
+    ):
+        return (
+            f"{t.to_text(term)} may have kinks, and a minimum at a kink is no stationary "
+            "point: write a smooth loss"
+        )
     return f"there is no rule to differentiate {t.to_text(term)}"

@@ -9,9 +9,10 @@ from derivations.steps.calculus.monomials import merged, total
 from derivations.steps.page import Page
 from derivations.steps.sections import equations as eq
 from derivations.steps.sections.hessian import Hessian, Pair
-from derivations.steps.sections.problem import Problem, statements, symbols
+from derivations.steps.sections.problem import Problem, symbols
 from derivations.steps.sections.stages import Stage, equation, splitting
 from derivations.terms import DerivationsError, Term, Var
+from derivations.verdicts.conditions import conjuncts
 
 Sentence = tuple[str | Term, ...]
 
@@ -62,7 +63,7 @@ class Curvature:
     def _has_convex_domain(self) -> bool:
         """Whether the facts bound the unknowns by planes, within which the loss is smooth."""
         problem, rules = self.problem, self.problem.rules
-        for fact in statements(problem.facts):
+        for fact in conjuncts(problem.facts):
             sides = [
                 side for side in fact.children if isinstance(side, Term) and rules.varies(side)
             ]

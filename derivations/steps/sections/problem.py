@@ -11,6 +11,7 @@ from derivations.steps.calculus.rules import Rules
 from derivations.terms import Claim, Definition, Prop, Term, Var
 from derivations.terms.names import python_name
 from derivations.verdicts import Verdict, decide
+from derivations.verdicts.conditions import conjuncts
 
 GUESS_WORK = 80_000
 
@@ -31,7 +32,7 @@ class Problem:
     def algebra(self) -> Algebra:
         symmetric = set()
         sums: dict[Term, Term] = {}
-        for fact in statements(self.facts):
+        for fact in conjuncts(self.facts):
             match fact:
                 case t.Is(matrix, "positive definite" | "positive semidefinite" | "diagonal"):
                     symmetric.add(matrix)
@@ -109,17 +110,3 @@ def _is_proved(claim: Claim) -> bool:
 
 def symbols(unknowns: Iterable[Var]) -> frozenset[t.Symbol]:
     return frozenset(unknown.symbol for unknown in unknowns)
-
-
-def statements(facts: Iterable[Prop]) -> list[Prop]:
-    """The facts without their "and" and "for all"."""
-    found = []
-    for fact in facts:
-        match fact:
-            case t.And(parts):
-                found += statements(parts)
-            case t.ForAll(_, body):
-                found += statements([body])
-            case _:
-                found.append(fact)
-    return found

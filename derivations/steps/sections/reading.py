@@ -15,10 +15,11 @@ from derivations.steps.calculus.logarithms import expand_logarithms
 from derivations.steps.calculus.monomials import total
 from derivations.steps.formula import Source
 from derivations.steps.model import orderings
-from derivations.steps.sections.problem import Problem, statements
+from derivations.steps.sections.problem import Problem
 from derivations.steps.sections.vectors import as_vector
 from derivations.terms import DerivationsError, Prop, ShapeError, Term, Var
 from derivations.terms.names import latex_name, python_name, python_names
+from derivations.verdicts.conditions import conjuncts
 from derivations.verdicts.sympy_claims import as_node, read_sympy_claim, shaped_symbols
 
 MAX_UNKNOWNS = 8
@@ -36,7 +37,7 @@ def read_problem(
         raise DerivationsError(f"name from 1 to {MAX_UNKNOWNS} unknowns, as in --wrt w,b")
     for name in dict.fromkeys(names):
         problem = _with_unknown(problem, name)
-    for fact in statements(problem.facts):
+    for fact in conjuncts(problem.facts):
         match fact:
             case t.Relation("=", left, right) if (
                 t.Transpose(left) == right or t.Transpose(right) == left

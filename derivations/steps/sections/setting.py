@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from derivations import terms as t
 from derivations.steps.formula import Formula
 from derivations.steps.page import Page, listed
-from derivations.steps.sections.problem import Problem, statements
+from derivations.steps.sections.problem import Problem
 from derivations.terms import Definition, Prop, Var
+from derivations.verdicts.conditions import conjuncts
 from derivations.verdicts.sympy_claims import shape_latex, shaped_symbols, to_given
 
 
@@ -15,7 +16,7 @@ def write_setting(page: Page, problem: Problem) -> None:
     bound = {p.symbol for d in problem.definitions for p in d.parameters if isinstance(p, Var)}
     hidden = bound | {definition.head.symbol for definition in problem.definitions}
     known = [declaration(var) for var in shaped if var.symbol not in hidden]
-    facts = statements(problem.facts)
+    facts = conjuncts(problem.facts)
     known += _facts([f for f in facts if not (isinstance(f, t.Is) and f.property == "integer")])
     page.assume(*problem.facts, *problem.counts)
     if known:
