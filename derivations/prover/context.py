@@ -10,7 +10,7 @@ from derivations.prover.algebra.polynomials import Kind, Poly
 from derivations.prover.algebra.quotients import base, cancelled, factor, numerator
 from derivations.prover.algebra.ranges import written_out
 from derivations.prover.algebra.signs import ANY, NONNEGATIVE, NONZERO, Signs, evidently_nonzero
-from derivations.prover.algebra.workspace import Undefined, Workspace
+from derivations.prover.algebra.workspace import Undefined, Workspace, set_aside
 from derivations.prover.elimination import eliminated
 from derivations.prover.facts import Fact, generalised
 from derivations.prover.knowledge import Knowledge
@@ -89,19 +89,18 @@ class Context:
     def lower(self, term: t.Term) -> list[Poly] | None:
         """The entries of a term, if it is known to exist."""
         known, lowering = self.known, self.lowering
-        start, required = len(lowering.learned), len(self.space.required)
         scope, lowering.trusted = Scope(lowering.top, sealed=True), False
         try:
-            values = [lowering.entry(term, i, j, scope) for i, j in lowering.cells(term.shape)]
-            needs = [Fact(poly, NONZERO) for poly in self.space.required[required:]]
-            needs += lowering.learned[start:]
-            exists = not any(known.signs(known.settle(fact.poly)) & ~fact.signs for fact in needs)
+            with set_aside(lowering.learned) as facts, set_aside(self.space.required) as required:
+                values = [lowering.entry(term, i, j, scope) for i, j in lowering.cells(term.shape)]
+            needs = [*(Fact(poly, NONZERO) for poly in required), *facts]
+            with set_aside(self.space.required) as more:
+                exists = not any(known.settled_signs(fact.poly) & ~fact.signs for fact in needs)
         except (Undefined, t.Unsupported):
             exists = False
         finally:
-            del lowering.learned[start:], self.space.required[required:]
             lowering.trusted = True
-        return values if exists else None
+        return values if exists and not more else None
 
     def equal(self, left: t.Term, right: t.Term) -> bool:
         """Whether two terms exist and are equal wherever the claim's terms exist and facts hold."""
@@ -113,7 +112,7 @@ class Context:
         values = self.lower(term)
         signs = ANY if values is None else 0
         for value in values or ():
-            signs |= self.known.signs(self.known.settle(value))
+            signs |= self.known.settled_signs(value)
         return signs
 
     def reader(self) -> Reader:

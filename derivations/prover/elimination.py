@@ -1,12 +1,12 @@
 """Using an equation by solving it for one unknown, which then vanishes from goal and facts."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from derivations.prover.algebra.exponentials import exp, log
 from derivations.prover.algebra.functions import entry
-from derivations.prover.algebra.indices import UNIVERSAL, fresh_index, is_integral, universals
-from derivations.prover.algebra.mapping import opened, substitute, with_atoms
+from derivations.prover.algebra.indices import is_integral, universals
+from derivations.prover.algebra.mapping import Change, general_term, opened, substitute, with_atoms
 from derivations.prover.algebra.piecewise import HALF, delta, solved_for
 from derivations.prover.algebra.polynomials import (
     ZERO,
@@ -14,20 +14,19 @@ from derivations.prover.algebra.polynomials import (
     Kind,
     Poly,
     Variable,
+    coefficients,
     multiply,
     term,
     within,
-    without,
 )
 from derivations.prover.algebra.quotients import base, cancelled, divide, factor
 from derivations.prover.algebra.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, termwise
 from derivations.prover.algebra.sums import is_rectangular
-from derivations.prover.algebra.workspace import Undefined, workspace
+from derivations.prover.algebra.workspace import Undefined
 from derivations.prover.facts import Fact, admits, changed
 from derivations.prover.knowledge import Knowledge, variables
 
 MAX_DERIVED = 24
-Change = Callable[[Poly], Poly]
 
 
 def zero_factors(poly: Poly, known: Knowledge) -> list[Poly]:
@@ -46,7 +45,7 @@ def zero_factors(poly: Poly, known: Knowledge) -> list[Poly]:
 def equations(goal: Poly, known: Knowledge) -> dict[Fact, Poly]:
     """The equations that are linked to the goal by shared symbols, each in its simplest form."""
     waiting = [fact for fact in known.unguarded if fact.signs == NULL]
-    others = Knowledge(fact for fact in known.facts if fact.signs != NULL)
+    others = known.without_equations()
     reached, found = set(goal.uses) - {Kind.ENTRY, Kind.SUM}, {}
     while linked := [fact for fact in waiting if not reached.isdisjoint(fact.poly.uses)]:
         for fact in linked:
@@ -94,11 +93,9 @@ def _undone(poly: Poly, known: Knowledge) -> Iterator[Poly]:
     if len(poly.terms) > 1 and signs in (NONNEGATIVE, NONPOSITIVE):
         yield from map(term, poly.terms)
     elif poly.atom and poly.atom.kind is Kind.SUM and is_rectangular(poly.atom):
-        indices, (body,) = opened(poly.atom)
+        _, (body,) = opened(poly.atom)
         if not known.signs(body) & NEGATIVE:
-            yield substitute(
-                body, {i: fresh_index(i.args[0], height=UNIVERSAL).poly for i in indices}
-            )
+            yield general_term(poly.atom)
     if Kind.LOG in kinds:
         yield exp(poly) - 1
     for kind in (Kind.EXP, Kind.ROOT, Kind.SIGN, Kind.SIN):
@@ -119,11 +116,10 @@ def sides(poly: Poly, kind: Kind) -> tuple[Poly, Poly]:
 
 def isolated(poly: Poly, atom: Atom, known: Knowledge) -> Poly | None:
     """The value of an atom in which the equation is linear, with a coefficient that is not 0."""
-    slope = {without(m, atom): c for m, c in poly.terms.items() if (atom, 1) in m}
-    rest = Poly({m: c for m, c in poly.terms.items() if (atom, 1) not in m})
-    coefficient = Poly(slope)
-    if not slope or atom in within(rest) or atom in within(coefficient):
+    parts = coefficients(poly, atom)
+    if set(parts) - {0} != {1} or any(atom in within(part) for part in parts.values()):
         return None
+    rest, coefficient = parts.get(0, ZERO), parts[1]
     return cancelled(divide(-rest, coefficient)) if known.is_nonzero(coefficient) else None
 
 
@@ -178,7 +174,7 @@ def _structured(poly: Poly, atom: Atom, indices: list[Atom]) -> Poly | None:
     def at(label: Variable, first: Poly, second: Poly) -> Poly:
         return entry(label, *atom.args[:row], first, second, *atom.args[row + 2 :])
 
-    copy = variable._replace(copy=next(workspace().serials) + 1)
+    copy = variable.copied()
     mirror, on = at(variable, j, i), delta(i - j)
     square = i.atoms[0].args == j.atoms[0].args
     options = [

@@ -1,9 +1,11 @@
 """Whether a goal follows from equations between scalars, with every atom taken as an unknown."""
 
+from functools import partial
+
 from flint import fmpz_mpoly, fmpz_mpoly_ctx, fmpz_mpoly_vec
 
 from derivations.prover.algebra.indices import universals
-from derivations.prover.algebra.mapping import with_atoms
+from derivations.prover.algebra.mapping import with_value
 from derivations.prover.algebra.polynomials import Atom, Kind, Poly, multiply
 from derivations.prover.algebra.quotients import Ring, base, content, factor, numerator
 from derivations.prover.algebra.signs import NULL
@@ -36,13 +38,10 @@ def _ground(goal: Poly, known: Knowledge) -> list[Poly]:
 
 def _by_solving(goal: Poly, ground: list[Poly], known: Knowledge) -> bool:
     """Solve the equations one after another, for sums and function values too."""
-    known = Knowledge(fact for fact in known.facts if fact.signs != NULL)
+    known = known.without_equations()
     while found := next(filter(None, (_solved(poly, known) for poly in ground)), None):
         used, atom, value = found
-
-        def change(poly: Poly, atom: Atom = atom, value: Poly = value) -> Poly:
-            return with_atoms(poly, {atom.kind}, {atom: value}.get)
-
+        change = partial(with_value, atom=atom, value=value)
         known = Knowledge(changed(known.facts, change))
         try:
             goal = known.settle(change(goal))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from derivations.prover.algebra.hazards import hazards
 from derivations.prover.algebra.indices import at_least, is_integral, universals
-from derivations.prover.algebra.mapping import with_atoms
+from derivations.prover.algebra.mapping import with_value
 from derivations.prover.algebra.polynomials import Atom, Kind, Poly, intern, within
 from derivations.prover.algebra.signs import NULL, evidently_nonzero
 from derivations.prover.algebra.workspace import workspace
@@ -73,11 +73,9 @@ def _is_plain(atom: Atom) -> bool:
 
 
 def _at(poly: Poly, n: Atom, value: Poly) -> Poly:
-    """By way of a copy, as `with_atoms` also looks at what it has put in."""
+    """By way of a copy, as the value may hold n."""
     copy = intern(Kind.ENTRY, (), n.label._replace(copy=-1))
-    return with_atoms(
-        with_atoms(poly, {n.label}, {n: copy.poly}.get), {copy.label}, {copy: value}.get
-    )
+    return with_value(with_value(poly, n, copy.poly), copy, value)
 
 
 def _first_value(n: Atom) -> Poly | None:

@@ -8,8 +8,8 @@ from functools import cached_property
 from flint import fmpq
 
 from derivations.prover.algebra.exponentials import exp, log, parity
-from derivations.prover.algebra.indices import UNIVERSAL, fresh_index, universals
-from derivations.prover.algebra.mapping import opened, substitute, with_atoms
+from derivations.prover.algebra.indices import universals
+from derivations.prover.algebra.mapping import general_term, with_atoms
 from derivations.prover.algebra.matrices import array_of
 from derivations.prover.algebra.piecewise import sign_among
 from derivations.prover.algebra.polynomials import (
@@ -19,6 +19,7 @@ from derivations.prover.algebra.polynomials import (
     Kind,
     Poly,
     Variable,
+    coefficients,
     term,
     without,
 )
@@ -61,6 +62,12 @@ class Knowledge:
 
     def assuming(self, *facts: Fact) -> Knowledge:
         return Knowledge([*self.facts, *facts])
+
+    def without_equations(self) -> Knowledge:
+        return Knowledge(fact for fact in self.facts if fact.signs != NULL)
+
+    def settled_signs(self, poly: Poly) -> Signs:
+        return self.signs(self.settle(poly))
 
     def is_nonzero(self, poly: Poly) -> bool:
         return bool(poly) and not self.signs(poly) & NULL
@@ -129,11 +136,9 @@ class Knowledge:
     def _of_quadratic(self, poly: Poly, depth: int) -> Signs:
         """a x² + b x + c = a (x + b/2a)² + c − b²/4a, for a number a."""
         for atom in poly.atoms if len(poly.terms) > 2 else ():
-            if a := poly.terms.get(((atom, 2),)):
-                b = Poly({without(m, atom): c for m, c in poly.terms.items() if (atom, 1) in m})
-                c = poly - atom.poly * (atom.poly.scaled(a) + b)
-                if not b or atom in c.atoms:
-                    continue
+            parts = coefficients(poly, atom) if ((atom, 2),) in poly.terms else {}
+            if set(parts) - {0} == {1, 2} and (a := parts[2].value):
+                b, c = parts[1], parts.get(0, ZERO)
                 square = NONNEGATIVE if a > 0 else NONPOSITIVE
                 return plus(square, self.signs(c - (b * b).scaled(1 / (4 * a)), depth - 1))
         return ANY
@@ -243,9 +248,7 @@ def _nonzero_parts(fact: Fact) -> Iterator[Fact]:
         if atom.kind in (Kind.ROOT, Kind.SIGN):
             inner = Fact(atom.args[0], NONZERO, fact.guard)
         elif atom.kind is Kind.PRODUCT:
-            (index,), (body,) = opened(atom)
-            everywhere = fresh_index(index.args[0], height=UNIVERSAL).poly
-            inner = Fact(substitute(body, {index: everywhere}), NONZERO, fact.guard)
+            inner = Fact(general_term(atom), NONZERO, fact.guard)
         else:
             continue
         if fact.keeps(inner.poly):

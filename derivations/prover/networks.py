@@ -16,6 +16,7 @@ from derivations.prover.algebra.polynomials import (
     Poly,
     linear,
     merged,
+    parted,
     term,
 )
 from derivations.prover.algebra.quotients import divide, power
@@ -81,8 +82,8 @@ def _oriented(law: Poly, known: Knowledge) -> Rule | None:
     general = universals(law)
     parts: dict[Monomial, dict[Monomial, object]] = {}
     for monomial, c in law.terms.items():
-        core = tuple(p for p in monomial if not general or not p[0].indices.isdisjoint(general))
-        parts.setdefault(core, {})[tuple(p for p in monomial if p not in core)] = c
+        core, rest = parted(monomial, *general) if general else (monomial, ())
+        parts.setdefault(core, {})[rest] = c
     core = max(parts, key=_rank)
     pattern, coefficient = term(core), Poly(parts[core])
     summed, body = flattened(core)

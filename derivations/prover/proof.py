@@ -109,8 +109,7 @@ def _method(context: Context) -> str | None:
     if not isinstance(goal, t.Relation) or goal.sign not in SIGNS:
         return prove_inequality(context)
     if goal.sign != "=":
-        known = context.known
-        signs = (known.signs(known.settle(poly)) for poly in context.differences)
+        signs = map(context.known.settled_signs, context.differences)
         return prove_inequality(context) if any(s & ~SIGNS[goal.sign] for s in signs) else "signs"
     methods = []
     for poly in context.differences:

@@ -19,7 +19,7 @@ from derivations.prover.algebra.polynomials import (
     rational,
 )
 from derivations.prover.algebra.signs import NEGATIVE, Signs
-from derivations.prover.matrices.words import Words, read_array, read_closed, rows
+from derivations.prover.matrices.words import MATRICES, Words, read_array, read_closed, rows
 
 _NAMES = {Kind.SIGN: "sign", Kind.SIN: "sin", Kind.COS: "cos"}
 
@@ -110,9 +110,8 @@ class Reader:
         raise t.Unsupported("the form has no ordinary notation")
 
     def sides(self, poly: Poly) -> tuple[t.Term, t.Term]:
-        """Two terms with this difference, and no minus signs."""
-        left = Poly({monomial: c for monomial, c in poly.terms.items() if c > 0})
-        return self.scalar(left), self.scalar(left - poly)
+        left, right = poly.sides
+        return self.scalar(left), self.scalar(right)
 
     def _whole(self, atom: Atom) -> t.Term:
         """The matrix of which the atom is an entry."""
@@ -174,29 +173,29 @@ class Reader:
     def _is_named(self, letter: Atom) -> bool:
         """Whether the letter is a declared matrix, an inverse or a power, up to transposition."""
         atom = letter.args[0].atom
-        if not atom or atom.kind not in (Kind.ENTRY, Kind.INVERSE, Kind.POWER):
+        if not atom or atom.kind not in MATRICES:
             return False
         if Kind.SAMPLES in letter.uses and any(samples() in i.args for i in letter.bound):
             return False
-        own = [ONE if index.args == (ONE,) else index.poly for index in letter.bound]
-        if list(self._places(atom)) not in (own, own[::-1]):
+        own = _own_places(letter)
+        if self._places(atom) not in (own, own[::-1]):
             return False
         if sum(not arg.indices.isdisjoint(letter.bound) for arg in atom.args) != 2 - own.count(ONE):
             return False
-        sizes = [t.term_size(self.scalar(size)) for size in dimensions(letter)]
-        straight = list(self._places(atom)) == own
-        return list(self._whole(atom).shape) == (sizes if straight else sizes[::-1])
+        shape = self._shape(letter)
+        return self._whole(atom).shape == (shape if self._places(atom) == own else shape[::-1])
+
+    def _shape(self, letter: Atom) -> tuple[t.Size, ...]:
+        return tuple(t.term_size(self.scalar(size)) for size in dimensions(letter))
 
     def _letter(self, letter: Atom) -> t.Term:
         if self._is_named(letter):
             (atom,) = letter.args[0].atoms
-            own = tuple(ONE if index.args == (ONE,) else index.poly for index in letter.bound)
-            return (
-                self._whole(atom) if self._places(atom) == own else t.Transpose(self._whole(atom))
-            )
+            whole = self._whole(atom)
+            return whole if self._places(atom) == _own_places(letter) else t.Transpose(whole)
         if samples() in dimensions(letter):
             raise t.Unsupported("the form has no ordinary notation")
-        height, width = (t.term_size(self.scalar(size)) for size in dimensions(letter))
+        height, width = self._shape(letter)
         if letter.args[0] == ONE:
             return t.Filled(1, (height, width))
         if height == width != 1 and (found := diagonal(letter)):
@@ -218,3 +217,7 @@ class Reader:
             else:
                 parts.append(t.mul(self.scalar(c), *letters))
         return t.add(*parts)
+
+
+def _own_places(letter: Atom) -> tuple[Poly, ...]:
+    return tuple(ONE if index.args == (ONE,) else index.poly for index in letter.bound)

@@ -146,7 +146,7 @@ def _summand(goal: Poly) -> Poly | None:
 def _cases(goal: Poly, known: Knowledge, doubts: list[Poly]) -> list[Fact]:
     """Facts of which one holds, and each of which simplifies something."""
     laws = equations(goal, known).values()
-    others = Knowledge(fact for fact in known.facts if fact.signs != NULL)
+    others = known.without_equations()
     for law in laws:
         for instance in instances(Fact(law, NULL), goal):
             factors = zero_factors(instance.poly, others)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping, Set
 from typing import Any
 
-from derivations.prover.algebra.indices import fresh_index
+from derivations.prover.algebra.indices import UNIVERSAL, fresh_index
 from derivations.prover.algebra.polynomials import (
     ONE,
     ZERO,
@@ -115,6 +115,12 @@ def opened(
     return indices, tuple(substitute(arg, values) for arg in atom.args)
 
 
+def general_term(binder: Atom) -> Poly:
+    """The body of a sum or a product, for a fact that holds over its whole range."""
+    names = {index: fresh_index(index.args[0], UNIVERSAL).poly for index in binder.bound}
+    return substitute(binder.args[0], names)
+
+
 def _like(index: Atom, change: Change) -> Atom:
     return fresh_index(change(index.args[0]))
 
@@ -159,3 +165,9 @@ def with_atoms(poly: Poly, about: Set[Hashable], value: Callable[[Atom], Poly | 
         return BUILDERS[Kind.ROOT](exponent, new)
 
     return everywhere(poly, about, lambda inner: replaced(inner, image))
+
+
+def with_value(poly: Poly, atom: Atom, value: Poly) -> Poly:
+    """Put a value, which must not hold the atom, for one atom at every depth."""
+    about = atom.label if atom.kind is Kind.ENTRY else atom.kind
+    return with_atoms(poly, {about}, {atom: value}.get)

@@ -21,6 +21,7 @@ from derivations.prover.algebra.polynomials import (
     constant,
     intern,
     linear,
+    parted,
     term,
     without,
 )
@@ -31,6 +32,7 @@ from derivations.prover.algebra.sums import summation
 from derivations.prover.algebra.workspace import Undefined, remembered, spend
 
 Entries = Callable[[Poly, Poly], Poly]
+Cells = tuple[tuple[Poly, ...], ...]
 
 
 class Form(NamedTuple):
@@ -95,10 +97,10 @@ def standard(matrix: Atom) -> Standard:
     c, factors = factor(body)
     if not c:
         return Standard(ZERO, matrix, False)
-    scale = term(tuple(pair for pair in factors if pair[0].indices.isdisjoint(indices)), c)
+    varying, steady = parted(factors, *indices)
+    scale = term(steady)
     if scale.value is None:
-        body = term(tuple(pair for pair in factors if not pair[0].indices.isdisjoint(indices)), c)
-        scale = scale.scaled(1 / c)
+        body = term(varying, c)
     else:
         scale = ONE
     options = []
@@ -129,7 +131,7 @@ def _inverted(matrix: Atom) -> Atom | None:
     return None
 
 
-def _cells(matrix: Atom) -> tuple[tuple[Poly, ...], ...] | None:
+def _cells(matrix: Atom) -> Cells | None:
     spelled = written_out(dimensions(matrix)[0])
     return (spelled and tuple(tuple(at(matrix, i, j) for j in spelled) for i in spelled)) or None
 
@@ -201,9 +203,6 @@ def matrix_power(matrix: Atom, row: Poly, column: Poly, exponent: Poly) -> Poly:
     if transposed(matrix) < matrix:
         matrix, row, column = transposed(matrix), column, row
     return _entry(Kind.POWER, matrix, row, column, exponent)
-
-
-Cells = tuple[tuple[Poly, ...], ...]
 
 
 def _numbers(cells: Cells) -> fmpq_mat | None:

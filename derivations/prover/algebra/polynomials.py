@@ -50,6 +50,10 @@ class Variable(NamedTuple):
     symmetric: bool = False
     copy: int = 0  # tells the variable of an `At` from the symbol of the same name outside
 
+    def copied(self) -> Variable:
+        """A variable like this one, of which nothing is known."""
+        return self._replace(copy=next(workspace().serials) + 1)
+
 
 class Atom(int):
     """An interned factor. It is its serial number, so monomials hash and sort at C speed."""
@@ -184,6 +188,12 @@ class Poly:
     def height(self) -> int:
         return max([atom.height for monomial in self.terms for atom, _ in monomial], default=0)
 
+    @property
+    def sides(self) -> tuple[Poly, Poly]:
+        """Two forms with this difference, and no minus signs."""
+        left = Poly({monomial: c for monomial, c in self.terms.items() if c > 0})
+        return left, left - self
+
     def coefficient(self, atom: Atom) -> Number:
         """That of the term which is `atom` alone."""
         return self.terms.get(((atom, 1),), 0)
@@ -251,6 +261,20 @@ def raised(monomial: Monomial, exponent: Exponent) -> Monomial:
 
 def without(monomial: Monomial, atom: Atom) -> Monomial:
     return tuple(factor for factor in monomial if factor[0] != atom)
+
+
+def parted(monomial: Monomial, *indices: Atom) -> tuple[Monomial, Monomial]:
+    """The factors with one of the indices, and those with none."""
+    near = tuple([pair for pair in monomial if not pair[0].indices.isdisjoint(indices)])
+    return near, tuple([pair for pair in monomial if pair[0].indices.isdisjoint(indices)])
+
+
+def coefficients(poly: Poly, atom: Atom) -> dict[Exponent, Poly]:
+    """The coefficient of each power of an atom, in which the atom may still occur deeper down."""
+    found: dict[Exponent, dict[Monomial, Number]] = {}
+    for monomial, c in poly.terms.items():
+        found.setdefault(dict(monomial).get(atom, 0), {})[without(monomial, atom)] = c
+    return {exponent: Poly(terms) for exponent, terms in found.items()}
 
 
 def term(monomial: Monomial, coefficient: Number = _UNIT) -> Poly:

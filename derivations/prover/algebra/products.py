@@ -13,6 +13,7 @@ from derivations.prover.algebra.polynomials import (
     constant,
     intern,
     multiply,
+    parted,
     rational,
     term,
 )
@@ -32,9 +33,9 @@ def product(index: Atom, body: Poly) -> Poly:
     c, factors = factor(body)
     if not c:
         return delta(size)
-    steady = term(tuple(pair for pair in factors if index not in pair[0].indices), c)
-    varying = (_of_factor(index, *pair) for pair in factors if index in pair[0].indices)
-    return multiply([general_power(steady, size, signed=True), *varying])
+    varying, steady = parted(factors, index)
+    scale = general_power(term(steady, c), size, signed=True)
+    return multiply([scale, *(_of_factor(index, *pair) for pair in varying)])
 
 
 def _of_factor(index: Atom, atom: Atom, exponent: Exponent) -> Poly:

@@ -20,6 +20,7 @@ from derivations.prover.algebra.polynomials import (
     linear,
     merged,
     multiply,
+    parted,
     term,
     without,
 )
@@ -45,9 +46,8 @@ def summation(indices: Sequence[Atom], body: Poly, placed: Set[Atom] = frozenset
 
 def _sum(indices: Indices, monomial: Monomial, placed: Set[Atom]) -> Poly:
     spend(25 + 5 * len(monomial))
-    inside = tuple(pair for pair in monomial if not pair[0].indices.isdisjoint(indices))
-    if len(inside) < len(monomial):
-        outside = tuple(pair for pair in monomial if pair not in inside)
+    inside, outside = parted(monomial, *indices)
+    if outside:
         return term(outside) * _sum(indices, inside, placed)
     for rule in (_at_delta, _power_sum, _flattened, _in_standard_range, _split_at_sign, _cancelled):
         result = rule(indices, monomial, placed)
@@ -58,12 +58,6 @@ def _sum(indices: Indices, monomial: Monomial, placed: Set[Atom]) -> Poly:
 
 def _others(indices: Indices, index: Atom) -> Indices:
     return tuple(other for other in indices if other != index)
-
-
-def _around(index: Atom, monomial: Monomial) -> tuple[Monomial, Monomial]:
-    """The factors with the index, and those without."""
-    near = tuple([pair for pair in monomial if index in pair[0].indices])
-    return near, tuple([pair for pair in monomial if index not in pair[0].indices])
 
 
 def _at_delta(indices: Indices, monomial: Monomial, placed: Set[Atom]) -> Poly | None:
@@ -78,7 +72,7 @@ def _at_delta(indices: Indices, monomial: Monomial, placed: Set[Atom]) -> Poly |
     if not options:
         return None
     doubtful, index, atom, value = min(options)
-    near, far = _around(index, without(monomial, atom))
+    near, far = parted(without(monomial, atom), index)
     inside = ONE
     if doubtful:
         inside = indicator(value - 1, NONNEGATIVE) * indicator(index.args[0] - value, NONNEGATIVE)
@@ -92,7 +86,7 @@ def _at_delta(indices: Indices, monomial: Monomial, placed: Set[Atom]) -> Poly |
 def _power_sum(indices: Indices, monomial: Monomial, placed: Set[Atom]) -> Poly | None:
     """Faulhaber: Σ i^k = (B(n + 1) − B(1))/(k + 1), with B the Bernoulli polynomial of k + 1."""
     for index in indices:
-        near, far = _around(index, monomial)
+        near, far = parted(monomial, index)
         if not near or (len(near) == 1 and near[0][0] == index and 0 < near[0][1] <= MAX_POWER):
             degree = int(near[0][1]) + 1 if near else 1
             bernoulli = fmpq_poly.bernoulli_poly(degree)
@@ -133,7 +127,7 @@ def _in_standard_range(indices: Indices, monomial: Monomial, placed: Set[Atom]) 
     for index in indices:
         if index in placed or _is_plain(index, monomial):
             continue
-        near, far = _around(index, monomial)
+        near, far = parted(monomial, index)
         others = _others(indices, index)
         parts = pieces(index, term(near), set(others), divides=False)
         if parts is not None:
@@ -197,7 +191,7 @@ def _split_at_sign(indices: Indices, monomial: Monomial, placed: Set[Atom]) -> P
             cut = solved_for(index, atom.args[0])
             if cut is None or not in_range(cut, index.args[0]):
                 continue
-            near, far = _around(index, without(monomial, atom))
+            near, far = parted(without(monomial, atom), index)
             if cut.indices and any(a != index or not 0 < e <= MAX_POWER for a, e in near):
                 continue
             body, short = term(near), fresh_index(cut)
@@ -214,7 +208,7 @@ def _cancelled(indices: Indices, monomial: Monomial, placed: Set[Atom]) -> Poly 
         if exponent < 0 and atom.kind is Kind.SUM and len(atom.bound) == 1:
             for index in indices:
                 if index not in atom.indices and index.args == atom.bound[0].args:
-                    near, far = _around(index, monomial)
+                    near, far = parted(monomial, index)
                     if closed_sum([index], near) == atom.poly:
                         rest = term(merged(far, ((atom, 1),)))
                         return summation(_others(indices, index), rest, placed)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from derivations.prover.algebra.polynomials import Atom, Poly
 
 F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
 
 
 class Undefined(Exception):
@@ -60,6 +61,18 @@ def spend(units: int) -> None:
 def require(poly: Poly) -> None:
     """Make it a condition of the proof that `poly` is not zero, at any value of its indices."""
     workspace().required.append(poly)
+
+
+@contextmanager
+def set_aside(items: list[T]) -> Iterator[list[T]]:
+    """Move what the block appends to `items` into the list that is yielded."""
+    start = len(items)
+    added: list[T] = []
+    try:
+        yield added
+    finally:
+        added += items[start:]
+        del items[start:]
 
 
 def remembered(function: F) -> F:

@@ -8,7 +8,7 @@ from derivations.prover.algebra.derivatives import Differentiator
 from derivations.prover.algebra.exponentials import exp, log
 from derivations.prover.algebra.hazards import hazards
 from derivations.prover.algebra.indices import bound_below, least
-from derivations.prover.algebra.mapping import with_atoms
+from derivations.prover.algebra.mapping import with_value
 from derivations.prover.algebra.piecewise import HALF
 from derivations.prover.algebra.polynomials import (
     ONE,
@@ -17,15 +17,16 @@ from derivations.prover.algebra.polynomials import (
     Kind,
     Poly,
     add,
+    coefficients,
     constant,
     within,
 )
 from derivations.prover.algebra.quotients import base, content, divide, factor, power
 from derivations.prover.algebra.signs import NEGATIVE, NONZERO, NULL, POSITIVE
-from derivations.prover.algebra.workspace import Undefined, workspace
+from derivations.prover.algebra.workspace import Undefined, set_aside, workspace
 from derivations.prover.algebra.zero import is_zero
 from derivations.prover.elimination import isolated
-from derivations.prover.inequalities.goals import Goal, Ways, coefficients, inequalities, unknown
+from derivations.prover.inequalities.goals import Goal, Ways, inequalities, unknown
 from derivations.terms import FUNCTIONS
 
 # Kinds of atom that are continuous wherever they exist, and smooth but for a root of zero.
@@ -74,8 +75,7 @@ def by_tangents(goal: Goal) -> Ways:
 
 def by_logarithms(goal: Goal) -> Ways:
     """a ≥ b > 0 if log a ≥ log b."""
-    above = Poly({monomial: c for monomial, c in goal.poly.terms.items() if c > 0})
-    below = above - goal.poly
+    above, below = goal.poly.sides
     grows = any(atom.kind in (Kind.EXP, Kind.PRODUCT) for atom in goal.poly.atoms)
     if (
         grows
@@ -108,12 +108,8 @@ class MeanValues:
 
     def _derivative(self, poly: Poly, x: Atom) -> tuple[Poly, list[Poly]]:
         """The derivative, and the forms that must not be zero for it to exist."""
-        required = workspace().required
-        start = len(required)
-        try:
-            return Differentiator(x, self.slope)(poly), required[start:]
-        finally:
-            del required[start:]
+        with set_aside(workspace().required) as needs:
+            return Differentiator(x, self.slope)(poly), needs
 
     def _origins(self, goal: Goal, x: Atom) -> list[Poly]:
         """Where the least value may be: at a zero of the form or its derivative, or at a bound."""
@@ -135,11 +131,11 @@ class MeanValues:
 
     def _from(self, goal: Goal, x: Atom, origin: Poly) -> Ways:
         risks = [risk for risk in hazards(goal.poly) if x.label in risk.uses or not risk]
-        if any(goal.signs(_at(risk, x, origin)) & NULL for risk in risks):
+        if any(goal.signs(with_value(risk, x, origin)) & NULL for risk in risks):
             return
         between = unknown("t")()
-        slope, needs = self._derivative(_at(goal.poly, x, between), between.atoms[0])
-        needs += [_at(risk, x, between) for risk in risks]
+        slope, needs = self._derivative(with_value(goal.poly, x, between), between.atoms[0])
+        needs += [with_value(risk, x, between) for risk in risks]
         offset, slopes = goal.signs(x.poly - origin), []
         for side, signs in ((1, POSITIVE), (-1, NEGATIVE)):
             if offset & signs:
@@ -147,7 +143,7 @@ class MeanValues:
                 if any(inside.signs(need) & NULL for need in needs):
                     return
                 slopes.append(inside.to(slope.scaled(side)))
-        start = _at(goal.poly, x, origin)
+        start = with_value(goal.poly, x, origin)
         yield [goal.to(start), *(slope.weak(slope.poly) for slope in slopes)]
         if goal.strict and not offset & NULL:
             yield [goal.weak(start), *slopes]
@@ -162,10 +158,10 @@ def by_steps(goal: Goal) -> Ways:
         if first is not None and not goal.poly.indices and goal.poly.uses & {Kind.SUM, Kind.EXP}:
             start, k = constant(first.ceil()), unknown("k", integer=True)()
             bound_below(k - start)
-            risks = [_at(risk, n, k) for risk in hazards(goal.poly)]
+            risks = [with_value(risk, n, k) for risk in hazards(goal.poly)]
             if not any(goal.signs(risk) & NULL for risk in risks):
-                step = _at(goal.poly, n, k + 1) - _at(goal.poly, n, k)
-                yield [goal.to(_at(goal.poly, n, start)), goal.weak(step)]
+                step = with_value(goal.poly, n, k + 1) - with_value(goal.poly, n, k)
+                yield [goal.to(with_value(goal.poly, n, start)), goal.weak(step)]
 
 
 def _is_smooth(x: Atom, atoms: list[Atom]) -> bool:
@@ -183,13 +179,9 @@ def _is_smooth(x: Atom, atoms: list[Atom]) -> bool:
     )
 
 
-def _at(poly: Poly, x: Atom, value: Poly) -> Poly:
-    return with_atoms(poly, {x.label}, {x: value}.get)
-
-
 def _vanishes_at(poly: Poly, x: Atom, value: Poly) -> bool:
     try:
-        return is_zero(_at(poly, x, value))
+        return is_zero(with_value(poly, x, value))
     except Undefined:
         return False
 

@@ -1,21 +1,14 @@
 """What the rules for inequalities work on, and the ways in which they take a form apart."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from derivations.prover.algebra.functions import entry
 from derivations.prover.algebra.polynomials import (
-    Atom,
-    Exponent,
-    Monomial,
-    Number,
     Poly,
     Variable,
-    without,
 )
 from derivations.prover.algebra.signs import NEGATIVE, NULL, POSITIVE, Signs
-from derivations.prover.algebra.workspace import workspace
 from derivations.prover.facts import Fact
 from derivations.prover.knowledge import Knowledge
 from derivations.terms import Symbol
@@ -38,20 +31,12 @@ class Goal(NamedTuple):
         return self._replace(known=self.known.assuming(Fact(poly, signs)))
 
     def signs(self, poly: Poly) -> Signs:
-        return self.known.signs(self.known.settle(poly))
+        return self.known.settled_signs(poly)
 
 
 # A rule yields ways to reach its goal: each is a list of goals that together imply it.
 Ways: TypeAlias = Iterator[list[Goal]]
 Rule: TypeAlias = Callable[[Goal], Iterable[list[Goal]]]
-
-
-def coefficients(poly: Poly, atom: Atom) -> dict[Exponent, Poly]:
-    """The coefficient of each power of an atom, in which the atom may still occur deeper down."""
-    found: dict[Exponent, dict[Monomial, Number]] = defaultdict(dict)
-    for monomial, c in poly.terms.items():
-        found[dict(monomial).get(atom, 0)][without(monomial, atom)] = c
-    return {exponent: Poly(terms) for exponent, terms in found.items()}
 
 
 def inequalities(goal: Goal) -> Iterator[tuple[Poly, bool]]:
@@ -65,5 +50,5 @@ def inequalities(goal: Goal) -> Iterator[tuple[Poly, bool]]:
 
 def unknown(name: str, integer: bool = False) -> Callable[..., Poly]:
     """The entries of a new symbol."""
-    variable = Variable(Symbol(name), integer, copy=next(workspace().serials) + 1)
+    variable = Variable(Symbol(name), integer).copied()
     return lambda *places: entry(variable, *places)

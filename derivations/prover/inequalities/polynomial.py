@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations, pairwise, product
+from itertools import accumulate, pairwise, permutations, product
 from math import comb, prod
 
 from flint import arb, fmpq, fmpq_poly
@@ -15,6 +15,7 @@ from derivations.prover.algebra.polynomials import (
     Kind,
     Poly,
     add,
+    coefficients,
     constant,
     multiply,
     term,
@@ -30,7 +31,7 @@ from derivations.prover.algebra.signs import (
     POSITIVE,
 )
 from derivations.prover.algebra.workspace import spend
-from derivations.prover.inequalities.goals import Goal, Ways, coefficients, inequalities
+from derivations.prover.inequalities.goals import Goal, Ways, inequalities
 
 MAX_DEGREE = 12
 _SPECIAL = (Kind.ROOT, Kind.SIGN, Kind.ZERO, Kind.PARITY, Kind.GROUP)
@@ -176,13 +177,9 @@ def by_bounds(goal: Goal) -> Ways:
         for (side, low, _), (other, high, _) in product(bounds, bounds):
             if (side, other) == (1, -1):
                 taylor, degree = _shifted(parts, low, high - low), len(parts) - 1
+                scaled = [c.scaled(fmpq(1, comb(degree, j))) for j, c in enumerate(taylor)]
                 yield [
-                    goal.to(
-                        add(
-                            taylor[j].scaled(fmpq(comb(k, j), comb(degree, j)))
-                            for j in range(k + 1)
-                        )
-                    )
+                    goal.to(add(scaled[j].scaled(comb(k, j)) for j in range(k + 1)))
                     for k in range(degree + 1)
                 ]
 
@@ -211,10 +208,8 @@ def by_real_roots(goal: Goal) -> Ways:
 def _enclosure(ball: arb) -> tuple[fmpq, fmpq]:
     """Rationals strictly below and above."""
     scale = 2**20
-    below, above = (ball * scale).lower().floor(), (ball * scale).upper().ceil()
-    return fmpq(below.lower().fmpq().floor() - 1, scale), fmpq(
-        above.upper().fmpq().ceil() + 1, scale
-    )
+    below, above = (ball * scale).lower().fmpq().floor(), (ball * scale).upper().fmpq().ceil()
+    return fmpq(below - 1, scale), fmpq(above + 1, scale)
 
 
 def by_a_fact(goal: Goal) -> Ways:
@@ -229,21 +224,19 @@ def by_a_fact(goal: Goal) -> Ways:
 def by_order(goal: Goal) -> Ways:
     """Of three symbols that are not negative, as in the inequality of the means, try each order."""
     atoms = goal.poly.atoms
-    if len(atoms) == 3 and all(
-        a.kind is Kind.ENTRY and not goal.signs(a.poly) & NEGATIVE for a in atoms
-    ):
-        cases = []
-        for a, b in (pair for pair in combinations(atoms, 2) for pair in (pair, pair[::-1])):
-            (c,) = set(atoms) - {a, b}
-            # With a ≤ b ≤ c, the atoms stand for the gaps a, b − a and c − b.
-            values = {a: a.poly, b: a.poly + b.poly, c: a.poly + b.poly + c.poly}
-            if any(not 0 < e <= MAX_DEGREE for m in goal.poly.terms for _, e in m):
-                return
-            cases.append(
-                add(
-                    multiply(power(values[x], int(e)) for x, e in m).scaled(k)
-                    for m, k in goal.poly.terms.items()
-                )
-            )
-        if not goal.strict and all(c > 0 for case in cases for c in case.terms.values()):
-            yield []
+    if goal.strict or len(atoms) != 3 or any(atom.kind is not Kind.ENTRY for atom in atoms):
+        return
+    if any(goal.signs(atom.poly) & NEGATIVE for atom in atoms):
+        return
+    if not all(0 < e <= MAX_DEGREE for monomial in goal.poly.terms for _, e in monomial):
+        return
+    for order in permutations(atoms):
+        # With a ≤ b ≤ c, the atoms stand for the gaps a, b − a and c − b.
+        values = dict(zip(order, accumulate(atom.poly for atom in order), strict=True))
+        gaps = add(
+            multiply(power(values[x], int(e)) for x, e in monomial).scaled(c)
+            for monomial, c in goal.poly.terms.items()
+        )
+        if any(c < 0 for c in gaps.terms.values()):
+            return
+    yield []

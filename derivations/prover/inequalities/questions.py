@@ -53,7 +53,7 @@ class Inequalities:
 
     def _forms(self, poly: Poly, about: t.Node, known: Knowledge) -> Iterator[Poly]:
         """Forms that are at most `poly`, for some value of their new symbols."""
-        if not known.signs(known.settle(poly)) & NEGATIVE or Kind.INVERSE not in poly.uses:
+        if not known.settled_signs(poly) & NEGATIVE or Kind.INVERSE not in poly.uses:
             yield poly
         if Kind.SUM not in poly.uses and Kind.INVERSE not in poly.uses:
             return

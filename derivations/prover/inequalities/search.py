@@ -6,7 +6,7 @@ from itertools import tee
 
 from derivations.prover.algebra.polynomials import Kind, Poly
 from derivations.prover.algebra.signs import NEGATIVE, NULL, POSITIVE
-from derivations.prover.algebra.workspace import Undefined, spend, workspace
+from derivations.prover.algebra.workspace import Undefined, set_aside, spend, workspace
 from derivations.prover.elimination import eliminated
 from derivations.prover.ideals import follows
 from derivations.prover.inequalities import analytic, polynomial, summands
@@ -83,12 +83,10 @@ class Search:
     def _expanded(self, goal: Goal, number: int, rule: Rule) -> list[list[Goal]]:
         if (goal, number) not in self._ways:
             ways = self._ways[goal, number] = []
-            required = workspace().required
-            start = len(required)
-            with suppress(Undefined, Unsupported):
+            with set_aside(workspace().required) as conditions, suppress(Undefined, Unsupported):
                 ways.extend(rule(goal))
-            if len(required) > start:  # A rule may not add a condition to the proof.
-                del required[start:], ways[:]
+            if conditions:  # A rule may not add a condition to the proof.
+                ways.clear()
         return self._ways[goal, number]
 
 

@@ -6,8 +6,8 @@ Cauchy–Schwarz is ½ Σ_ij (x_i y_j − x_j y_i)² ≥ 0, and a variance or a 
 from collections.abc import Iterator
 from itertools import combinations, combinations_with_replacement, islice, product
 
-from derivations.prover.algebra.indices import UNIVERSAL, at_least, fresh_index, in_range, samples
-from derivations.prover.algebra.mapping import opened, substitute
+from derivations.prover.algebra.indices import at_least, fresh_index, in_range, samples
+from derivations.prover.algebra.mapping import general_term, opened, substitute
 from derivations.prover.algebra.piecewise import HALF
 from derivations.prover.algebra.polynomials import (
     ONE,
@@ -17,6 +17,7 @@ from derivations.prover.algebra.polynomials import (
     Monomial,
     Poly,
     add,
+    coefficients,
     constant,
     multiply,
     within,
@@ -26,7 +27,7 @@ from derivations.prover.algebra.signs import NEGATIVE, NONNEGATIVE, NULL
 from derivations.prover.algebra.sums import flattened, is_rectangular, summation
 from derivations.prover.facts import Fact
 from derivations.prover.inequalities.analytic import tangents
-from derivations.prover.inequalities.goals import Goal, Ways, coefficients
+from derivations.prover.inequalities.goals import Goal, Ways
 from derivations.prover.knowledge import Knowledge
 
 MAX_READINGS = 12
@@ -52,10 +53,9 @@ def member_bounds(known: Knowledge) -> list[Fact]:
     """If terms that are not negative add up to c, none exceeds c."""
     facts = []
     for atom, total in _totals(known):
-        (index,), (body,) = opened(atom)
+        _, (body,) = opened(atom)
         if not atom.indices and not known.signs(body) & NEGATIVE:
-            anywhere = fresh_index(index.args[0], height=UNIVERSAL).poly
-            facts.append(Fact(total - substitute(body, {index: anywhere}), NONNEGATIVE))
+            facts.append(Fact(total - general_term(atom), NONNEGATIVE))
     return facts
 
 

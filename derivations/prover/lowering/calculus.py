@@ -8,7 +8,7 @@ from derivations import terms as t
 from derivations.prover.algebra.derivatives import Differentiator
 from derivations.prover.algebra.mapping import with_atoms
 from derivations.prover.algebra.polynomials import ONE, Atom, Kind, Poly, Variable
-from derivations.prover.algebra.workspace import workspace
+from derivations.prover.algebra.workspace import set_aside, workspace
 from derivations.prover.facts import changed
 from derivations.prover.lowering.scopes import Scope
 
@@ -36,11 +36,7 @@ def lower_derivative(
 
 def lower_at(lowering: Lowering, term: t.At, i: Poly, j: Poly, scope: Scope) -> Poly:
     """Lower the body with copies of the variables, then put the values for the copies."""
-    space = workspace()
-    copies = {
-        Variable(binding.head.symbol, copy=next(space.serials) + 1): binding
-        for binding in term.bindings
-    }
+    copies = {Variable(binding.head.symbol).copied(): binding for binding in term.bindings}
     if t.shape_letters(term) & {copy.symbol.name for copy in copies}:
         raise t.Unsupported("a size cannot vary")
 
@@ -55,10 +51,9 @@ def lower_at(lowering: Lowering, term: t.At, i: Poly, j: Poly, scope: Scope) -> 
     def placed(poly: Poly) -> Poly:
         return with_atoms(poly, copies.keys(), value)
 
-    learned, required = len(lowering.learned), len(space.required)
-    body = lowering.entry(term.body, i, j, Scope(scope, {copy.symbol: copy for copy in copies}))
-    inner_facts, inner_conditions = lowering.learned[learned:], space.required[required:]
-    del lowering.learned[learned:], space.required[required:]
-    lowering.learned.extend(list(changed(inner_facts, placed)))
-    space.required.extend([placed(poly) for poly in inner_conditions])
+    inner = Scope(scope, {copy.symbol: copy for copy in copies})
+    with set_aside(lowering.learned) as facts, set_aside(workspace().required) as conditions:
+        body = lowering.entry(term.body, i, j, inner)
+    lowering.learned.extend(list(changed(facts, placed)))
+    workspace().required.extend([placed(poly) for poly in conditions])
     return placed(body)

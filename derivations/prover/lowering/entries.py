@@ -34,7 +34,7 @@ from derivations.prover.algebra.signs import (
 )
 from derivations.prover.algebra.sums import over, summation
 from derivations.prover.algebra.trigonometry import circle, pi
-from derivations.prover.algebra.workspace import require, spend, workspace
+from derivations.prover.algebra.workspace import require, set_aside, spend, workspace
 from derivations.prover.facts import Fact
 from derivations.prover.lowering import blocks
 from derivations.prover.lowering.binding import lower_binder
@@ -291,12 +291,11 @@ class Lowering:
 
     def conditionally(self, term: t.Term, i: Poly, j: Poly, scope: Scope) -> Poly:
         """Lower a term that need not exist: what its denominators need becomes a condition."""
-        start = len(self.learned)
-        value = self.entry(term, i, j, Scope(scope, sealed=True))
-        for fact in self.learned[start:]:
+        with set_aside(self.learned) as facts:
+            value = self.entry(term, i, j, Scope(scope, sealed=True))
+        for fact in facts:
             if not fact.signs & NULL:
                 require(fact.poly)
-        del self.learned[start:]
         return value
 
     def _norm(self, norm: t.Norm, scope: Scope) -> Poly:

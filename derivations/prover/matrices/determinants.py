@@ -17,6 +17,8 @@ from derivations.prover.matrices.words import (
     transpose,
 )
 
+MAX_TURNS = 40
+
 
 class Determinants:
     def __init__(self, system: System, inverses: dict[Atom, Atom]) -> None:
@@ -89,9 +91,6 @@ class Determinants:
                 ):
                     found.append(pair)
         return found
-
-
-MAX_TURNS = 40
 
 
 def _is_letter(matrix: Atom) -> bool:

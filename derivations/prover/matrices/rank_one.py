@@ -2,7 +2,7 @@
 
 from derivations.prover.algebra.mapping import opened, with_atoms
 from derivations.prover.algebra.matrices import array_of, closed_array, determinant, inverse, pivots
-from derivations.prover.algebra.polynomials import ONE, Atom, Kind, Poly, term
+from derivations.prover.algebra.polynomials import ONE, Atom, Kind, Poly, parted, term
 from derivations.prover.algebra.quotients import divide, factor
 from derivations.prover.algebra.sums import summation
 from derivations.prover.knowledge import Knowledge
@@ -25,8 +25,8 @@ def without_rank_one_updates(goal: Poly, known: Knowledge) -> Poly:
         matrix = closed_array((i, j), body - outer)
         if not all(map(known.is_nonzero, pivots(matrix))):
             return None
-        u = term(tuple(pair for pair in factors if j not in pair[0].indices), c)
-        v = term(tuple(pair for pair in factors if j in pair[0].indices))
+        by_column, by_row = parted(factors, j)
+        u, v = term(by_row, c), term(by_column)
         s = ONE + summation([i, j], v * inverse(matrix, j.poly, i.poly) * u)
         if atom.kind is Kind.DET:
             return s * determinant(matrix)

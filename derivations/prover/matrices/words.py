@@ -21,6 +21,7 @@ from derivations.prover.algebra.polynomials import (
     Poly,
     add,
     multiply,
+    parted,
     term,
 )
 from derivations.prover.algebra.sums import flattened, summation
@@ -29,6 +30,7 @@ from derivations.prover.algebra.workspace import remembered
 Word = tuple[Atom, ...]
 Words = dict[Word, Poly]  # a sum of words with scalar coefficients; the empty word is I
 Factors = list[tuple[Atom, Exponent]]
+MATRICES = (Kind.ENTRY, Kind.INVERSE, Kind.POWER)  # the kinds that are entries of a named matrix
 
 
 def transpose(word: Word) -> Word:
@@ -116,11 +118,11 @@ def read(poly: Poly, row: Atom | None, column: Atom | None) -> Words | None:
     ends = [end for end in (row, column) if end]
     words: Words = {}
     for monomial, c in poly.terms.items():
-        core = tuple(pair for pair in monomial if not pair[0].indices.isdisjoint(ends))
+        core, rest = parted(monomial, *ends)
         found = _open_word(core, row, column)
         if found is None:
             return None
-        scale = term(tuple(pair for pair in monomial if pair not in core), c) * found[1]
+        scale = term(rest, c) * found[1]
         words[found[0]] = words.get(found[0], ZERO) + scale
     return {word: c for word, c in words.items() if c}
 
@@ -162,15 +164,12 @@ def read_closed(atom: Atom) -> Word | None:
 def _one_node(node: Atom, singles: Factors) -> Word:
     atom, exponent = singles[0]
     places = [k for k, arg in enumerate(atom.args) if arg == node.poly]
-    if len(singles) == 1 == exponent and len(places) == 2 and atom.kind in _MATRICES:
+    if len(singles) == 1 == exponent and len(places) == 2 and atom.kind in MATRICES:
         twin = fresh_index(node.args[0])
         args = [twin.poly if k == places[1] else arg for k, arg in enumerate(atom.args)]
         return (closed_array((node, twin), BUILDERS[atom.kind](atom.label, *args)),)
     rest = multiply(term((pair,)) for pair in singles[1:])
     return letter(None, node, singles[:1]), closed_array((node, fresh_index(ONE)), rest)
-
-
-_MATRICES = (Kind.ENTRY, Kind.INVERSE, Kind.POWER)
 
 
 def entry(word: Word, row: Poly, column: Poly) -> Poly:
