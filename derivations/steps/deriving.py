@@ -72,7 +72,8 @@ def derive(
         _write_descent(page, problem, gradients)
     page.heading(f"Is it a {problem.goal}?")
     point = "this point" if solving and solving.is_stationary() else "any stationary point"
-    conclusion = Curvature(page, problem, Hessian(problem, gradients), order, point).examine()
+    hessian = Hessian(problem, gradients)
+    conclusion = Curvature(page, problem, hessian, order, point).examine()
     page.say(*conclusion)
 
     if brief:
@@ -87,6 +88,7 @@ def derive(
         solving.definitions if solving else problem.definitions,
         maximize=maximize,
         aliases=problem.aliases,
+        hessian=None if solving else hessian.for_solver(),
     )
     return Derivation(page.title, tuple(page.blocks), model)
 

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 class Model:
     """The keys of `gradient` are the unknowns. One's `solution` may refer to the others.
 
-    `aliases` stand in SymPy for the unknowns that are no plain symbols, such as σ².
+    `aliases` stand in SymPy for the unknowns that are no plain symbols, such as σ². A `hessian`
+    only makes iterating quicker.
     """
 
     loss: Term
@@ -28,6 +29,7 @@ class Model:
     definitions: tuple[Definition, ...] = ()
     maximize: bool = field(default=False, kw_only=True)
     aliases: Mapping[Var, Var] = field(default_factory=dict, kw_only=True)
+    hessian: Term | None = field(default=None, kw_only=True)
 
     def sympy(self, term: Term) -> Any:
         """The term without definitions, in SymPy."""
@@ -63,6 +65,7 @@ class Model:
             self.sympy(self.loss),
             by_unknown(self.gradient),
             by_unknown(self.solution) if self.solution else None,
+            hessian=self.sympy(self.hessian) if self.hessian else None,
             bounds=self._bounds(),
             definite=[self.name(unknown) for unknown in self.gradient if unknown in definite],
             maximize=self.maximize,
@@ -76,9 +79,8 @@ class Model:
 
     def _unfolded(self, term: Term) -> Term:
         unknowns = {unknown.symbol for unknown in self.gradient}
-        return t.unfold_all([term], [d for d in self.definitions if d.head.symbol not in unknowns])[
-            0
-        ]
+        others = [known for known in self.definitions if known.head.symbol not in unknowns]
+        return t.unfold_all([term], others)[0]
 
     def _bounds(self) -> dict[str, tuple[float | None, float | None]]:
         """The numbers between which the facts put an unknown, or all of a symbol's data."""

@@ -147,14 +147,9 @@ class Page:
         return {self._term(unknown): self._term(value) for unknown, value in formulas.items()}
 
     def _term(self, source: Source) -> Any:
-        return (
-            read_term(source, read_given(self._texts()))
-            if isinstance(source, str)
-            else as_node(source)
-        )
-
-    def _texts(self) -> list[str]:
-        return [given for given in self.given if isinstance(given, str)]
+        if not isinstance(source, str):
+            return as_node(source)
+        return read_term(source, read_given([fact for fact in self.given if isinstance(fact, str)]))
 
     def _all_of(self, parts: Iterable[Source]) -> Source:
         parts = list(parts)

@@ -142,6 +142,23 @@ def test_a_likelihood_is_maximised_through_its_logarithm():
     assert "strict local maximum" in derivation.markdown()
 
 
+def test_a_covariance_matrix_is_found_after_the_mean():
+    loss = r"n \log \det S + \sum_{i=1}^n (x_i - m)^T S^{-1} (x_i - m)"
+    given = [r"x_i, m \in \mathbb{R}^d", r"S \in \mathbb{R}^{d \times d}", r"S \succ 0"]
+    derivation = derive(loss, "m,S", given)
+    assert derivation.as_expected
+    assert derivation.solver()(x=X)["S"] == pytest.approx(np.cov(X.T, bias=True))
+
+
+@pytest.mark.parametrize("maximize", [False, True])
+def test_an_iterating_solver_gets_the_hessian(maximize):
+    loss = "-" * maximize + r"\sum_{i=1}^n (e^{w^T x_i} - y_i w^T x_i)"
+    solver = derive(loss, "w", ROWS, maximize=maximize).solver()
+    assert solver.hessian is not None
+    w = solver(x=X, y=positive)["w"]
+    assert X.T @ np.exp(X @ w) == pytest.approx(X.T @ positive)
+
+
 def test_a_gap_in_the_domain_forbids_a_global_claim():
     assert "global" not in derive(r"w^2 + \frac{1}{w^2}", "w").text()
     assert "global" in derive(r"w^2 + \frac{1}{w^2}", "w", "w > 0").text()

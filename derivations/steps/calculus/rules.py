@@ -18,6 +18,7 @@ Differential = Callable[[Term], Term]
 LINEARITY = "linearity"
 CHAIN = "chain rule"
 DEFINITION = "by definition"
+_NOUNS = {"log": "logarithm", "exp": "exponential"}
 
 
 @dataclass(frozen=True)
@@ -67,9 +68,8 @@ class Rules:
             case t.Hadamard((first, *others)) if term.shape[1] == 1:
                 rest = t.Hadamard(tuple(others)) if len(others) > 1 else others[0]
                 pairs = [pair for pair in ((first, rest), (rest, first)) if self.varies(pair[1])]
-                return t.add(
-                    *(t.mul(t.Diag(held), d(part)) for held, part in pairs)
-                ), "product rule"
+                parts = tuple(t.mul(t.Diag(held), d(part)) for held, part in pairs)
+                return t.add(*parts), "product rule"
             case t.Div(top, bottom):
                 return self._quotient(top, bottom, d)
             case t.Pow(t.Norm(arg, "" | "2" | "F"), t.Num(2)):
@@ -156,9 +156,7 @@ class Rules:
             return self._entrywise(term, d), CHAIN
         row = t.FUNCTIONS[term.name]
         if row.derivative:
-            noun = {"log": "logarithm", "exp": "exponential"}.get(
-                term.name, f"function {term.name}"
-            )
+            noun = _NOUNS.get(term.name, f"function {term.name}")
             return t.mul(row.derivative(arg), d(arg)), self._chain(arg, noun)
         if row.expansion:
             return d(_expansion(term)), DEFINITION

@@ -41,6 +41,17 @@ class Hessian:
             for u, v in combinations_with_replacement(problem.unknowns, 2)
         }
 
+    def for_solver(self) -> Term | None:
+        """The Hessian by one vector, unless it holds a diagonal matrix as large as the data."""
+        unknown, *others = self.problem.unknowns
+        if others or unknown.indices or unknown.is_scalar or not self.has_entries:
+            return None
+        try:
+            entry = self.entries[unknown, unknown]
+        except (t.Unsupported, t.OutOfBudget):
+            return None
+        return None if any(isinstance(node, t.Diag) for node in t.walk(entry)) else entry
+
     def second(self, pair: Pair) -> Term:
         u, v = pair
         sign: Literal["nabla", "partial"] = "partial" if u.is_scalar or v.is_scalar else "nabla"

@@ -82,9 +82,8 @@ class Problem:
         """Whether a scalar is provably positive, or a matrix positive definite."""
         if not term.is_scalar:
             # Without a fact on it, a matrix of data might be zero.
-            is_bounded = t.free(term) & t.free(*self.facts) or t.Identity(term.shape[0]) in t.walk(
-                term
-            )
+            is_shifted = t.Identity(term.shape[0]) in t.walk(term)
+            is_bounded = is_shifted or t.free(term) & t.free(*self.facts)
             return bool(is_bounded) and self.proves(t.Is(term, "positive definite"))
         if isinstance(term, Var) and term.symbol in t.size_symbols(self.loss, *self.definitions):
             return True

@@ -11,10 +11,7 @@ from derivations import terms as t
 from derivations.steps.calculus.algebra import Algebra
 from derivations.steps.calculus.factoring import factored
 from derivations.steps.calculus.gradients import Line
-from derivations.steps.calculus.monomials import (
-    common_factor,
-    total,
-)
+from derivations.steps.calculus.monomials import common_factor, total
 from derivations.steps.calculus.rules import DEFINITION
 from derivations.steps.sections import equations as eq
 from derivations.steps.sections.equations import Monomials, NoClosedForm

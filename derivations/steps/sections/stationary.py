@@ -2,14 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from derivations import terms as t
-from derivations.steps.calculus.monomials import (
-    atom,
-    denominator,
-    positive_first,
-    total,
-)
+from derivations.steps.blocks import Chain
+from derivations.steps.calculus.monomials import atom, denominator, positive_first, total
 from derivations.steps.page import Page, listed
 from derivations.steps.sections import equations as eq
 from derivations.steps.sections.equations import Linear, Monomials, NoClosedForm
@@ -20,6 +17,7 @@ from derivations.terms import Definition, Prop, Term, Var
 from derivations.verdicts import is_provable
 
 Row = tuple[Prop, str]
+SUBSTITUTE = "substitute"
 
 
 @dataclass
@@ -80,7 +78,7 @@ class Solving:
         used = list(eliminated)
         for other in eliminated:
             current = t.substitute(current, {other: self.values[other]})
-            rows.append((current.map(self.problem.algebra.tidy), "substitute"))
+            rows.append((current.map(self.problem.algebra.tidy), SUBSTITUTE))
         remainder = algebra.monomials(t.sub(current.left, current.right))
         left, right = eq.sides(remainder, t.free(unknown))
         if all(eq.degree(monomial, t.free(unknown)) == 1 for monomial in left):
@@ -102,22 +100,24 @@ class Solving:
         }
         if short:
             value, used = t.substitute(value, short), [*used, *short]
-            rows.append((t.equation(unknown, value), "substitute"))
+            rows.append((t.equation(unknown, value), SUBSTITUTE))
         using = [t.equation(other, self.values[other]) for other in used]
         self._deduce(unknown, stage, rows, using)
         self._provided(linear)
         self.values[unknown] = value
         self.results.insert(len(self.results) - len(eliminated), t.equation(unknown, value))
 
-    def _deduce(
-        self, unknown: Var, stage: Stage, rows: Sequence[Row], using: Sequence[Prop] = ()
-    ) -> None:
+    def _deduce(self, unknown: Var, stage: Stage, rows: list[Row], values: list[Prop]) -> None:
+        """Only a substitution gets the `values`, as each hypothesis makes a witness rarer."""
         gradient = [*expansion(self.problem, self.gradients[unknown], stage)][-1].term
         start = t.equation(gradient, t.zeros(unknown.shape))
-        before = [start, *(statement for statement, _ in rows)]
-        new = [row for place, row in enumerate(rows) if row[0] != before[place]]
-        if new:
-            self.page.deduce(start, *new, using=using)
+        steps = tuple(
+            self.page.step(before, "⇒", after, rule, values if rule == SUBSTITUTE else ())
+            for (before, _), (after, rule) in pairwise([(start, ""), *rows])
+            if after != before
+        )
+        if steps:
+            self.page.blocks.append(Chain(steps))
         else:
             self.page.show(start)
 
