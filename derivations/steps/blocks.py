@@ -3,22 +3,10 @@
 from dataclasses import dataclass
 
 from derivations.steps.formula import Formula
+from derivations.terms.notations import TO_LATEX
 from derivations.verdicts import Result, Verdict
 
-SIGNS = {  # plain text: LaTeX
-    "=": "=",
-    "≈": r"\approx",
-    "≠": r"\neq",
-    "<": "<",
-    ">": ">",
-    "≤": r"\le",
-    "≥": r"\ge",
-    "≺": r"\prec",
-    "≻": r"\succ",
-    "⪯": r"\preceq",
-    "⪰": r"\succeq",
-    "⇒": r"\Rightarrow",
-}
+SIGNS = {sign: TO_LATEX.get(sign, sign) for sign in "=≈≠<>≤≥≺≻⪯⪰⇒"}  # plain text: LaTeX
 
 
 @dataclass(frozen=True)

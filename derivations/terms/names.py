@@ -9,12 +9,15 @@ from collections.abc import Iterable
 from derivations.terms.nodes import Call, Symbol, Var
 
 # fmt: off
-LETTERS = frozenset({
-    "alpha", "beta", "gamma", "delta", "epsilon", "varepsilon", "zeta", "eta", "theta", "vartheta",
-    "iota", "kappa", "lambda", "mu", "nu", "xi", "pi", "rho", "varrho", "sigma", "tau", "upsilon",
-    "phi", "varphi", "chi", "psi", "omega", "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi",
-    "Sigma", "Upsilon", "Phi", "Psi", "Omega", "ell",
-})
+LETTERS = {
+    "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "varepsilon": "ε",
+    "zeta": "ζ", "eta": "η", "theta": "θ", "vartheta": "θ", "iota": "ι", "kappa": "κ",
+    "varkappa": "κ", "lambda": "λ", "mu": "μ", "nu": "ν", "xi": "ξ", "omicron": "ο", "pi": "π",
+    "varpi": "π", "rho": "ρ", "varrho": "ρ", "sigma": "σ", "varsigma": "ς", "tau": "τ",
+    "upsilon": "υ", "phi": "φ", "varphi": "φ", "chi": "χ", "psi": "ψ", "omega": "ω", "Gamma": "Γ",
+    "Delta": "Δ", "Theta": "Θ", "Lambda": "Λ", "Xi": "Ξ", "Pi": "Π", "Sigma": "Σ", "Upsilon": "Υ",
+    "Phi": "Φ", "Psi": "Ψ", "Omega": "Ω", "ell": "ℓ", "hbar": "ħ",
+}
 ACCENTS = {
     "bar": "bar", "overline": "bar", "hat": "hat", "widehat": "hat", "tilde": "tilde",
     "widetilde": "tilde", "dot": "dot", "ddot": "ddot", "check": "check",
@@ -25,6 +28,7 @@ FONTS = {
     "mathtt": "tt", "mathrm": "rm", "mathit": "it", "text": "text", "operatorname": "rm",
 }
 # fmt: on
+LETTER_NAMES = {letter: name for name, letter in reversed(LETTERS.items())}
 MARKS = {"'": "prime", r"\prime": "prime", "*": "star", r"\ast": "star", r"\star": "star"}
 SUPERSCRIPTS = {"prime": "'", "star": "^{*}"}
 COMMANDS = {*LETTERS, *ACCENTS, *FONTS, "prime", "ast", "star"}
@@ -104,10 +108,7 @@ def _word(word: str) -> str:
     if numbered := re.fullmatch(r"(\D+)(\d+)", word):
         # The braces keep w1 apart from w_1, though they look the same.
         return f"{{{_word(numbered[1])}}}_{{{numbered[2]}}}"
-    if len(word) == 1 and not word.isascii():
-        letter = unicodedata.name(word, "?").split()[-1]
-        word = letter.title() if word.isupper() else letter.lower()
-    word = {"lamda": "lambda", "Lamda": "Lambda"}.get(word, word)
+    word = {**LETTER_NAMES, "lamda": "lambda", "Lamda": "Lambda"}.get(word, word)
     return f"\\{word}" if word in LETTERS else word if len(word) == 1 else rf"\mathrm{{{word}}}"
 
 

@@ -1,9 +1,10 @@
 """The two ways to spell printed mathematics: LaTeX, and plain Unicode text for a terminal."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from typing import ClassVar
+
+from derivations.terms.names import ACCENTS, FONTS, LETTER_NAMES, LETTERS
 
 # fmt: off
 _SIGNS = {  # name: LaTeX, text
@@ -20,12 +21,20 @@ _SIGNS = {  # name: LaTeX, text
     "floor(": (r"\lfloor ", "⌊"), "floor)": (r"\rfloor", "⌋"),
     "ceil(": (r"\lceil ", "⌈"), "ceil)": (r"\rceil", "⌉"),
 }
-_ACCENTS = {
-    "bar": "\u0304", "overline": "\u0304", "hat": "\u0302", "widehat": "\u0302", "tilde": "\u0303",
-    "widetilde": "\u0303", "dot": "\u0307", "ddot": "\u0308", "check": "\u030c", "vec": "",
+# Each command that is one character of plain text. Of two, the first is the one to write.
+SYMBOLS = {latex.strip(): text for latex, text in _SIGNS.values() if latex[0] == "\\"} | {
+    r"\ne": "≠", r"\leq": "≤", r"\geq": "≥", r"\prec": "≺", r"\succ": "≻", r"\preceq": "⪯",
+    r"\succeq": "⪰", r"\leftarrow": "←", r"\times": "×", r"\dots": "…", r"\ldots": "…",
+    r"\cdots": "…", r"\top": "T", r"\ast": "*", r"\star": "*", r"\prime": "'", r"\mathbb{R}": "ℝ",
+}
+COMBINING = {
+    "bar": "\u0304", "hat": "\u0302", "tilde": "\u0303", "dot": "\u0307", "ddot": "\u0308",
+    "check": "\u030c",
 }
 # fmt: on
-_OTHER_LETTERS = {"ell": "ℓ", "ast": "*", "star": "*", "prime": "'", "cdot": "·", "infty": "∞"}
+TO_LATEX = {text: latex for latex, text in reversed(SYMBOLS.items()) if not text.isascii()} | {
+    letter: "\\" + name for letter, name in LETTER_NAMES.items()
+}
 _LOWERED = dict(
     zip("0123456789+-=aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
 )
@@ -78,24 +87,35 @@ class Text(Latex):
 
     def name(self, name: str) -> str:
         r"""A symbol's LaTeX name without its fonts: `\hat{\boldsymbol{\beta}}_1` is β̂₁."""
-        tokens = re.findall(r"\\[A-Za-z]+|\\?\S", name)[::-1]
-        return "".join(iter(lambda: self._piece(tokens), None))
+        return self.run(re.findall(r"\\[A-Za-z]+|\\?\S", name)[::-1])
 
-    def _piece(self, tokens: list[str]) -> str | None:
-        """Take one letter or group off the reversed tokens. None ends a group."""
-        token = tokens.pop() if tokens else "}"
-        if token == "}":
-            return None
+    def run(self, tokens: list[str]) -> str:
+        """Take the reversed tokens up to the end of their group."""
+        text = ""
+        while tokens and tokens[-1] != "}":
+            text += self.item(tokens)
+        del tokens[-1:]
+        return text
+
+    def argument(self, tokens: list[str]) -> str:
+        while tokens[-1:] == [" "]:
+            tokens.pop()
+        return self.item(tokens).strip() if tokens else ""
+
+    def item(self, tokens: list[str]) -> str:
+        """Take one letter or group off the reversed tokens."""
+        token = tokens.pop()
         if token == "{":
-            return "".join(iter(lambda: self._piece(tokens), None))
-        if token in "_^":
-            return self.script(token, self._piece(tokens) or "")
+            return self.run(tokens)
+        if token in ("_", "^"):
+            return self.script(token, self.argument(tokens))
         command = token.removeprefix("\\")
-        if command in _ACCENTS:
-            return (self._piece(tokens) or "") + _ACCENTS[command]
-        if len(command) == 1:
-            return command
-        return _letter(command) or (self._piece(tokens) if tokens[-1:] == ["{"] else command)
+        if command in ACCENTS:
+            return self.argument(tokens) + COMBINING[ACCENTS[command]]
+        if letter := SYMBOLS.get(token) or LETTERS.get(command):
+            return letter
+        is_font = command in FONTS or (len(command) > 1 and tokens[-1:] == ["{"])
+        return self.argument(tokens) if is_font else command
 
     def function(self, spelling: str) -> str:
         return self.name(spelling)
@@ -131,16 +151,6 @@ class Text(Latex):
 
     def bar(self, text: str) -> str:
         return f"{_whole(text)}|"
-
-
-def _letter(command: str) -> str | None:
-    name = command.removeprefix("var").upper().replace("LAMBDA", "LAMDA")  # Unicode's spelling
-    try:
-        return unicodedata.lookup(
-            f"GREEK {'SMALL' if command.islower() else 'CAPITAL'} LETTER {name}"
-        )
-    except KeyError:
-        return _OTHER_LETTERS.get(command)
 
 
 def _whole(text: str) -> str:

@@ -32,6 +32,11 @@ def to_text(node: Node, spellings: Mapping[str, str] | None = None) -> str:
     return _Printer(Text(), spellings or {}).show(node)
 
 
+def numbered_name(member: n.Var) -> str:
+    """The name of a member such as θ₀, taken as a symbol of its own."""
+    return f"{member.name}_{{{','.join(map(to_latex, member.indices))}}}"
+
+
 _DIGITS = frozenset("0123456789")
 
 

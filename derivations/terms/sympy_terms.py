@@ -19,9 +19,8 @@ from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations import terms as t
-from derivations.terms import ONE, Prop, Term, Unsupported, Var
+from derivations.terms import ONE, Prop, Term, Unsupported, Var, to_sympy
 from derivations.terms.names import latex_name
-from derivations.terms.to_sympy import MatrixDerivative
 from numeric.expressions import MatrixSum, Sample, Stack
 
 FUNCTIONS = {getattr(sp, row.sympy): row.name for row in t.FUNCTIONS.values() if row.sympy}
@@ -31,7 +30,7 @@ WRAPPERS: dict[type, Callable[..., Term]] = {
     sp.Adjoint: t.Transpose,
     sp.transpose: t.Transpose,
     sp.Trace: lambda arg: arg if arg.is_scalar else t.Trace(arg),
-    MatrixDerivative: lambda body, wrt, *_: t.Derivative(body, wrt),
+    to_sympy.MatrixDerivative: lambda body, wrt, *_: t.Derivative(body, wrt),
     sp.Determinant: t.Det,
     sp.MatPow: t.Pow,
     DiagMatrix: t.Diag,
@@ -44,6 +43,7 @@ WRAPPERS: dict[type, Callable[..., Term]] = {
     sp.HadamardProduct: lambda *factors: t.Hadamard(factors),
     sp.HadamardPower: lambda base, exponent: t.entrywise(t.Pow, base, exponent),
 }
+BINDERS: dict[type, Callable[..., Term]] = {twin: kind for kind, twin in to_sympy.BINDERS.items()}
 MAX_FLOAT_EXPONENT = 4096
 
 
@@ -282,10 +282,7 @@ class TermReader(ABC):
         )
         inner, index = self.binding(symbol, sp.Tuple(body, *limits[:-1]), shifted)
         lower, upper = map(self.place if shifted else self.term, ends)
-        node: Callable[..., Term] = {sp.Sum: t.Sum, sp.Product: t.Product, sp.Integral: t.Integral}[
-            kind
-        ]
-        return node(index, lower, upper, inner.binder(kind, body, limits[:-1]))
+        return BINDERS[kind](index, lower, upper, inner.binder(kind, body, limits[:-1]))
 
     def derivative(self, expr: Any) -> Term:
         result = self.term(expr.expr)

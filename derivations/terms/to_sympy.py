@@ -17,9 +17,8 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from derivations import terms as t
 from derivations.terms import ONE, Node, Symbol, Term, Unsupported, Var
 from derivations.terms.names import python_names
+from derivations.terms.printing import numbered_name
 from numeric.expressions import MatrixSum, Sample, Stack
-
-__all__ = ["MatrixDerivative", "python_names", "to_sympy"]
 
 CONSTANTS = {"e": sp.E, "pi": sp.pi, "infinity": sp.oo}
 RELATIONS = {"=": sp.Eq, "!=": sp.Ne, "<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge}
@@ -78,7 +77,7 @@ class _Writer:
     def plain(self, var: Var | t.Call) -> Var | t.Call:
         if isinstance(var, t.Call) or not var.indices or var.symbol in self.families:
             return var
-        return Var(f"{var.name}_{{{','.join(map(t.to_latex, var.indices))}}}", var.shape)
+        return Var(numbered_name(var), var.shape)
 
     def unused(self, var: Var) -> Var:
         """A variable of the writer's own."""

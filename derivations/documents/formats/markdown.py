@@ -10,9 +10,10 @@ from dataclasses import replace
 from derivations.documents.formats.blocks import Block, find_blocks
 from derivations.documents.formats.delimiters import OPENER, Delimiters, Span
 from derivations.documents.formats.escapes import unescape
-from derivations.documents.formats.stream import DEFINERS, Stream, blank
+from derivations.documents.formats.stream import Stream, blank
 from derivations.documents.formats.tex import definition_end
 from derivations.documents.source import Source
+from derivations.latex.parsing.macros import DEFINER
 
 _HIDDEN = {
     "<!--": "-->",
@@ -25,7 +26,7 @@ _TOKEN = re.compile(
         [
             r"(?P<escaped>\\\\[(\[]|\$`)",
             OPENER,
-            rf"(?P<definition>\\{DEFINERS})",
+            f"(?P<definition>{DEFINER.pattern})",
             r"(?::eqref:|\{eq\})`(?P<reference>[^`\n]{1,200})`|@(?P<quarto>eq-[\w-]+)",
             r"\{math\}`(?P<role>[^`]+)`",
             r"(?P<code>`+)",

@@ -17,17 +17,13 @@ from derivations.documents.source import (
     Source,
 )
 from derivations.latex import LatexError, Macros, parse
+from derivations.latex.parsing.macros import DEFINER
 from derivations.latex.syntax import Unreadable
 
 MAX_FORMULAS = 50_000
 MAX_PROBLEMS = 1_000
 MAX_MACRO_COPIES = 5_000_000
 
-DEFINERS = (
-    r"(?:(?:new|renew|provide)command|DeclareMathOperator|DeclarePairedDelimiter"
-    r"|DeclareRobustCommand|[gex]?def|let)(?![a-zA-Z])"
-)
-_DEFINER = re.compile(rf"\\{DEFINERS}")
 _DIRECTIVE = re.compile(r"\s*derivations\s*[:：]\s*(\S*)\s*")
 _RELATION = re.compile(r"[=<>≤≥≈＝]|\\(?:[lgn]eq?|[lg]eqslant|approx|equiv|succ|succeq)(?![a-z])")
 _COMMENT = re.compile(r"\\.|%[^\n]*", re.DOTALL)
@@ -82,7 +78,7 @@ class Stream:
 
     def define(self, text: str) -> None:
         """Learn the macros in `text`. The formulas so far keep the meanings that they had."""
-        self._definitions += len(_DEFINER.findall(text))
+        self._definitions += len(DEFINER.findall(text))
         if self._macros_in_use:
             self._copies += self._definitions
             if self._copies > MAX_MACRO_COPIES:
@@ -107,7 +103,7 @@ class Stream:
         comments = [match for match in _COMMENT.finditer(text) if match[0][0] == "%"]
         if comments:
             text = _COMMENT.sub(lambda m: blank(m[0]) if m[0][0] == "%" else m[0], text)
-        if _DEFINER.search(text):
+        if DEFINER.search(text):
             self.define(text)
         formula = Formula(
             text, span.display, self._macros, source, span.start, span.environment, label

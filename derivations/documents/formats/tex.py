@@ -9,8 +9,9 @@ from pathlib import Path
 
 from derivations.documents.formats.delimiters import ENVIRONMENTS, OPENER, Delimiters, Span
 from derivations.documents.formats.files import MAX_TEXT_BYTES, Refused, load, real, refuse_past
-from derivations.documents.formats.stream import DEFINERS, Stream, blank
+from derivations.documents.formats.stream import Stream, blank
 from derivations.documents.source import Source
+from derivations.latex.parsing.macros import DEFINER
 
 MAX_INCLUDES = 1_000
 MAX_INCLUDE_DEPTH = 30
@@ -32,7 +33,7 @@ _TOKEN = re.compile(
         [
             OPENER,
             r"(?P<comment>%)",
-            rf"(?P<definition>\\(?:{DEFINERS}|(?:re)?newenvironment))",
+            rf"(?P<definition>{DEFINER.pattern}|\\(?:re)?newenvironment)",
             r"\\(?:input|include|subfile)(?:\s*\{(?P<file>[^{}]*)\}| +(?P<word>[^\s{}%\\]+))",
             r"\\(?:sub)?import\{(?P<folder>[^{}]*)\}\{(?P<imported>[^{}]*)\}",
             r"\\(?:usepackage|RequirePackage)(?:\[[^\[\]]*\])?\{(?P<packages>[^{}]*)\}",

@@ -1,5 +1,7 @@
 """The vocabulary of LaTeX, as tables. A new spelling is one more word in a row."""
 
+from derivations.terms.names import LETTERS
+
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -10,12 +12,7 @@ def _rows(table: dict[str, str]) -> dict[str, str]:
     return {spelling: key for key, spellings in table.items() for spelling in spellings.split()}
 
 
-GREEK = words(r"""
-    \alpha \beta \gamma \delta \epsilon \varepsilon \zeta \eta \theta \vartheta \iota \kappa
-    \varkappa \lambda \mu \nu \xi \omicron \pi \varpi \rho \varrho \sigma \varsigma \tau \upsilon
-    \phi \varphi \chi \psi \omega \Gamma \Delta \Theta \Lambda \Xi \Pi \Sigma \Upsilon \Phi \Psi
-    \Omega \ell \hbar
-""")
+GREEK = frozenset("\\" + name for name in LETTERS)
 
 SYNONYMS = _rows({
     r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",

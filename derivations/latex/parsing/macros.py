@@ -22,10 +22,10 @@ class Macro:
 
 
 _DEFINERS = words(r"""
-    \newcommand \renewcommand \providecommand \DeclareRobustCommand \def \gdef \edef \let
-    \DeclareMathOperator \DeclarePairedDelimiter
+    \newcommand \renewcommand \providecommand \DeclareRobustCommand \def \gdef \edef \xdef
+    \let \DeclareMathOperator \DeclarePairedDelimiter
 """)
-_ANY_DEFINER = re.compile("|".join(re.escape(definer) for definer in sorted(_DEFINERS)))
+DEFINER = re.compile(f"(?:{'|'.join(map(re.escape, sorted(_DEFINERS)))})(?![a-zA-Z])")
 _PREFIXES = words(r"\global \long")
 # Authors redefine these for their looks, in low-level TeX. Their meaning stays.
 _KEPT = words(r"\left \right \frac \sqrt \sum \prod \bar \hat \tilde \label \eqref \tag \\")
@@ -56,7 +56,7 @@ class Macros:
 
     def learn(self, text: str) -> None:
         """Pick the definitions out of any text, such as a preamble. The rest is ignored."""
-        if _ANY_DEFINER.search(text):
+        if DEFINER.search(text):
             self._without_definitions(tokenize(text))
 
     def expand(self, text: str) -> str:

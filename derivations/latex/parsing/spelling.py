@@ -19,6 +19,7 @@ _UNBRACED = (
     | set(known.RELATIONS) | {"\\" + name for name in known.OPERATORS} | {",", r"\nabla"}
 )  # fmt: skip
 _BEFORE_OPERAND = set(known.RELATIONS) | known.SIGNS | known.TIMES | {"(", "{"}
+_SKIPPED = known.words(r"\quad \label \tag")
 _LENGTH = re.compile(r"-?[\d.]+ ?(pt|em|ex|mm|cm|in)|.*skip.*")
 _SPACING_IN_TEXT = re.compile(r"\\[hv]space\*?\{[^}]*\}|\\q?quad|\\[,;:! ]|~")
 _SPECIAL = (
@@ -177,9 +178,6 @@ def double_bars(tokens: list[Token]) -> list[Token]:
         else:
             done.append(token)
     return done
-
-
-_SKIPPED = known.words(r"\quad \label \tag")
 
 
 def sign_of(token: Token) -> Sign:

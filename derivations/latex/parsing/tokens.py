@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from derivations.latex.parsing.commands import GREEK, RELATIONS, SYNONYMS
+from derivations.latex.parsing.commands import RELATIONS, SYNONYMS
 from derivations.latex.syntax import Span
+from derivations.terms.names import LETTER_NAMES
 
 TOUCHING = 0
 BLANK = 1
@@ -76,12 +77,8 @@ def tokenize(text: str) -> list[Token]:
 
 def _spelt(kind: str | None, found: str) -> Iterator[str]:
     if kind != "other":
-        yield from (
-            "^" if kind == "raised" else "_",
-            "{",
-            *unicodedata.normalize("NFKC", found),
-            "}",
-        )
+        yield "^" if kind == "raised" else "_"
+        yield from ("{", *unicodedata.normalize("NFKC", found), "}")
         return
     if found in SYNONYMS or found in RELATIONS:
         yield found
@@ -97,15 +94,7 @@ def _spelt(kind: str | None, found: str) -> Iterator[str]:
     if len(plain) == 3 and plain[1] == "⁄":
         yield from (r"\frac", plain[0], plain[2])
     else:
-        yield _greek(plain) or plain
-
-
-def _greek(letter: str) -> str | None:
-    name = unicodedata.name(letter[0], "").replace("LAMDA", "LAMBDA").split()
-    if name[:1] != ["GREEK"]:
-        return None
-    command = "\\" + (name[-1].title() if "CAPITAL" in name else name[-1].lower())
-    return command if command in GREEK else None
+        yield "\\" + LETTER_NAMES[plain] if plain in LETTER_NAMES else plain
 
 
 def argument(tokens: Sequence[Token], at: int) -> tuple[Sequence[Token], int]:

@@ -19,6 +19,7 @@ from derivations.steps.sections.problem import Problem
 from derivations.steps.sections.vectors import as_vector
 from derivations.terms import DerivationsError, Prop, ShapeError, Term, Var
 from derivations.terms.names import latex_name, python_name, python_names
+from derivations.terms.printing import numbered_name
 from derivations.verdicts.conditions import conjuncts
 from derivations.verdicts.sympy_claims import as_node, read_sympy_claim, shaped_symbols
 
@@ -153,7 +154,7 @@ def _with_unknown(problem: Problem, name: str) -> Problem:
     for known in (wanted, wanted + "_", python_name(latex_name(wanted))):
         if var := uses.get(known):
             if var.indices and all(isinstance(index, t.Num) for index in var.indices):
-                plain = Var(_numbered(var), var.shape)
+                plain = Var(numbered_name(var), var.shape)
                 problem, var = problem.rewritten(partial(replaced, values={var: plain})), plain
             problem, var = as_vector(problem, var)
             problem, var = _with_member(problem, var) if var.indices else (problem, var)
@@ -177,12 +178,8 @@ def _uses(problem: Problem) -> dict[str, Var]:
     uses: dict[str, Var] = {}
     for var in variables:
         is_numbered = var.indices and all(isinstance(index, t.Num) for index in var.indices)
-        uses.setdefault(python_name(_numbered(var)) if is_numbered else names[var.symbol], var)
+        uses.setdefault(python_name(numbered_name(var)) if is_numbered else names[var.symbol], var)
     return uses
-
-
-def _numbered(var: Var) -> str:
-    return f"{var.name}_{{{','.join(map(t.to_latex, var.indices))}}}"
 
 
 def _with_member(problem: Problem, family: Var) -> tuple[Problem, Var]:

@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from derivations.steps.blocks import SIGNS, Block, Chain, Display, Heading, Prose
+from derivations.steps.blocks import Block, Chain, Display, Heading, Prose
 from derivations.steps.writers import remarks
 from derivations.steps.writers.aligned import Layout, chain_rows, display_rows, escaped
+from derivations.terms.notations import COMBINING, TO_LATEX
 
 LAYOUT = Layout(room=86, tags=True)
 PREAMBLE = r"""\documentclass{article}
@@ -18,11 +19,8 @@ PREAMBLE = r"""\documentclass{article}
 \setlength{\parskip}{0.5em}
 \setlength{\emergencystretch}{3em}
 """
-_SYMBOLS = SIGNS | {
-    "×": r"\times", "−": "-", "·": r"\cdot", "∂": r"\partial", "∈": r"\in", "√": r"\surd",
-    "‖": r"\|", "𝟏": r"\mathbf{1}", "ℓ": r"\ell", "∞": r"\infty", "ℝ": r"\mathbb{R}",
-}  # fmt: skip
-_ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar"}
+_SYMBOLS = TO_LATEX | {"−": "-", "√": r"\surd", "…": r"\dots"}
+_ACCENTS = {mark: name for name, mark in COMBINING.items()}
 
 
 def document(title: str, blocks: Sequence[Block]) -> str:
@@ -62,23 +60,18 @@ def _words(words: str) -> str:
 
 def _ascii(text: str) -> str:
     """pdflatex knows none of the mathematical characters of plain text, such as ᵀ, ≥ and β."""
-    text = re.sub(
-        "(.)([\u0302-\u0304])", lambda m: rf"\ensuremath{{\{_ACCENTS[m[2]]}{{{m[1]}}}}}", text
-    )
+    accented = f"(.)([{''.join(_ACCENTS)}])"
+    text = re.sub(accented, lambda m: rf"\ensuremath{{\{_ACCENTS[m[2]]}{{{m[1]}}}}}", text)
     return re.sub(r"[^\x00-\x7f]", lambda m: _character(m[0]), text)
 
 
 def _character(letter: str) -> str:
-    name = unicodedata.name(letter, "")
     kind = unicodedata.decomposition(letter).partition(" ")[0]
     if letter in _SYMBOLS:
         maths = _SYMBOLS[letter]
     elif kind in ("<sub>", "<super>"):
         plain = _ascii(unicodedata.normalize("NFKC", letter))
         maths = f"{{}}{'_' if kind == '<sub>' else '^'}{{{plain}}}"
-    elif name.startswith("GREEK"):
-        word = name.split()[-1].replace("LAMDA", "LAMBDA")
-        maths = "\\" + (word.title() if letter.isupper() else word.lower())
     else:
         return letter
     return rf"\ensuremath{{{maths}}}"
