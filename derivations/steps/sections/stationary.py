@@ -107,7 +107,7 @@ class Solving:
         self.values[unknown] = value
         self.results.insert(len(self.results) - len(eliminated), t.equation(unknown, value))
 
-    def _deduce(self, unknown: Var, stage: Stage, rows: list[Row], values: list[Prop]) -> None:
+    def _deduce(self, unknown: Var, stage: Stage, rows: list[Row], values: Sequence[Prop]) -> None:
         """Only a substitution gets the `values`, as each hypothesis makes a witness rarer."""
         gradient = [*expansion(self.problem, self.gradients[unknown], stage)][-1].term
         start = t.equation(gradient, t.zeros(unknown.shape))
