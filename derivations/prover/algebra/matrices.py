@@ -21,6 +21,7 @@ from derivations.prover.algebra.polynomials import (
     constant,
     intern,
     linear,
+    parted,
     term,
     without,
 )
@@ -31,6 +32,7 @@ from derivations.prover.algebra.sums import summation
 from derivations.prover.algebra.workspace import Undefined, remembered, spend
 
 Entries = Callable[[Poly, Poly], Poly]
+Cells = tuple[tuple[Poly, ...], ...]
 
 
 class Form(NamedTuple):
@@ -95,10 +97,10 @@ def standard(matrix: Atom) -> Standard:
     c, factors = factor(body)
     if not c:
         return Standard(ZERO, matrix, False)
-    scale = term(tuple(pair for pair in factors if pair[0].indices.isdisjoint(indices)), c)
+    varying, steady = parted(factors, *indices)
+    scale = term(steady)
     if scale.value is None:
-        body = term(tuple(pair for pair in factors if not pair[0].indices.isdisjoint(indices)), c)
-        scale = scale.scaled(1 / c)
+        body = term(varying, c)
     else:
         scale = ONE
     options = []
@@ -121,15 +123,15 @@ def diagonal(matrix: Atom) -> tuple[Atom, Poly] | None:
 
 
 def _inverted(matrix: Atom) -> Atom | None:
-    """The matrix of which this one is the inverse, up to transposition."""
+    """The inverse that this matrix is, up to transposition. A corner of an inverse is none."""
     atom = matrix.args[0].atom
     if atom and atom.kind is Kind.INVERSE and atom.args[0].indices.isdisjoint(matrix.bound):
-        places = {arg.atom for arg in atom.args[1:]}
-        return atom if places == set(matrix.bound) else None
+        whole = dimensions(array_of(atom)) == dimensions(matrix)
+        return atom if whole and {arg.atom for arg in atom.args[1:]} == set(matrix.bound) else None
     return None
 
 
-def _cells(matrix: Atom) -> tuple[tuple[Poly, ...], ...] | None:
+def _cells(matrix: Atom) -> Cells | None:
     spelled = written_out(dimensions(matrix)[0])
     return (spelled and tuple(tuple(at(matrix, i, j) for j in spelled) for i in spelled)) or None
 
@@ -201,9 +203,6 @@ def matrix_power(matrix: Atom, row: Poly, column: Poly, exponent: Poly) -> Poly:
     if transposed(matrix) < matrix:
         matrix, row, column = transposed(matrix), column, row
     return _entry(Kind.POWER, matrix, row, column, exponent)
-
-
-Cells = tuple[tuple[Poly, ...], ...]
 
 
 def _numbers(cells: Cells) -> fmpq_mat | None:

@@ -1,9 +1,11 @@
 """Signs and indicators. Absolute values, extrema, deltas and cases are all written with them."""
 
+from collections.abc import Iterator
+
 from flint import fmpq
 
 from derivations.prover.algebra.hazards import is_total
-from derivations.prover.algebra.indices import Domain, in_range, is_integral
+from derivations.prover.algebra.indices import in_range, is_integral
 from derivations.prover.algebra.mapping import BUILDERS, substitute
 from derivations.prover.algebra.polynomials import (
     ONE,
@@ -22,6 +24,7 @@ from derivations.prover.algebra.polynomials import (
     multiply,
     raised,
     term,
+    within,
     without,
 )
 from derivations.prover.algebra.quotients import base, content, factor, power
@@ -127,6 +130,15 @@ def guarded(condition: Poly, branch: Poly) -> Poly:
     return linear(branch, guard)
 
 
+def switches(poly: Poly) -> Iterator[Atom]:
+    """The signs and indicators that are sure to exist: none from a guarded branch."""
+    for atom in within(poly, closed=(Kind.GUARD,)):
+        if atom.kind is Kind.GUARD:
+            yield from switches(atom.args[0])
+        elif atom.kind in (Kind.ZERO, Kind.SIGN):
+            yield atom
+
+
 def solved_for(index: Atom, poly: Poly) -> Poly | None:
     """The integer value of `index` at which `poly` vanishes, if it is ±index + that."""
     c = poly.coefficient(index)
@@ -176,7 +188,7 @@ def _precedence(monomial: Monomial) -> tuple[object, ...]:
 def _moved(poly: Poly, rest: Poly) -> Poly | None:
     """[i = j] f(i) = [i = j] f(j), provided that f(j) exists even where i ≠ j."""
     index = max((atom for atom in poly.atoms if atom.kind is Kind.INDEX), default=None)
-    if index is None or index not in rest.indices or index.label.domain is Domain.POSITIVE:
+    if index is None or index not in rest.indices:
         return None
     value = solved_for(index, poly)
     if value is None or any(index in other.indices for other in rest.indices - {index}):

@@ -16,7 +16,7 @@ from derivations.terms import Symbol
 class Kind(IntEnum):
     """What an atom means, given its arguments p, q, …"""
 
-    INDEX = auto()  # an integer from 1 to p; without p, its label says what it ranges over
+    INDEX = auto()  # an integer from 1 to p, or any integer if it has no p
     ENTRY = auto()  # a `Variable` at its indices
     PI = auto()
     SAMPLES = auto()  # the mass of the sample space: an expectation is a sum divided by it
@@ -35,7 +35,6 @@ class Kind(IntEnum):
     CALL = auto()  # an unnamed function, or a derivative of one
     SUM = auto()  # of the connected monomial p over the bound indices
     PRODUCT = auto()
-    OPERATOR = auto()  # an integral, a limit or a series of the monomial p, with limits q, …
     ARRAY = auto()  # the matrix with entry p at the two bound indices
     INVERSE = auto()  # of the array p, at row q and column r
     POWER = auto()  # of the array p to the integer s, at row q and column r
@@ -50,6 +49,10 @@ class Variable(NamedTuple):
     random: bool = False
     symmetric: bool = False
     copy: int = 0  # tells the variable of an `At` from the symbol of the same name outside
+
+    def copied(self) -> Variable:
+        """A variable like this one, of which nothing is known."""
+        return self._replace(copy=next(workspace().serials) + 1)
 
 
 class Atom(int):
@@ -185,6 +188,12 @@ class Poly:
     def height(self) -> int:
         return max([atom.height for monomial in self.terms for atom, _ in monomial], default=0)
 
+    @property
+    def sides(self) -> tuple[Poly, Poly]:
+        """Two forms with this difference, and no minus signs."""
+        left = Poly({monomial: c for monomial, c in self.terms.items() if c > 0})
+        return left, left - self
+
     def coefficient(self, atom: Atom) -> Number:
         """That of the term which is `atom` alone."""
         return self.terms.get(((atom, 1),), 0)
@@ -252,6 +261,20 @@ def raised(monomial: Monomial, exponent: Exponent) -> Monomial:
 
 def without(monomial: Monomial, atom: Atom) -> Monomial:
     return tuple(factor for factor in monomial if factor[0] != atom)
+
+
+def parted(monomial: Monomial, *indices: Atom) -> tuple[Monomial, Monomial]:
+    """The factors with one of the indices, and those with none."""
+    near = tuple([pair for pair in monomial if not pair[0].indices.isdisjoint(indices)])
+    return near, tuple([pair for pair in monomial if pair[0].indices.isdisjoint(indices)])
+
+
+def coefficients(poly: Poly, atom: Atom) -> dict[Exponent, Poly]:
+    """The coefficient of each power of an atom, in which the atom may still occur deeper down."""
+    found: dict[Exponent, dict[Monomial, Number]] = {}
+    for monomial, c in poly.terms.items():
+        found.setdefault(dict(monomial).get(atom, 0), {})[without(monomial, atom)] = c
+    return {exponent: Poly(terms) for exponent, terms in found.items()}
 
 
 def term(monomial: Monomial, coefficient: Number = _UNIT) -> Poly:

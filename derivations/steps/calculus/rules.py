@@ -18,7 +18,7 @@ Differential = Callable[[Term], Term]
 LINEARITY = "linearity"
 CHAIN = "chain rule"
 DEFINITION = "by definition"
-KINKS = ("abs", "sign", "floor", "ceil", "max", "min", "relu")
+_NOUNS = {"log": "logarithm", "exp": "exponential"}
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,8 @@ class Rules:
             case t.Hadamard((first, *others)) if term.shape[1] == 1:
                 rest = t.Hadamard(tuple(others)) if len(others) > 1 else others[0]
                 pairs = [pair for pair in ((first, rest), (rest, first)) if self.varies(pair[1])]
-                return t.add(
-                    *(t.mul(t.Diag(held), d(part)) for held, part in pairs)
-                ), "product rule"
+                parts = tuple(t.mul(t.Diag(held), d(part)) for held, part in pairs)
+                return t.add(*parts), "product rule"
             case t.Div(top, bottom):
                 return self._quotient(top, bottom, d)
             case t.Pow(t.Norm(arg, "" | "2" | "F"), t.Num(2)):
@@ -90,11 +89,11 @@ class Rules:
                 (power,) = [part for part in arg.terms if part != t.ONE]
                 inverse = t.Pow(t.E, u) if isinstance(power, t.Pow) else t.call("exp", u)
                 return t.Div(d(self.algebra.tidy(t.Neg(u))), t.add(t.ONE, inverse)), CHAIN
-            case t.Apply(name, (arg,)) if name not in KINKS:
+            case t.Apply(name, (arg,)) if not t.FUNCTIONS[name].has_kinks:
                 return self._function(term, arg, d)
             case t.Call(_, (arg,)) if term.shape == arg.shape != t.SCALAR:
                 return self._function(term, arg, d)
-            case t.Apply(name) if t.FUNCTIONS[name].expansion and name not in KINKS:
+            case t.Apply(name) if t.FUNCTIONS[name].expansion and not t.FUNCTIONS[name].has_kinks:
                 return d(_expansion(term)), DEFINITION
             case t.Var() | t.Call() if (meaning := self.meaning(term)) != term:
                 return d(meaning), DEFINITION
@@ -157,9 +156,7 @@ class Rules:
             return self._entrywise(term, d), CHAIN
         row = t.FUNCTIONS[term.name]
         if row.derivative:
-            noun = {"log": "logarithm", "exp": "exponential"}.get(
-                term.name, f"function {term.name}"
-            )
+            noun = _NOUNS.get(term.name, f"function {term.name}")
             return t.mul(row.derivative(arg), d(arg)), self._chain(arg, noun)
         if row.expansion:
             return d(_expansion(term)), DEFINITION
@@ -251,16 +248,14 @@ def _is_ramp(term: Term) -> bool:
 
 
 def _obstacle(term: Term) -> str:
-    match term:
-        case t.Call(name):
-            return f"the function {name} is not defined: add a given such as '{name}(z) = ...'"
-        case (
-            t.Norm()
-            | t.Cases()
-            | t.Apply("abs" | "sign" | "floor" | "ceil" | "max" | "min" | "relu")
-        ):
-            return (
-                f"{t.to_text(term)} may have kinks, and a minimum at a kink is no stationary "
-                "point: write a smooth loss"
-            )
+    if isinstance(term, t.Call):
+        name = term.name
+        return f"the function {name} is not defined: add a given such as '{name}(z) = ...'"
+    if isinstance(term, t.Norm | t.Cases) or (
+        isinstance(term, t.Apply) and t.FUNCTIONS[term.name].has_kinks
+    ):
+        return (
+            f"{t.to_text(term)} may have kinks, and a minimum at a kink is no stationary "
+            "point: write a smooth loss"
+        )
     return f"there is no rule to differentiate {t.to_text(term)}"
