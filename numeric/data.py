@@ -121,11 +121,11 @@ def _refuse(name: str, wrong: NDArray[np.bool_], fault: str, first_row: int = 0)
         raise DataError(f"{name} {fault}" + f" in {where}" * bool(where))
 
 
+@np.errstate(all="ignore")
 def require_finite(values: Mapping[str, Any], first_row: int = 0) -> None:
     for name, value in values.items():
         arrays = [] if is_lazy(value) else parts(value)
-        floats = [array for array in arrays if array.dtype.kind == "f" and array.size]
-        if all(np.isfinite(array.min()) and np.isfinite(array.max()) for array in floats):
+        if all(np.isfinite(array.sum()) for array in arrays if array.dtype.kind == "f"):
             continue
         table = np.column_stack(arrays).astype(float) if len(arrays) > 1 else arrays[0]
         _refuse(name, np.isnan(table), "is NaN", first_row)

@@ -53,7 +53,7 @@ def descend(
     _check_options(objective, rate, steps, batch)
     problem, search = Unbounded(objective), None
     with np.errstate(all="ignore"):
-        first = problem.point(problem.start())[0] if start is None else objective.flat(start)
+        first = problem.point(problem.start().free)[0] if start is None else objective.flat(start)
         if not np.isfinite(objective.loss(first)):
             raise DataError("the loss is not finite at the start")
         if batch is not None and batch < objective.rows:
@@ -68,7 +68,7 @@ def descend(
                 objective, _plain(first, rate, (objective for _ in count())), steps, 1
             )
         else:
-            search = Search(problem, problem.free(first), quasi_newton=False)
+            search = Search(problem, problem.at(problem.free(first)), quasi_newton=False)
             places = enumerate(islice(search, steps + 1))
             visits = ((number, problem.point(p.free)[0], p.loss) for number, p in places)
         record, ending = _followed(visits, rate, loss_change)
@@ -115,7 +115,7 @@ def _scaled_stochastic(
     for step, batch in enumerate(batches, start=1):
         yield problem.point(free)[0]
         if step.bit_count() == 1:
-            loss = problem.both(free)[0]
+            loss = problem.at(free).loss
             basis = scale_at(problem, free, loss, sampled=True).basis
         move = basis.T @ Unbounded(batch).gradient(free) / (1 + 2 * len(free) / size + step / 2)
         # One row of great leverage must not throw the point far beyond what the loss allows.

@@ -24,6 +24,8 @@ BATCH = 512 * ROWS
 """As many rows as int64 can sum."""
 DEEPEST = 8
 """A number 2¹¹⁵ times smaller than the largest in its column starts to lose bits."""
+LEAST_EXPONENT = -1000
+"""Below this, the factor that scales a column to its first limb would overflow."""
 
 Floats = NDArray[np.float64]
 
@@ -91,28 +93,27 @@ def _exponents(table: Raw) -> NDArray[np.int64]:
     largest = np.max(
         [np.abs(piece, dtype=float, order="C").max(axis=1) for piece in pieces], axis=0
     )
-    return np.asarray(np.frexp(largest)[1], dtype=np.int64)
+    return np.maximum(np.frexp(largest)[1], LEAST_EXPONENT, dtype=np.int64)
 
 
 def _cut(table: Raw, exponents: NDArray[np.int64], depth: int) -> Limbs:
     """The last limb keeps whatever is left, so it need not be whole."""
-    powers = (BITS - exponents[:, None]).astype(np.int32)
+    scales = np.ldexp(1.0, BITS - exponents[:, None])
     low = None
     if table.dtype.kind in "iu" and exponents.max() > 53:
-        low = np.ldexp((table & 2047).astype(float), powers)
+        low = (table & 2047) * scales
         table = table - (table & 2047)
     digits = np.empty((depth, *table.shape))
-    digits[0] = table
-    np.ldexp(digits[0], powers, out=digits[0])
+    rest = digits[-1]
+    rest[:] = table
+    rest *= scales
     for k in range(depth - 1):
-        whole = np.rint(digits[k])
-        np.subtract(digits[k], whole, out=digits[k + 1])
-        digits[k] = whole
+        rest -= np.rint(rest, out=digits[k])
         if low is not None and not k:
-            digits[1] += low
-        if not digits[k + 1].any():
+            rest += low
+        if not rest.any():
             return Limbs(digits[: k + 1], exponents)
-        digits[k + 1] *= BASE
+        rest *= BASE
     return Limbs(digits, exponents)
 
 

@@ -10,11 +10,12 @@ import numpy as np
 
 from numeric.objective import Objective
 from numeric.runtime import Array
-from numeric.scaling import Scale, Unbounded, scale_at
+from numeric.scaling import Place, Scale, Unbounded, scale_at
 
 PRECISION = 1e-13
 """A step is negligible at this share of the one that would double the loss."""
 ROUNDING = 1e-14
+SHORT = 1e-5
 PATIENCE = 4
 STEPS_PER_SCALE = {False: 20, True: 300}
 UNBOUNDED = "the loss falls without bound"
@@ -24,26 +25,19 @@ NO_MINIMUM = (
 )
 
 
-@dataclass(frozen=True)
-class Place:
-    free: Array
-    loss: float
-    gradient: Array
-
-
 @dataclass
 class Search:
     """Iterate over it for the places visited. `outcome` then says how it ended."""
 
     problem: Unbounded
-    start: Array
+    start: Place
     quasi_newton: bool
     outcome: str = "stopped"
     message: str = "the steps ran out"
     flat: Array = field(default_factory=lambda: np.empty((0, 0)))
 
     def __iter__(self) -> Iterator[Place]:
-        place = first = Place(self.start, *self.problem.both(self.start))
+        place = first = self.start
         recent, sampled = [place], True
         scales: list[Scale] = []
         yield place
@@ -111,17 +105,25 @@ class Search:
             free = place.free + length * step
             if np.array_equal(free, place.free):
                 break
-            loss, gradient = self.problem.both(free)
-            ahead, rise = gradient @ step, loss - place.loss
+            reached = self.moved(place, free)
+            ahead, rise = reached.gradient @ step, reached.loss - place.loss
             is_level = rise <= 100 * ROUNDING * abs(place.loss) and ahead <= -0.9 * slope
             if not (np.isfinite(rise + ahead) and (rise <= 1e-4 * length * slope or is_level)):
                 high = length
             else:
-                low, found = length, (length, Place(free, loss, gradient))
+                low, found = length, (length, reached)
                 if ahead >= 0.7 * slope:
                     break
             length = 4 * length if high == np.inf else (low + high) / 2 if low else high / 4
         return found
+
+    def moved(self, place: Place, free: Array) -> Place:
+        """BFGS spares itself the loss after a step so short that only rounding could change it."""
+        step = free - place.free
+        is_level = abs(place.gradient @ step) <= ROUNDING * abs(place.loss)
+        if self.quasi_newton and is_level and np.all(abs(step) <= SHORT * abs(free)):
+            return Place(free, place.loss, self.problem.gradient(free))
+        return self.problem.at(free)
 
     def slopes_along(self, place: Place, scale: Scale) -> bool:
         """Whether the loss still falls in a direction that seemed flat."""
@@ -133,7 +135,7 @@ class Search:
         """Whether the last steps were long, and one more like them would do no harm."""
         level = place.loss + ROUNDING * abs(place.loss)
         is_moving = np.any(abs(drift) > 1e-3 * abs(place.free).max())
-        return bool(is_moving and self.problem.both(place.free + drift)[0] <= level)
+        return bool(is_moving and self.problem.at(place.free + drift).loss <= level)
 
 
 def _has_flattened(first: tuple[Place, Scale], last: tuple[Place, Scale]) -> bool:

@@ -49,7 +49,6 @@ class Model:
         self,
         loss: Expr,
         gradient: Mapping[str, Expr],
-        hessian: Expr | None,
         bounds: Bounds,
         definite: Sequence[str],
         maximize: bool,
@@ -62,7 +61,7 @@ class Model:
         self.inputs = tuple(name for name in signature.ranges if name not in gradient)
         self.bind = Binder.of(signature, [*self.inputs, *signature.sizes])
         self.bind_with_point = Binder.of(signature, [*signature.ranges, *signature.sizes])
-        self.expressions = loss, gradient, hessian
+        self.expressions = loss, gradient
 
     def forms(self, formulas: Mapping[str, Expr]) -> dict[str, Expr]:
         return {name: index_form(f, self.signature.lengths) for name, f in formulas.items()}
@@ -86,12 +85,6 @@ class Model:
     @cached_property
     def both(self) -> Program:
         return compiled(self.loss_form | self.gradient_forms, self.signature.ranges)
-
-    @cached_property
-    def hessian(self) -> Program | None:
-        if (hessian := self.expressions[2]) is None or self.bounds or self.definite:
-            return None
-        return compiled(self.forms({"the Hessian": hessian}), self.signature.ranges)
 
     @cached_property
     def tall(self) -> list[str]:
@@ -234,8 +227,3 @@ class Objective:
     def both(self, flat: Array) -> tuple[float, Array]:
         numbers = self.run(self.model.both, flat, 1 + len(self.spread))
         return float(numbers[0]), np.asarray(np.bincount(self.spread, numbers[1:]))
-
-    def hessian(self, flat: Array) -> Array | None:
-        if self.model.hessian is None:
-            return None
-        return self.run(self.model.hessian, flat, len(flat) ** 2).reshape(len(flat), -1)

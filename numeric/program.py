@@ -1,6 +1,7 @@
 """Formulas in index form as a Python function, made by `lambdify` with our printer."""
 
 import ast
+import inspect
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -16,14 +17,7 @@ from numeric.printer import Printer
 from numeric.signature import Range
 from numeric.stability import stabilized
 
-HELPERS: dict[str, Callable[..., Any]] = {
-    "sigmoid": runtime.sigmoid,
-    "softplus": runtime.softplus,
-    "logsumexp": runtime.logsumexp,
-    "logdet": runtime.logdet,
-    "linear_solve": runtime.linear_solve,
-    "position": runtime.position,
-}
+HELPERS: dict[str, Callable[..., Any]] = dict(inspect.getmembers(runtime, inspect.isfunction))
 
 
 class SingularError(DataError, ZeroDivisionError):

@@ -3,36 +3,34 @@
 Each is copied into the generated source that needs it, so each stands on NumPy alone.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
 
-def sigmoid(t: Array) -> Array:
+def sigmoid(t: Array) -> Any:
     """1 / (1 + exp(-t)), without overflow."""
-    value: Array = 1 / (1 + np.exp(np.minimum(-t, 709)))
-    return value
+    return 1 / (1 + np.exp(np.minimum(-t, 709)))
 
 
-def softplus(t: Array) -> Array:
+def softplus(t: Array) -> Any:
     """log(1 + exp(t)), without overflow."""
-    value: Array = np.maximum(t, 0) + np.log1p(np.exp(-np.abs(t)))
-    return value
+    return np.maximum(t, 0) + np.log1p(np.exp(-np.abs(t)))
 
 
-def logsumexp(t: Array, axis: int) -> Array:
+def logsumexp(t: Array, axis: int) -> Any:
     """log(sum(exp(t))), without overflow."""
     top = np.max(t, axis=axis, keepdims=True)
-    value: Array = np.log(np.sum(np.exp(t - top), axis=axis)) + np.squeeze(top, axis)
-    return value
+    return np.log(np.sum(np.exp(t - top), axis=axis)) + np.squeeze(top, axis)
 
 
-def logdet(matrix: Array) -> Array:
+def logdet(matrix: Array) -> Any:
     """log(det(matrix)), without overflow."""
     sign, magnitude = np.linalg.slogdet(matrix)
-    value: Array = np.log(sign) + magnitude
-    return value
+    return np.log(sign) + magnitude
 
 
 def linear_solve(matrix: Array, right: Array) -> Array:

@@ -25,6 +25,13 @@ SAMPLE_ROWS = 4000
 
 
 @dataclass(frozen=True)
+class Place:
+    free: Array
+    loss: float
+    gradient: Array
+
+
+@dataclass(frozen=True)
 class Unbounded:
     """The objective in free coordinates: a logarithm for one bound, a logit for two."""
 
@@ -50,16 +57,16 @@ class Unbounded:
         has_low, has_high = map(np.isfinite, self.objective.limits)
         return [has_low & has_high, has_low, has_high]
 
-    def both(self, free: Array) -> tuple[float, Array]:
+    def at(self, free: Array) -> Place:
         point, slopes = self.point(free)
         loss, gradient = self.objective.both(point)
-        return loss, gradient * slopes
+        return Place(free, loss, gradient * slopes)
 
     def gradient(self, free: Array) -> Array:
         point, slopes = self.point(free)
         return self.objective.gradient(point) * slopes
 
-    def start(self) -> Array:
+    def start(self) -> Place:
         """Zero, unless the loss is undefined there, or an unknown has no pull on it."""
         random = np.random.default_rng(0)
         other = {
@@ -70,12 +77,11 @@ class Unbounded:
         }
         nudged = self.objective.flat(other)
         defined = []
-        for free in (0 * nudged, nudged, 20 * nudged):
-            loss, gradient = self.both(free)
-            if np.isfinite(loss) and np.isfinite(gradient).all():
-                if all(map(np.any, self.objective.split(gradient).values())):
-                    return free
-                defined.append(free)
+        for place in map(self.at, (0 * nudged, nudged, 20 * nudged)):
+            if np.isfinite(place.loss) and np.isfinite(place.gradient).all():
+                if all(map(np.any, self.objective.split(place.gradient).values())):
+                    return place
+                defined.append(place)
         if not defined:
             raise DataError("the loss is not finite at any of the starting points tried")
         return defined[0]
@@ -105,9 +111,6 @@ def scale_at(problem: Unbounded, free: Array, loss: float, sampled: bool) -> Sca
     if sampled and objective.rows > 2 * rows and objective.model.batch_gradient:
         chosen = np.random.default_rng(0).integers(objective.rows, size=rows)
         problem = Unbounded(objective.batch(chosen))
-        hessian = None
-    else:
-        hessian = objective.hessian(free)
     here = problem.gradient(free)
     reach = PROBE * np.sqrt(abs(loss)) or PROBE
 
@@ -117,13 +120,8 @@ def scale_at(problem: Unbounded, free: Array, loss: float, sampled: bool) -> Sca
     def bend(step: Array) -> float:
         return sum(objective.loss(problem.point(free + s)[0]) - loss for s in (step, -step))
 
-    if hessian is None or not np.all(np.isfinite(hessian)) or not np.all(hessian.diagonal() > 0):
-        units, columns = zip(
-            *(_unit(response, free, j, reach) for j in range(len(free))), strict=True
-        )
-        return _whitened(response, bend, free, np.array(units), np.array(columns).T, reach)
-    own = hessian.diagonal() ** -0.5
-    return _whitened(response, bend, free, own, hessian * own, reach)
+    units, columns = zip(*(_unit(response, free, j, reach) for j in range(len(free))), strict=True)
+    return _whitened(response, bend, free, np.array(units), np.array(columns).T, reach)
 
 
 def _unit(

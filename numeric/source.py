@@ -64,7 +64,7 @@ def _bare(helper: Callable[..., Any]) -> str:
     function.returns = None
     for argument in function.args.args:
         argument.annotation = None
-    return re.sub(r"value: Array = (.*)\n\s*return value", r"return \1", ast.unparse(function))
+    return ast.unparse(function)
 
 
 class _Writer:

@@ -44,6 +44,12 @@ def test_lines_on_hard_abscissas(kind, solvers, exact_fit):
             assert_13_digits(list(solvers[form](X=x, y=y, lambda_=0).values()), exact)
 
 
+@pytest.mark.parametrize("unit", [5e-324, 1e-305, 1e307])
+def test_a_slope_at_the_ends_of_float64(unit, solvers, exact_fit):
+    x, y = unit * np.array([1, 2, 4, 9]), unit * np.array([3, 1, 8, 7])
+    assert_13_digits([solvers["raw"](x=x, y=y)["w"]], exact_fit([x, np.ones(4)], y)[:1])
+
+
 @pytest.mark.parametrize("kind", ["seconds", "nanoseconds"])
 def test_weights_and_squares_of_timestamps(kind, solvers, exact_fit):
     x = ABSCISSAS[kind][:300]
