@@ -182,10 +182,10 @@ class Binder:
             if len(array.shape) != len(dimensions):
                 array = _reshaped(name, array, len(dimensions))
             values[name] = array
-            for dimension, length in zip(dimensions, array.shape, strict=True):
+            for axis, length in enumerate(array.shape):
                 if not length:
-                    raise DataError(f"{name} has no {'columns' if len(array) else 'rows'}")
-                if dimension is not None:
+                    raise DataError(f"{name} has no {'columns' if axis else 'rows'}")
+                if dimension := dimensions[axis]:
                     size, extra = dimension
                     known = values.setdefault(size, length - extra) if size else 0
                     if known + extra != length:

@@ -41,12 +41,12 @@ def moments_in_floats(design: Design) -> Moments:
         sums[0] = abs(shift) + abs(means - shift)
     # Beside its own size, a sum of terms of both signs errs like a random walk. Its steps grow with
     # the offset by a `share`: a little for the data's last bit, and fully for rounded products.
-    walks = np.square(means) * (total * share) + sums.diagonal()
+    walks = means * means * (total * share) + sums.diagonal()
     steps = walks * (4 * unit / rows) + UNDERFLOW
     scatter[0] = means
     scatter[0, 0] = sums[0, 0] = total
     walks[0] = 1 / total
-    return Estimate(scatter, np.square(sums) * unit + walks[:, None].dot(steps[None]))
+    return Estimate(scatter, sums * sums * unit + walks[:, None].dot(steps[None]))
 
 
 def _fits_floats(array: Raw) -> bool:

@@ -57,7 +57,8 @@ class FloatSolver:
             errors = solve(np.sqrt(residual)[:, None] * _probes(size))
             variance = np.vecdot(errors, errors)
         else:
-            variance = np.square(solve(_identity(size))).dot(residual)
+            inverse = solve(_identity(size))
+            variance = (inverse * inverse).dot(residual)
         if size > MANY:
             units = abs(matrix.value.diagonal())
             self.error = (self.error or 0.0) + float(np.max(units @ variance / (units @ (x * x))))
