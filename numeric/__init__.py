@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from numeric.errors import FormulaError as FormulaError
     from numeric.errors import NumericError as NumericError
     from numeric.errors import RankWarning as RankWarning
+    from numeric.evaluation import evaluate as evaluate
     from numeric.formulas import Formulas as Formulas
-    from numeric.objective import evaluate as evaluate
     from numeric.solution import Solution as Solution
     from numeric.solver import Solver as Solver
     from numeric.statistics import Statistics as Statistics
@@ -37,7 +37,7 @@ _MODULES = {
     "Solution": "solution",
     "Solver": "solver",
     "Statistics": "statistics",
-    "evaluate": "objective",
+    "evaluate": "evaluation",
     "expression_from_text": "storage",
     "expression_to_text": "storage",
 }

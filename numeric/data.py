@@ -149,6 +149,16 @@ def floats(values: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
+def finite_floats(values: Mapping[str, Any]) -> dict[str, Any]:
+    require_finite(converted := floats(values))
+    return converted
+
+
+def plain(value: Any) -> Any:
+    """A copy of an array, or a Python float."""
+    return np.array(value, dtype=float) if np.ndim(value) else float(value)
+
+
 @dataclass(frozen=True)
 class Binder:
     """Checks data against shapes. A dimension is a size, or None, plus a whole number."""

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sympy import Basic, Expr, Symbol
+from sympy import Expr, Symbol
 
-from numeric.data import Binder, floats, require_finite
+from numeric.data import Binder, finite_floats, plain
 from numeric.entries import index_form, named
 from numeric.errors import DataError, FormulaError
 from numeric.indices import Axis, Entry, Over, Total, free_axes, mapped
@@ -21,25 +21,6 @@ from numeric.signature import signature_of
 Bounds = Mapping[str, tuple[float | None, float | None]]
 LOSS = "the loss"
 ALL_ROWS = "the number of all rows"
-
-
-def evaluate(expression: Basic, /, **data: Any) -> Any:
-    """An expression's value in float64, computed as it is written.
-
-    >>> from sympy import MatrixSymbol
-    >>> evaluate(MatrixSymbol("X", 2, 2) * MatrixSymbol("w", 2, 1), X=[[1, 2], [3, 4]], w=[1, 1])
-    array([3., 7.])
-    """
-    signature = signature_of([expression])
-    program = compiled({"the value": index_form(expression, signature.lengths)}, signature.ranges)
-    values = floats(Binder.of(signature, program.arguments)(data))
-    require_finite(values)
-    return plain(program(values)[0])
-
-
-def plain(value: Any) -> Any:
-    """A copy of an array, or a Python float."""
-    return np.array(value, dtype=float) if np.ndim(value) else float(value)
 
 
 class Model:
@@ -61,18 +42,11 @@ class Model:
         self.inputs = tuple(name for name in signature.ranges if name not in gradient)
         self.bind = Binder.of(signature, [*self.inputs, *signature.sizes])
         self.bind_with_point = Binder.of(signature, [*signature.ranges, *signature.sizes])
-        self.expressions = loss, gradient
+        self.loss_form = self.forms({LOSS: loss})
+        self.gradient_forms = self.forms({f"gradient of {n}": g for n, g in gradient.items()})
 
     def forms(self, formulas: Mapping[str, Expr]) -> dict[str, Expr]:
         return {name: index_form(f, self.signature.lengths) for name, f in formulas.items()}
-
-    @cached_property
-    def loss_form(self) -> dict[str, Expr]:
-        return self.forms({LOSS: self.expressions[0]})
-
-    @cached_property
-    def gradient_forms(self) -> dict[str, Expr]:
-        return self.forms({f"gradient of {name}": g for name, g in self.expressions[1].items()})
 
     @cached_property
     def loss(self) -> Program:
@@ -109,8 +83,7 @@ class Model:
 
     def on(self, data: Mapping[str, Any], point: Mapping[str, Any] | None = None) -> "Objective":
         bound = self.bind(data) if point is None else self.bind_with_point({**data, **point})
-        values = floats(bound)
-        require_finite(values)
+        values = finite_floats(bound)
         sizes = {named(size): values[size] for size in self.signature.sizes}
         shapes = {
             name: tuple(int(size.xreplace(sizes)) for size in self.signature.shape(name))

@@ -114,12 +114,6 @@ class Solver:
         objective = self._model.on(data, point)
         return self._model.sign * objective.loss(objective.flat(point))
 
-    def gradient_at(self, point: Mapping[str, Any], /, **data: Any) -> dict[str, Any]:
-        from numeric.objective import plain
-
-        values = self._model.gradient(self._model.on(data, point).values)
-        return dict(zip(self.unknowns, map(plain, values), strict=True))
-
     def descend(
         self,
         data: Mapping[str, Any],

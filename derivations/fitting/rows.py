@@ -6,7 +6,7 @@ from typing import IO
 
 import numpy as np
 
-from numeric.tables import Columns
+from numeric.tables import Columns, joined
 
 CELLS_IN_MEMORY = 1_000_000
 MOST_CELLS_IN_MEMORY = 16_000_000
@@ -39,7 +39,7 @@ class Rows:
         return len(self._lengths) > 1
 
     def whole(self) -> Columns:
-        return _joined(list(self))
+        return joined(list(self))
 
     def gather(self) -> None:
         """Make it one batch, in memory."""
@@ -54,7 +54,7 @@ class Rows:
         chosen = np.random.default_rng(0).integers(edges[:-1], edges[1:])
         ends = np.cumsum(self._lengths)
         parts = np.split(chosen, np.searchsorted(chosen, ends[:-1]))
-        return _joined(
+        return joined(
             [
                 {name: column[part - start] for name, column in batch.items()}
                 for batch, part, start in zip(self, parts, ends - self._lengths, strict=True)
@@ -69,17 +69,11 @@ def _batches(chunks: Iterable[Columns]) -> Iterator[Columns]:
         width = len(chunk)
         room = min(CELLS_IN_MEMORY * max(1, width / 50) ** 2, MOST_CELLS_IN_MEMORY)
         if sum(map(_length, held)) * width > room:
-            yield _joined(held)
+            yield joined(held)
             held = []
         held.append(chunk)
-    yield _joined(held)
+    yield joined(held)
 
 
 def _length(columns: Columns) -> int:
     return len(next(iter(columns.values())))
-
-
-def _joined(parts: list[Columns]) -> Columns:
-    if len(parts) == 1:
-        return parts[0]
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

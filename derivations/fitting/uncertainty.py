@@ -4,7 +4,7 @@ import operator
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from itertools import chain, islice
 from typing import Any
 
@@ -12,8 +12,8 @@ import numpy as np
 import sympy as sp
 from sympy.matrices.expressions import DiagMatrix
 
-from derivations.fitting.model import PENALTY, Array, Data, Model, Point
-from numeric import DataError, Formulas, NumericError, RankWarning, Solution
+from derivations.fitting.model import PENALTY, WEIGHTS, Array, Data, Model, Point
+from numeric import DataError, Formulas, NumericError, RankWarning, Solution, Solver
 
 JACKKNIFE_GROUPS = 20
 
@@ -45,8 +45,7 @@ def streamed(formulas: Formulas, chunks: Iterable[Mapping[str, Any]], **numbers:
 
 def solve_with_curvature(model: Model, chunks: Iterable[Data]) -> Solution:
     """Least squares and all that its errors need, from one pass over the rows."""
-    extra = _curvature(model.options.intercept, "a" in model.solver.inputs).formulas
-    formulas = Formulas({**(model.solver.solution or {}), **extra})
+    formulas = _with_curvature(model.solver, model.options.intercept)
     rows = ({k: v for k, v in model.inputs(data).items() if k != PENALTY} for data in chunks)
     return streamed(formulas, rows, lambda_=_penalty(model))
 
@@ -63,7 +62,7 @@ def curvature_at(model: Model, point: Point, chunks: Iterable[Data]) -> Solution
         rows = {"X": model.design(data.features), "y": data.target}
         return rows if weights is None else rows | {"a": weights}
 
-    formulas = _curvature(model.options.intercept, is_logistic or "a" in model.solver.inputs)
+    formulas = _curvature(model.options.intercept, is_logistic or WEIGHTS in model.solver.inputs)
     numbers = {**point, "w": np.ravel(point["w"]), PENALTY: _penalty(model)}
     try:
         return streamed(formulas, map(inputs, chunks), **numbers)
@@ -100,6 +99,12 @@ def from_curvature(model: Model, found: Point | None, count: int) -> Uncertainty
 def _penalty(model: Model) -> float:
     """The logistic loss is a log-likelihood, while the squared loss is twice one."""
     return (model.options.ridge or 0) * (1 if model.is_least_squares else 2)
+
+
+@lru_cache(maxsize=8)
+def _with_curvature(solver: Solver, intercept: bool) -> Formulas:
+    extra = _curvature(intercept, WEIGHTS in solver.inputs).formulas
+    return Formulas({**(solver.solution or {}), **extra})
 
 
 @cache

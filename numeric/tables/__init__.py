@@ -9,11 +9,11 @@ from pathlib import Path
 
 from numeric.tables.delimited import DelimitedTable
 from numeric.tables.parquet import ParquetTable
-from numeric.tables.table import Columns, Progress, Table, TableError
+from numeric.tables.table import Columns, Progress, Table, TableError, joined
 from numeric.tables.workbook import WorkbookTable
 from numeric.tables.writing import csv_text
 
-__all__ = ["Columns", "Progress", "Table", "TableError", "csv_text", "open_table"]
+__all__ = ["Columns", "Progress", "Table", "TableError", "csv_text", "joined", "open_table"]
 
 
 def open_table(path: str | Path, heading: str, decimal: str | None = None) -> Table:

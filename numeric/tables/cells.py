@@ -25,6 +25,10 @@ ASCII = {ord("−"): "-"} | {
 }
 
 
+def _trimmed(cell: str) -> str:
+    return (cell if cell.isascii() else cell.translate(ASCII)).strip()
+
+
 def number(cell: object, decimal: str = ".") -> int | float | None:
     """The finite number in `cell`, or None.
 
@@ -32,7 +36,7 @@ def number(cell: object, decimal: str = ".") -> int | float | None:
     (1234.5, -12, None, None)
     """
     if isinstance(cell, str):
-        text = (cell if cell.isascii() else cell.translate(ASCII)).strip()
+        text = _trimmed(cell)
         if not SPELLINGS[decimal].fullmatch(text):
             return TRUTH.get(text.lower())
         text = text.translate(PLAIN[decimal])
@@ -51,13 +55,14 @@ def decimal_marks(cells: Iterable[object]) -> tuple[str | None, list[str]]:
     votes = dict.fromkeys(OTHER_MARK, 0)
     ambiguous = []
     for cell in cells:
-        point, comma = number(cell, "."), number(cell, ",")
-        if point == comma:
+        if not isinstance(cell, str):
             continue
-        if point is None or comma is None:
-            votes["," if point is None else "."] += 1
-        else:
-            ambiguous.append(str(cell))
+        text = _trimmed(cell)
+        point, comma = SPELLINGS["."].fullmatch(text), SPELLINGS[","].fullmatch(text)
+        if bool(point) != bool(comma):
+            votes["." if point else ","] += 1
+        elif point and ("." in text or "," in text):
+            ambiguous.append(cell)
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None, ambiguous
 
 
@@ -66,11 +71,9 @@ def is_blank(cell: object) -> bool:
 
 
 def is_text(cell: object) -> bool:
-    return (
-        isinstance(cell, str)
-        and not is_blank(cell)
-        and all(number(cell, mark) is None for mark in OTHER_MARK)
-    )
+    text = _trimmed(cell) if isinstance(cell, str) else ""
+    is_number = SPELLINGS["."].fullmatch(text) or SPELLINGS[","].fullmatch(text)
+    return bool(text) and not is_number and text.lower() not in TRUTH
 
 
 def complaint(cell: object, decimal: str) -> str:

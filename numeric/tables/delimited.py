@@ -18,7 +18,6 @@ import numpy as np
 from charset_normalizer import from_bytes
 from numpy.typing import NDArray
 
-from numeric.tables.cells import is_blank
 from numeric.tables.sheet import SAMPLE_ROWS, Row, Sheet, has_heading, header_place
 from numeric.tables.table import TableError, folded
 
@@ -46,9 +45,8 @@ class DelimitedTable(Sheet):
     def _chunks(self, places: Sequence[int]) -> Iterator[tuple[list[NDArray[Any]], float]]:
         decimal = self.decimal_mark(places)
         size = self.path.stat().st_size
-        last: Row = (0, [])
         with self._open() as file:
-            header = csv.reader(file, delimiter=self.delimiter, skipinitialspace=True)
+            header = _reader(file, self.delimiter)
             while header.line_num < self.header_row:
                 next(header)
             done = header.line_num
@@ -56,21 +54,19 @@ class DelimitedTable(Sheet):
                 arrays = self._quickly(block, places, decimal) if size > WORTH_PANDAS else None
                 if arrays:
                     done += len(arrays[0])
-                    rows = _sample([block.rstrip("\n").rpartition("\n")[2]], self.delimiter)
-                    last = (done, rows[0][1])
+                    last_line = block[block.rfind("\n", 0, -1) + 1 :]
+                    for _, cells in _sample([last_line], self.delimiter):
+                        self.last = done, cells
                 else:
                     rows, done = self._rows(block, file, done)
-                    last = next((r for r in reversed(rows) if not all(map(is_blank, r[1]))), last)
                     arrays = self.numbers(rows, places, decimal)
                 yield arrays, file.buffer.tell() / size
-        self.refuse_totals(*last)
+        self.refuse_totals()
 
     def _rows(self, block: str, rest: Iterable[str], done: int) -> tuple[list[Row], int]:
         """The rows of `block`, whose last quoted cell may run on, and the lines now done."""
         lines = io.StringIO(block).readlines()
-        reader = csv.reader(
-            chain(lines, rest, ["\n"]), delimiter=self.delimiter, skipinitialspace=True
-        )
+        reader = _reader(chain(lines, rest, ["\n"]), self.delimiter)
         rows: list[Row] = []
         while reader.line_num < len(lines):
             row = done + reader.line_num + 1
@@ -100,10 +96,11 @@ class DelimitedTable(Sheet):
 
         if "\0" in block:  # pandas would end the cell there.
             return None
+        data = block.encode()
         try:
             with warnings.catch_warnings(action="ignore"):
                 frame = pd.read_csv(
-                    io.BytesIO(block.encode()),
+                    io.BytesIO(data),
                     sep=self.delimiter,
                     decimal=decimal,
                     header=None,
@@ -112,7 +109,7 @@ class DelimitedTable(Sheet):
                 )
         except (ValueError, OverflowError):
             return None
-        lines = block.count("\n") + (not block.endswith("\n"))
+        lines = 1 + np.count_nonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n"))
         if len(frame) != lines or frame.shape[1] < self.width:
             return None
         may_be_short = frame[self.width - 1].isna().any()
@@ -143,9 +140,13 @@ def _encoding(path: Path, heading: str) -> str:
     return "utf-8-sig" if best.encoding == "utf_8" else best.encoding
 
 
+def _reader(lines: Iterable[str], delimiter: str) -> Any:
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
 def _sample(lines: Iterable[str], delimiter: str) -> list[Row]:
     """The rows of `lines`, up to any flaw: that is for the full reading to report."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    reader = _reader(lines, delimiter)
     rows: list[Row] = []
     with suppress(csv.Error):
         rows.extend((reader.line_num, cells) for cells in reader)
@@ -153,16 +154,10 @@ def _sample(lines: Iterable[str], delimiter: str) -> list[Row]:
 
 
 def _delimiter(lines: list[str], heading: str) -> str:
-    """Of the delimiters sniffed in single lines, the one that best lines up header and rows.
+    """The one that best lines up header and rows.
 
-    Sniffing the lines together fails on any title, and takes decimal commas for delimiters.
+    `csv.Sniffer` fails on any title, and takes decimal commas for delimiters.
     """
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(DELIMITERS)
-    sniffed = {";"}  # A single column has no delimiter, and may have decimal commas.
-    for line in lines[:10] + lines[10:][-5:]:
-        with suppress(csv.Error):
-            sniffed.add(sniffer.sniff(line[:500], DELIMITERS).delimiter)
 
     def fit(delimiter: str) -> tuple[bool, bool, int]:
         sample = _sample(lines, delimiter) or [(1, [])]
@@ -170,5 +165,5 @@ def _delimiter(lines: list[str], heading: str) -> str:
         alike = sum(len(cells) == len(header) for _, cells in sample)
         return has_heading(header, heading), len(header) > 1, alike
 
-    candidates = [delimiter for delimiter in DELIMITERS if delimiter in sniffed]
-    return max(candidates, key=fit)
+    text = "".join(lines) + ";"  # A single column has no delimiter, and may have decimal commas.
+    return max((delimiter for delimiter in DELIMITERS if delimiter in text), key=fit)

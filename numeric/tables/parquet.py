@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numeric.extras import import_extra
-from numeric.tables.cells import complaint, number
+from numeric.tables.cells import INT64_LIMIT, complaint, number
 from numeric.tables.table import CHUNK_CELLS, Table, TableError
 
 
@@ -42,7 +42,8 @@ class ParquetTable(Table):
     def _numbers(self, column: Any, name: str, done: int) -> NDArray[Any]:
         array: NDArray[Any] = column.to_numpy(zero_copy_only=False)
         if array.dtype.kind in "biuf" and np.isfinite(array).all():
-            return array.astype(np.int64 if np.can_cast(array.dtype, np.int64) else np.float64)
+            is_whole = array.dtype.kind != "f" and int(array.max(initial=0)) < INT64_LIMIT
+            return array.astype(np.int64 if is_whole else np.float64)
         cells = [None if cell is None else str(cell) for cell in column.to_pylist()]
         values = [number(cell) for cell in cells]
         if None in values:

@@ -58,6 +58,7 @@ class Sheet(Table):
             raise self.error("there is no header: the first row must name the columns")
         self.body = sample[place + 1 :]
         self.decimal = decimal
+        self.last: Row = (0, [])
         self.width = max(k for k, name in enumerate(names) if name) + 1
         if place:
             self.note(f"the header is row {self.header_row}; what stands above it is not read")
@@ -71,8 +72,8 @@ class Sheet(Table):
     def decimal_mark(self, places: Sequence[int]) -> str:
         """The mark that the columns at `places` show, or else the other columns."""
         mark, ambiguous = decimal_marks(self._sampled(places))
-        mark = self.decimal or mark or decimal_marks(self._sampled(range(self.width)))[0]
-        if mark:
+        others = set(range(self.width)).difference(places)
+        if mark := self.decimal or mark or decimal_marks(self._sampled(others))[0]:
             return mark
         for cell in ambiguous:
             if "," in cell or not self.point_is_usual:
@@ -86,7 +87,7 @@ class Sheet(Table):
     def numbers(
         self, rows: Iterable[Row], places: Sequence[int], decimal: str
     ) -> list[NDArray[Any]]:
-        """The columns at `places`, checked cell by cell."""
+        """The columns at `places`, checked cell by cell. The `last` row with any is kept."""
         columns: list[list[int | float]] = [[] for _ in places]
         for row, cells in rows:
             if all(map(is_blank, cells)):
@@ -102,6 +103,7 @@ class Sheet(Table):
                 if value is None:
                     raise self._bad_cell(row, cells, place, decimal)
                 column.append(value)
+            self.last = row, cells
         return [np.array(column) for column in columns]
 
     def _bad_cell(self, row: int, cells: Sequence[object], place: int, decimal: str) -> TableError:
@@ -110,8 +112,9 @@ class Sheet(Table):
             cause += "; this column holds no numbers (--features chooses the columns)"
         return self.error(f"row {row}, column {self.header[place]!r}: {cause}")
 
-    def refuse_totals(self, row: int, cells: Sequence[object]) -> None:
+    def refuse_totals(self) -> None:
         """A last row of totals would pass for one more observation."""
+        row, cells = self.last
         for cell in cells:
             if isinstance(cell, str) and folded(cell).rstrip(": ") in TOTALS:
                 raise self.error(f"row {row} holds totals ({cell.strip()!r}); {IF_TOTALS}")

@@ -29,6 +29,12 @@ def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
+def joined(chunks: Sequence[Columns]) -> Columns:
+    if len(chunks) == 1:
+        return chunks[0]
+    return {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
+
+
 class Table(ABC):
     """A file with named columns. It holds no open handle, and can be read any number of times."""
 
@@ -71,11 +77,6 @@ class Table(ABC):
             raise self.error("there are no rows below the header")
         if count > 4 and len(names) > 1 and last.all() and np.allclose(sums / 2, last, 1e-9, 0):
             raise self.error(f"the last row holds the totals of the others; {IF_TOTALS}")
-
-    def read(self, names: Sequence[str]) -> Columns:
-        """The whole of the columns `names`."""
-        chunks = list(self.chunks(names))
-        return {name: np.concatenate([chunk[name] for chunk in chunks]) for name in names}
 
     def note(self, text: str) -> None:
         if text not in self.notes:

@@ -13,8 +13,7 @@ from zlib import error as ZlibError
 from numpy.typing import NDArray
 
 from numeric.extras import import_extra
-from numeric.tables.cells import is_blank
-from numeric.tables.sheet import SAMPLE_ROWS, Row, Sheet, has_heading
+from numeric.tables.sheet import SAMPLE_ROWS, Sheet, has_heading
 from numeric.tables.table import CHUNK_CELLS, TableError
 
 
@@ -33,7 +32,6 @@ class WorkbookTable(Sheet):
 
     def _chunks(self, places: Sequence[int]) -> Iterator[tuple[list[NDArray[Any]], float]]:
         decimal = self.decimal_mark(places)
-        last: Row = (0, [])
         with _workbook(self.path) as book:
             sheet = book[self.title]
             height = sheet.max_row or 1
@@ -42,9 +40,8 @@ class WorkbookTable(Sheet):
                 for row, cells in islice(_rows(sheet), self.header_row, None)
             )
             while chunk := list(islice(rows, CHUNK_CELLS // self.width + 1)):
-                last = next((r for r in reversed(chunk) if not all(map(is_blank, r[1]))), last)
                 yield self.numbers(chunk, places, decimal), min(1.0, chunk[-1][0] / height)
-        self.refuse_totals(*last)
+        self.refuse_totals()
 
 
 @contextmanager

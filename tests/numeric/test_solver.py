@@ -24,7 +24,6 @@ def test_the_answer_is_stationary(case):
         step = 1e-5 * np.random.default_rng(0).normal(size=np.shape(value))
         up, down = (case.loss(**answer | {name: value + s}, **case.data) for s in (step, -step))
         assert abs(up - down) < 1e-11
-    assert abs(flat(case.solver.gradient_at(answer, **case.data))).max() < 1e-9
 
 
 def test_descent_agrees(case):

@@ -7,10 +7,14 @@ import pyarrow.parquet as pq
 import pytest
 
 from numeric.extras import MissingExtra
-from numeric.tables import TableError, csv_text, delimited, open_table
+from numeric.tables import TableError, csv_text, delimited, joined, open_table
 
 CLEAN = "town,x,y\nZürich,1200.5,3\nKöln,-0.25,4\n"
 WANT = {"x": [1200.5, -0.25], "y": [3, 4]}
+
+
+def whole(table, names):
+    return {name: column.tolist() for name, column in joined(list(table.chunks(names))).items()}
 
 
 @pytest.fixture(params=["cell by cell", "pandas"])
@@ -24,9 +28,9 @@ def read(request, tmp_path, monkeypatch):
         path = tmp_path / "t.csv"
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         table = open_table(path, names[-1], decimal)
-        columns = table.read(names)
+        columns = whole(table, names)
         read.notes = table.notes
-        return {name: column.tolist() for name, column in columns.items()}
+        return columns
 
     return read
 
@@ -54,6 +58,7 @@ SAME = {
     "line break in a cell": CLEAN.replace("Zürich", '"Zü\nrich, CH"'),
     "inch mark": CLEAN.replace("Zürich", '5" disk'),
     "semicolons in text": CLEAN.replace("ü", ";").replace("ö", ";"),
+    "bars and tabs in text": CLEAN.replace("ü", "|").replace("ö", "\t"),
     "the column's name as a value": ",flag,x,y\n0,y,1200.5,3\n1,n,-0.25,4\n",
 }
 
@@ -106,6 +111,11 @@ def test_names_in_other_encodings(read, name, encoding):
     assert read(f"{name};y\n1;2\n".encode(encoding), [name]) == {name: [1]}
 
 
+def test_pandas_reads_a_long_last_cell_of_a_column_that_is_not_used(read, monkeypatch):
+    monkeypatch.setattr(delimited, "WORTH_PANDAS", 0)
+    assert read("x,y,note\n1,2,a\n3,4," + "b" * 200_000) == {"x": [1, 3], "y": [2, 4]}
+
+
 def test_the_decimal_mark_can_be_stated(read):
     assert read("x;y\n1.234;2\n", decimal=",")["x"] == [1234]
     assert read("x;y\n1.234;2\n", decimal=".")["x"] == [1.234]
@@ -140,18 +150,19 @@ def workbook(path, rows):
 def test_workbook(tmp_path):
     rows = [["Sales"], [], ["x", "y", "note"], [1200.5, 3, "a"], [], ["-0.25", 4]]
     table = open_table(workbook(tmp_path / "t.xlsx", rows), "y")
-    assert {name: column.tolist() for name, column in table.read(["x", "y"]).items()} == WANT
+    assert whole(table, ["x", "y"]) == WANT
     assert any("only 'Data'" in note for note in table.notes)
     with pytest.raises(TableError, match="row 7, column 'y': '#DIV/0!'"):
-        open_table(workbook(tmp_path / "t.xlsx", [*rows, [1, "#DIV/0!"]]), "y").read(["y"])
+        whole(open_table(workbook(tmp_path / "t.xlsx", [*rows, [1, "#DIV/0!"]]), "y"), ["y"])
 
 
-def test_parquet(tmp_path):
+@pytest.mark.parametrize("kind", [np.int64, np.uint64])
+def test_parquet(tmp_path, kind):
     path = tmp_path / "t.parquet"
-    pq.write_table(pa.table({"x": [2**62 + 1, 1], "y": [1.5, None]}), path)
-    assert open_table(path, "y").read(["x"])["x"].tolist() == [2**62 + 1, 1]
+    pq.write_table(pa.table({"x": kind([2**62 + 1, 1]), "y": [1.5, None]}), path)
+    assert whole(open_table(path, "y"), ["x"])["x"] == [2**62 + 1, 1]
     with pytest.raises(TableError, match="row 2, column 'y': the cell is empty"):
-        open_table(path, "y").read(["y"])
+        whole(open_table(path, "y"), ["y"])
 
 
 @pytest.mark.parametrize("start", [b"PAR1", b"PK\x03\x04"])
