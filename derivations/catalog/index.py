@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from difflib import get_close_matches
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from derivations.steps import Derivation
 from derivations.terms import DerivationsError
-
-if TYPE_CHECKING:
-    from numeric import CrossCheck
+from derivations.verdicts import Verdict
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,20 @@ class Entry:
         """Prove every step and, where there is a loss, compare the solver with gradient descent."""
         derivation = self.derivation()
         check = derivation.cross_check(**self.sample()) if derivation.unknowns else None
-        return Run(self.name, derivation, check)
+        agreement = {"outcome": check.outcome, "difference": check.difference} if check else None
+        right = [step for step in derivation.steps if step.expected == Verdict.PROVED]
+        wrong = [step for step in derivation.steps if step.expected.is_alarm]
+        return Run(
+            name=self.name,
+            title=derivation.title,
+            steps=len(right),
+            proved=sum(step.as_expected for step in right),
+            mistakes=len(wrong),
+            shown_wrong=sum(step.as_expected for step in wrong),
+            cross_check=agreement,
+            notes=check.solution.notes if check else (),
+            as_expected=derivation.as_expected and (not check or check.outcome == "agrees"),
+        )
 
     def _attribute(self, name: str, *default: object) -> Any:
         return getattr(import_module(f"{__package__}.{self.module}"), name, *default)
@@ -39,14 +50,17 @@ class Entry:
 
 @dataclass(frozen=True)
 class Run:
-    name: str
-    derivation: Derivation
-    cross_check: "CrossCheck | None"
+    """How many of the right `steps` were proved, and of the deliberate `mistakes` shown wrong."""
 
-    @property
-    def as_expected(self) -> bool:
-        agrees = self.cross_check is None or self.cross_check.outcome == "agrees"
-        return agrees and self.derivation.as_expected
+    name: str
+    title: str
+    steps: int
+    proved: int
+    mistakes: int
+    shown_wrong: int
+    cross_check: dict[str, Any] | None
+    notes: tuple[str, ...]
+    as_expected: bool
 
 
 _ROWS = (

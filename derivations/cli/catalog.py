@@ -35,7 +35,7 @@ def catalog(
       derivations catalog normal-equation --format latex
       derivations catalog learning-rates --plot rates.png
     """
-    from derivations.catalog import ENTRIES, entry
+    from derivations.catalog import entry
     from derivations.reports import catalog as report
 
     if plot and name != "learning-rates":
@@ -43,7 +43,9 @@ def catalog(
     if name is None:
         if form not in (Format.TEXT, Format.JSON):
             raise typer.BadParameter(f"name the derivation to write as {form}", param_hint="NAME")
-        runs = [row.run() for row in ENTRIES.values()]
+        from derivations.catalog.workers import run_all
+
+        runs = run_all()
         if form is Format.JSON:
             emit_json(report.runs_json(runs), output)
         else:

@@ -1,16 +1,30 @@
+import json
+
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 from derivations import DerivationsError
-from derivations.catalog import ENTRIES, entry, learning_rates, line
+from derivations.catalog import ENTRIES, entry, learning_rates, line, workers
+from derivations.cli import app
 
 
 @pytest.mark.parametrize("name", ENTRIES)
 def test_every_step_is_as_it_should_be_and_descent_agrees(name):
     run = entry(name).run()
-    assert run.derivation.steps
-    assert [step.rule for step in run.derivation.steps if not step.as_expected] == []
+    assert run.proved == run.steps > 0
+    assert run.shown_wrong == run.mistakes
     assert run.as_expected
+
+
+def test_the_command_reports_its_entries_in_order(monkeypatch):
+    names = ["house-prices", "determinants"]
+    monkeypatch.setattr(workers, "ENTRIES", {name: ENTRIES[name] for name in names})
+    result = CliRunner().invoke(app, ["catalog", "--format", "json"])
+    runs = json.loads(result.stdout)["derivations"]
+    found = [(run["name"], run["proved"], run["shown_wrong"]) for run in runs]
+    assert (result.exit_code, found) == (0, [("house-prices", 3, 1), ("determinants", 3, 0)])
+    assert runs[0]["cross_check"]["outcome"] == "agrees"
 
 
 def test_an_unknown_name_gets_the_nearest():
