@@ -5,7 +5,8 @@ from typing import Any
 
 from sympy import Basic, sympify
 
-from numeric.data import Binder, finite_floats, plain
+from numeric.binding import Binder
+from numeric.data import finite_floats, plain
 from numeric.entries import index_form
 from numeric.program import Program, compiled
 from numeric.signature import signature_of

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from numeric import storage
+from numeric.data import is_lazy
 from numeric.definitions import by_name
 from numeric.solution import Solution
 
@@ -31,7 +32,7 @@ class Formulas:
 
     @cached_property
     def _plan(self) -> "Plan":
-        from numeric.plan import Plan
+        from numeric.plan import Plan  # It loads SciPy.
 
         return Plan(self.formulas)
 
@@ -42,7 +43,7 @@ class Formulas:
         plan = self._plan
         values = plan.bind(data)
         for name in plan.bind.shapes:
-            if hasattr(values[name], "dask"):
+            if is_lazy(values[name]):
                 from numeric.cluster import solve_lazily
 
                 return solve_lazily(self, plan, values)

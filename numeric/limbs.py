@@ -93,7 +93,7 @@ def _exponents(table: Raw) -> NDArray[np.int64]:
     largest = np.max(
         [np.abs(piece, dtype=float, order="C").max(axis=1) for piece in pieces], axis=0
     )
-    return np.maximum(np.frexp(largest)[1], LEAST_EXPONENT, dtype=np.int64)
+    return np.asarray(np.maximum(np.frexp(largest)[1], LEAST_EXPONENT), dtype=np.int64)
 
 
 def _cut(table: Raw, exponents: NDArray[np.int64], depth: int) -> Limbs:

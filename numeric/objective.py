@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sympy import Expr, Symbol
 
-from numeric.data import Binder, finite_floats, plain
+from numeric.binding import Binder
+from numeric.data import finite_floats, plain
 from numeric.entries import index_form, named
 from numeric.errors import DataError, FormulaError
 from numeric.indices import Axis, Entry, Over, Total, free_axes, mapped

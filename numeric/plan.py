@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from sympy import Expr, Float, Function, NumberSymbol, Pow
 
-from numeric.data import Binder, floats, require_finite
+from numeric.binding import Binder
+from numeric.data import floats, require_finite
 from numeric.definitions import in_order
 from numeric.design import design_of, name_statistics
 from numeric.entries import index_form

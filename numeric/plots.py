@@ -193,10 +193,7 @@ def _heights(
     return known
 
 
-def _span(
-    values: NDArray[Any],
-    centre: float,
-) -> NDArray[Any]:
+def _span(values: NDArray[Any], centre: float) -> NDArray[Any]:
     """Evenly spaced values that hold `values`, with room on both sides of `centre`."""
     reach = np.abs(values - centre).max() or abs(centre) or 1.0
     low = min(values.min() - 0.1 * reach, centre - 0.6 * reach)

@@ -9,7 +9,7 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-from sympy import Expr, Symbol, Tuple, lambdify
+from sympy import Expr, S, Symbol, lambdify
 
 from numeric import runtime
 from numeric.errors import DataError
@@ -58,21 +58,14 @@ def compiled(formulas: Mapping[str, Expr], ranges: Mapping[str, tuple[Range, ...
     arguments = arguments_of(formulas, ranges)
     spelling = {name: f"v{number}" for number, name in enumerate((*arguments, *formulas))}
     printer = Printer(spelling.__getitem__, ranges)
-    needs_scipy = False
-
-    def print_all(expressions: Tuple) -> str:
-        nonlocal needs_scipy
-        lines = assignments(dict(zip(formulas, expressions, strict=True)), printer)
-        needs_scipy = any("special." in code for _, code in lines)
-        steps = "".join(f"{name} := {code}, " for name, code in lines)
-        return f"({steps}({''.join(f'{spelling[name]}, ' for name in formulas)}),)[-1]"
-
+    lines = assignments(formulas, printer)
+    steps = "".join(f"{name} := {code}, " for name, code in lines)
+    body = f"({steps}({''.join(f'{spelling[name]}, ' for name in formulas)}),)[-1]"
     parameters = [*(Symbol(spelling[name]) for name in arguments), Symbol("linear_solve")]
-    function = lambdify(
-        parameters, Tuple(*formulas.values()), [{}], print_all, use_imps=False, docstring_limit=0
-    )
+    # The body is printed already, so lambdify has only to make a function of it.
+    function = lambdify(parameters, S.Zero, [{}], lambda _: body, use_imps=False, docstring_limit=0)
     function.__globals__.update(HELPERS, np=np)
-    if needs_scipy:
+    if "special." in body:
         from scipy import special
 
         function.__globals__.update(special=special)

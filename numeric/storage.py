@@ -32,6 +32,7 @@ CLASSES: dict[str, Any] = {
     )
 }
 CONSTANTS = {"pi": S.Pi, "E": S.Exp1, "true": S.true, "false": S.false}
+UNREADABLE = (SyntaxError, TypeError, ValueError, AttributeError, LookupError, RecursionError)
 UNEVALUATED = (sympy.Add, sympy.Mul, sympy.Pow, sympy.Function)
 
 
@@ -61,14 +62,7 @@ def expression_to_text(expression: Basic) -> str:
 def expression_from_text(text: str) -> Basic:
     try:
         return _built(ast.parse(text, mode="eval").body)
-    except (
-        SyntaxError,
-        TypeError,
-        ValueError,
-        AttributeError,
-        LookupError,
-        RecursionError,
-    ) as error:
+    except UNREADABLE as error:
         raise FormulaError(f"the stored formula cannot be read: {error}") from None
 
 

@@ -52,20 +52,22 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y = validate_data(self, X, y, y_numeric=True, ensure_min_samples=1 + self.fit_intercept)
-        if self._options().method in CLASSIFIERS.values():
+        options = self._options()
+        if options.method in CLASSIFIERS.values():
             raise FitError(f"{self.method} classifies, and this estimator is a regressor")
         if sample_weight is not None:
             sample_weight = _check_sample_weight(
                 sample_weight, X, dtype=float, ensure_non_negative=True
             )
-        model = Model.of(self._options(), sample_weight is not None, X.shape[1])
+        model = Model.of(options, sample_weight is not None, X.shape[1])
         if unknown := set(model.solver.inputs) - {*FEATURES, TARGET, WEIGHTS, PENALTY}:
             raise FitError(f"nothing gives the loss its {min(unknown)}: the data are x or X, and y")
         if sample_weight is None and WEIGHTS in model.solver.inputs:
             sample_weight = np.ones(len(y))
         point, descent = model.solve(Data(X, y, sample_weight))
+        kind = RankWarning if getattr(point, "deficient", False) else ConvergenceWarning
         for note in getattr(point, "notes", ()):
-            warnings.warn(note, RankWarning, stacklevel=2)
+            warnings.warn(note, kind, stacklevel=2)
         if descent and descent.outcome != "converged":
             warnings.warn(descent.message, ConvergenceWarning, stacklevel=2)
         self._model = model
@@ -97,13 +99,12 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if not hasattr(self, "unknowns_"):
             return state
         model, names = self._model, getattr(self, "feature_names_in_", None)
+        predicted = model.prediction
         return state | {
             "title": model.title,
             "options": asdict(model.options),
             "solver": model.solver.to_data(),
-            "prediction": None
-            if model.prediction is None
-            else expression_to_text(model.prediction),
+            "prediction": None if predicted is None else expression_to_text(predicted),
             "unknowns": {name: value.tolist() for name, value in self.unknowns_.items()},
             "features": self.n_features_in_,
             "feature_names": None if names is None else names.tolist(),

@@ -95,9 +95,7 @@ class Model:
         return {k: v for k, v in offered.items() if k in self.solver.inputs and v is not None}
 
     def flat(self, point: Point) -> Array:
-        return np.concatenate([np.ravel(point[name]) for name in self.solver.unknowns]).astype(
-            float
-        )
+        return np.hstack([np.ravel(point[name]) for name in self.solver.unknowns], dtype=float)
 
     def minimum(self, data: Data) -> Solution:
         """The solver's answer. What it would warn of is in its notes."""

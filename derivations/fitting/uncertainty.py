@@ -1,10 +1,9 @@
 """Standard errors: from the curvature of the built-in losses, and by refitting for any other."""
 
-import operator
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, lru_cache, reduce
+from functools import cache, lru_cache
 from itertools import chain, islice
 from typing import Any
 
@@ -39,7 +38,7 @@ def streamed(formulas: Formulas, chunks: Iterable[Mapping[str, Any]], **numbers:
     with warnings.catch_warnings(action="ignore", category=RankWarning):
         if len(first) == 1:
             return formulas(**first[0], **numbers)
-        total = reduce(operator.add, (formulas.statistics(**c) for c in chain(first, chunks)))
+        total: Any = sum(formulas.statistics(**chunk) for chunk in chain(first, chunks))
         return formulas.from_statistics(total, **numbers)
 
 

@@ -6,6 +6,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -13,6 +14,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from derivations.fitting import FitError
 from derivations.fitting.estimator import Regressor
+from numeric import RankWarning
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(50, 2))
@@ -39,6 +41,14 @@ def test_a_loss_of_ones_own():
     x = np.linspace(0, 1, 9)[:, None]
     curve = Regressor(loss=r"\sum_i (y_i - b e^{w x_i})^2").fit(x, 2 * np.exp(x[:, 0] / 2))
     assert curve.predict([[2]]) == pytest.approx([2 * np.e])
+
+
+def test_a_warning_is_of_its_own_kind():
+    with pytest.warns(RankWarning, match="rank 1 of 2"):
+        Regressor().fit([[1, 2], [2, 4], [3, 6]], [1, 2, 4])
+    separating = Regressor(loss=r"\sum_i (\log(1 + e^{w x_i}) - y_i w x_i)")
+    with pytest.warns(ConvergenceWarning, match="no single best point"):
+        separating.fit([[-2], [-1], [1], [2]], [0, 0, 1, 1])
 
 
 def test_it_is_stored_as_plain_data(tmp_path):

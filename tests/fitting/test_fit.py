@@ -101,7 +101,7 @@ def test_nanoseconds_beside_floats_keep_their_digits(table, monkeypatch, streame
         monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 500)
         monkeypatch.setattr(rows, "CELLS_IN_MEMORY", 10)
         monkeypatch.setattr(rows.Rows, "whole", None)
-        monkeypatch.setattr("derivations.fitting.fitted.SAMPLE_ROWS", 20)
+        monkeypatch.setattr("derivations.fitting.pipeline.SAMPLE_ROWS", 20)
     stamps = [1_700_000_000_000_000_001 + 1_000_003 * k * k for k in range(N)]
     fitted = fit(table(t=stamps, p=X[:, 0], y=Y), "y")
     values, errors = exact_fit([stamps, X[:, 0]], Y)
