@@ -1,11 +1,12 @@
 """Pictures of fits and of descents, as PNG, SVG or PDF.
 
-A picture is a list of panels, each a function that draws on one pair of axes. Labels are plain
-text, never TeX, and the same picture gives the same bytes.
+A picture is a list of panels, each a function here with all its arguments but the axes. Labels are
+plain text, never TeX, and the same picture gives the same bytes.
 """
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +22,7 @@ from scipy.interpolate import make_interp_spline
 from numeric.errors import NumericError
 
 if TYPE_CHECKING:
-    from numeric import Descent, Solver
+    from numeric import Solver
 
 Panel = Callable[[Axes], object]
 
@@ -66,37 +67,31 @@ def save(panels: Sequence[Panel], path: Path, title: str, columns: int = 2) -> N
 
 
 def data_and_curve(
-    points: tuple[ArrayLike, ArrayLike], curve: tuple[ArrayLike, ArrayLike], labels: Sequence[str]
-) -> Panel:
-    def draw(axes: Axes) -> None:
-        _scatter(axes, *points)
-        axes.plot(*curve, color=MODEL, label="fit")
-        axes.set(title="Data and fit", xlabel=labels[0], ylabel=labels[1])
-        axes.legend()
-
-    return draw
-
-
-def residuals(fitted: ArrayLike, observed: ArrayLike, label: str) -> Panel:
-    def draw(axes: Axes) -> None:
-        axes.axhline(0, color=MODEL)
-        _scatter(axes, fitted, np.subtract(observed, fitted))
-        axes.set(title="Residuals", xlabel=f"fitted {label}", ylabel="observed − fitted")
-
-    return draw
+    points: tuple[ArrayLike, ArrayLike],
+    curve: tuple[ArrayLike, ArrayLike],
+    labels: Sequence[str],
+    axes: Axes,
+) -> None:
+    _scatter(axes, *points)
+    axes.plot(*curve, color=MODEL, label="fit")
+    axes.set(title="Data and fit", xlabel=labels[0], ylabel=labels[1])
+    axes.legend()
 
 
-def loss_per_step(steps: NDArray[Any], losses: NDArray[Any]) -> Panel:
-    def draw(axes: Axes) -> None:
-        axes.plot(steps, losses, color=DATA, marker="." if len(steps) < 60 else "")
-        if 0 < 100 * losses.min() < losses.max():
-            axes.set_yscale("log")
-            axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.0e}"))
-            axes.yaxis.set_minor_formatter(NullFormatter())
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-        axes.set(title="Loss per step of gradient descent", xlabel="step", ylabel="loss")
+def residuals(fitted: ArrayLike, observed: ArrayLike, label: str, axes: Axes) -> None:
+    axes.axhline(0, color=MODEL)
+    _scatter(axes, fitted, np.subtract(observed, fitted))
+    axes.set(title="Residuals", xlabel=f"fitted {label}", ylabel="observed − fitted")
 
-    return draw
+
+def loss_per_step(steps: NDArray[Any], losses: NDArray[Any], axes: Axes) -> None:
+    axes.plot(steps, losses, color=DATA, marker="." if len(steps) < 60 else "")
+    if 0 < 100 * losses.min() < losses.max():
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.0e}"))
+        axes.yaxis.set_minor_formatter(NullFormatter())
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.set(title="Loss per step of gradient descent", xlabel="step", ylabel="loss")
 
 
 def path_over_contours(
@@ -104,24 +99,21 @@ def path_over_contours(
     path: NDArray[Any],
     answer: NDArray[Any] | None,
     labels: Sequence[str],
-) -> Panel:
+    axes: Axes,
+) -> None:
     """`path` has a row of two parameters for each step; `answer` is the closed-form point."""
-
-    def draw(axes: Axes) -> None:
-        steps = path[(np.abs(path) < 1e50).all(axis=1)]
-        goal = steps[-1] if answer is None else answer
-        across, up = (_span(np.append(steps[:, k], goal[k]), goal[k]) for k in (0, 1))
-        heights = np.ma.masked_invalid(_heights(loss, across, up))
-        levels = np.unique(np.quantile(heights.compressed(), np.linspace(0.12, 0.98, 9) ** 2))
-        axes.contour(across, up, heights, levels, colors=GUIDE, linewidths=0.6, linestyles="-")
-        axes.plot(*steps.T, ".-", color=DATA, label="descent")
-        axes.plot(*steps[0], "o", color=DATA, markerfacecolor="white", label="start")
-        if answer is not None:
-            axes.plot(*goal, "*", color=MODEL, markersize=13, label="closed form")
-        axes.set(title="Descent over the contours of the loss", xlabel=labels[0], ylabel=labels[1])
-        axes.legend(frameon=True, fontsize=9)
-
-    return draw
+    steps = path[(np.abs(path) < 1e50).all(axis=1)]
+    goal = steps[-1] if answer is None else answer
+    across, up = (_span(np.append(steps[:, k], goal[k]), goal[k]) for k in (0, 1))
+    heights = np.ma.masked_invalid(_heights(loss, across, up))
+    levels = np.unique(np.quantile(heights.compressed(), np.linspace(0.12, 0.98, 9) ** 2))
+    axes.contour(across, up, heights, levels, colors=GUIDE, linewidths=0.6, linestyles="-")
+    axes.plot(*steps.T, ".-", color=DATA, label="descent")
+    axes.plot(*steps[0], "o", color=DATA, markerfacecolor="white", label="start")
+    if answer is not None:
+        axes.plot(*goal, "*", color=MODEL, markersize=13, label="closed form")
+    axes.set(title="Descent over the contours of the loss", xlabel=labels[0], ylabel=labels[1])
+    axes.legend(frameon=True, fontsize=9)
 
 
 def plot_learning_rates(
@@ -141,24 +133,19 @@ def plot_learning_rates(
     grid = _span(visited, visited.mean())
     curve = [solver.loss_at({name: value}) for value in grid]
 
-    def on_the_curve(title: str) -> Panel:
-        def draw(axes: Axes) -> None:
-            points, losses = descents[title].path[name], descents[title].losses
-            axes.plot(grid, curve, color=GUIDE)
-            axes.plot(points, losses, ".-", color=MODEL, linewidth=1)
-            axes.plot(points[0], losses[0], "o", color=MODEL, markerfacecolor="white")
-            axes.set(title=title, xlabel=name, ylabel="loss")
+    def on_the_curve(title: str, axes: Axes) -> None:
+        points, losses = descents[title].path[name], descents[title].losses
+        axes.plot(grid, curve, color=GUIDE)
+        axes.plot(points, losses, ".-", color=MODEL, linewidth=1)
+        axes.plot(points[0], losses[0], "o", color=MODEL, markerfacecolor="white")
+        axes.set(title=title, xlabel=name, ylabel="loss")
 
-        return draw
+    def from_zero(title: str, axes: Axes) -> None:
+        losses = descents[title].losses
+        loss_per_step(descents[title].numbers, losses, axes)
+        axes.set(yscale="linear", ylim=(min(0, *losses), 1.05 * losses.max()))
 
-    def from_zero(descent: "Descent") -> Panel:
-        def draw(axes: Axes) -> None:
-            loss_per_step(descent.numbers, descent.losses)(axes)
-            axes.set(yscale="linear", ylim=(min(0, *descent.losses), 1.05 * descent.losses.max()))
-
-        return draw
-
-    panels = [*map(on_the_curve, descents), *map(from_zero, descents.values())]
+    panels = [partial(row, title) for row in (on_the_curve, from_zero) for title in descents]
     save(panels, path, f"{steps} steps of gradient descent from the open circle", len(rates))
 
 

@@ -107,7 +107,7 @@ class Model:
     ) -> CrossCheck | None:
         """None if these rows, which may be a sample, have no answer of their own."""
         try:
-            return self.solver.cross_check(self.inputs(data), point or self.minimum(data), descent)
+            return self.solver.cross_check(self.inputs(data), point, descent)
         except DataError:
             return None
 

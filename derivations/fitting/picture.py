@@ -1,6 +1,7 @@
 """Which panels show a fit."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -32,12 +33,13 @@ def _data_panels(fit: Fit) -> Iterator[plots.Panel]:
         across = fit.sample[name]
         grid = np.linspace(float(across.min()), float(across.max()), CURVE_POINTS)
         curve = grid, model.predict(fit.point, roles.data({name: grid}))
-        yield plots.data_and_curve((across, observed), curve, (_label(name), target))
+        label = _label(name)
     else:
-        ends = [fitted.min(), fitted.max()]
-        yield plots.data_and_curve((fitted, observed), (ends, ends), (f"fitted {target}", target))
+        ends = np.array([fitted.min(), fitted.max()])
+        across, curve, label = fitted, (ends, ends), f"fitted {target}"
+    yield partial(plots.data_and_curve, (across, observed), curve, (label, target))
     if not model.classes:
-        yield plots.residuals(fitted, observed, target)
+        yield partial(plots.residuals, fitted, observed, target)
 
 
 def _descent_panels(fit: Fit) -> Iterator[plots.Panel]:
@@ -45,7 +47,7 @@ def _descent_panels(fit: Fit) -> Iterator[plots.Panel]:
     if fit.cross_check is None:
         return
     descent = fit.cross_check.descent
-    yield plots.loss_per_step(descent.numbers, descent.losses)
+    yield partial(plots.loss_per_step, descent.numbers, descent.losses)
     if model.flat(fit.point).shape != (2,):
         return
     path = np.column_stack([descent.path[name] for name in solver.unknowns])
@@ -62,7 +64,7 @@ def _descent_panels(fit: Fit) -> Iterator[plots.Panel]:
     ]
     labels.insert(solver.unknowns.index("b") if fit.intercept is not None else 2, "intercept")
     answer = model.flat(fit.cross_check.solution) if solver.solution else None
-    yield plots.path_over_contours(loss, path, answer, labels)
+    yield partial(plots.path_over_contours, loss, path, answer, labels)
 
 
 def _label(text: str, width: int = 45) -> str:

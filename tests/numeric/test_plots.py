@@ -1,3 +1,4 @@
+from functools import partial
 from xml.etree import ElementTree
 
 import pytest
@@ -9,7 +10,7 @@ NAME = r"$\frac{ <b>&"
 
 
 def panels():
-    return [plots.data_and_curve(([1, 2], [3, 5]), ([1, 2], [3, 5]), (NAME, "y"))]
+    return [partial(plots.data_and_curve, ([1, 2], [3, 5]), ([1, 2], [3, 5]), (NAME, "y"))]
 
 
 def texts(path):
