@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import islice, repeat
 from numbers import Integral, Real
 from typing import Any
 
@@ -64,9 +64,7 @@ def descend(
                 points = _plain(first, rate, batches)
             visits = _recorded(objective, points, steps, 1 + objective.rows // ROWS_PER_RECORD)
         elif rate is not None:
-            visits = _recorded(
-                objective, _plain(first, rate, (objective for _ in count())), steps, 1
-            )
+            visits = _recorded(objective, _plain(first, rate, repeat(objective)), steps, 1)
         else:
             search = Search(problem, problem.at(problem.free(first)), quasi_newton=False)
             places = enumerate(islice(search, steps + 1))

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from numeric import storage
-from numeric.data import is_lazy
 from numeric.definitions import by_name
 from numeric.solution import Solution
 
@@ -32,7 +31,7 @@ class Formulas:
 
     @cached_property
     def _plan(self) -> "Plan":
-        from numeric.plan import Plan  # It loads SciPy.
+        from numeric.plan import Plan
 
         return Plan(self.formulas)
 
@@ -43,7 +42,7 @@ class Formulas:
         plan = self._plan
         values = plan.bind(data)
         for name in plan.bind.shapes:
-            if is_lazy(values[name]):
+            if hasattr(values[name], "dask"):
                 from numeric.cluster import solve_lazily
 
                 return solve_lazily(self, plan, values)

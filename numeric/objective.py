@@ -70,17 +70,13 @@ class Model:
     @cached_property
     def batch_gradient(self) -> Program | None:
         """The gradient as estimated from some of the rows, if it is a sum over them."""
-        if (
-            len(self.signature.lengths) != 1
-            or not (length := min(self.signature.lengths)).is_Symbol
-        ):
+        lengths, forms = self.signature.lengths, self.gradient_forms
+        if len(lengths) != 1 or not (length := min(lengths)).is_Symbol:
             return None
-        forms = self.gradient_forms
         if not all(_is_sum_of_rows(form, length) for form in forms.values()):
             return None
-        return compiled(
-            {n: _from_batch(f, length) for n, f in forms.items()}, self.signature.ranges
-        )
+        estimates = {name: _from_batch(form, length) for name, form in forms.items()}
+        return compiled(estimates, self.signature.ranges)
 
     def on(self, data: Mapping[str, Any], point: Mapping[str, Any] | None = None) -> "Objective":
         bound = self.bind(data) if point is None else self.bind_with_point({**data, **point})

@@ -52,11 +52,10 @@ class Plan:
         self.derived = {name: printer.array(array) for name, array in reduced.derived.items()}
 
         columns = {name for g in self.grams for column in (g.weight, *g.columns) for name in column}
-        self.bind_rows = Binder.of(signature, {*columns, *self.derive.arguments})
+        columns.update(self.derive.arguments)
+        self.bind_rows = Binder.of(signature, columns)
         self.bind_rest = Binder.of(signature, self.program.arguments)
-        self.bind = Binder.of(
-            signature, {*columns, *self.derive.arguments, *self.program.arguments}
-        )
+        self.bind = Binder.of(signature, {*columns, *self.program.arguments})
         self.lengths = {str(length) for length in signature.lengths}
         self.tall = [
             name

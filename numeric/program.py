@@ -42,20 +42,12 @@ class Program:
             raise DataError(f"the data does not fit the formula's indices: {error}") from None
 
 
-def arguments_of(
-    formulas: Mapping[str, Expr], ranges: Mapping[str, tuple[Range, ...]]
-) -> tuple[str, ...]:
-    """The names that `formulas` read, and the sizes of those."""
-    names = {symbol.name for formula in formulas.values() for symbol in formula.free_symbols}
-    ends = [last for name in names for _, last in ranges.get(name, ())]
-    return tuple(
-        sorted(names.union(s.name for end in ends for s in end.free_symbols) - {*formulas})
-    )
-
-
 def compiled(formulas: Mapping[str, Expr], ranges: Mapping[str, tuple[Range, ...]]) -> Program:
     """Each formula may read those before it. No name of theirs reaches the generated code."""
-    arguments = arguments_of(formulas, ranges)
+    names = {symbol.name for formula in formulas.values() for symbol in formula.free_symbols}
+    ends = [last for name in names for _, last in ranges.get(name, ())]
+    sizes = {symbol.name for end in ends for symbol in end.free_symbols}
+    arguments = tuple(sorted((names | sizes) - set(formulas)))
     spelling = {name: f"v{number}" for number, name in enumerate((*arguments, *formulas))}
     printer = Printer(spelling.__getitem__, ranges)
     lines = assignments(formulas, printer)

@@ -3,21 +3,20 @@
 import warnings
 from collections.abc import Collection, Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sympy import Expr, sympify
 
 from numeric import storage
-from numeric.agreement import CrossCheck, compared
-from numeric.data import require_within
 from numeric.definitions import by_name, name_of
-from numeric.descent import Descent, descend
 from numeric.errors import ConvergenceWarning, DataError, FormulaError
 from numeric.formulas import Formulas
-from numeric.minimum import minimum
-from numeric.objective import Model
 from numeric.solution import Solution
-from numeric.source import module_source
+
+if TYPE_CHECKING:
+    from numeric.agreement import CrossCheck
+    from numeric.descent import Descent
+    from numeric.objective import Model
 
 MOST_STEPS = 5000
 
@@ -66,7 +65,9 @@ class Solver:
         self.maximize = maximize
 
     @cached_property
-    def _model(self) -> Model:
+    def _model(self) -> "Model":
+        from numeric.objective import Model
+
         bounds = {name: ends for name, ends in self.bounds.items() if name in self.gradient}
         return Model(self.loss, self.gradient, bounds, self.definite, self.maximize)
 
@@ -85,10 +86,14 @@ class Solver:
             raise DataError(f"{stray} is not among the loss's data: {', '.join(self.inputs)}")
         for name, ends in self.bounds.items():
             if name in data:
+                from numeric.data import require_within
+
                 require_within(name, data[name], *ends)
         return self._iterated(data) if self.formulas is None else self.formulas.on(data)
 
     def _iterated(self, data: Mapping[str, Any]) -> Solution:
+        from numeric.minimum import minimum
+
         point, search = minimum(self._model.on(data), MOST_STEPS)
         if search.outcome == "diverged":
             raise DataError(f"no best value for {', '.join(self.unknowns)}: {search.message}")
@@ -119,21 +124,25 @@ class Solver:
         batch: int | None = None,
         seed: int = 0,
         loss_change: float | None = None,
-    ) -> Descent:
+    ) -> "Descent":
         """Gradient descent. Without a `rate`, it scales the problem and picks its own steps.
 
         `batch` rows make each step, in an order drawn from `seed`; by default all of them do.
         It stops early once the loss changes by less than `loss_change`.
         """
+        from numeric.descent import descend
+
         return descend(self._model.on(data), start, rate, steps, batch, seed, loss_change)
 
     def cross_check(
         self,
         data: Mapping[str, Any],
         solution: Mapping[str, Any] | None = None,
-        descent: Descent | None = None,
-    ) -> CrossCheck:
+        descent: "Descent | None" = None,
+    ) -> "CrossCheck":
         """Compares the answer, or `solution`, with a default descent, or `descent`."""
+        from numeric.agreement import compared
+
         if solution is None:
             with warnings.catch_warnings(action="ignore", category=UserWarning):
                 solution = self(**{name: data[name] for name in data if name in self._accepted})
@@ -143,6 +152,8 @@ class Solver:
 
     def source(self) -> str:
         """A NumPy module with the functions `loss`, `gradient` and `solve`."""
+        from numeric.source import module_source
+
         return module_source(self._model, self.solution)
 
     def to_data(self) -> dict[str, Any]:

@@ -127,10 +127,8 @@ class _Writer:
 
         def values(column: Column) -> tuple[Expr, list[Axis]]:
             own = [fresh(*span) for name in column[:1] for span in self.ranges[name][1:]]
-            indices = [own, *([] for _ in column)]
-            return Mul(
-                *(Entry(named(n), row, *i) for n, i in zip(column, indices, strict=False))
-            ), own
+            factors = (Entry(named(n), row, *([] if k else own)) for k, n in enumerate(column))
+            return Mul(*factors), own
 
         def summed(body: Expr) -> Expr:
             return total(values(gram.weight)[0] * body, [row], self.signature.lengths)
@@ -143,10 +141,8 @@ class _Writer:
             name = means.setdefault(number, f"mean {number} of {gram.total}")
             self.christen(name, f"{labels[number]}_mean")
             body, axes = values(column)
-            forms[name], self.ranges[name] = (
-                bind(axes, summed(body) / count),
-                tuple(a.range for a in axes),
-            )
+            forms[name] = bind(axes, summed(body) / count)
+            self.ranges[name] = tuple(axis.range for axis in axes)
         for name, pair in gram.scatters.items():
             self.christen(name, "S_" + "".join(labels[number] for number in pair))
             both: list[Axis] = []
@@ -154,10 +150,8 @@ class _Writer:
             for number in pair:
                 body, axes = values(gram.columns[number])
                 mean = named(means[number])
-                product, both = (
-                    product * (body - (Entry(mean, *axes) if axes else mean)),
-                    both + axes,
-                )
+                product *= body - (Entry(mean, *axes) if axes else mean)
+                both += axes
             forms[name] = bind(both, summed(product))
         return forms
 

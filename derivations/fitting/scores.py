@@ -68,9 +68,8 @@ def scores(
         assert data.target is not None
         predicted = model.predict(point, data)
         miss = (data.target != predicted if model.classes else data.target - predicted) * 1.0
-        parts = np.array(
-            [miss**2, np.abs(miss), (data.target - float(centre)) ** 2, np.abs(miss) < 0.5]
-        )
+        size = np.abs(miss)
+        parts = np.array([miss**2, size, (data.target - float(centre)) ** 2, size < 0.5])
         totals += (parts if data.weights is None else parts * data.weights).sum(axis=1)
     squares, absolutes, spread, near = totals.tolist()
     if model.classes:
@@ -83,7 +82,5 @@ def scores(
     }
     if model.options.method == "logistic":
         found["accuracy"] = near / rows.weight
-    found = {
-        name: value if value is None or isfinite(value) else None for name, value in found.items()
-    }
+    found = {name: v if v is None or isfinite(v) else None for name, v in found.items()}
     return found | ({"residual_sd": uncertainty.residual_sd} if model.is_least_squares else {})

@@ -81,9 +81,8 @@ def from_curvature(model: Model, found: Point | None, count: int) -> Uncertainty
     if getattr(found, "deficient", False):
         return Uncertainty(None, "the rank is deficient", squares)
     inverse = np.atleast_2d(found["inverse"])
-    shrinkage = (
-        penalty * inverse * (np.arange(len(inverse)) < len(inverse) - model.options.intercept)
-    )
+    is_penalised = np.arange(len(inverse)) < len(inverse) - model.options.intercept
+    shrinkage = penalty * inverse * is_penalised
     variances = np.maximum(np.diag(inverse) - np.einsum("ij,ji->i", shrinkage, inverse), 0)
     if squares is None:
         return Uncertainty(np.sqrt(variances), "from the curvature of the likelihood")
