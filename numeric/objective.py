@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sympy import Basic, Expr, Symbol
+from sympy import Expr, Symbol
 
-from numeric.data import Binder, floats, require_finite
+from numeric.binding import Binder
+from numeric.data import finite_floats, plain
 from numeric.entries import index_form, named
 from numeric.errors import DataError, FormulaError
 from numeric.indices import Axis, Entry, Over, Total, free_axes, mapped
@@ -23,25 +24,6 @@ LOSS = "the loss"
 ALL_ROWS = "the number of all rows"
 
 
-def evaluate(expression: Basic, /, **data: Any) -> Any:
-    """An expression's value in float64, computed as it is written.
-
-    >>> from sympy import MatrixSymbol
-    >>> evaluate(MatrixSymbol("X", 2, 2) * MatrixSymbol("w", 2, 1), X=[[1, 2], [3, 4]], w=[1, 1])
-    array([3., 7.])
-    """
-    signature = signature_of([expression])
-    program = compiled({"the value": index_form(expression, signature.lengths)}, signature.ranges)
-    values = floats(Binder.of(signature, program.arguments)(data))
-    require_finite(values)
-    return plain(program(values)[0])
-
-
-def plain(value: Any) -> Any:
-    """A copy of an array, or a Python float."""
-    return np.array(value, dtype=float) if np.ndim(value) else float(value)
-
-
 class Model:
     """The compiled loss and gradient. Each is compiled when it is first needed."""
 
@@ -49,7 +31,6 @@ class Model:
         self,
         loss: Expr,
         gradient: Mapping[str, Expr],
-        hessian: Expr | None,
         bounds: Bounds,
         definite: Sequence[str],
         maximize: bool,
@@ -62,18 +43,11 @@ class Model:
         self.inputs = tuple(name for name in signature.ranges if name not in gradient)
         self.bind = Binder.of(signature, [*self.inputs, *signature.sizes])
         self.bind_with_point = Binder.of(signature, [*signature.ranges, *signature.sizes])
-        self.expressions = loss, gradient, hessian
+        self.loss_form = self.forms({LOSS: loss})
+        self.gradient_forms = self.forms({f"gradient of {n}": g for n, g in gradient.items()})
 
     def forms(self, formulas: Mapping[str, Expr]) -> dict[str, Expr]:
         return {name: index_form(f, self.signature.lengths) for name, f in formulas.items()}
-
-    @cached_property
-    def loss_form(self) -> dict[str, Expr]:
-        return self.forms({LOSS: self.expressions[0]})
-
-    @cached_property
-    def gradient_forms(self) -> dict[str, Expr]:
-        return self.forms({f"gradient of {name}": g for name, g in self.expressions[1].items()})
 
     @cached_property
     def loss(self) -> Program:
@@ -88,12 +62,6 @@ class Model:
         return compiled(self.loss_form | self.gradient_forms, self.signature.ranges)
 
     @cached_property
-    def hessian(self) -> Program | None:
-        if (hessian := self.expressions[2]) is None or self.bounds or self.definite:
-            return None
-        return compiled(self.forms({"the Hessian": hessian}), self.signature.ranges)
-
-    @cached_property
     def tall(self) -> list[str]:
         """The inputs that have a row for each sample."""
         shapes = {name: self.signature.shape(name) for name in self.inputs}
@@ -102,22 +70,17 @@ class Model:
     @cached_property
     def batch_gradient(self) -> Program | None:
         """The gradient as estimated from some of the rows, if it is a sum over them."""
-        if (
-            len(self.signature.lengths) != 1
-            or not (length := min(self.signature.lengths)).is_Symbol
-        ):
+        lengths, forms = self.signature.lengths, self.gradient_forms
+        if len(lengths) != 1 or not (length := min(lengths)).is_Symbol:
             return None
-        forms = self.gradient_forms
         if not all(_is_sum_of_rows(form, length) for form in forms.values()):
             return None
-        return compiled(
-            {n: _from_batch(f, length) for n, f in forms.items()}, self.signature.ranges
-        )
+        estimates = {name: _from_batch(form, length) for name, form in forms.items()}
+        return compiled(estimates, self.signature.ranges)
 
     def on(self, data: Mapping[str, Any], point: Mapping[str, Any] | None = None) -> "Objective":
         bound = self.bind(data) if point is None else self.bind_with_point({**data, **point})
-        values = floats(bound)
-        require_finite(values)
+        values = finite_floats(bound)
         sizes = {named(size): values[size] for size in self.signature.sizes}
         shapes = {
             name: tuple(int(size.xreplace(sizes)) for size in self.signature.shape(name))
@@ -234,8 +197,3 @@ class Objective:
     def both(self, flat: Array) -> tuple[float, Array]:
         numbers = self.run(self.model.both, flat, 1 + len(self.spread))
         return float(numbers[0]), np.asarray(np.bincount(self.spread, numbers[1:]))
-
-    def hessian(self, flat: Array) -> Array | None:
-        if self.model.hessian is None:
-            return None
-        return self.run(self.model.hessian, flat, len(flat) ** 2).reshape(len(flat), -1)

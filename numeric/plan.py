@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from sympy import Expr, Float, Function, NumberSymbol, Pow
 
-from numeric.data import Binder, floats, require_finite
+from numeric.binding import Binder
+from numeric.data import floats, require_finite
 from numeric.definitions import in_order
 from numeric.design import design_of, name_statistics
 from numeric.entries import index_form
@@ -51,11 +52,10 @@ class Plan:
         self.derived = {name: printer.array(array) for name, array in reduced.derived.items()}
 
         columns = {name for g in self.grams for column in (g.weight, *g.columns) for name in column}
-        self.bind_rows = Binder.of(signature, {*columns, *self.derive.arguments})
+        columns.update(self.derive.arguments)
+        self.bind_rows = Binder.of(signature, columns)
         self.bind_rest = Binder.of(signature, self.program.arguments)
-        self.bind = Binder.of(
-            signature, {*columns, *self.derive.arguments, *self.program.arguments}
-        )
+        self.bind = Binder.of(signature, {*columns, *self.program.arguments})
         self.lengths = {str(length) for length in signature.lengths}
         self.tall = [
             name

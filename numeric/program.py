@@ -1,6 +1,7 @@
 """Formulas in index form as a Python function, made by `lambdify` with our printer."""
 
 import ast
+import inspect
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-from sympy import Expr, Symbol, Tuple, lambdify
+from sympy import Expr, S, Symbol, lambdify
 
 from numeric import runtime
 from numeric.errors import DataError
@@ -16,14 +17,7 @@ from numeric.printer import Printer
 from numeric.signature import Range
 from numeric.stability import stabilized
 
-HELPERS: dict[str, Callable[..., Any]] = {
-    "sigmoid": runtime.sigmoid,
-    "softplus": runtime.softplus,
-    "logsumexp": runtime.logsumexp,
-    "logdet": runtime.logdet,
-    "linear_solve": runtime.linear_solve,
-    "position": runtime.position,
-}
+HELPERS: dict[str, Callable[..., Any]] = dict(inspect.getmembers(runtime, inspect.isfunction))
 
 
 class SingularError(DataError, ZeroDivisionError):
@@ -48,37 +42,22 @@ class Program:
             raise DataError(f"the data does not fit the formula's indices: {error}") from None
 
 
-def arguments_of(
-    formulas: Mapping[str, Expr], ranges: Mapping[str, tuple[Range, ...]]
-) -> tuple[str, ...]:
-    """The names that `formulas` read, and the sizes of those."""
-    names = {symbol.name for formula in formulas.values() for symbol in formula.free_symbols}
-    ends = [last for name in names for _, last in ranges.get(name, ())]
-    return tuple(
-        sorted(names.union(s.name for end in ends for s in end.free_symbols) - {*formulas})
-    )
-
-
 def compiled(formulas: Mapping[str, Expr], ranges: Mapping[str, tuple[Range, ...]]) -> Program:
     """Each formula may read those before it. No name of theirs reaches the generated code."""
-    arguments = arguments_of(formulas, ranges)
+    names = {symbol.name for formula in formulas.values() for symbol in formula.free_symbols}
+    ends = [last for name in names for _, last in ranges.get(name, ())]
+    sizes = {symbol.name for end in ends for symbol in end.free_symbols}
+    arguments = tuple(sorted((names | sizes) - set(formulas)))
     spelling = {name: f"v{number}" for number, name in enumerate((*arguments, *formulas))}
     printer = Printer(spelling.__getitem__, ranges)
-    needs_scipy = False
-
-    def print_all(expressions: Tuple) -> str:
-        nonlocal needs_scipy
-        lines = assignments(dict(zip(formulas, expressions, strict=True)), printer)
-        needs_scipy = any("special." in code for _, code in lines)
-        steps = "".join(f"{name} := {code}, " for name, code in lines)
-        return f"({steps}({''.join(f'{spelling[name]}, ' for name in formulas)}),)[-1]"
-
+    lines = assignments(formulas, printer)
+    steps = "".join(f"{name} := {code}, " for name, code in lines)
+    body = f"({steps}({''.join(f'{spelling[name]}, ' for name in formulas)}),)[-1]"
     parameters = [*(Symbol(spelling[name]) for name in arguments), Symbol("linear_solve")]
-    function = lambdify(
-        parameters, Tuple(*formulas.values()), [{}], print_all, use_imps=False, docstring_limit=0
-    )
+    # The body is printed already, so lambdify has only to make a function of it.
+    function = lambdify(parameters, S.Zero, [{}], lambda _: body, use_imps=False, docstring_limit=0)
     function.__globals__.update(HELPERS, np=np)
-    if needs_scipy:
+    if "special." in body:
         from scipy import special
 
         function.__globals__.update(special=special)
