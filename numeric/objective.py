@@ -31,13 +31,14 @@ class Model:
         self,
         loss: Expr,
         gradient: Mapping[str, Expr],
+        hessian: Expr | None,
         bounds: Bounds,
         definite: Sequence[str],
         maximize: bool,
     ) -> None:
         self.signature = signature = signature_of([loss, *gradient.values()])
         self.unknowns, self.bounds, self.sign = tuple(gradient), bounds, -1 if maximize else 1
-        self.definite = definite
+        self.definite, self._hessian = definite, hessian
         if absent := [name for name in gradient if name not in signature.ranges]:
             raise FormulaError(f"{absent[0]} does not occur in the loss")
         self.inputs = tuple(name for name in signature.ranges if name not in gradient)
@@ -60,6 +61,12 @@ class Model:
     @cached_property
     def both(self) -> Program:
         return compiled(self.loss_form | self.gradient_forms, self.signature.ranges)
+
+    @cached_property
+    def hessian(self) -> Program | None:
+        if self._hessian is None or self.bounds or self.definite:
+            return None
+        return compiled(self.forms({"the Hessian": self._hessian}), self.signature.ranges)
 
     @cached_property
     def tall(self) -> list[str]:
@@ -197,3 +204,8 @@ class Objective:
     def both(self, flat: Array) -> tuple[float, Array]:
         numbers = self.run(self.model.both, flat, 1 + len(self.spread))
         return float(numbers[0]), np.asarray(np.bincount(self.spread, numbers[1:]))
+
+    def hessian(self, flat: Array) -> Array | None:
+        if self.model.hessian is None:
+            return None
+        return self.run(self.model.hessian, flat, len(flat) ** 2).reshape(len(flat), -1)

@@ -111,6 +111,9 @@ def scale_at(problem: Unbounded, free: Array, loss: float, sampled: bool) -> Sca
     if sampled and objective.rows > 2 * rows and objective.model.batch_gradient:
         chosen = np.random.default_rng(0).integers(objective.rows, size=rows)
         problem = Unbounded(objective.batch(chosen))
+        hessian = None
+    else:
+        hessian = objective.hessian(free)
     here = problem.gradient(free)
     reach = PROBE * np.sqrt(abs(loss)) or PROBE
 
@@ -120,6 +123,9 @@ def scale_at(problem: Unbounded, free: Array, loss: float, sampled: bool) -> Sca
     def bend(step: Array) -> float:
         return sum(objective.loss(problem.point(free + s)[0]) - loss for s in (step, -step))
 
+    if hessian is not None and np.all(np.isfinite(hessian)) and np.all(hessian.diagonal() > 0):
+        own = hessian.diagonal() ** -0.5
+        return _whitened(response, bend, free, own, hessian * own, reach)
     units, columns = zip(*(_unit(response, free, j, reach) for j in range(len(free))), strict=True)
     return _whitened(response, bend, free, np.array(units), np.array(columns).T, reach)
 

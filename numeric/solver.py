@@ -26,7 +26,8 @@ class Solver:
 
     The keys of `gradient` are the unknowns. A solution may read other unknowns. `bounds` gives a
     symbol its interval, such as (0, None): open for an unknown, closed for data. The unknowns in
-    `definite` are symmetric and positive definite.
+    `definite` are symmetric and positive definite. `hessian`, one matrix over all the unknowns in
+    order, only makes iterating quicker.
 
     >>> from sympy import IndexedBase, Sum, symbols
     >>> (i, n, m), x = symbols("i n m"), IndexedBase("x")
@@ -44,6 +45,7 @@ class Solver:
         gradient: Mapping[Any, Any],
         solution: Mapping[Any, Any] | None = None,
         *,
+        hessian: Expr | None = None,
         bounds: Mapping[Any, tuple[Any, Any]] | None = None,
         definite: Collection[Any] = (),
         maximize: bool = False,
@@ -58,6 +60,7 @@ class Solver:
                 raise FormulaError(f"the solution must give exactly {', '.join(self.unknowns)}")
             self.solution = {name: closed[name] for name in self.unknowns}
             self.formulas = Formulas(self.solution)
+        self.hessian = None if hessian is None else sympify(hessian, strict=True)
         self.bounds = {
             name_of(key): (_limit(low), _limit(high)) for key, (low, high) in (bounds or {}).items()
         }
@@ -69,7 +72,7 @@ class Solver:
         from numeric.objective import Model
 
         bounds = {name: ends for name, ends in self.bounds.items() if name in self.gradient}
-        return Model(self.loss, self.gradient, bounds, self.definite, self.maximize)
+        return Model(self.loss, self.gradient, self.hessian, bounds, self.definite, self.maximize)
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -163,6 +166,7 @@ class Solver:
             "loss": storage.expression_to_text(self.loss),
             "gradient": storage.texts(self.gradient),
             "solution": None if self.solution is None else storage.texts(self.solution),
+            "hessian": None if self.hessian is None else storage.expression_to_text(self.hessian),
             "bounds": {name: list(ends) for name, ends in self.bounds.items()},
             "definite": list(self.definite),
             "maximize": self.maximize,
@@ -175,6 +179,7 @@ class Solver:
                 storage.expression_from_text(data["loss"]),
                 storage.expressions(data["gradient"]),
                 data["solution"] and storage.expressions(data["solution"]),
+                hessian=data["hessian"] and storage.expression_from_text(data["hessian"]),
                 bounds=data["bounds"],
                 definite=data.get("definite", ()),
                 maximize=data["maximize"],

@@ -4,6 +4,8 @@ A command is one function in one module, listed in `COMMANDS`. It imports what i
 its body, so that `--help` stays quick, prints through `output`, and lets errors rise to `main`.
 """
 
+import atexit
+import gc
 import io
 import re
 import sys
@@ -83,6 +85,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Most objects belong to libraries and last to the end, so collecting them is wasted.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="derivations")
     except OSError as error:

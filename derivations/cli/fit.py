@@ -1,7 +1,5 @@
 """`derivations fit`: solve on a table."""
 
-import atexit
-import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -75,9 +73,6 @@ def fit(
 
     The exit status is 1 if the cross-check disagrees.
     """
-    # Most objects here belong to libraries and last to the end, so collecting them is wasted.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     from derivations import fitting
     from derivations.fitting import report
 

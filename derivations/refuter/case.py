@@ -8,8 +8,6 @@ from derivations import terms as t
 from derivations.refuter.domains import domains
 from derivations.terms import Node, Prop, Symbol, free, walk
 
-_ANALYTIC = {"exp", "log", "log_base", "sin", "cos", "tan", "sinh", "cosh", "tanh", "sigmoid"}
-
 
 class Case:
     """`conclusion` should hold wherever the `facts` and the `premises` do.
@@ -87,7 +85,7 @@ def has_kink(node: Node) -> bool:
     """Whether the node may follow one formula in one region, and another elsewhere."""
     match node:
         case t.Apply(name):
-            return name not in _ANALYTIC
+            return not t.FUNCTIONS[name].is_analytic
         case t.Pow(base, exponent):
             return base != t.E and not t.is_integer(exponent, set())
     return isinstance(node, t.Cases | t.Norm)

@@ -10,19 +10,18 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
-from math import inf
 from pathlib import Path
 from typing import Any, TextIO
 
+import chardet
 import numpy as np
-from charset_normalizer import from_bytes
 from numpy.typing import NDArray
 
 from numeric.tables.sheet import SAMPLE_ROWS, Row, Sheet, has_heading, header_place
-from numeric.tables.table import TableError, folded
+from numeric.tables.table import TableError
 
 DELIMITERS = "\t;|,"  # A comma comes last because it may be a decimal mark.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030", "cp932", "cp949", "cp1251", "cp1250"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "gb18030"]
 SAMPLE_BYTES = 2**16
 BLOCK_CHARACTERS = 2**22
 WORTH_PANDAS = 2**20  # Below this many bytes, importing pandas takes longer than it saves.
@@ -31,7 +30,7 @@ WORTH_PANDAS = 2**20  # Below this many bytes, importing pandas takes longer tha
 class DelimitedTable(Sheet):
     def __init__(self, path: Path, heading: str, decimal: str | None) -> None:
         self.path = path
-        self.encoding = _encoding(path, heading)
+        self.encoding = _encoding(path)
         with self._open() as file:
             lines = list(islice(file, SAMPLE_ROWS))
         self.delimiter = _delimiter(lines, heading)
@@ -123,21 +122,12 @@ class DelimitedTable(Sheet):
         return None
 
 
-def _encoding(path: Path, heading: str) -> str:
+def _encoding(path: Path) -> str:
     with path.open("rb") as file:
-        head = file.read(SAMPLE_BYTES) + file.readline(SAMPLE_BYTES)
-    if len(head) % 2:  # In UTF-16 this is half of a line end.
-        head = head.removesuffix(b"\n")
-    # A header has too few words for the library's own ranking.
-    fits = from_bytes(head, cp_isolation=ENCODINGS, threshold=inf, preemptive_behaviour=False)
-    best = min(
-        fits,
-        key=lambda fit: (folded(heading) not in folded(str(fit)), ENCODINGS.index(fit.encoding)),
-        default=None,
-    )
-    if best is None or "\0" in str(best).partition("\n")[0]:
+        encoding = chardet.detect(file.read(SAMPLE_BYTES), include_encodings=ENCODINGS)["encoding"]
+    if encoding is None:
         raise TableError(f"{path}: not a CSV, TSV, xlsx or Parquet file")
-    return "utf-8-sig" if best.encoding == "utf_8" else best.encoding
+    return encoding
 
 
 def _reader(lines: Iterable[str], delimiter: str) -> Any:

@@ -57,6 +57,7 @@ class Table(ABC):
         if not found:
             listed = ", ".join(map(repr, self.names[:LISTED_COLUMNS]))
             more = ", ..." * (len(self.names) > LISTED_COLUMNS)
+            more += "" if listed.isascii() else ". If those are garbled, save the file as UTF-8"
             raise self.error(f"no column is called {name!r}; the header has {listed}{more}")
         return found[0]
 

@@ -47,7 +47,7 @@ def test_what_is_passed_over_is_told(fit):
 
 def test_a_column_name_stays_text(fit):
     name = "=cmd|$x^$\x1b[2J<b>"
-    table = LINE.replace("x", name)
+    table = LINE.replace("x", name) + "\n" * 200  # Any shorter, it would count as binary.
     _, out, _ = fit("--predict=t.csv", "-o", "out.csv", "--plot=fit.svg", table=table)
     assert "\x1b" not in out
     assert Path("out.csv").read_text().startswith("'=cmd")

@@ -147,6 +147,14 @@ def test_kinks_and_curved_valleys():
     assert of((1 - w) ** 2 + 100 * (b - w**2) ** 2, w, b)() == pytest.approx({"w": 1, "b": 1})
 
 
+def test_a_hessian_leaves_the_answer_alone(solvers, sample):
+    normal = solvers["normal"]
+    X = next(s for s in normal.loss.atoms(sp.MatrixSymbol) if s.name == "X")
+    data = sample(normal)
+    found = Solver(normal.loss, normal.gradient, hessian=2 * X.T * X)(**data)
+    np.testing.assert_allclose(found["w"], normal(**data)["w"], rtol=1e-12)
+
+
 @pytest.mark.parametrize("scale", [1e-3, 1, 1e3])
 def test_a_covariance_stays_positive_definite(scale, solvers):
     X = scale * np.random.default_rng(0).normal(1, size=(60, 3))

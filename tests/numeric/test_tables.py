@@ -77,7 +77,7 @@ def test_files_as_people_save_them(read, kind):
         ("x,y\n1,2\n1e999,2\n", "row 3, column 'x'"),
         ("x,y\n1,2\n1_0,2\n", "row 3, column 'x'"),
         ("x,y\n1,2\n10²,2\n", "row 3, column 'x'"),
-        ("x,y\n1,2\n1\x005,2\n", "row 3, column 'x'"),
+        ("x,y\n1,2\n1\x005,2\n", "not a CSV"),
         ("x,y\nm,kg\n1,2\n", "row 2, column 'x': 'm'"),
         ("x,y\n1,2\n1,234.5,3\n", "row 3 has 3 cells"),
         ("x,y,note\n1,2,a\n3,4\n", "row 3 has 2 cells"),
@@ -105,10 +105,20 @@ def test_a_flaw_is_named(read, text, message):
 
 @pytest.mark.parametrize(
     ("name", "encoding"),
-    [("Größe €", "utf-8"), ("Größe €", "cp1252"), ("面积", "gbk"), ("цена", "cp1251")],
+    [
+        ("Größe €", "utf-8"),
+        ("Größe €", "cp1252"),
+        ("tamaño", "cp1252"),
+        ("面积", "gbk"),
+    ],
 )
 def test_names_in_other_encodings(read, name, encoding):
     assert read(f"{name};y\n1;2\n".encode(encoding), [name]) == {name: [1]}
+
+
+def test_garbled_names_come_with_a_remedy(read):
+    with pytest.raises(TableError, match="save the file as UTF-8"):
+        read("цена;y\n1;2\n".encode("cp1251"), ["цена"])
 
 
 def test_pandas_reads_a_long_last_cell_of_a_column_that_is_not_used(read, monkeypatch):

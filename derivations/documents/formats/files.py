@@ -1,17 +1,17 @@
 """Bytes into text, and the rule that a document may name no file outside its project."""
 
 import os
-from math import inf
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from charset_normalizer import from_bytes
+import chardet
 
 from derivations.terms import DerivationsError
 
 MAX_TEXT_BYTES = 2 * 2**20
 MAX_NOTEBOOK_BYTES = 64 * 2**20
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030", "cp1252"]
 
 
 class Refused(DerivationsError):
@@ -35,12 +35,11 @@ def refuse_past(limit: int, size: int, subject: str = "it") -> None:
 def decode(file: BinaryIO, limit: int) -> str:
     data = file.read(limit + 1)
     refuse_past(limit, len(data))
-    # Formulas look like noise to the library's ranking, so the likeliest encoding that fits wins.
-    fits = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
-    text = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)
-    if text is None or "\0" in str(text):
-        raise Refused("it is binary, or in an unknown encoding: save it as UTF-8 text")
-    return unix_lines(str(text))
+    encoding = chardet.detect(data, max_bytes=limit, include_encodings=_ENCODINGS)["encoding"]
+    with suppress(UnicodeError):
+        if encoding and "\0" not in (text := data.decode(encoding)):
+            return unix_lines(text)
+    raise Refused("it is binary, or in an unknown encoding: save it as UTF-8 text")
 
 
 def unix_lines(text: str) -> str:

@@ -22,6 +22,13 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, name, newline, enc
     assert read(tmp_path / name).items[1].source.text == TEXT
 
 
+@pytest.mark.parametrize("text", ["By Hölder’s inequality, $x > 0$", "Für die Lösung gilt $2 × 3$"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_western_text_is_not_taken_for_chinese(tmp_path, text, encoding):
+    (tmp_path / "a.md").write_text(text, encoding)
+    assert read(tmp_path / "a.md").items[1].source.text == text
+
+
 def test_a_notebook_is_its_markdown_cells():
     text = notebook(
         ("markdown", r"$\def\v{x}$"), ("code", "'$1 = 2$'"), ("markdown", ["a\r\n", r"so $\v$"])
