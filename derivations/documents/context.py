@@ -14,7 +14,7 @@ from derivations import latex
 from derivations.documents import forms
 from derivations.documents.definitions import Definitions, reach
 from derivations.documents.links import Link, Side
-from derivations.documents.memory import FRESH, Memory, Note, is_power
+from derivations.documents.memory import FRESH, SUPPOSITION, Memory, Note, is_power
 from derivations.documents.premises import Premises
 from derivations.latex import Declaration, Dependence, Naming, Reading
 from derivations.latex import syntax as s
@@ -237,7 +237,11 @@ class Context:
             first = found.setdefault(kind, note)
             match first.said, note.said:
                 case Declaration(sizes=vague), Declaration(sizes=sizes) if None in vague:
-                    if sizes and None not in sizes and note.age(self.link) <= FRESH:
+                    if (
+                        len(sizes) >= len(vague)
+                        and None not in sizes
+                        and note.age(self.link) <= FRESH
+                    ):
                         found[kind] = note
         yield from found.values()
 
@@ -256,10 +260,18 @@ class Context:
                 return True
         return False
 
+    def is_dated(self, attempt: Attempt) -> bool:
+        """Whether it draws on something that may well belong to another example."""
+        return any(map(self.definitions.is_weak, attempt.notes))
+
+    def supposes_value(self, attempt: Attempt) -> bool:
+        """Whether it puts in a value from an "if y = 0", which the text may have left behind."""
+        return any(note.lifetime <= SUPPOSITION for note in attempt.definitions)
+
     def has_old_shapes(self, attempt: Attempt) -> bool:
         shapes = self.scope(attempt).shapes
         return bool(shapes) and shapes != self.scope(replace(attempt, old_shapes=False)).shapes
 
 
 def _letters(*nodes: s.Syntax) -> set[str]:
-    return {part.text for node in nodes for part in s.walk(node) if isinstance(part, s.Letter)}
+    return {letter.text for letter in forms.letters(*nodes)}

@@ -112,6 +112,7 @@ PROPERTIES = [
         (r"random (?:variable|vector|matri(?:x|ce))s?$", "随机(?:变量|向量)$", r"# \sim p"),
         (r"sample (?:co)?variances?$", "样本协?方差$", SAMPLE_COVARIANCE),
         (r"constants?$|fixed$", "常[数量]$", CONSTANT),
+        (r"integers?$|whole numbers?$", "整数$", r"# \in \mathbb{Z}"),
         (r"scalars?$|real numbers?$", "标量$|实数$", r"# \in \mathbb{R}"),
         (r"matri(?:x|ces)$", "[矩方]阵$", MATRIX),
         (r"(?<!row )vectors?$", "(?<!行)向量$", VECTOR),

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence, Set
+from dataclasses import replace
 from functools import cached_property
 
 from derivations.documents import forms
 from derivations.documents.links import Link
 from derivations.documents.memory import FRESH, VALUE, Memory, Note
+from derivations.documents.narrative import DISPLAY
 from derivations.latex import Declaration, Naming, Random
 
 MAX_DEFINITIONS = 12
@@ -67,7 +69,7 @@ class Definitions:
                 note
                 for name in sorted((names if everything else lone) - done)
                 for note in self.of(name, chosen, rank)
-                if name in lone or not note.is_value or forms.has_matrix(note.naming.body)
+                if name in lone or not self._is_mere_value(note)
                 if name in self.left ^ self.right or not self._is_model(note)
                 if not self.is_weak(note) or self._fits(note, names, chosen)
             ]
@@ -94,7 +96,20 @@ class Definitions:
             # A size that has been given a value may be 1.
             if len(sizes) < len(note.said.sizes) or any(map(self.of, names)):
                 return True
+            is_ahead = note.position > self.link.number and note.age(self.link) >= DISPLAY
+            if is_ahead or self._drifts(note):
+                return True
         return note.age(self.link) > FRESH and note not in self.memory.cited(self.link)
+
+    def _is_mere_value(self, note: Note) -> bool:
+        is_cited = note in self.memory.cited(self.link)
+        return note.is_value and not (is_cited or forms.has_matrix(note.naming.body))
+
+    def _drifts(self, note: Note) -> bool:
+        """Whether it is about a bold letter that the link has only in plain type."""
+        own = forms.letters(self.link.chain)
+        bold = (letter for letter in forms.letters(*note.line.subjects) if letter.font == "bold")
+        return any(letter not in own and replace(letter, font="") in own for letter in bold)
 
     def _is_model(self, note: Note) -> bool:
         """Whether it reads y = Xβ + ε, with noise. A derivative by β takes that y for data."""

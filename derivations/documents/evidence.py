@@ -18,6 +18,7 @@ from derivations.documents.context import Attempt, Context
 from derivations.documents.links import Link
 from derivations.documents.near_misses import is_close
 from derivations.documents.trial import WORK, Outcome
+from derivations.latex import EscapedIndex
 from derivations.latex import syntax as s
 from derivations.verdicts import Verdict, decide, is_provable, usual_assumption
 from derivations.verdicts.assumptions import KINDS
@@ -36,7 +37,7 @@ def may_hold(context: Context, outcomes: list[Outcome]) -> bool:
 
 def excuse(context: Context, suspect: Outcome, outcomes: list[Outcome]) -> str | None:
     """A usual assumption that the text leaves unsaid, and under which the relation is proved."""
-    if not context.names or forms.has_limit(context.link.chain):
+    if not context.names:
         return None
     fullest = [
         o for o in outcomes if o.attempt == Attempt(context.definitions.all) and o is not suspect
@@ -75,10 +76,14 @@ def is_ill_formed(context: Context, outcomes: list[Outcome]) -> bool:
         context.scope(first.attempt).shapes or first.attempt.definitions or not context.names
     )
     chain = context.link.chain
-    is_sure = is_stated or forms.has_matrix(chain) or "outside its sum" in first.result.message
-    if not is_sure or forms.is_sketchy(chain) or first.result.message.startswith("an index"):
+    is_sure = is_stated or forms.has_matrix(chain) or isinstance(first.error, EscapedIndex)
+    if not is_sure or forms.is_sketchy(chain) or context.supposes_value(first.attempt):
         return False
-    is_recent = not any(map(context.definitions.is_weak, first.attempt.notes))
+    if len(context.names) == 1 and not context.link.is_inner and not first.attempt.notes:
+        return False  # A = Aᵀ makes A square, whatever it was before.
+    is_recent = not context.is_dated(first.attempt)
+    if not is_recent and outcomes[-1].attempt.notes:
+        return False
     return all(o.verdict is Verdict.ILL_FORMED or (o.is_misshapen and is_recent) for o in outcomes)
 
 
@@ -99,7 +104,7 @@ def _is_claim(context: Context, outcome: Outcome) -> bool:
     left, right = outcome.symbols
     if not left | right:
         return _is_arithmetic(context, outcome)
-    if not link.is_equation or link.sign.defines:
+    if not link.is_equation or link.sign.defines or _only_states(link):
         return False
     if attempt.equations:
         is_demand = link.has_zero_side and link.differentiates
@@ -132,14 +137,12 @@ def _is_understood(context: Context, outcome: Outcome) -> bool:
         return False
     if reading.opaque or reading.dropped or outcome.attempt.shallow or outcome.takes_entries:
         return False
-    if context.is_loose(outcome.attempt) or any(
-        map(context.definitions.is_weak, outcome.attempt.notes)
-    ):
+    if context.is_loose(outcome.attempt) or context.is_dated(outcome.attempt):
         return False
     symbols = outcome.symbols[0] | outcome.symbols[1]
     if len({symbol.name for symbol in symbols}) < len(symbols):
         return False  # n and n_i are related in some way that the text takes for granted.
-    if not outcome.attempt.conditions:
+    if not outcome.attempt.conditions or forms.has_mirrors(context.link.chain):
         return False
     references = context.link.sign.references
     if references and set(context.memory.cited(context.link)).isdisjoint(outcome.attempt.notes):
@@ -154,9 +157,15 @@ def _is_arithmetic(context: Context, outcome: Outcome) -> bool:
     link = context.link
     if not context.names:
         return True
-    if context.naming and not link.is_inner:
+    if _only_states(link) or (context.definitions.all and not outcome.attempt.notes):
         return False
-    return link.is_inner or not link.line.tone.is_stipulated
+    is_worked_out = link.sign.kind in ("=", "approx") and not link.line.tone.is_stipulated
+    return link.is_inner or (is_worked_out and not context.naming)
+
+
+def _only_states(link: Link) -> bool:
+    """Whether it reads p_2 = 1 or x_1 = x_2 = ⋯, which no calculation leads to."""
+    return link.is_enumerated or all(map(forms.is_atom, link.chain.sides))
 
 
 def suspects(context: Context, outcomes: list[Outcome]) -> list[Outcome]:
@@ -174,9 +183,14 @@ def _may_claim(context: Context, attempt: Attempt) -> bool:
     link = context.link
     if not link.is_equation or link.sign.defines or attempt.shallow or context.is_loose(attempt):
         return False
+    if _only_states(link) and not (attempt.equations and link.line.formula.display):
+        return False
+    is_calculation = link.is_inner or forms.asks_for_value(link.left.node)
+    if not (is_calculation or link.line.formula.display) and attempt.notes:
+        return False  # In running text, a relation that is no identity is mostly about one case.
     if link.has_zero_side and (link.differentiates or not attempt.equations):
         return not link.differentiates and not link.is_inner and bool(attempt.notes)
-    if link.is_inner or forms.asks_for_value(link.left.node):
+    if is_calculation:
         return True
     if link.line.tone.is_stipulated and not link.next and (context.naming or attempt.equations):
         return False

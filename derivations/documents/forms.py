@@ -21,7 +21,9 @@ def obstacle(side: s.Syntax) -> str | None:
             return "one side is missing"
         case s.Mark(text=r"\infty") | s.Signed(body=s.Mark(text=r"\infty")):
             return "an infinite value is not checked"
-        case s.Product(factors=(s.Letter(text="d", font="roman") | s.Mark(text=r"\partial"), _)):
+        case s.Product(
+            factors=(*before, s.Letter(text="d", font="roman") | s.Mark(text=r"\partial"), _)
+        ) if not has_limit(side) and s.Mark(side.span, "/") not in before:
             return "a relation between differentials is not checked"
     return None
 
@@ -72,14 +74,34 @@ def is_symbols(node: s.Syntax) -> bool:
     return all(isinstance(item, s.Letter | s.Word | s.Script | s.Mark) for item in items)
 
 
+def is_atom(node: s.Syntax) -> bool:
+    """Whether it is one symbol or one number."""
+    node = node.body if isinstance(node, s.Signed) else node
+    base = node.base if isinstance(node, s.Script) and not isinstance(node.sup, s.Number) else node
+    return isinstance(base, s.Letter | s.Word | s.Number)
+
+
+def letters(*nodes: s.Syntax) -> list[s.Letter]:
+    return [part for node in nodes for part in s.walk(node) if isinstance(part, s.Letter)]
+
+
+def has_mirrors(node: s.Syntax) -> bool:
+    """Whether it has W_{ul} as well as W_{lu}, which may well be related."""
+    scripts = (part for part in s.walk(node) if isinstance(part, s.Script) and part.sub)
+    pairs = {(part.base, *letters(part.sub)) for part in scripts if part.sub}
+    return any(
+        len(pair) == 3 and pair[1] != pair[2] and (pair[0], pair[2], pair[1]) in pairs
+        for pair in pairs
+    )
+
+
 def has_matrix(node: s.Syntax) -> bool:
     return any(isinstance(part, s.Grid) and not part.cases for part in s.walk(node))
 
 
 def is_like(first: s.Syntax, second: s.Syntax) -> bool:
     """Whether they have the same letters in the same order."""
-    one, other = ([p for p in s.walk(node) if isinstance(p, s.Letter)] for node in (first, second))
-    return one == other
+    return letters(first) == letters(second)
 
 
 def differentiates(node: s.Syntax) -> bool:
@@ -141,7 +163,7 @@ def at_optimum(node: s.Syntax, solution: s.Syntax) -> Any:
 def rewritten(node: Any, old: s.Syntax, new: s.Syntax) -> Any:
     """A node with `new` wherever `old` stands, as a part of it or as a run of its factors."""
     if node == old:
-        return new if isinstance(new, s.Letter) else s.Bracket(new.span, "(", new)
+        return new if isinstance(new, s.Letter) else s.Bracket(new.span, "", new)
     if isinstance(node, tuple) and not isinstance(node, s.Span):
         parts = tuple(rewritten(part, old, new) for part in node)
         return node if all(map(is_, parts, node)) else parts

@@ -66,6 +66,12 @@ class Link:
         return self.previous is not None and not self.sign.defines and not self.is_bound
 
     @property
+    def is_enumerated(self) -> bool:
+        """Whether it is one of many equations in a row, as in x_1 = x_2 = ⋯ = x_n = 0."""
+        sides = self.line.chain.sides
+        return any(isinstance(side, s.Mark) and forms.has_dots(side) for side in sides)
+
+    @property
     def has_zero_side(self) -> bool:
         return forms.is_zero(self.left.node) or forms.is_zero(self.right.node)
 

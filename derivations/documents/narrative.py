@@ -7,7 +7,7 @@ become statements of their own, so that later stages never look at prose.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from derivations import latex
 from derivations.documents import cues, forms
@@ -28,7 +28,8 @@ class Line:
 
     `is_doubted` means that the prose may be quoting it as a mistake, and `is_stated` that the
     author gave it to the checker in a comment. It `is_one_case` if an "if" follows it, and
-    `is_stationary` if the prose draws it from a derivative set to zero.
+    `is_stationary` if the prose draws it from a derivative set to zero. It `is_brace` if it stands
+    under a brace.
     """
 
     number: int
@@ -42,6 +43,7 @@ class Line:
     is_judged: bool = True
     is_one_case: bool = False
     is_stationary: bool = False
+    is_brace: bool = False
     traits: list[Trait] = field(default_factory=list)
 
     @property
@@ -154,7 +156,10 @@ class _Narrator:
             return
         self.narrative.parsed.append(parsed)
         lines = self.narrative.lines
+        labels = {label for statement in parsed.statements for label in statement.labels}
         for statement in parsed.statements:
+            if len(labels) == 1:  # The one label of a display is that of all its relations.
+                statement = replace(statement, labels=(*labels,))
             own = Tone.CONCLUDES if statement.connective else cues.tone_of(statement.lead)
             line = Line(len(lines), statement, formula, self.time, own or tone)
             if line.chain.signs and isinstance(statement.chain.sides[0], s.Empty):
@@ -165,11 +170,13 @@ class _Narrator:
                 lines[-1].is_one_case = True
             lines.append(line)
             yield line
-        for chain in filter(None, map(_under_brace, parsed.braces)):
-            statement = s.Statement(chain.span, chain)
-            lines.append(
-                Line(len(lines), statement, formula, self.time, Tone.EXPLAINS, is_judged=False)
-            )
+        for brace in parsed.braces:
+            if chain := _under_brace(brace):
+                line = Line(
+                    len(lines), s.Statement(chain.span, chain), formula, self.time, Tone.EXPLAINS
+                )
+                line.is_brace, line.is_judged = True, chain is brace
+                lines.append(line)
 
     def _open_chain(self, formula: Formula) -> Line | None:
         """The line that a formula goes on from when it opens with a relation sign."""

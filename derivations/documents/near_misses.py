@@ -6,8 +6,10 @@ Each edit has to be read and tried, so the search starts only where one edit cou
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Set
 from dataclasses import dataclass, replace
 
+from derivations import latex
 from derivations import terms as t
 from derivations.documents import forms
 from derivations.documents.context import Context
@@ -20,7 +22,7 @@ from derivations.verdicts import Fix, is_provable
 # The likeliest slips come first. All are tried only if both sides have the same symbols.
 FEW_EDITS, MANY_EDITS = 20, 250
 # An edit costs as much as the step is long, so a long step gets fewer.
-MAX_SEARCH_WEIGHT = 12_000
+MAX_SEARCH_WEIGHT = 16_000
 
 
 @dataclass(frozen=True)
@@ -36,55 +38,62 @@ def suggestion(context: Context, outcome: Outcome) -> NearMiss | None:
     right = context.link.right
     if not context.right and (fix := Variants(context, outcome, right, set()).recomputed()):
         return NearMiss(right, fix)
-    return _search(context, outcome, FEW_EDITS)
+    return _search(context, outcome, FEW_EDITS, latex.KINDS)
 
 
 def near_miss(context: Context, outcome: Outcome) -> NearMiss | None:
     """A fix that shows that the relation was meant to hold."""
-    if outcome.unfolded is None:
-        # The shape of an unknown function's value is a mere guess.
-        miss = _search(context, outcome, FEW_EDITS)
-        symbols = t.free(t.unfold(miss.fix.claim).statement) if miss else ()
-        return None if any(symbol.is_function for symbol in symbols) else miss
-    link, is_even = context.link, _is_even(context, outcome)
+    link, kinds, edits = context.link, _telling_kinds(context, outcome), FEW_EDITS
     is_prominent = (
         link.is_inner
         or link.differentiates
         or (link.line.formula.display and not link.line.tone.is_stipulated)
     )
-    affordable = MAX_SEARCH_WEIGHT // outcome.unfolded.statement.weight
-    edits = min(MANY_EDITS, affordable) if is_even and is_prominent else 0
-    miss = _search(context, outcome, max(FEW_EDITS, edits))
-    return miss if miss and _is_telling(context, outcome, miss.fix, is_even) else None
+    if outcome.unfolded and is_prominent and _is_even(context, outcome):
+        affordable = MAX_SEARCH_WEIGHT // outcome.unfolded.statement.weight
+        edits = max(edits, min(MANY_EDITS, affordable))
+    miss = _search(context, outcome, edits, kinds) if kinds else None
+    return miss if miss and _is_telling(context, outcome, miss) else None
 
 
-def _is_telling(context: Context, outcome: Outcome, fix: Fix, is_even: bool) -> bool:
-    """Whether the edit mends a slip, and does not just make a step trivial that needed a reason."""
-    link, kind = context.link, fix.edit.kind
-    if outcome.has_expectation and kind not in ("sign", "factor", "exponent", "transpose"):
-        return False
-    is_function = not context.naming or bool(context.naming.parameters)
-    if (
-        kind == "sign"
-        and is_function
-        and context.restates(outcome.attempt)
-        and _is_negated(outcome)
-    ):
-        return False  # A log-likelihood and its negative often go by one name.
-    # A definition from an earlier example brings in terms of its own.
-    is_dated = any(map(context.definitions.is_weak, outcome.attempt.notes))
-    if kind == "term" and (is_dated or not (link.is_inner or link.differentiates)):
-        return False
-    parts = s.walk(link.chain)
-    has_sum = any(isinstance(part, s.Mark) and part.text == r"\sum" for part in parts)
-    if kind == "index" and link.differentiates and not has_sum:
-        return False  # A repeated index may be summed over silently.
-    if kind in ("symbol", "index"):
+def _telling_kinds(context: Context, outcome: Outcome) -> Set[str]:
+    """The kinds of edit that would mend a slip here, and not just spare a step its reason."""
+    link, attempt, every = context.link, outcome.attempt, latex.KINDS
+    has_sum = s.Mark(link.sign.span, r"\sum") in s.walk(link.chain)
+    is_uneven = not (_is_even(context, outcome) or forms.has_matrix(link.chain))
+    ruled_out = [
+        # The reading leaves out something that bears on the step.
+        (outcome.reading and outcome.reading.dropped, every),
+        # The failure may come from another example.
+        (context.supposes_value(attempt), every),
+        (not outcome.unfolded and context.is_dated(attempt), every),
+        # A step with expectations may rest on independence.
+        (outcome.has_expectation, every - {"sign", "factor", "exponent", "transpose"}),
+        # These change no shape, so they can mend a misfit only by accident.
+        (not outcome.unfolded, {"sign", "exponent", "number", "limit"}),
+        # A definition from an earlier example brings in terms of its own.
+        (context.is_dated(attempt) or not (link.is_inner or link.differentiates), {"term"}),
+        # A repeated index may be summed over silently.
+        (link.differentiates and not has_sum, {"index"}),
+        (outcome.takes_entries, {"symbol", "index", "order"}),
         # To put a symbol of the other side in the place of another may undo a substitution.
-        is_slip = forms.has_matrix(link.chain) or (kind == "index" and not outcome.attempt.notes)
-        if outcome.takes_entries or not (is_even or is_slip):
-            return False
-    return link.has_zero_side or not vanishes(fix.claim)
+        (is_uneven and outcome.unfolded, {"symbol", "index"} if attempt.notes else {"symbol"}),
+    ]
+    return every.difference(*(kinds for applies, kinds in ruled_out if applies))
+
+
+def _is_telling(context: Context, outcome: Outcome, miss: NearMiss) -> bool:
+    link, fix = context.link, miss.fix
+    statement = t.unfold(fix.claim).statement
+    if outcome.unfolded is None:  # The shape of an unknown function's value is a mere guess.
+        return not any(symbol.is_function for symbol in t.free(statement))
+    is_function = not context.naming or bool(context.naming.parameters)
+    is_restated = fix.edit.kind == "sign" and is_function and context.restates(outcome.attempt)
+    if is_restated and _is_negated(outcome):
+        return False  # A log-likelihood and its negative often go by one name.
+    if link.has_zero_side:  # x − x = 0 says nothing.
+        return not is_provable(t.Claim(fix.claim.statement)) or not outcome.attempt.notes
+    return not vanishes(fix.claim)
 
 
 def _is_negated(outcome: Outcome) -> bool:
@@ -104,13 +113,13 @@ def _is_even(context: Context, outcome: Outcome) -> bool:
     return left == right or (may_cancel and right <= left)
 
 
-def _search(context: Context, outcome: Outcome, edits: int) -> NearMiss | None:
+def _search(context: Context, outcome: Outcome, edits: int, kinds: Set[str]) -> NearMiss | None:
     """A slip is likelier on the right, which is the side that the author worked out."""
     link = context.link
     sides = [(link.right, edits), (link.left, edits if link.has_zero_side else edits // 5)]
     lonely = _lonely(outcome) & context.names
     for side, count in sides[:1] if context.naming else sides:
-        if fix := Variants(context, outcome, side, lonely).edited(count):
+        if fix := Variants(context, outcome, side, lonely).edited(count, kinds):
             return NearMiss(side, fix)
     return None
 

@@ -36,12 +36,16 @@ class Premises:
 
     @cached_property
     def formulas(self) -> tuple[Note, ...]:
-        """The latest formula of each quantity, such as Var(y), that stands on one side only."""
+        """The latest formula of each quantity, such as Var(y), that stands on one side only.
+
+        What a brace says of the terms above it counts as one.
+        """
         found: dict[s.Syntax, Note] = {}
         sides = self.link.chain.sides
         for note in self.recalled:
             old, new = note.chain.sides
-            if old not in found and forms.is_quantity(old) and not forms.is_zero(new):
+            is_quantity = forms.is_quantity(old) and not forms.is_zero(new)
+            if old not in found and (is_quantity or note.line.is_brace):
                 left, right = (forms.rewritten(side, old, new) != side for side in sides)
                 if left != right:
                     found[old] = note
@@ -69,7 +73,7 @@ class Premises:
             return True
         if not link.is_equation or self._is_redefinition(note):
             return False
-        is_constraint = len(note.names) <= MAX_CONSTRAINT
+        is_constraint = len(note.names - self.memory.counters) <= MAX_CONSTRAINT
         if link.is_inner:
             lone = self.definitions.left ^ self.definitions.right
             is_lemma = not isinstance(left, s.Terms) or forms.is_zero(right)
@@ -84,9 +88,9 @@ class Premises:
 
     def _is_covered(self, note: Note) -> bool:
         """Whether the link has all the symbols of one side, and all but one of the other."""
-        left, right = (self.memory.names(side) - self.memory.counters for side in note.chain.sides)
-        has_side = any(side and side <= self.reached for side in (left, right))
-        return has_side and len((left | right) - self.reached) <= 1
+        sides, known = map(self.memory.names, note.chain.sides), self.reached | self.memory.counters
+        has_side = any(side & self.reached and side <= known for side in sides)
+        return has_side and len(note.names - known) <= 1
 
     def _is_recurrence(self, note: Note) -> bool:
         """Whether it gives v_t from v_{t−1}, which a later step may unroll."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from derivations import terms as t
@@ -17,24 +17,27 @@ from derivations.verdicts import Result, Verdict, decide_readings, is_provable
 MAX_ATTEMPTS, MAX_UNDECIDED = 8, 2
 FEW_READINGS = 3
 # Earlier equations are a guess at what the author used, and often contradict each other.
-WORK, GUESS_WORK = 300_000, 50_000
+WORK, GUESS_WORK = 120_000, 50_000
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What came of one attempt. `reading` is None if there was no way to read the relation.
-
-    `is_misshapen` means that the shapes do not fit, but that one of them was only inferred.
-    """
+    """What came of one attempt. `reading` is None if there was no way to read the relation,
+    and then `error` says why."""
 
     attempt: Attempt
     result: Result
     reading: Reading | None = None
-    is_misshapen: bool = False
+    error: t.DerivationsError | None = field(default=None, compare=False)
 
     @property
     def verdict(self) -> Verdict:
         return self.result.verdict
+
+    @property
+    def is_misshapen(self) -> bool:
+        """Whether the shapes do not fit, though one of them was only inferred."""
+        return isinstance(self.error, DoubtfulShape)
 
     @property
     def fails(self) -> bool:
@@ -108,20 +111,12 @@ def outcomes(context: Context, *, is_thorough: bool) -> list[Outcome]:
 def attempted(context: Context, attempt: Attempt, most: int = MAX_READINGS) -> Outcome:
     """The outcome of one attempt, without the shapes that are weak evidence if they do not fit."""
     outcome = _decided(context, attempt, most)
-    if outcome.verdict is Verdict.ILL_FORMED and context.has_old_shapes(attempt):
+    is_misfit = outcome.verdict is Verdict.ILL_FORMED or outcome.is_misshapen
+    if is_misfit and context.has_old_shapes(attempt):
         return _decided(context, replace(attempt, old_shapes=False), most)
     # Conditions from different examples may contradict each other.
-    has_conditions = outcome.reading and len(outcome.reading.claim.facts) > len(attempt.equations)
-    if (
-        outcome.verdict is Verdict.UNCHECKED
-        and has_conditions
-        and "hypotheses" in outcome.result.message
-    ):
-        return (
-            outcome
-            if attempt.equations
-            else _decided(context, replace(attempt, conditions=False), most)
-        )
+    if outcome.result.is_vacuous and not attempt.equations:
+        return _decided(context, replace(attempt, conditions=False), most)
     return outcome
 
 
@@ -137,7 +132,7 @@ def _decided(context: Context, attempt: Attempt, most: int) -> Outcome:
     try:
         result = decide_readings(claims(), partial(context.decide, work=work))
     except t.DerivationsError as error:
-        return Outcome(attempt, failure(error), is_misshapen=isinstance(error, DoubtfulShape))
+        return Outcome(attempt, failure(error), error=error)
     return Outcome(attempt, result, readings[result.claim])
 
 

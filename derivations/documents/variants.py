@@ -22,7 +22,7 @@ from derivations.latex import syntax as s
 from derivations.verdicts import Fix, find_fix, recompute
 
 # So many edits are looked at, and of those so many are read in full.
-MAX_EDITS, MAX_READ = 250, 20
+MAX_EDITS, MAX_READ = 500, 12
 # A part of this many nodes was copied with care.
 MIN_COPIED = 7
 
@@ -43,11 +43,11 @@ class Variants:
     def recomputed(self) -> Fix | None:
         return recompute(self.text, *self.span, self._claims)
 
-    def edited(self, tries: int) -> Fix | None:
+    def edited(self, tries: int, kinds: Set[str]) -> Fix | None:
         self.tries = tries
         if len(self._sides) != 2:
             return None
-        edits = islice(latex.slips(self.text, *self.span, self.macros), MAX_EDITS)
+        edits = islice(latex.slips(self.text, *self.span, self.macros, kinds), MAX_EDITS)
         return find_fix(self.text, *self.span, self._claims, self._screened(edits))
 
     @cached_property
@@ -64,10 +64,10 @@ class Variants:
         splicer = latex.Splicer(self._own, self.text, self.macros)
         for edit in filter(self._is_well_placed, edits):
             with suppress(t.DerivationsError):
-                if node := splicer.edited(edit):
+                if (node := splicer.edited(edit)) and self._moves_lonely(node):
                     self.tries -= 1
                     chain = self._chain(node)
-                    if not self._still_fails(chain) and not self._is_variation(node, chain):
+                    if not self._still_fails(chain) and not self._is_variation(chain):
                         self.reads -= 1
                         yield edit
             if not (self.tries and self.reads):
@@ -84,7 +84,7 @@ class Variants:
             yield next(self.context.readings(self.attempt, self._chain(node), most=1)).claim
 
     def _is_well_placed(self, edit: Edit) -> bool:
-        """Whether an edit leaves what was copied alone, and changes each lonely symbol."""
+        """Whether an edit leaves what was copied alone, and touches each lonely symbol."""
         old, new = self.text[edit.start : edit.end], edit.replacement
         for start, end in self._copied:
             if start < edit.end and edit.start < end and self.text[start:end] not in new:
@@ -107,8 +107,15 @@ class Variants:
     def _lonely_spellings(self) -> list[set[str]]:
         scope = self.context.memory.scope
         uses = [use for side in self._sides for use in latex.mentions(side, scope)]
-        spans = ([use.letter.span for use in uses if use.name == name] for name in self.lonely)
-        return [{self.text[slice(*span)] for span in some} for some in spans if some]
+        parts = (
+            [part for use in uses if use.name == name for part in (use.letter, use.label) if part]
+            for name in self.lonely
+        )
+        return [{self.text[slice(*part.span)] for part in some} for some in parts if some]
+
+    def _moves_lonely(self, node: s.Syntax) -> bool:
+        names = self.context.memory.names
+        return not self.lonely or self.lonely <= names(node) ^ names(self.side.node)
 
     @cached_property
     def _sketcher(self) -> latex.Sketcher | None:
@@ -125,25 +132,32 @@ class Variants:
         claim = sketcher and sketcher.sketch(self.context.rewritten(self.attempt, chain))
         return bool(claim and example and example.refutes(t.unfold(claim).statement))
 
-    def _is_variation(self, node: s.Syntax, edited: s.Chain) -> bool:
-        """Whether an edit misses a lonely symbol, or only undoes the author's change of subject.
+    def _is_variation(self, edited: s.Chain) -> bool:
+        """Whether an edit only undoes the author's change of subject.
 
-        It undoes that if it gives an earlier line letter for letter (x + y = 1, then x − y = 1),
+        It does if it gives an earlier line letter for letter (x + y = 1, then x − y = 1),
         or removes a symbol that the other side lacks, which the author may have put in on purpose.
         """
         context, notes = self.context, self.attempt.notes
         link, names = context.link, context.memory.names
-        if not self.lonely <= names(node) ^ names(self.side.node):
-            return True
         if not link.is_inner and not forms.asks_for_value(link.left.node):
             for note in notes:
                 if note.link and {*edited.sides} <= {note.link.origin, *note.link.chain.sides}:
                     return True
+        if _only_restyles(link.chain, edited):
+            return True
         if context.naming and not link.is_inner and context.naming.name in names(edited.sides[1]):
             return True
         known = frozenset().union(*(note.names for note in notes))
         lone = (context.left ^ context.right) - known
         return bool(lone - names(edited)) and not link.differentiates
+
+
+def _only_restyles(old: s.Syntax, new: s.Syntax) -> bool:
+    """Whether an edit changes a font and no letter. Fonts drift, even within one formula."""
+    before, after = forms.letters(old), forms.letters(new)
+    plain = [[(letter.text, letter.accents) for letter in some] for some in (before, after)]
+    return before != after and plain[0] == plain[1]
 
 
 def _large_parts(node: s.Syntax) -> Iterator[s.Syntax]:

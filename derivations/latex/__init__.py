@@ -7,7 +7,7 @@ typed claim, and `editing` lists the small edits that may fix it.
 
 from derivations.latex.claims import read_claim, read_given, read_problem, read_term
 from derivations.latex.editing.edits import Edit
-from derivations.latex.editing.slips import slips
+from derivations.latex.editing.slips import KINDS, slips
 from derivations.latex.editing.splicing import Splicer, parse_side
 from derivations.latex.errors import LatexError
 from derivations.latex.naming.given import classify, quality
@@ -24,17 +24,19 @@ from derivations.latex.naming.uses import mentions, name_of, names_in
 from derivations.latex.parsing.layout import parse
 from derivations.latex.parsing.macros import Macros
 from derivations.latex.parsing.source import to_source
-from derivations.latex.reading.mismatch import DoubtfulShape
+from derivations.latex.reading.mismatch import DoubtfulShape, EscapedIndex
 from derivations.latex.reading.readings import Reading, readings
 from derivations.latex.reading.sketches import Sketcher
 from derivations.latex.syntax import Chain, Formula, Span, Statement, relate
 
 __all__ = [
+    "KINDS",
     "Chain",
     "Declaration",
     "Dependence",
     "DoubtfulShape",
     "Edit",
+    "EscapedIndex",
     "Fact",
     "Formula",
     "Given",

@@ -48,8 +48,8 @@ class Search:
     """`witnessed`: some point satisfies the facts and the premises, and all terms exist there.
 
     `degenerate` says why that is so only at equal sizes or at size 1, and `undefined` why a term
-    exists nowhere. `obstacle` says why no witness was found, and `is_spent` that the work ran
-    out first.
+    exists nowhere. `obstacle` says why no witness was found: the work `is_spent`, say, or the
+    facts are unmet at every point, so that the claim `is_vacuous`.
     """
 
     counterexample: Counterexample | None = None
@@ -58,6 +58,7 @@ class Search:
     undefined: str | None = None
     obstacle: str | None = None
     is_spent: bool = False
+    is_vacuous: bool = False
 
 
 @dataclass
@@ -126,7 +127,11 @@ def _search(case: Case, budget: Budget, effort: Effort) -> Search:
         return Search(witnessed=True, degenerate=_degenerate(case, record))
     if undefined := _undefined(case, record, budget):
         return Search(undefined=undefined, obstacle=undefined)
-    return Search(obstacle=record.obstacle or _obstacle(record), is_spent=budget.left < 0)
+    if record.obstacle:
+        return Search(obstacle=record.obstacle, is_spent=budget.left < 0)
+    if record.failures and (term := record.failures[0].term):
+        return Search(obstacle=f"no point was found at which {to_text(term)} exists")
+    return Search(obstacle="no point was found that satisfies the hypotheses", is_vacuous=True)
 
 
 def _points(sampler: Sampler, record: _Record, effort: Effort) -> Iterator[Point]:
@@ -166,12 +171,6 @@ def _points(sampler: Sampler, record: _Record, effort: Effort) -> Iterator[Point
 
 def _may_invert(node: t.Node) -> bool:
     return isinstance(node, t.Inverse | t.Det) or (isinstance(node, t.Pow) and not node.is_scalar)
-
-
-def _obstacle(record: _Record) -> str:
-    if record.failures and (term := record.failures[0].term):
-        return f"no point was found at which {to_text(term)} exists"
-    return "no point was found that satisfies the hypotheses"
 
 
 def _everywhere(case: Case, record: _Record, failures: list[Undefined]) -> bool:

@@ -112,9 +112,9 @@ def _closed_form(term: t.Binder, facts: tuple[Prop, ...]) -> ClosedForm | None:
 
     from derivations.verdicts.analysis_sympy import evaluate
 
-    signs = {
-        letter: _assumptions(meant, term, facts) for letter, meant in alphabet.meanings.items()
-    }
+    signs = tuple(
+        (letter, _assumptions(meant, term, facts)) for letter, meant in alphabet.meanings.items()
+    )
     if (found := evaluate(plain, signs)) is None:
         return None
     value, conditions = found

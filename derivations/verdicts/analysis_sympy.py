@@ -1,24 +1,26 @@
 """Ask SymPy for one integral, limit or infinite sum over single letters. It is not trusted."""
 
-from collections.abc import Mapping, Set
+from functools import lru_cache
 from typing import Any
 
 import sympy as sp
 
-from derivations import terms as t
 from derivations.terms import Prop, Term, Unsupported, Var
 from derivations.terms.from_sympy import from_sympy
 from derivations.terms.guard import guarded
 from derivations.terms.to_sympy import to_sympy
 
-CALLS = 1_200_000
+Assumptions = tuple[tuple[Var, frozenset[str]], ...]
+
+CALLS = 600_000
 
 
-def evaluate(term: Term, assumptions: Mapping[Var, Set[str]]) -> tuple[Term, list[Prop]] | None:
+@lru_cache(maxsize=256)
+def evaluate(term: Term, assumptions: Assumptions) -> tuple[Term, list[Prop]] | None:
     """The closed form, and the conditions under which SymPy gives it."""
     symbols = {
         sp.Symbol(var.name): sp.Symbol(var.name, **dict.fromkeys(sorted(known), True))
-        for var, known in assumptions.items()
+        for var, known in assumptions
     }
     expr = to_sympy(term)
     index = expr.args[1] if isinstance(expr, sp.Limit) else expr.variables[0]
@@ -26,9 +28,7 @@ def evaluate(term: Term, assumptions: Mapping[Var, Set[str]]) -> tuple[Term, lis
     symbols[index] = sp.Symbol(index.name, **{kind: True})
     try:
         value, conditions = guarded(lambda: _generic(_solved(expr.xreplace(symbols))), CALLS)
-    except t.DerivationsError:
-        raise
-    except Exception:  # SymPy gives up by raising errors of many kinds.
+    except Exception:  # SymPy gives up by raising errors of many kinds, and so does the guard.
         return None
     if value.has(sp.Integral, sp.Sum, sp.Limit, sp.oo, -sp.oo, sp.zoo, sp.nan, sp.I):
         return None

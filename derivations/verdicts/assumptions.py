@@ -6,7 +6,7 @@ from itertools import combinations, islice
 
 from derivations import terms as t
 from derivations.terms import ONE, ZERO, Claim, Prop, Relation, Var, equation, to_text
-from derivations.verdicts.decision import glance, is_provable
+from derivations.verdicts.decision import glance, is_provable, limits_in
 
 MAX_GUESSES = 60
 
@@ -29,6 +29,8 @@ def usual_assumption(claim: Claim, kinds: Collection[str] | None = None) -> Assu
     try:
         unfolded = t.unfold(claim)
     except t.DerivationsError:
+        return None
+    if limits_in(unfolded.statement):  # Each guess would cost a call to SymPy.
         return None
     guesses = (
         Assumption(kind, text, facts)
@@ -114,6 +116,10 @@ def _is_square(var: Var) -> bool:
     return var.shape[0] == var.shape[1] != 1
 
 
+def _may_be_symmetric(var: Var) -> bool:
+    return _is_square(var) or (var.is_scalar and len(var.indices) == 2)
+
+
 def _is_scalar(var: Var) -> bool:
     return var.is_scalar
 
@@ -123,9 +129,9 @@ def _is_label(var: Var) -> bool:
 
 
 def _mirrored(var: Var) -> Prop:
-    if var.is_scalar:
-        return equation(var, replace(var, indices=var.indices[::-1]))
-    return equation(var, t.Transpose(var))
+    """A = Aᵀ, a_ij = a_ji, and for the blocks of a matrix A_ij = A_jiᵀ."""
+    other = replace(var, indices=var.indices[::-1])
+    return equation(var, other if var.is_scalar else t.Transpose(other))
 
 
 def _orthonormal(var: Var) -> Prop:
@@ -134,11 +140,7 @@ def _orthonormal(var: Var) -> Prop:
 
 
 KINDS: dict[str, Callable[[Claim], Guesses]] = {
-    "symmetric": _each(
-        lambda var: _is_square(var) or (var.is_scalar and len(var.indices) == 2),
-        "symmetric",
-        _mirrored,
-    ),
+    "symmetric": _each(_may_be_symmetric, "symmetric", _mirrored),
     "nonzero": _each(_is_scalar, "not zero", lambda var: Relation("!=", var, ZERO)),
     "positive": _each(_is_scalar, "positive", lambda var: Relation(">", var, ZERO)),
     "definite": _each(_is_square, "positive definite", lambda var: t.Is(var, "positive definite")),

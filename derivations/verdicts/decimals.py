@@ -38,8 +38,9 @@ def _printed(term: Term) -> Printed | None:
         case t.Num(value, digits) if digits:
             return Printed(value, _unit(digits), True)
         case t.Num(value) if value.denominator == 1:
-            # The zeros at the end of "about 1200" may or may not be digits that count.
-            return Printed(value, _unit(Decimal(int(value)).normalize()), False)
+            # The zeros at the end of "about 1200" may not count, but 3 is not about 100.
+            unit = _unit(Decimal(int(value)).normalize())
+            return Printed(value, min(unit, max(abs(value) / 2, Fraction(1))), False)
         case t.Neg(arg) if number := _printed(arg):
             return number._replace(value=-number.value)
         case t.Div(arg, t.Num(100)) if (number := _printed(arg)) and number.is_decimal:

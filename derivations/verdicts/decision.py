@@ -15,7 +15,7 @@ from derivations.verdicts import decimals
 from derivations.verdicts.result import Result, Verdict
 
 WORK = 1_000_000
-GUESS_WORK = WORK // 4
+GUESS_WORK = WORK // 8
 
 
 def decide(claim: Claim, *, work: int = WORK) -> Result:
@@ -125,7 +125,7 @@ def _decide_exactly(statement: Prop, facts: tuple[Prop, ...], work: int) -> Resu
         found = search(statement, facts + proof.conditions, Budget(work), Effort.QUICK)
     if not found.witnessed:
         reason = found.obstacle or "no point was found where the facts hold and both sides exist"
-        return Result(Verdict.UNCHECKED, reason)
+        return Result(Verdict.UNCHECKED, reason, is_vacuous=found.is_vacuous)
     if proof:
         return Result(Verdict.PROVED, "this step holds", proof=proof, assumed=proof.conditions)
     return Result(Verdict.TESTED, f"no counterexample in the samples, but {obstacle}")

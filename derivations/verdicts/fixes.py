@@ -15,7 +15,7 @@ Reread = Callable[[str], Iterable[Claim]]
 # Of the edits that a glance does not reject, only so many go to the prover.
 MAX_LIKELY = 20
 MAX_UNSAMPLED = 3
-MAX_LIMITS = 8
+MAX_LIMITS = 3
 _NUMBER = re.compile(r"(?:[-−]\s*)?\d+(?:\.\d+)?")
 
 
@@ -56,7 +56,7 @@ def find_fix(text: str, start: int, end: int, reread: Reread, edits: Iterable[Ed
         edited = edit.apply(text)
         try:
             for claim in reread(edited):
-                more = limits | limits_in(claim.statement)
+                more = limits | limits_in(t.unfold(claim).statement)
                 if claim in tried or len(more) > MAX_LIMITS:
                     continue
                 tried.add(claim)

@@ -41,6 +41,7 @@ class Result:
     proof: Proof | None = field(default=None, repr=False)
     assumed: tuple[Prop, ...] = field(default=(), repr=False)
     is_unreadable: bool = field(default=False, repr=False)
+    is_vacuous: bool = field(default=False, repr=False)  # No point satisfies the hypotheses.
     find_suggestion: Callable[[], str | None] = field(default=_nothing, repr=False, compare=False)
     find_assumption: Callable[[], str | None] = field(default=_nothing, repr=False, compare=False)
 

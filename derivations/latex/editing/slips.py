@@ -6,7 +6,7 @@ Nothing here knows whether an edit is right. Whoever suggests one proves it firs
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from itertools import combinations, pairwise
 
 from derivations.latex.editing.edits import (
@@ -350,9 +350,12 @@ SLIPS: tuple[tuple[str, Callable[[Step], Iterator[Change]]], ...] = (
     ("term", _terms),
     ("factor", _lost_factors),
 )
+KINDS = frozenset(kind for kind, _ in SLIPS)
 
 
-def slips(text: str, start: int, end: int, macros: Macros | None = None) -> Iterator[Edit]:
+def slips(
+    text: str, start: int, end: int, macros: Macros | None = None, kinds: Set[str] = KINDS
+) -> Iterator[Edit]:
     """The small edits of the sides within `text[start:end]`, likeliest first.
 
     >>> text = "(a - b)^2 = a^2 + 2ab + b^2"
@@ -362,7 +365,7 @@ def slips(text: str, start: int, end: int, macros: Macros | None = None) -> Iter
     step = Step(text, Span(start, end), macros)
     seen = set()
     for kind, changes in SLIPS:
-        for span, replacement in changes(step):
+        for span, replacement in changes(step) if kind in kinds else ():
             old = text[span.start : span.end]
             braces = (
                 old.count("{") - old.count("}") - replacement.count("{") + replacement.count("}")

@@ -17,6 +17,8 @@ from derivations.latex.syntax import (
     parts,
 )
 
+OPTIMA = known.words("max min argmax argmin sup inf")
+
 
 def big_operator(factor: Syntax) -> str:
     r"""`\sum` or `\prod`, also where `\Sigma_{i=1}^n` or `\Pi_{i=1}^n` is typed for it; else ""."""
@@ -54,6 +56,12 @@ def is_operator(factor: Syntax) -> bool:
         return all(is_differential(part) for part in factors_of(factor.arguments[0]))
     limit = isinstance(base, Word) and base.text == "lim"
     return limit or bool(big_operator(factor)) or is_mark(base, r"\int", r"\nabla", r"\partial")
+
+
+def is_optimum(factor: Syntax) -> bool:
+    """Whether a factor is the max, the argmin or the like over some variable."""
+    base = base_of(factor)
+    return isinstance(base, Word) and base.text in OPTIMA and as_script(factor).sub is not None
 
 
 def is_sign(factor: Syntax) -> bool:

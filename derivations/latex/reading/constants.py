@@ -60,14 +60,16 @@ def _filler(ctx: Context, use: Mention) -> Term | None:
     shape = stated_shape(ctx, use.key)
     if shape is None and use.key != letter_name(letter, ctx.scope):
         return None
+    is_identity = letter.text == "I"
     if shape is None:
+        is_identity |= letter.text == "1" and ctx.open and bool(ctx.choose("a bold 1 is I"))
         rows = ctx.any_size(id(letter), may_be_one=True)
         columns = ctx.any_size((id(letter), 1), may_be_one=True) if letter.text == "0" else 1
         ctx.fitting.update(str(size) for size in (rows, columns) if ctx.is_free(size))
         shape = rows, columns
     if letter.text == "I" and use.key in ctx.scope.shapes and not ctx.unify(*shape):
         return None
-    if letter.text == "I":
+    if is_identity:
         return Identity(shape[0]) if shape[0] != 1 else ONE
     return Filled(1 if letter.text == "1" else 0, shape)
 
@@ -97,7 +99,7 @@ def sized_filler(ctx: Context, node: Script) -> Term | None:
         sizes = tuple(letters)
     capital = isinstance(node.sub, Letter) and node.sub.text[0].isupper()
     labelled = capital and ctx.open and to_source(node.sub) not in ctx.scope.evidence.numbers
-    if labelled or isinstance(node.sub, Word) or node.sub == Number(node.span, "0"):
+    if labelled or isinstance(node.sub, Word) or to_source(node.sub) in ("0", "1"):
         return None
     rows, columns, *_ = (*(read_size(ctx, size) for size in sizes), 1)
     return Identity(rows) if text == "I" else Filled(1 if text == "1" else 0, (rows, columns))

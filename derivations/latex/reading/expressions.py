@@ -23,7 +23,7 @@ from derivations.latex.reading.propositions import read_cases, read_indicator
 from derivations.latex.reading.reach import with_reach
 from derivations.latex.reading.shapes import expect_matrix, read_index, same_shape, scalar, square
 from derivations.latex.reading.sums import cardinality, mean_of
-from derivations.latex.reading.symbols import read_symbol
+from derivations.latex.reading.symbols import fitted_part, read_symbol
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -226,7 +226,8 @@ def entry_of(ctx: Context, term: Term, sub: Syntax) -> Term:
         places = [Number(sub.span, digit) for digit in sub.digits]
     indices = [None if is_mark(p, ":", r"\cdot") else read_index(ctx, p) for p in places]
     if len(indices) == 2 and any(indices) and not term.is_scalar:
-        return Part(term, indices[0], indices[1])
+        entry = Part(term, indices[0], indices[1])
+        return fitted_part(ctx, entry) or entry
     if len(indices) == 1 and not term.is_scalar and indices[0]:
         if term.shape[0] == 1:
             return Part(term, ONE, indices[0])

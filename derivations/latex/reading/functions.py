@@ -5,7 +5,13 @@ from functools import reduce
 
 from derivations.latex.errors import LatexError
 from derivations.latex.naming.evidence import items_of, limit_indices, stem
-from derivations.latex.naming.operators import bracket_at, is_derivative, is_operator, is_sign
+from derivations.latex.naming.operators import (
+    OPTIMA,
+    bracket_at,
+    is_derivative,
+    is_operator,
+    is_sign,
+)
 from derivations.latex.naming.words import span_of
 from derivations.latex.parsing.lettering import as_script, base_of
 from derivations.latex.parsing.source import to_source
@@ -29,6 +35,7 @@ from derivations.latex.syntax import (
 )
 from derivations.terms import (
     FUNCTIONS,
+    ZERO,
     Call,
     Det,
     Diag,
@@ -123,7 +130,7 @@ _NAMED: dict[str, tuple[Builder, int, int]] = {
     "softmax": (_softmax, 1, 1),
     **_MOMENTS,
 }
-_OPTIMA = ("max", "min", "argmax", "argmin", "sup", "inf")
+_LOGARITHMS = "log", "ln", "lg"
 _INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "tanh": "artanh", "sinh": "arsinh"}
 
 
@@ -133,7 +140,7 @@ def function_at(ctx: Context, run: Product, at: int) -> str:
     if isinstance(base, Word) and not base.accents and base.font != "bold":
         use = ctx.mention(run.factors[at])
         own = use is not None and use.key in ctx.scope.definitions
-        return base.text if not own and (base.text in _NAMED or base.text in _OPTIMA) else ""
+        return base.text if not own and (base.text in _NAMED or base.text in OPTIMA) else ""
     if not isinstance(base, Letter) or base.text not in "EV" or base.accents:
         return ""
     if base.font == "bb":
@@ -175,7 +182,7 @@ def read_function(ctx: Context, run: Product, at: int) -> tuple[Term, int] | Non
         raise LatexError(f"{name} lacks its argument", factor.span)
     bracket = bracket_at(run, at + 1, "(", "[", "{", "")
     listed = bracket is not None and isinstance(bracket.body, Listing)
-    if name in _OPTIMA and (head.sub is not None or not listed or name not in _NAMED):
+    if name in OPTIMA and (head.sub is not None or not listed or name not in _NAMED):
         return _optimum(ctx, name, head.sub, span_of(run, at + 1)), len(run.factors)
     if bracket is None or _takes_scripts(ctx, name, run.factors[at + 1]):
         end = at + 2 if bracket else _reach(ctx, run, at + 1, name)
@@ -263,7 +270,9 @@ def _applied(ctx: Context, name: str, head: Script, inside: Syntax) -> Term:
         arguments = [ctx.read(item) for item in items_of(inside)]
     if conditional or not least <= len(arguments) <= most:
         raise LatexError(f"{name} does not take these arguments", inside.span)
-    if name in ("log", "ln", "lg") and head.sub is not None:
+    if name in _LOGARITHMS and ctx.open and arguments == [ZERO]:
+        raise Unsupported("log 0 has a value only by a convention, such as 0 log 0 = 0")
+    if name in _LOGARITHMS and head.sub is not None:
         term: Term = call("log_base", arguments[0], ctx.read(head.sub))
     elif head.sub is not None and name not in _MOMENTS:
         raise LatexError(f"the subscript of {name} is not understood", head.sub.span)

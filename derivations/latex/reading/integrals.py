@@ -84,7 +84,11 @@ def _over_domain(ctx: Context, domain: Syntax | None, letter: Letter, body: Synt
     index, count = Var(f"i_{{{name}}}"), Var(f"|{label}|")
     ctx.opaque.add(count.name)
     ctx.integrated.add(name)
-    with ctx.binding(letter, Var(name, ctx.read(letter).shape, (index,))):
+    variable = ctx.read(letter)
+    value = Var(name, variable.shape, (index,))
+    if variable in ctx.keys:  # So that its shape is inferred like the variable's own.
+        ctx.keys[value] = ctx.keys[variable]
+    with ctx.binding(letter, value):
         weight = Var(rf"\mathrm{{d}}{{{label}}}", indices=(index,))
         return Sum(index, ONE, count, Mul((weight, ctx.read(body))))
 

@@ -19,7 +19,11 @@ _MAX_QUOTE = 60
 
 
 class DoubtfulShape(Unsupported):
-    """The shapes do not fit, but one of them was only inferred."""
+    """The shapes do not fit, but one was only inferred, or a size may have been given a value."""
+
+
+class EscapedIndex(ShapeError):
+    """An index is used outside its sum."""
 
 
 def explained(ctx: Context, error: DerivationsError, text: str | None) -> DerivationsError:
@@ -32,6 +36,9 @@ def explained(ctx: Context, error: DerivationsError, text: str | None) -> Deriva
     )
     reasons = dict.fromkeys(filter(None, (_reason(ctx, variable) for variable in variables)))
     message = f"{error}: {operands}" + (f" (from {', '.join(reasons)})" if reasons else "")
+    sizes = {size for operand in error.operands for size in operand.shape} - {1}
+    if ctx.open and len({isinstance(size, int) for size in sizes}) == 2:
+        return DoubtfulShape(f"unless a size has been given a value, {message}")
     if ctx.open and any(_is_doubtful(ctx, operand) for operand in error.operands):
         return DoubtfulShape(f"with the shapes that were inferred, {message}")
     return ShapeError(message, *error.operands)

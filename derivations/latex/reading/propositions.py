@@ -105,6 +105,8 @@ def read_link(ctx: Context, link: Chain) -> Prop:
         larger, smaller = (left, right) if sign.kind.startswith("succ") else (right, left)
         matrix, bound = ctx.read(larger), ctx.read(smaller)
         expect_matrix(ctx, matrix, capitals_only=True)
+        if matrix.shape.count(1) == 1:  # Between vectors it compares entry by entry.
+            return compare(ctx, ">=" if sign.kind.endswith("eq") else ">", matrix, bound)
         matrix, bound = same_shape(ctx, [square(ctx, matrix), bound])
         nothing = isinstance(bound, Filled) and bound.value == 0
         return Is(matrix if nothing or bound == ZERO else sub(matrix, bound), _DEFINITE[sign.kind])

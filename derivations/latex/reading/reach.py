@@ -1,14 +1,14 @@
-"""How far a summation sign, an integral or a limit reaches over what follows it."""
+"""How far a summation sign, an integral, a limit or an optimum reaches over what follows it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from derivations.latex.naming.evidence import factors_of, is_differential, limit_indices
-from derivations.latex.naming.operators import big_operator, is_free_in, is_sign
+from derivations.latex.naming.operators import big_operator, is_free_in, is_optimum, is_sign
 from derivations.latex.naming.words import span_of
 from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.reading.context import Context
-from derivations.latex.syntax import Bracket, Product, Script, Signed, Syntax, Terms, Word
+from derivations.latex.syntax import Bracket, Product, Script, Signed, Syntax, Terms, Word, walk
 
 
 def body_end(ctx: Context, run: Product, at: int, indices: Sequence[Syntax]) -> int:
@@ -36,7 +36,7 @@ def with_reach(ctx: Context, terms: Sequence[Syntax]) -> Sequence[Syntax]:
     """Terms in which an operator has taken in the later terms that belong to it.
 
     An integral reaches to its differential. In a document a sum or a limit reaches over the terms
-    that use its index; in a closed world a sum ends at the next sign.
+    that use its index, and an optimum up to the next one; in a closed world a sum ends at the sign.
     """
     for at, term in enumerate(terms[:-1]):
         body = term.body if isinstance(term, Signed) else term
@@ -58,6 +58,10 @@ def _taken(ctx: Context, sign: Syntax, rest: Sequence[Syntax], later: Sequence[S
             return 0
         bodies = [factors_of(t.body if isinstance(t, Signed) else t) for t in later]
         return next((k + 1 for k, body in enumerate(bodies) if any(map(is_differential, body))), 0)
+    if is_optimum(sign) and ctx.open:
+        rivals = (k for k, term in enumerate(later) if any(map(is_optimum, walk(term))))
+        count = next(rivals, len(later))
+        return 0 if count and ctx.choose(("an optimum ends at the sign", sign)) else count
     limit = isinstance(base, Word) and base.text == "lim"
     if not (isinstance(sign, Script) and (limit or (ctx.open and big_operator(sign) == r"\sum"))):
         return 0

@@ -13,7 +13,7 @@ from derivations.latex.naming.scope import Scope
 from derivations.latex.reading.context import Choices, Context, Inferred
 from derivations.latex.reading.expressions import read_node
 from derivations.latex.reading.facts import free_indices, read_facts
-from derivations.latex.reading.mismatch import explained
+from derivations.latex.reading.mismatch import EscapedIndex, explained
 from derivations.latex.reading.propositions import all_of, read_condition
 from derivations.latex.reading.unstated import dependences, randomness
 from derivations.latex.syntax import Chain, Letter, Syntax
@@ -218,4 +218,4 @@ def _check_indices(
                     isinstance(n, Sum | Product) and n.index == index for n in walk_terms(side)
                 )
                 if summed or not ctx.open:
-                    raise ShapeError(f"the index {index.name} is used outside its sum")
+                    raise EscapedIndex(f"the index {index.name} is used outside its sum")

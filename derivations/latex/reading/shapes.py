@@ -227,12 +227,15 @@ def _is_constant(ctx: Context, term: Term) -> bool:
 
 def read_index(ctx: Context, node: Syntax) -> Term:
     """An index is a scalar, whatever else its letter stands for."""
-    if isinstance(node, Letter) and node not in ctx.frame.bound:
-        plain = node.text not in ctx.scope.definitions
-        return Var(letter_name(node, ctx.scope)) if plain else ctx.read(node)
+    is_free = node not in ctx.frame.bound
+    if isinstance(node, Letter) and is_free and node.text not in ctx.scope.definitions:
+        return Var(letter_name(node, ctx.scope))
     if is_mark(node, ":", r"\cdot"):
         raise Unsupported("a row or a column is taken of a symbol that has no declared shape")
-    return ctx.read(node)
+    index = ctx.read(node)
+    if ctx.open and not index.is_scalar:
+        raise Unsupported("a vector or a matrix stands in an index")
+    return index
 
 
 def read_size(ctx: Context, node: Syntax) -> Size:

@@ -144,20 +144,20 @@ def _part(ctx: Context, use: Mention, whole: Mention, places: tuple[Syntax, ...]
     if matrix.is_scalar or not any(indices):
         return None
     if len(indices) == 2:
-        return _checked(ctx, Part(matrix, *indices)) if 1 not in matrix.shape else None
+        return fitted_part(ctx, Part(matrix, *indices)) if 1 not in matrix.shape else None
     if ctx.open and use.is_bold and not ctx.choose(("a bold member is an entry", use.key)):
         return None
     if 1 in matrix.shape:
         row, column = (indices[0], ONE) if matrix.shape[1] == 1 else (ONE, indices[0])
-        return _checked(ctx, Part(matrix, row, column))
+        return fitted_part(ctx, Part(matrix, row, column))
     if use.letter != whole.letter or (ctx.open and use.numbers):
         return None
     slices = Part(matrix, indices[0], None), Part(matrix, None, indices[0])
     way = ctx.choose(("a row or a column", use.key), 3)
-    return Transpose(slices[0]) if way == 2 else _checked(ctx, slices[way])
+    return Transpose(slices[0]) if way == 2 else fitted_part(ctx, slices[way])
 
 
-def _checked(ctx: Context, part: Part) -> Part | None:
+def fitted_part(ctx: Context, part: Part) -> Part | None:
     """An entry, if its indices run over the matrix. In a document x_i may be a sample instead."""
     for index, size in zip((part.row, part.column), part.arg.shape, strict=True):
         if isinstance(index, Num) and ctx.is_free(size):
