@@ -1,19 +1,16 @@
 """The command line: arguments in, reports out.
 
-A command is one function in one module, listed in `COMMANDS`. It imports what it needs inside
+A command is one function in one module, listed above `app`. It imports what it needs inside
 its body, so that `--help` stays quick, prints through `output`, and lets errors rise to `main`.
 """
 
 import atexit
 import gc
 import io
-import re
 import sys
-from collections.abc import Callable
-from typing import Annotated, Any, NoReturn
+from typing import NoReturn
 
-import typer
-from typer.core import TyperCommand
+import click
 
 from derivations.cli.catalog import catalog
 from derivations.cli.check import check
@@ -22,49 +19,13 @@ from derivations.cli.fit import fit
 from derivations.cli.output import warn
 from derivations.cli.prove import prove
 
-COMMANDS: list[Callable[..., None]] = [
-    check,
-    prove,
-    derive,
-    fit,
-    catalog,
-]
 
-
-class _FormulaCommand(TyperCommand):
-    """A formula may begin with a minus sign. A space before it keeps it from being an option."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        return super().parse_args(
-            ctx, [re.sub(r"^(?=-[^-].|-[^oh-]$)", " ", word) for word in args]
-        )
-
-
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+@click.group(
+    commands=[check, prove, derive, fit, catalog],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in COMMANDS:
-    app.command(cls=_FormulaCommand if command in (prove, derive) else None)(command)
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print("derivations", version("derivations"))
-        raise typer.Exit
-
-
-@app.callback()
-def _program(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
+@click.version_option(package_name="derivations", message="derivations %(version)s")
+def app() -> None:
     """Check, write and solve derivations, with proofs for all sizes.
 
     \b
@@ -81,7 +42,7 @@ def _program(
 
 
 def main() -> None:
-    """Run the program. Typer itself ends it quietly on Ctrl-C and on a closed pipe."""
+    """Run the program. Click itself ends it quietly on a closed pipe."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -89,7 +50,12 @@ def main() -> None:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     try:
-        app(prog_name="derivations")
+        sys.exit(app(prog_name="derivations", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:  # Ctrl-C
+        sys.exit(130)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except Exception as error:

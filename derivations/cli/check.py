@@ -1,51 +1,47 @@
 """`derivations check`: documents and folders."""
 
-from enum import StrEnum
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from derivations.cli.output import Output, emit, emit_json, refuse_to_overwrite, warn
+from derivations.cli import options
+from derivations.cli.output import emit, emit_json, refuse_to_overwrite, warn
 from derivations.reports.escaping import one_line
 
 
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    GITHUB = "github"
-    SARIF = "sarif"
-    HTML = "html"
-
-
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@options.form("text", "json", "github", "sarif", "html")
+@options.output
+@options.flag("--verbose", "-v", help="List every step with its verdict and reason.")
+@click.option(
+    "--root",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="The folder that no \\input may leave. Default: the git work tree.",
+)
+@click.option(
+    "--jobs", "-j", type=click.IntRange(1), metavar="N", help="The most processes to use."
+)
+@click.option(
+    "--stdin-name",
+    default="<stdin>",
+    metavar="NAME",
+    help="A name for standard input; it sets the format.",
+)
 def check(
-    paths: Annotated[
-        list[str],
-        typer.Argument(metavar="PATH...", help="Files and folders; - reads standard input."),
-    ],
-    form: Annotated[Format, typer.Option("--format", help="The kind of report.")] = Format.TEXT,
-    output: Output = None,
-    verbose: Annotated[
-        bool, typer.Option("--verbose", "-v", help="List every step with its verdict and reason.")
-    ] = False,
-    root: Annotated[
-        Path | None,
-        typer.Option(
-            exists=True,
-            file_okay=False,
-            metavar="FOLDER",
-            help="The folder that no \\input may leave. [default: the git work tree]",
-        ),
-    ] = None,
-    jobs: Annotated[
-        int | None,
-        typer.Option("--jobs", "-j", min=1, metavar="N", help="Use at most this many processes."),
-    ] = None,
-    stdin_name: Annotated[
-        str, typer.Option(metavar="NAME", help="A name for standard input; it sets the format.")
-    ] = "<stdin>",
+    paths: tuple[str, ...],
+    form: str,
+    output: Path | None,
+    verbose: bool,
+    root: Path | None,
+    jobs: int | None,
+    stdin_name: str,
 ) -> None:
     """Check the steps in Markdown, LaTeX, text and notebooks.
+
+    A PATH is a file or a folder; - reads standard input.
 
     \b
     Examples:
@@ -60,20 +56,20 @@ def check(
         refuse_to_overwrite(output, paths)
     report = documents.check(*paths, root=root, jobs=jobs, stdin_name=stdin_name, progress=True)
     match form:
-        case Format.TEXT:
+        case "text":
             emit(terminal.check_text(report, verbose), output, report.inputs)
-        case Format.JSON:
+        case "json":
             emit_json(machine.check_json(report), output, report.inputs)
-        case Format.GITHUB:
+        case "github":
             emit(machine.github(report), output, report.inputs)
-        case Format.SARIF:
+        case "sarif":
             emit_json(machine.sarif(report), output, report.inputs)
-        case Format.HTML:
+        case "html":
             from derivations.reports.page import page
 
             emit(page(report), output, report.inputs)
-    if form is not Format.GITHUB:
+    if form != "github":
         for problem in report.problems:
             warn(one_line(f"{'error' if problem.refused else 'warning'}: {problem}"))
     refused = any(problem.refused for problem in report.problems)
-    raise typer.Exit(2 if refused else 1 if report.alarms else 0)
+    sys.exit(2 if refused else 1 if report.alarms else 0)

@@ -1,51 +1,51 @@
 """`derivations derive`: from a loss to its derivation."""
 
-from enum import StrEnum
-from typing import Annotated
+import sys
+from pathlib import Path
 
-import typer
+import click
 
-from derivations.cli.output import Output, emit, emit_json
+from derivations.cli import options
+from derivations.cli.output import emit, emit_json
 from derivations.reports.escaping import printable
 
-
-class Format(StrEnum):
-    TEXT = "text"
-    MARKDOWN = "markdown"
-    LATEX = "latex"
-    TEX = "tex"
-    PYTHON = "python"
-    JSON = "json"
+SUFFIXES = {".md": "markdown", ".tex": "tex", ".py": "python", ".json": "json"}
 
 
-SUFFIXES = {".md": Format.MARKDOWN, ".tex": Format.TEX, ".py": Format.PYTHON, ".json": Format.JSON}
-
-
+@click.command(cls=options.FormulaCommand)
+@click.argument("loss")
+@click.option(
+    "--wrt",
+    multiple=True,
+    required=True,
+    metavar="NAMES",
+    help="The unknowns, with commas between them.",
+)
+@options.given
+@options.flag("--maximize", help="Look for a maximum, as of a log-likelihood.")
+@options.flag("--brief", help="Give the results only.")
+@click.option("--title", metavar="TEXT", help="The page's title.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown", "latex", "tex", "python", "json"]),
+    help="latex is a fragment and tex a whole document. By default, the suffix of the "
+    "output file decides, or else it is text.",
+)
+@options.output
 def derive(
-    loss: Annotated[str, typer.Argument(metavar="LOSS", help="A scalar formula, in LaTeX.")],
-    wrt: Annotated[
-        list[str], typer.Option(metavar="NAMES", help="The unknowns, with commas between them.")
-    ],
-    given: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FACT", help="A definition, a shape or a hypothesis. May repeat."),
-    ] = None,
-    maximize: Annotated[
-        bool, typer.Option("--maximize", help="Look for a maximum, as of a log-likelihood.")
-    ] = False,
-    brief: Annotated[bool, typer.Option("--brief", help="Give the results only.")] = False,
-    title: Annotated[str | None, typer.Option(metavar="TEXT", help="The page's title.")] = None,
-    form: Annotated[
-        Format | None,
-        typer.Option(
-            "--format",
-            help="latex is a fragment and tex a whole document. By default, the suffix of the "
-            "output file decides, or else it is text.",
-        ),
-    ] = None,
-    output: Output = None,
+    loss: str,
+    wrt: tuple[str, ...],
+    given: tuple[str, ...],
+    maximize: bool,
+    brief: bool,
+    title: str | None,
+    form: str | None,
+    output: Path | None,
 ) -> None:
-    """Work out a loss's gradient, stationary point and Hessian, with every step proved.
+    """Write a proved derivation from a loss to its minimum.
+
+    The LOSS is a scalar formula, in LaTeX. The page has its gradient, stationary point and Hessian.
 
     \b
     Examples:
@@ -57,12 +57,12 @@ def derive(
     """
     from derivations import steps
 
-    page = steps.derive(loss, wrt, given or [], maximize=maximize, brief=brief, title=title)
-    match form or SUFFIXES.get(output.suffix.lower() if output else "", Format.TEXT):
-        case Format.JSON:
+    page = steps.derive(loss, wrt, given, maximize=maximize, brief=brief, title=title)
+    match form or SUFFIXES.get(output.suffix.lower() if output else "", "text"):
+        case "json":
             emit_json(page.json(), output)
-        case Format.TEX:
+        case "tex":
             emit(printable(page.latex(standalone=True)), output)
         case chosen:
             emit(printable(getattr(page, chosen)()), output)
-    raise typer.Exit(0 if page.as_expected else 1)
+    sys.exit(0 if page.as_expected else 1)

@@ -4,21 +4,17 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
+from derivations.cli import options
 from derivations.cli.output import emit, emit_json, refuse_to_overwrite, replacing, warn
-from derivations.cli.prove import Format
 from derivations.reports.escaping import printable
 
 if TYPE_CHECKING:
     from derivations.fitting import Fit
     from numeric.tables import Columns
-
-
-def _option(metavar: str, text: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text, show_default=False)
 
 
 METHOD = (
@@ -27,41 +23,48 @@ METHOD = (
 )
 
 
+@click.command()
+@click.argument("table", type=Path)
+@click.option("--target", required=True, metavar="COLUMN", help="The column to explain.")
+@click.option(
+    "--features",
+    multiple=True,
+    metavar="A,B",
+    help="The columns that explain it. Default: all others.",
+)
+@click.option("--degree", default=1, metavar="N", help="Use each feature's powers up to this one.")
+@options.flag("--no-intercept", help="Fit through the origin.")
+@click.option("--ridge", type=float, metavar="LAMBDA", help="Add λ‖w‖² to the summed loss.")
+@click.option("--weights", metavar="COLUMN", help="How much each row counts.")
+@click.option("--method", default="auto", metavar="NAME", help=METHOD)
+@click.option("--loss", metavar="LATEX", help="Your own loss, of the target y and features x or X.")
+@click.option("--wrt", multiple=True, metavar="P,Q", help="Its unknowns. Default: w and b.")
+@options.given
+@click.option("--rate", type=float, metavar="NUMBER", help="A fixed learning rate for descent.")
+@click.option(
+    "--steps", default=10_000, metavar="N", help="The most steps of descent. Default: 10,000."
+)
+@click.option("--batch", type=int, metavar="N", help="The rows in one step of descent.")
+@click.option("--seed", default=0, metavar="N", help="The seed that shuffles the batches.")
+@click.option("--decimal", metavar="MARK", help="'.' or ',', if the table leaves it open.")
+@options.file("--predict", help="Predict the target for the rows of this table.")
+@options.file("--output", "-o", help="Write the predictions to this CSV file.")
+@options.file("--plot", help="Draw the fit: .png, .svg or .pdf.")
+@options.form("text", "json")
 def fit(
-    table: Annotated[Path, typer.Argument(metavar="TABLE", help="CSV, TSV, xlsx or Parquet.")],
-    target: Annotated[str, _option("COLUMN", "The column to explain.")],
-    features: Annotated[
-        list[str] | None, _option("A,B", "The columns that explain it. Default: all others.")
-    ] = None,
-    degree: Annotated[int, _option("N", "Use each feature's powers up to this one.")] = 1,
-    no_intercept: Annotated[
-        bool, typer.Option("--no-intercept", help="Fit through the origin.")
-    ] = False,
-    ridge: Annotated[float | None, _option("LAMBDA", "Add λ‖w‖² to the summed loss.")] = None,
-    weights: Annotated[str | None, _option("COLUMN", "How much each row counts.")] = None,
-    method: Annotated[str, _option("NAME", METHOD)] = "auto",
-    loss: Annotated[
-        str | None, _option("LATEX", "Your own loss, of the target y and the features x or X.")
-    ] = None,
-    wrt: Annotated[list[str] | None, _option("P,Q", "Its unknowns. Default: w and b.")] = None,
-    given: Annotated[
-        list[str] | None, _option("FACT", "A definition, shape or bound for it. May repeat.")
-    ] = None,
-    rate: Annotated[float | None, _option("NUMBER", "A fixed learning rate for descent.")] = None,
-    steps: Annotated[int, _option("N", "The most steps of descent. Default: 10,000.")] = 10_000,
-    batch: Annotated[int | None, _option("N", "The rows in one step of descent.")] = None,
-    seed: Annotated[int, _option("N", "The seed that shuffles the batches.")] = 0,
-    decimal: Annotated[
-        str | None, _option("MARK", "'.' or ',', if the table leaves it open.")
-    ] = None,
-    predict: Annotated[Path | None, _option("TABLE", "Predict the target for these rows.")] = None,
-    output: Annotated[
-        Path | None, _option("FILE", "Write the predictions to this CSV file.", "--output", "-o")
-    ] = None,
-    plot: Annotated[Path | None, _option("FILE", "Draw the fit: .png, .svg or .pdf.")] = None,
-    form: Annotated[Format, typer.Option("--format", help="The kind of report.")] = Format.TEXT,
+    table: Path,
+    no_intercept: bool,
+    wrt: tuple[str, ...],
+    decimal: str | None,
+    predict: Path | None,
+    output: Path | None,
+    plot: Path | None,
+    form: str,
+    **settings: Any,
 ) -> None:
-    """Fit a model to a table by a proved formula, and cross-check it by gradient descent.
+    """Fit a model to a table by a proved formula.
+
+    The TABLE is a CSV, TSV, xlsx or Parquet file. Gradient descent cross-checks the fit.
 
     \b
     Examples:
@@ -81,22 +84,11 @@ def fit(
     with _progress_bar(table.name) as progress:
         fitted = fitting.fit(
             table,
-            target,
-            features or (),
-            weights=weights,
+            intercept=not no_intercept,
+            wrt=[name for item in wrt for name in item.split(",")],
             decimal=decimal,
             progress=progress,
-            method=method,
-            degree=degree,
-            intercept=not no_intercept,
-            ridge=ridge,
-            loss=loss,
-            wrt=[name for item in wrt or () for name in item.split(",")],
-            given=given or (),
-            rate=rate,
-            steps=steps,
-            batch=batch,
-            seed=seed,
+            **settings,
         )
     for note in fitted.notes:
         warn(f"note: {note}")
@@ -112,12 +104,12 @@ def fit(
         with replacing(output, inputs) as scratch, scratch.open("w", encoding="utf-8") as file:
             file.writelines(csv_text(chunks))
         chunks = None
-    if form is Format.JSON:
+    if form == "json":
         emit_json(report.data(fitted, chunks))
     else:
         for piece in report.text(fitted, chunks):
             emit(printable(piece))
-    raise typer.Exit(fitted.outcome == "disagrees")
+    sys.exit(fitted.outcome == "disagrees")
 
 
 def _check_outputs(
@@ -125,11 +117,11 @@ def _check_outputs(
 ) -> None:
     """A wrong call should not have to wait for a long fit."""
     if output and not predict:
-        raise typer.BadParameter(
+        raise click.BadParameter(
             "it takes the predictions, so add --predict", param_hint="--output"
         )
     if output and output.suffix.lower() in (".xlsx", ".parquet", ".tsv", ".json"):
-        raise typer.BadParameter("predictions are written as .csv", param_hint="--output")
+        raise click.BadParameter("predictions are written as .csv", param_hint="--output")
     for path in filter(None, (output, plot)):
         refuse_to_overwrite(path, inputs)
     if predict:

@@ -8,16 +8,10 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from derivations.reports.escaping import printable
-
-Output = Annotated[
-    Path | None,
-    typer.Option("--output", "-o", metavar="FILE", help="Write to this file, not to the screen."),
-]
 
 
 @contextmanager
@@ -49,10 +43,10 @@ def emit(text: str, output: Path | None = None, inputs: Iterable[str | Path] = (
     text = text.removesuffix("\n")
     if output is None:
         plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-        typer.echo(text, color=sys.stdout.isatty() and not plain)
+        click.echo(text, color=sys.stdout.isatty() and not plain)
         return
     with replacing(output, inputs) as scratch, scratch.open("w", encoding="utf-8") as file:
-        typer.echo(text, file, color=False)
+        click.echo(text, file, color=False)
 
 
 def emit_json(data: object, output: Path | None = None, inputs: Iterable[str | Path] = ()) -> None:
@@ -60,4 +54,4 @@ def emit_json(data: object, output: Path | None = None, inputs: Iterable[str | P
 
 
 def warn(message: str) -> None:
-    typer.echo(f"derivations: {printable(message)}", err=True)
+    click.echo(f"derivations: {printable(message)}", err=True)

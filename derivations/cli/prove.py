@@ -1,30 +1,22 @@
 """`derivations prove`: one claim."""
 
-from enum import StrEnum
-from typing import Annotated
+import sys
 
-import typer
+import click
 
+from derivations.cli import options
 from derivations.cli.output import emit, emit_json, warn
 
 
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
-
-def prove(
-    claim: Annotated[str, typer.Argument(metavar="CLAIM", help="A relation, in LaTeX.")],
-    given: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FACT", help="A definition, a shape or a hypothesis. May repeat."),
-    ] = None,
-    explain: Annotated[
-        bool, typer.Option("--explain", help="Show how the claim was read and decided.")
-    ] = False,
-    form: Annotated[Format, typer.Option("--format", help="The kind of report.")] = Format.TEXT,
-) -> None:
+@click.command(cls=options.FormulaCommand)
+@click.argument("claim")
+@options.given
+@options.flag("--explain", help="Show how the claim was read and decided.")
+@options.form("text", "json")
+def prove(claim: str, given: tuple[str, ...], explain: bool, form: str) -> None:
     """Prove one claim for all sizes, or show a counterexample.
+
+    The CLAIM is a relation, in LaTeX.
 
     \b
     Examples:
@@ -36,13 +28,13 @@ def prove(
     from derivations import verdicts
     from derivations.reports import machine, terminal
 
-    result = verdicts.prove(claim, given=given or [])
-    if form is Format.JSON:
+    result = verdicts.prove(claim, given=given)
+    if form == "json":
         emit_json(machine.result_json(result, explain))
     elif result.is_unreadable:
         warn(f"error: {result.message}")
     else:
         emit(terminal.result_text(result, explain))
     if result.is_unreadable:
-        raise typer.Exit(2)
-    raise typer.Exit(0 if result.verdict == verdicts.Verdict.PROVED else 1)
+        sys.exit(2)
+    sys.exit(0 if result.verdict == verdicts.Verdict.PROVED else 1)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from click import style
 from rich.cells import cell_len
-from typer import style
 
 from derivations.reports.escaping import one_line
 from derivations.reports.machine import explanation

@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from derivations import DerivationsError
 from derivations.catalog import ENTRIES, entry, learning_rates, line, workers

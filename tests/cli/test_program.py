@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from derivations import documents
-from derivations.cli import COMMANDS, main
+from derivations.cli import app, main
 from derivations.cli.output import emit, replacing
 
 PROGRAM = [sys.executable, "-m", "derivations"]
@@ -37,7 +37,7 @@ def test_version(run):
     assert run("--version") == (0, f"derivations {version('derivations')}\n", "")
 
 
-@pytest.mark.parametrize("name", [command.__name__ for command in COMMANDS])
+@pytest.mark.parametrize("name", list(app.commands))
 def test_help_has_examples(run, name):
     assert f"  derivations {name}" in run(name, "--help")[1]
     assert f"  derivations {name}" in run("--help")[1]
@@ -51,7 +51,7 @@ def test_heavy_libraries_stay_unloaded(arguments, unwanted):
     command = [sys.executable, "-X", "importtime", *PROGRAM[1:], *arguments]
     log = subprocess.run(command, capture_output=True, text=True).stderr
     loaded = {line.split("|")[-1].strip() for line in log.splitlines()}
-    assert "typer" in loaded
+    assert "click" in loaded
     assert not loaded & {"sympy", "numpy", "pandas", *unwanted}
 
 
@@ -79,7 +79,7 @@ def test_neither_ctrl_c_nor_a_fault_shows_a_traceback(run, monkeypatch, error, s
 
     monkeypatch.setattr(documents, "check", check)
     code, out, err = run("check", SLIPS)
-    assert (code, out, err.count("\n")) == (status, "", lines)
+    assert (code, out, len(err.strip().splitlines())) == (status, "", lines)
 
 
 def test_a_closed_pipe_is_quiet():
