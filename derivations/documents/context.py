@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import islice
 
 from derivations import latex
 from derivations.documents import forms
@@ -20,7 +21,7 @@ from derivations.latex import Declaration, Dependence, Naming, Reading
 from derivations.latex import syntax as s
 from derivations.verdicts import decide
 
-MAX_FACTS, MAX_READINGS = 8, 6
+MAX_FACTS, MAX_READINGS, MAX_COSTLY_READINGS = 8, 6, 2
 
 
 @dataclass(frozen=True)
@@ -162,9 +163,8 @@ class Context:
     ) -> Iterator[Reading]:
         """The readings of the relation, or of a variant of it."""
         chain = self.rewritten(attempt, chain or self.link.chain)
-        if attempt.equations or self.is_costly:
-            most = min(most, MAX_READINGS // 3)
-        return latex.readings(chain, self.scope(attempt), most=most)
+        found = latex.readings(chain, self.scope(attempt), most=most)
+        return islice(found, MAX_COSTLY_READINGS if attempt.equations or self.is_costly else None)
 
     def rewritten(self, attempt: Attempt, chain: s.Chain) -> s.Chain:
         """A relation with the attempt's formulas put in."""
@@ -186,6 +186,14 @@ class Context:
         return (
             names - {one.name for one in namings} - (parameters - self.names) - self.memory.counters
         )
+
+    def is_far_fetched(self, attempt: Attempt) -> bool:
+        """Whether it leaves letters on the sides that nothing in it is likely to take out."""
+        left, right = map(self.memory.letters, self.unknowns(attempt))
+        if attempt.equations:
+            told = self.unknowns_in(attempt, *(note.chain for note in attempt.equations))
+            return not left ^ right <= self.memory.letters(told)
+        return bool(left - right and right - left)
 
     def _sides(self, chain: s.Chain, formulas: Iterable[Note]) -> tuple[s.Syntax, ...]:
         sides = chain.sides

@@ -81,7 +81,8 @@ class _Judge:
         finding = self._verdict(context, outcomes)
         if finding.is_alarm or finding.verdict is Verdict.CONDITIONAL:
             thorough = trial.outcomes(context, is_thorough=True)
-            return finding if thorough == outcomes else self._verdict(context, thorough)
+            if not trial.bears_out(thorough, outcomes):
+                return self._verdict(context, thorough)
         return finding
 
     def _verdict(self, context: Context, outcomes: list[Outcome]) -> Finding:

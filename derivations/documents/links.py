@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from derivations.documents import forms
@@ -36,7 +37,7 @@ class Link:
     next: Link | None = field(default=None, repr=False)
     first: Link = field(init=False, repr=False)
 
-    @property
+    @cached_property
     def chain(self) -> s.Chain:
         return s.relate(self.left.node, self.sign, self.right.node)
 

@@ -114,6 +114,7 @@ class Memory:
         self.counters = evidence.indices | {latex.to_source(n) for _, n in evidence.ranges.values()}
         self.counters |= _CONSTANTS
         self._names: dict[s.Syntax, frozenset[str]] = {}
+        self._letters: dict[str, str] = {}
         self._named = {latex.name_of(link.left.node, self.scope) for link in links}
         self._definitions, self._kinds, self._facts = _Shelf(), _Shelf(), _Shelf()
         self._equations = _Shelf()
@@ -141,7 +142,13 @@ class Memory:
         if node not in self._names:
             names = latex.names_in(node, self.scope)
             self._names[node] = frozenset(n for n in names if n in self._named or not is_power(n))
+            for use in latex.mentions(node, self.scope):
+                self._letters[use.name] = use.letter.text.lower()
         return self._names[node]
+
+    def letters(self, names: Iterable[str]) -> set[str]:
+        """The letters of some names, in which W, w_1 and ŵ are alike."""
+        return {self._letters[name] for name in names if name in self._letters}
 
     def naming(self, left: s.Syntax, right: s.Syntax) -> Naming | None:
         """The definition that `left = right` would be."""

@@ -23,6 +23,8 @@ from derivations.verdicts import Fix, is_provable
 FEW_EDITS, MANY_EDITS = 20, 250
 # An edit costs as much as the step is long, so a long step gets fewer.
 MAX_SEARCH_WEIGHT = 16_000
+# These change no shape, so they could mend a misfit only by accident.
+_SHAPELESS = {"sign", "exponent", "number", "limit"}
 
 
 @dataclass(frozen=True)
@@ -69,8 +71,6 @@ def _telling_kinds(context: Context, outcome: Outcome) -> Set[str]:
         (not outcome.unfolded and context.is_dated(attempt), every),
         # A step with expectations may rest on independence.
         (outcome.has_expectation, every - {"sign", "factor", "exponent", "transpose"}),
-        # These change no shape, so they can mend a misfit only by accident.
-        (not outcome.unfolded, {"sign", "exponent", "number", "limit"}),
         # A definition from an earlier example brings in terms of its own.
         (context.is_dated(attempt) or not (link.is_inner or link.differentiates), {"term"}),
         # A repeated index may be summed over silently.
@@ -116,6 +116,8 @@ def _is_even(context: Context, outcome: Outcome) -> bool:
 def _search(context: Context, outcome: Outcome, edits: int, kinds: Set[str]) -> NearMiss | None:
     """A slip is likelier on the right, which is the side that the author worked out."""
     link = context.link
+    if not outcome.unfolded:
+        kinds -= _SHAPELESS
     sides = [(link.right, edits), (link.left, edits if link.has_zero_side else edits // 5)]
     lonely = _lonely(outcome) & context.names
     for side, count in sides[:1] if context.naming else sides:

@@ -9,13 +9,12 @@ from functools import cached_property, partial
 from derivations import terms as t
 from derivations.documents import forms
 from derivations.documents.context import MAX_READINGS, Attempt, Context
-from derivations.latex import DoubtfulShape, LatexError, Reading
+from derivations.latex import FEW_READINGS, DoubtfulShape, LatexError, Reading
 from derivations.latex import syntax as s
 from derivations.verdicts import Result, Verdict, decide_readings, is_provable
 
 # An attempt that ends undecided has used up its budget, and the next is likely to do the same.
 MAX_ATTEMPTS, MAX_UNDECIDED = 8, 2
-FEW_READINGS = 3
 # Earlier equations are a guess at what the author used, and often contradict each other.
 WORK, GUESS_WORK = 120_000, 50_000
 
@@ -84,12 +83,15 @@ class Outcome:
 def outcomes(context: Context, *, is_thorough: bool) -> list[Outcome]:
     """The outcome of each attempt in turn. If there is a proof, it is the last.
 
-    Nearly all proofs are of the likeliest reading, so only a thorough trial goes through all.
+    Nearly all proofs come from the likeliest reading of a likely attempt, so only a thorough trial
+    goes through the others.
     """
     found: list[Outcome] = []
     patience = 1 if context.is_costly else MAX_UNDECIDED
     is_calculation = context.link.is_inner or context.link.differentiates
     for attempt in context.attempts():
+        if found and not is_thorough and context.is_far_fetched(attempt):
+            continue
         most = MAX_READINGS if is_thorough else FEW_READINGS if is_calculation and not found else 1
         outcome = attempted(context, attempt, most)
         if outcome.verdict is Verdict.PROVED and found and _is_vacuous(context, outcome):
@@ -106,6 +108,13 @@ def outcomes(context: Context, *, is_thorough: bool) -> list[Outcome]:
     if is_blocked and found[0].attempt.notes and not (context.is_costly and found[0].reading):
         found.append(attempted(context, Attempt(shallow=context.link.differentiates), most))
     return found
+
+
+def bears_out(thorough: list[Outcome], quick: list[Outcome]) -> bool:
+    """Whether a thorough trial only adds more failures of the same kind."""
+    same = [other for other in thorough if other in quick]
+    added = {other.verdict for other in thorough if other not in quick}
+    return same == quick and added <= {quick[0].verdict} & {Verdict.REFUTED, Verdict.ILL_FORMED}
 
 
 def attempted(context: Context, attempt: Attempt, most: int = MAX_READINGS) -> Outcome:

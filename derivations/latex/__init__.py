@@ -25,11 +25,12 @@ from derivations.latex.parsing.layout import parse
 from derivations.latex.parsing.macros import Macros
 from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.mismatch import DoubtfulShape, EscapedIndex
-from derivations.latex.reading.readings import Reading, readings
+from derivations.latex.reading.readings import FEW_READINGS, Reading, readings
 from derivations.latex.reading.sketches import Sketcher
 from derivations.latex.syntax import Chain, Formula, Span, Statement, relate
 
 __all__ = [
+    "FEW_READINGS",
     "KINDS",
     "Chain",
     "Declaration",

@@ -256,4 +256,5 @@ def walk(node: Syntax) -> Iterator[Syntax]:
     stack = [node]
     while stack:
         yield (top := stack.pop())
-        stack.extend(reversed(parts(top)))
+        if type(top) is not Letter:
+            stack += parts(top)[::-1]

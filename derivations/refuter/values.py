@@ -28,11 +28,12 @@ NODE_COST = 4
 
 def evaluate(term: Term, scope: Scope) -> Value:
     """The value, or `Undefined`."""
-    scope = scope.owner(free(term))
+    if scope.parent is not None:
+        scope = scope.owner(free(term))
     value = scope.known.get(term)
     if value is None:
         world, cost = scope.world, NODE_COST
-        if term.shape != SCALAR:
+        if not term.is_scalar:
             cost += world.size(term.shape[0]) * world.size(term.shape[1])
         world.budget.spend(cost * scope.price)
         try:

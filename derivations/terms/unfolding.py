@@ -104,11 +104,13 @@ class _Unfolder:
         self.done = _expansions(tuple(definitions), sizes)
 
     def expand(self, node: N, held: Held) -> N:
-        if (node, held) not in self.done:
-            expanded = self.done[node, held] = self._expand(node, held)
+        expanded: N | None = self.done.get((node, held))
+        if expanded is None:
+            expanded = cast(N, self._expand(node, held))
             if expanded.weight > MAX_WEIGHT:
                 raise OutOfBudget(f"with its definitions the step has over {MAX_WEIGHT:,} parts")
-        return cast(N, self.done[node, held])
+            self.done[node, held] = expanded
+        return expanded
 
     def _expand(self, node: Node, held: Held) -> Node:
         match node:

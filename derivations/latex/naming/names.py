@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from derivations.latex.naming.evidence import factors_of, is_transpose, plain_word, stem
 from derivations.latex.naming.scope import Scope, key_of, per_scope
@@ -34,7 +33,7 @@ from derivations.latex.syntax import (
 _POSITIONS = known.words("n m d p q r s c y h N M K T D L")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Mention:
     """One use of a symbol. `power` is what remains of the superscript, a transpose included.
 
@@ -50,25 +49,25 @@ class Mention:
     numbers: tuple[Syntax, ...] = ()
     label: Syntax | None = None  # the subscript, where it is part of the name
 
-    @cached_property
+    @property
     def indices(self) -> tuple[Syntax, ...]:
         return self.lower + self.raised
 
-    @cached_property
+    @property
     def key(self) -> str:
         return key_of(self.name, len(self.lower), len(self.raised))
 
-    @cached_property
+    @property
     def primed(self) -> Mention:
         """The mention with its primes taken as part of the name."""
         name = f"{{{self.name}}}" if "^" in self.name else self.name
         return replace(self, name=name + "'" * self.primes, primes=0) if self.primes else self
 
-    @cached_property
+    @property
     def is_capital(self) -> bool:
         return self.letter.text.lstrip("\\")[0].isupper()
 
-    @cached_property
+    @property
     def is_bold(self) -> bool:
         return self.letter.font == "bold" or "vec" in self.letter.accents
 

@@ -86,7 +86,7 @@ class Scope:
     functions: set[str] = field(default_factory=set)
     dependent: dict[str, tuple[str, ...]] = field(default_factory=dict)
     evidence: Evidence = field(default_factory=Evidence)
-    worked_out: dict[Hashable, tuple[Syntax, Any]] = field(default_factory=dict, repr=False)
+    worked_out: dict[Hashable, tuple[object, Any]] = field(default_factory=dict, repr=False)
 
     def observe(self, formula: Formula) -> None:
         """Note how a formula uses its letters. Observe the whole text before reading any of it."""
@@ -121,7 +121,7 @@ def per_scope(function: F) -> F:
     """Keep what a function makes of a node in a scope, for as long as the scope stays as it is."""
 
     @wraps(function)
-    def remembering(node: Syntax, scope: Scope, *others: Hashable) -> Any:
+    def remembering(node: object, scope: Scope, *others: Hashable) -> Any:
         key = function, id(node), others
         found = scope.worked_out.get(key)
         if found is None:  # The node is kept too, so that its id stays its own.

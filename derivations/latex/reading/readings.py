@@ -36,9 +36,9 @@ from derivations.terms import (
 )
 from derivations.terms import walk as walk_terms
 
-MAX_READINGS = 12
+FEW_READINGS, MAX_READINGS = 3, 12
 _MAX_ATTEMPTS = 24
-_ATTEMPTS_PER_READING = 4
+_ATTEMPTS_PER_READING = 3
 _MAX_PASSES = 40
 
 T = TypeVar("T")
@@ -71,8 +71,8 @@ def readings(
     r"""The readings of a chain, or of `premises ⇒ chain`. `text` is the source, for messages.
 
     If there is none, it raises `ShapeError` where every reading is ill-formed, and otherwise
-    `LatexError` or `Unsupported`. The fewer readings are asked for at `most`, the
-    sooner it gives up.
+    `LatexError` or `Unsupported`. Asked for a few readings at `most`, it gives up
+    sooner, which will do for a guess but never for an alarm.
 
     >>> from derivations.latex import parse
     >>> chain = parse("1/2n = n/2").statements[0].chain
@@ -90,7 +90,7 @@ def readings(
 
     nodes = (*premises, *chains)
     seen = set()
-    limit = min(most * _ATTEMPTS_PER_READING, _MAX_ATTEMPTS)
+    limit = most * _ATTEMPTS_PER_READING if most <= FEW_READINGS else _MAX_ATTEMPTS
     for reading in attempts(lambda ctx: read_in(ctx, statement), scope, nodes, text, limit):
         if reading.claim not in seen:
             seen.add(reading.claim)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from derivations.latex.errors import located
 from derivations.latex.naming.names import Mention, letter_name
-from derivations.latex.naming.scope import Naming, key_of
+from derivations.latex.naming.scope import Naming, Scope, key_of, per_scope
 from derivations.latex.naming.uses import applied, mentions
 from derivations.latex.parsing.lettering import is_mark, unraised
 from derivations.latex.reading.constants import standard_symbol
@@ -86,31 +86,33 @@ def _bare_call(ctx: Context, use: Mention, definition: Definition) -> Term:
 
 def _entry(ctx: Context, use: Mention) -> Term | None:
     """x_i as an entry of the vector x, a_{ij} of the matrix A, and x_{ij} of the vector x_i."""
-    places = use.lower or use.numbers
-    if not places or use.key in ctx.inferred.kinds or (use.lower and "_" in use.name):
+    if not (use.lower or use.numbers) or use.key in ctx.inferred.kinds or (use.lower and "_" in use.name):
         return None
-    for count in (2, 1):
-        if len(places) < count:
-            continue
-        outer, inner = places[:-count], places[-count:]
-        for letter in _wholes(use, count):
-            name = letter_name(letter, ctx.scope)
-            if "^" in use.name:
-                name += use.name[use.name.index("^") :]
-            whole = Mention(letter, name, outer, use.raised)
-            sliced = any(isinstance(place, Mark) for place in inner) and letter == use.letter
-            if (sliced or _is_whole(ctx, whole)) and (
-                part := _part(ctx, use, whole, inner)
-            ) is not None:
-                if ctx.open and part.is_scalar:
-                    ctx.consulted.add(("shape", use.key))
-                    ctx.keys[part] = use.key
-                    ctx.used.setdefault(use.key, use)
-                return part
+    for whole, inner, is_slice in _wholes(use, ctx.scope):
+        if (is_slice or _is_whole(ctx, whole)) and (part := _part(ctx, use, whole, inner)):
+            if ctx.open and part.is_scalar:
+                ctx.consulted.add(("shape", use.key))
+                ctx.keys[part] = use.key
+                ctx.used.setdefault(use.key, use)
+            return part
     return None
 
 
-def _wholes(use: Mention, count: int) -> list[Letter | Word]:
+@per_scope
+def _wholes(use: Mention, scope: Scope) -> list[tuple[Mention, tuple[Syntax, ...], bool]]:
+    """What a mention may be an entry of, its place there, and whether a colon makes that sure."""
+    places, found = use.lower or use.numbers, []
+    superscript = "".join(use.name.partition("^")[1:])
+    for count in range(min(len(places), 2), 0, -1):
+        outer, inner = places[:-count], places[-count:]
+        has_colon = any(isinstance(place, Mark) for place in inner)
+        for letter in _kindred(use, count):
+            whole = Mention(letter, letter_name(letter, scope) + superscript, outer, use.raised)
+            found.append((whole, inner, has_colon and letter == use.letter))
+    return found
+
+
+def _kindred(use: Mention, count: int) -> list[Letter | Word]:
     """The letters that this one may be an entry of: itself, its bold self, their capitals."""
     letter = use.letter
     if isinstance(letter, Word):
