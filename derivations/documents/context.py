@@ -260,8 +260,10 @@ class Context:
         return bool(spells_out) and not (self.link.is_inner or is_solved)
 
     def is_loose(self, attempt: Attempt) -> bool:
-        """Whether a function's formula is for one case only, or lacks its parameters."""
+        """Whether a definition is for one case only, lacks its parameters, or is put into Δg."""
         for note in attempt.definitions:
+            if _letters(note.naming.left) & forms.increments(self.link.chain):
+                return True
             letters = _letters(*note.naming.parameters)
             bodies = (other.naming.body for other in attempt.definitions)
             if letters and (note.line.is_one_case or letters.isdisjoint(_letters(*bodies))):
@@ -274,7 +276,8 @@ class Context:
 
     def supposes_value(self, attempt: Attempt) -> bool:
         """Whether it puts in a value from an "if y = 0", which the text may have left behind."""
-        return any(note.lifetime <= SUPPOSITION for note in attempt.definitions)
+        supposed = (note for note in attempt.definitions if note.lifetime <= SUPPOSITION)
+        return not all(forms.has_matrix(note.naming.body) for note in supposed)
 
     def has_old_shapes(self, attempt: Attempt) -> bool:
         shapes = self.scope(attempt).shapes

@@ -15,6 +15,7 @@ from itertools import islice
 from derivations import terms as t
 from derivations.documents import forms
 from derivations.documents.context import Attempt, Context
+from derivations.documents.cues import Tone
 from derivations.documents.links import Link
 from derivations.documents.near_misses import is_close
 from derivations.documents.trial import WORK, Outcome
@@ -194,8 +195,10 @@ def _may_claim(context: Context, attempt: Attempt) -> bool:
         return True
     if link.line.tone.is_stipulated and not link.next and (context.naming or attempt.equations):
         return False
-    if context.naming:
-        return bool(attempt.notes and context.right)
+    if context.naming:  # A second formula for a name is mostly that of another example.
+        is_solved = any(map(context.definitions.is_solution, attempt.definitions))
+        is_drawn = link.next or link.line.tone is Tone.CONCLUDES or is_solved or attempt.equations
+        return bool(is_drawn and attempt.notes and context.right)
     return bool(attempt.notes or (context.left and context.right))
 
 

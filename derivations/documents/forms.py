@@ -85,6 +85,14 @@ def letters(*nodes: s.Syntax) -> list[s.Letter]:
     return [part for node in nodes for part in s.walk(node) if isinstance(part, s.Letter)]
 
 
+def increments(node: s.Syntax) -> set[str]:
+    """The letters that follow a Δ."""
+    runs = (part.factors for part in s.walk(node) if isinstance(part, s.Product))
+    pairs = (pair for run in runs for pair in pairwise(run))
+    delta = s.Letter(node.span, r"\Delta")
+    return {own.text for first, second in pairs if first == delta for own in letters(second)[:1]}
+
+
 def has_mirrors(node: s.Syntax) -> bool:
     """Whether it has W_{ul} as well as W_{lu}, which may well be related."""
     scripts = (part for part in s.walk(node) if isinstance(part, s.Script) and part.sub)

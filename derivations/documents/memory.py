@@ -31,6 +31,7 @@ Said = Declaration | Naming | Fact | Random | Dependence
 SUPPOSITION, VALUE, EQUATION, FRESH, LASTING = 3.0, 7.5, 24.0, 32.0, 400.0
 MAX_NOTES = 12
 _CONSTANTS = {"I", "I_{n}", "I_{p}", r"\mathbf{I}", r"\boldsymbol{I}", r"\pi"}
+_NUMBER_SETS = {rf"\mathbb{{{letter}}}" for letter in "NZQR"}
 _CONDITIONS = {"in", "sim", "!=", "<", "<=", ">", ">=", "succ", "succeq"}
 
 
@@ -140,7 +141,7 @@ class Memory:
     def names(self, node: s.Syntax) -> frozenset[str]:
         """The symbols of a node. A square is a symbol of its own only if the text defines it."""
         if node not in self._names:
-            names = latex.names_in(node, self.scope)
+            names = latex.names_in(node, self.scope) - _NUMBER_SETS
             self._names[node] = frozenset(n for n in names if n in self._named or not is_power(n))
             for use in latex.mentions(node, self.scope):
                 self._letters[use.name] = use.letter.text.lower()

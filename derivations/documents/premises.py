@@ -32,6 +32,7 @@ class Premises:
             note
             for note in self.memory.equations(self.reached, self.link)
             if not note.is_from(self.link) or self._is_recurrence(note)
+            if not self._is_outdated(note)
         ]
 
     @cached_property
@@ -85,6 +86,16 @@ class Premises:
             return is_constraint and not self.naming and self._is_covered(note)
         shared = len(note.names & self.reached)
         return shared >= MIN_OVERLAP * min(len(note.names), len(self.names))
+
+    def _is_outdated(self, note: Note) -> bool:
+        """Whether a function in it had a definition then, and has been given another since."""
+        for name in note.names:
+            functions = [n for n in self.memory.definitions(name, self.link) if n.naming.parameters]
+            since = [n for n in functions if note.position < n.position <= self.link.number]
+            is_new = any(n.link and n.link.first not in self.memory.identities for n in since)
+            if is_new and any(n.position <= note.position for n in functions):
+                return True
+        return False
 
     def _is_covered(self, note: Note) -> bool:
         """Whether the link has all the symbols of one side, and all but one of the other."""

@@ -96,12 +96,13 @@ class Variants:
 
     @cached_property
     def _copied(self) -> list[s.Span]:
-        """The large brackets and fractions that the line before has too."""
+        """The large brackets and fractions that the line before has too, and this side once."""
         link = self.context.link
         other = link.right if self.side is link.left else link.left
         before = [other.node, *(note.link.right.node for note in self.attempt.notes if note.link)]
         known = {part for node in before for part in _large_parts(node)}
-        return [part.span for part in _large_parts(self._own) if part in known]
+        own = list(_large_parts(self._own))
+        return [part.span for part in own if part in known and own.count(part) == 1]
 
     @cached_property
     def _lonely_spellings(self) -> list[set[str]]:

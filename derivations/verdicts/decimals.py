@@ -168,13 +168,15 @@ def up_to_rounding(relation: Relation) -> Relation | None:
     So 1/3 + x/3 = 0.333 + 0.333x is no slip. A decimal of one digit is taken to be exact.
     """
     old = set(t.walk(relation.left))
-    slack = [
+    slack: list[Term] = [
         t.call("abs", t.sub(_changed(relation.right, node, step), relation.right))
         for node in t.walk(relation.right)
         if isinstance(node, t.Num) and node.digits and node not in old
         if abs(node.value) >= 10 * (unit := _unit(node.digits)) and unit < Fraction(1, 10)
         for step in (unit, -unit)
     ]
+    if slack and isinstance(printed := relation.left, t.Num) and printed.digits:
+        slack.append(t.num(2 * _unit(printed.digits)))
     gap = t.call("abs", t.sub(relation.left, relation.right))
     return Relation("<=", t.add(gap, gap), t.add(*slack)) if slack else None
 

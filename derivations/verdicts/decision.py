@@ -16,6 +16,7 @@ from derivations.verdicts.result import Result, Verdict
 
 WORK = 1_000_000
 GUESS_WORK = WORK // 8
+_ROUNDED = "the sides agree only as far as the decimals are rounded"
 
 
 def decide(claim: Claim, *, work: int = WORK) -> Result:
@@ -80,10 +81,12 @@ def _decide(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
         return result
     if statement.sign == "~=":
         return Result(Verdict.UNCHECKED, "an approximation claims nothing exact")
+    return Result(Verdict.TESTED, _ROUNDED) if _agree_roughly(statement, facts, work) else result
+
+
+def _agree_roughly(statement: Relation, facts: tuple[Prop, ...], work: int) -> bool:
     loose = decimals.up_to_rounding(statement)
-    if loose and not search(loose, facts, Budget(work)).counterexample:
-        return Result(Verdict.TESTED, "the sides agree only as far as the decimals are rounded")
-    return result
+    return loose is not None and not search(loose, facts, Budget(work)).counterexample
 
 
 def _decide_limits(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
@@ -103,6 +106,8 @@ def _decide_digits(
     match decimals.rounds_to(formula, digits, roughly=statement.sign == "~="):
         case True:
             return Result(Verdict.PROVED, "right to the digits shown")
+        case False if formula is statement.right and _agree_roughly(statement, (), WORK):
+            return Result(Verdict.TESTED, _ROUNDED)  # In 1.29 = 1.13², the 1.13 is the result.
         case False:
             found = search(replace(statement, sign="=")).counterexample
             return Result(Verdict.REFUTED, "the digits shown are wrong", counterexample=found)

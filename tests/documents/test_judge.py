@@ -81,6 +81,26 @@ TWINS = {
         r"Let $y = wx + \epsilon$ with $\epsilon \sim N(0, 1)$, and let $L = (y - wx)^2$."
         r" Then $\frac{\partial^2 L}{\partial w^2} = @x^2$.", "2", "-2",
     ),
+    "brace says zero": (
+        r"$$f = 2ab + \underbrace{c (u - v)}_{=0} + a^2 = a(a @ 2b)$$", "+", "-",
+    ),
+    "detailed balance": (
+        r"Suppose $$\pi_i T_{ij} = \pi_j T_{ji}$$ for a chain with $\sum_{t=1}^T x_t = 1$. Then"
+        r" $$s = \sum_i \pi_i T_{ij} = @ \sum_i \pi_j T_{ji}$$", "", "-",
+    ),
+    "reach of an optimum": (
+        r"$$D = \max_a (a - b)^2 = \max_a a^2 @ 2ab + b^2$$", "-", "+",
+    ),
+    "repeated bracket": (
+        r"Let $K(u) = e^{-u^2}$. $$f = \frac{K((x - x_i) w)}{\sum_{j=1}^n K((x - x_j) w)}"
+        r" = \frac{e^{-((x - x_i) w)^2}}{\sum_{j=1}^n e^{-((x - x_@) w)^2}}$$", "j", "i",
+    ),
+    "boldmath and a braced transpose": (
+        r"$$g = (\mbox{\boldmath $A$} \mbox{\boldmath $B$}){^\top} = @$$",
+        r"\mathbf{B}^T \mathbf{A}^T", r"\mathbf{A}^T \mathbf{B}^T",
+    ),
+    "a wide space": (r"$$f = (a + 1)^2 = a^2 + 2a @ 1 \hspace{3em} b > 0$$", "+", "-"),
+    "quotient in a logarithm": (r"The log-odds are $\log .25 / .75 = @$.", "-1.1", "-2.3"),
     "random variables": (
         r"For a random variable $X$ and a constant $a$, $\mathrm{Var}(aX) = @ \mathrm{Var}(X)$.",
         "a^2", "a",
@@ -121,6 +141,79 @@ NO_CLAIMS = {
     "quoted mistake": (r"It is wrong to write $\frac{d}{dx} x^3 = 3x$.", "unchecked"),
     "repetition": (r"We claim $g(2x) = 3$. In short, $g(2x) = 3$.", "given given"),
     "unreadable side": (r"$$f = (a + = b$$ and $1 + 1 = 2$", None),
+    "a case in running text": (
+        r"Let $\rho(X, Y) = a / |a|$ for $a < 0$. For any variable, $\rho(X, X) = 1$.", None,
+    ),
+    "equal unknowns": (
+        r"Let $x_i$ be shares. Hence $x_1 = x_2 = \cdots = x_n = 0$, and"
+        r" $$l = -\log x_1 = -\log x_2 = \cdots = -\log x_n$$ with $\sum_{k=1}^n x_k = 1$.", None,
+    ),
+    "cited value of a member": (
+        r"Let $p_i$ be sizes. $$\label{null} r = t \quad \text{and} \quad p_0 = 1$$"
+        + "\n\n# Next\n\n" + r"$$F = r (p - p_0) \overset{\eqref{null}}{=} t (p - 1)$$",
+        "given given given proved",
+    ),
+    "two values": (r"Let $p_2 = 3/4$. Here $p_1 = p_2 = 1$.", None),
+    "a supposed value": (
+        "We maximise it when $y = 0$. So instead we minimise\n\n"
+        r"$$\min_G \{ -y \log D(G(z)) \} = \min_G \{ -\log D(G(z)) \}$$", None,
+    ),
+    "a list of estimators": (
+        "The choices are\n\n"
+        r"$$\begin{aligned} w &= u^2 / (1 - h) \\ w &= u^2 / (1 - h)^2 \end{aligned}$$",
+        "given given",
+    ),
+    "another example's derivative": (
+        r"$$f(z) = w e^{-w}$$ $$f'(z) = (1 - w) f(z)$$ Next, the logistic case."
+        r" $$f(z) = w/(1 + w)^2$$ $$f'(z) = f(z) (1 - w)/(1 + w)$$", None,
+    ),
+    "an increment": (
+        r"$$g(m, v) = v - m^2$$ so $$\Delta g(m, v) = \Delta v - 2 m \Delta m$$", None,
+    ),
+    "drifting font": (
+        r"$$f = \frac{x^T \mathbf{\Sigma}^{-1} x}{|\Sigma|}"
+        r" = \frac{1}{|\mathbf{\Sigma}|} x^T \mathbf{\Sigma}^{-1} x$$", None,
+    ),
+    "symmetric entries": (
+        r"$$d = \sum_{j=1}^m (\mathbf{W})_{ij} = \sum_{j=1}^m (\mathbf{W})_{ji}$$", None,
+    ),
+    "symmetric blocks": (
+        r"$$E = f_u^T W_{ul} f_l + f_l^T W_{lu} f_u = 2 f_u^T W_{ul} f_l$$", None,
+    ),
+    "a property narrows a shape": (
+        r"Let $A \in \mathbb{R}^{m \times n}$. A symmetric one has $A = A^T$.", None,
+    ),
+    "a size gets a value": (
+        r"Let $C \in \mathbb{R}^{p \times q}$. Thus"
+        r" $$C^T \begin{bmatrix} u \\ v \end{bmatrix} = v$$", None,
+    ),
+    "a shape from further on": (
+        r"For $C \in \mathbb{R}^{p \times n}$ we have" "\n\n$$X C X = M$$\n\n$$a = b$$\n\n"
+        r"Recall a rule with $X \in \mathbb{R}^n$.", None,
+    ),
+    "a bold shape for a plain letter": (
+        r"Let $\mathbf{x} \in \mathbb{R}^n$. In one dimension, $$f''(x) = f(x + 1) - f(x)$$", None,
+    ),
+    "a bold 1 for the identity": (
+        r"Let $\mathbf{x} \in \mathbb{R}^n$ and $f(\mathbf{x}) = \frac{1}{2} \|\mathbf{x}\|^2$."
+        r" Then $\nabla^2 f(\mathbf{x}) = \mathbf{1}$.", "given given proved",
+    ),
+    "a cone of vectors": (
+        r"Let $\mu = (\mu_1, \dots, \mu_m)^T$. Maximise it under $\mu \succeq 0$.",
+        None,
+    ),
+    "0 log 0": (r"$$g = -0 \log_2 0 = 0$$", None),
+    "a density element": (r"$$f(y) \, \mathrm{d}y = A \, \mathrm{d}r$$", "unchecked"),
+    "a sequence": (
+        r"For $h \in \{1, \dots, 4\}$ we get"
+        r" $$\{i_h\}_{h=1}^2 = \begin{pmatrix} 1 \\ p \end{pmatrix}$$", None,
+    ),
+    "a range in words": (
+        r"Let $l = 2a$ and $z_i = y_i - m$. Then"
+        r" $$l = \left( \prod_{exact} f(z_i) \right) \left( \prod_{right} g(z_i) \right)$$", None,
+    ),
+    "a rounded root": (r"$$v = 1.29 = 1.13^2$$", "given tested"),
+    "a brace's own claim": (r"$$f = \underbrace{a - a}_{=0} + b$$", "given proved"),
     "old shape": (
         r"Let $x \in \mathbb{R}^n$ and $A \in \mathbb{R}^{m \times n}$." + "\n\n# Next\n\n" * 4
         + r"$$f = A (x + x) = 2 x A$$", None,
@@ -154,6 +247,10 @@ def test_a_proof_names_the_refuted_line_that_it_rests_on(tmp_path):
 def test_contradictory_hypotheses_prove_nothing(tmp_path):
     text = r"Let $x > 1$ and $x < 0$. Then $$f = (x + 1)^2 = x^2 + 1$$"
     assert findings(tmp_path, text)[-1].verdict != "proved"
+
+
+def test_prose_makes_an_exponent_an_integer(tmp_path):
+    assert "proved" not in verdicts(tmp_path, "For every integer $n$, $$x^n = |x|^n$$")
 
 
 def test_a_value_does_not_outlive_its_example(tmp_path):

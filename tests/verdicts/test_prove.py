@@ -46,6 +46,7 @@ def test_a_true_claim_is_proved_and_its_twin_is_flagged(pair):
         (r"\pi \approx 3.15", "proved"),
         (r"\pi \approx 3.16", "refuted"),
         (r"2^{10} \approx 1000", "proved"),
+        (r"3 \approx 100", "refuted"),
         (r"\sin x \approx x", "unchecked"),
         (r"\frac{x}{3} + \frac{1}{3} = 0.333 x + 0.333", "tested"),
         (r"\frac{x}{3} + \frac{1}{3} = 0.353 x + 0.333", "refuted"),

@@ -145,7 +145,7 @@ INVISIBLE = words(r"""
     \mathclose \boxed \ensuremath \xspace \pause \hline \allowbreak \displaybreak \relax \protect
     \small \footnotesize \scriptsize \tiny \large \Large \normalsize \qedhere \hfill \strut \smash
     \mathclap \mathllap \mathrlap \lefteqn \cancel \bcancel \boldmath \mathnormal \negthinspace
-    \mathstrut \noindent \centering \/ \- $
+    \mathstrut \displaylimits \noindent \centering \/ \- $
 """)
 # Commands that vanish with their first argument.
 INVISIBLE_WITH_ARGUMENT = words(r"""

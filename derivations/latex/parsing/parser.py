@@ -221,9 +221,17 @@ class _Parser:
     def factor(self) -> Syntax:
         return self.scripts(self.atom())
 
+    def at_script(self) -> bool:
+        """Whether a script follows. A macro for the transpose often brings its own braces."""
+        if self.tokens[self.at].text == "{" and self.tokens[self.at + 1].text == "^":
+            inside, after = argument(self.tokens, self.at)
+            if self.tokens[after - 1].text == "}":
+                self.tokens[self.at : after] = inside
+        return self.tokens[self.at].text in _SCRIPTS
+
     def scripts(self, node: Syntax) -> Syntax:
         depth = self.depth
-        while self.tokens[self.at].text in _SCRIPTS:
+        while self.at_script():
             self.deeper()
             token = self.take()
             script = self.script() if token.text in "^_" else None

@@ -21,6 +21,7 @@ _UNBRACED = (
 _BEFORE_OPERAND = set(known.RELATIONS) | known.SIGNS | known.TIMES | {"(", "{"}
 _SKIPPED = known.words(r"\quad \label \tag")
 _LENGTH = re.compile(r"-?[\d.]+ ?(pt|em|ex|mm|cm|in)|.*skip.*")
+_WIDE = re.compile(r"[1-9][\d.]* ?em|[\d.]+ ?(cm|in)|[1-9]\d[\d.]* ?(pt|mm)")
 _SPACING_IN_TEXT = re.compile(r"\\[hv]space\*?\{[^}]*\}|\\q?quad|\\[,;:! ]|~")
 _SPECIAL = (
     known.SPACES | known.INVISIBLE | known.INVISIBLE_WITH_ARGUMENT | known.VERBATIM
@@ -68,7 +69,11 @@ def _special(token: Token, tokens: Sequence[Token], at: int) -> tuple[Token | No
     if text in known.SPACES or text in known.INVISIBLE:
         return None, at
     if text in known.INVISIBLE_WITH_ARGUMENT:
-        return None, argument(tokens, option(tokens, at)[1])[1]
+        inside, at = argument(tokens, option(tokens, at)[1])
+        is_wide = text.startswith(r"\hspace") and _WIDE.fullmatch(spell(inside))
+        return token._replace(text=r"\quad") if is_wide else None, at
+    if text == r"\text" and [after.text for after in tokens[at : at + 2]] == ["{", r"\boldmath"]:
+        return token._replace(text=r"\boldsymbol"), at
     if text == "prose":
         return token._replace(text=r"\text"), at
     if text in known.FONT_SWITCHES:

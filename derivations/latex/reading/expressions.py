@@ -196,6 +196,8 @@ def _scripted(ctx: Context, node: Script) -> Term:
         if base.kind == "<" and to_source(sub) in _ORDERS:
             return raise_to(ctx, ctx.read(base), node.sup)
         limits = base.kind in ("eval", "[") and node.sup is not None and not is_transpose(node.sup)
+        if base.kind == "{" and isinstance(sub, Chain):
+            raise LatexError("a sequence stands where a value should", node.span)
         if base.kind == "eval" or isinstance(sub, Chain) or (limits and not _is_entry(ctx, sub)):
             return read_evaluation(ctx, base.body, sub, node.sup)
     match base:

@@ -26,6 +26,7 @@ from derivations.latex.syntax import (
     Chain,
     Letter,
     Listing,
+    Mark,
     Number,
     Product,
     Script,
@@ -204,6 +205,9 @@ def _takes_scripts(ctx: Context, name: str, factor: Syntax) -> bool:
 def _reach(ctx: Context, run: Product, start: int, name: str) -> int:
     """Where an argument without brackets ends: sin 2x cos x, but cos φ\\,x and ln a · x."""
     ends = [_unit_end(ctx, run, start)]
+    match run.factors[start : start + 3]:
+        case (Number(), Mark(text="/"), Number()) if ctx.open:
+            return start + 3 if ctx.choose("a function takes a whole quotient") else start + 1
     while (end := ends[-1]) < len(run.factors):
         factor = run.factors[end]
         if is_sign(factor) or is_operator(factor) or is_derivative(factor) or end in run.gaps:

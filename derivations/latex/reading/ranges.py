@@ -1,9 +1,10 @@
 """What stands under and over a summation sign, and what is meant where nothing does."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from derivations.latex.errors import LatexError
-from derivations.latex.naming.evidence import factors_of, items_of, limit_indices
+from derivations.latex.naming.evidence import factors_of, items_of, limit_indices, plain_word
 from derivations.latex.naming.operators import is_free_in
 from derivations.latex.naming.uses import mentions
 from derivations.latex.parsing.lettering import share_bounds
@@ -40,7 +41,7 @@ def read_ranges(ctx: Context, sign: Script, body: Syntax) -> tuple[list[Range], 
             letters = factors_of(item)
             if isinstance(item, Script) and ctx.mention(item) and ctx.open:
                 ranges.append(Range(item))
-            elif not all(isinstance(letter, Letter) for letter in letters):
+            elif not all(isinstance(letter, Letter) for letter in letters) or _is_word(letters):
                 raise LatexError("the range of this sum is not understood", item.span)
             waiting += [letter for letter in letters if isinstance(letter, Letter)]
             continue
@@ -69,6 +70,12 @@ def read_ranges(ctx: Context, sign: Script, body: Syntax) -> tuple[list[Range], 
     if not ranges:
         raise LatexError("the index of this sum is not clear", sign.sub.span)
     return ranges, conditions
+
+
+def _is_word(letters: Sequence[Syntax]) -> bool:
+    """Whether they name the range, as in a product over "right", and are no indices."""
+    word = plain_word(letters)
+    return len(word) > 2 and not set(word) <= set("ijklmn")
 
 
 def _from_equation(index: Letter, item: Chain, upper: Syntax | None) -> Range:

@@ -86,7 +86,11 @@ def _bare_call(ctx: Context, use: Mention, definition: Definition) -> Term:
 
 def _entry(ctx: Context, use: Mention) -> Term | None:
     """x_i as an entry of the vector x, a_{ij} of the matrix A, and x_{ij} of the vector x_i."""
-    if not (use.lower or use.numbers) or use.key in ctx.inferred.kinds or (use.lower and "_" in use.name):
+    if (
+        not (use.lower or use.numbers)
+        or use.key in ctx.inferred.kinds
+        or (use.lower and "_" in use.name)
+    ):
         return None
     for whole, inner, is_slice in _wholes(use, ctx.scope):
         if (is_slice or _is_whole(ctx, whole)) and (part := _part(ctx, use, whole, inner)):
