@@ -90,7 +90,8 @@ def is_ill_formed(context: Context, outcomes: list[Outcome]) -> bool:
 
 def plain_claim(context: Context, outcomes: list[Outcome]) -> Outcome | None:
     """A failure that is an alarm as it stands."""
-    if any(outcome.attempt.equations and not outcome.fails for outcome in outcomes):
+    undecided = (o for o in outcomes if not o.fails and (o.reading or o.attempt.equations))
+    if any(o.attempt.equations or o.attempt == Attempt(context.definitions.all) for o in undecided):
         return None
     # Definitions that only a later attempt puts in can even out any two sides.
     likely = (
@@ -123,9 +124,8 @@ def _is_next_step(context: Context, attempt: Attempt) -> bool:
     """Whether an equation is drawn from the one just before it, over the very same symbols."""
     link, before = context.link, attempt.equations[0]
     is_attached = link.line.statement.connective or before.line.formula is link.line.formula
-    if not (is_attached and context.premises.is_drawn_from(before)) or forms.has_dots(
-        before.line.chain
-    ):
+    is_drawn = is_attached and context.premises.is_drawn_from(before)
+    if not is_drawn or forms.has_dots(before.line.chain):
         return False
     told = context.unknowns_in(attempt, before.chain)
     return len(told) > 2 and told == context.unknowns_in(attempt, link.chain)
@@ -133,24 +133,23 @@ def _is_next_step(context: Context, attempt: Attempt) -> bool:
 
 def _is_understood(context: Context, outcome: Outcome) -> bool:
     """Whether the counterexample owes nothing to our ignorance."""
-    reading = outcome.reading
-    if outcome.verdict is not Verdict.REFUTED or reading is None or outcome.unfolded is None:
+    link, attempt, reading = context.link, outcome.attempt, outcome.reading
+    if reading is None or outcome.unfolded is None:
         return False
-    if reading.opaque or reading.dropped or outcome.attempt.shallow or outcome.takes_entries:
-        return False
-    if context.is_loose(outcome.attempt) or context.is_dated(outcome.attempt):
-        return False
-    symbols = outcome.symbols[0] | outcome.symbols[1]
-    if len({symbol.name for symbol in symbols}) < len(symbols):
-        return False  # n and n_i are related in some way that the text takes for granted.
-    if not outcome.attempt.conditions or forms.has_mirrors(context.link.chain):
-        return False
-    references = context.link.sign.references
-    if references and set(context.memory.cited(context.link)).isdisjoint(outcome.attempt.notes):
-        return False
-    # An expectation may rest on independence, and det(aA) = aⁿ det A on a size that nobody stated.
-    doubtful = (t.Expect, t.Det) if reading.guessed else (t.Expect,)
-    return not any(isinstance(node, doubtful) for node in t.walk(outcome.unfolded.statement))
+    kinds = {type(node) for node in t.walk(outcome.unfolded.statement)}
+    doubts = [
+        # Something that the text says was left out.
+        reading.opaque or reading.dropped,
+        attempt.shallow or not attempt.conditions,
+        link.sign.references and set(context.memory.cited(link)).isdisjoint(attempt.notes),
+        # Something was put in that it may not mean.
+        context.is_loose(attempt) or context.is_dated(attempt) or outcome.takes_entries,
+        # It may take for granted how two symbols are related.
+        outcome.has_namesakes or forms.has_mirrors(link.chain),
+        # An expectation may rest on independence, and det(aA) = aⁿ det A on an unstated size.
+        t.Expect in kinds or (t.Det in kinds and reading.guessed),
+    ]
+    return not any(doubts)
 
 
 def _is_arithmetic(context: Context, outcome: Outcome) -> bool:
@@ -181,25 +180,29 @@ def suspects(context: Context, outcomes: list[Outcome]) -> list[Outcome]:
 
 
 def _may_claim(context: Context, attempt: Attempt) -> bool:
-    link = context.link
-    if not link.is_equation or link.sign.defines or attempt.shallow or context.is_loose(attempt):
-        return False
-    if _only_states(link) and not (attempt.equations and link.line.formula.display):
-        return False
+    """Whether the relation may be meant to follow from what the attempt draws on."""
+    link, tone = context.link, context.link.line.tone
+    is_display, is_solving = link.line.formula.display, bool(attempt.equations)
     is_calculation = link.is_inner or forms.asks_for_value(link.left.node)
-    if not (is_calculation or link.line.formula.display) and attempt.notes:
-        return False  # In running text, a relation that is no identity is mostly about one case.
-    if link.has_zero_side and (link.differentiates or not attempt.equations):
-        return not link.differentiates and not link.is_inner and bool(attempt.notes)
-    if is_calculation:
-        return True
-    if link.line.tone.is_stipulated and not link.next and (context.naming or attempt.equations):
-        return False
-    if context.naming:  # A second formula for a name is mostly that of another example.
-        is_solved = any(map(context.definitions.is_solution, attempt.definitions))
-        is_drawn = link.next or link.line.tone is Tone.CONCLUDES or is_solved or attempt.equations
-        return bool(is_drawn and attempt.notes and context.right)
-    return bool(attempt.notes or (context.left and context.right))
+    is_solved = any(map(context.definitions.is_solution, attempt.definitions))
+    is_drawn = link.next or tone is Tone.CONCLUDES or is_solved or is_solving
+    # The first row that applies gives the answer.
+    rows = [
+        (not link.is_equation or link.sign.defines, False),
+        (attempt.shallow or context.is_loose(attempt), False),
+        (_only_states(link) and not (is_solving and is_display), False),
+        # In running text, a relation that is no identity is mostly about one case.
+        (attempt.notes and not (is_calculation or is_display), False),
+        # A closing "= 0" is a demand.
+        (link.has_zero_side and link.differentiates, False),
+        (link.has_zero_side and not is_solving, attempt.notes and not link.is_inner),
+        (is_calculation, True),
+        (tone.is_stipulated and not link.next and (context.naming or is_solving), False),
+        # A second formula for a name is mostly that of another example.
+        (context.naming, is_drawn and attempt.notes and context.right),
+        (True, attempt.notes or (context.left and context.right)),
+    ]
+    return bool(next(answer for applies, answer in rows if applies))
 
 
 def is_bridged(context: Context, first: Link) -> bool:

@@ -30,7 +30,7 @@ Said = Declaration | Naming | Fact | Random | Dependence
 # How long each kind of statement stays in mind, in the units of `narrative`.
 SUPPOSITION, VALUE, EQUATION, FRESH, LASTING = 3.0, 7.5, 24.0, 32.0, 400.0
 MAX_NOTES = 12
-_CONSTANTS = {"I", "I_{n}", "I_{p}", r"\mathbf{I}", r"\boldsymbol{I}", r"\pi"}
+_CONSTANTS = {"I", "1", "0", r"\pi"}
 _NUMBER_SETS = {rf"\mathbb{{{letter}}}" for letter in "NZQR"}
 _CONDITIONS = {"in", "sim", "!=", "<", "<=", ">", ">=", "succ", "succeq"}
 
@@ -101,7 +101,10 @@ class _Shelf:
 
 
 class Memory:
-    """Three sets fill as links are judged: the identities, the solutions and the faulty."""
+    """Three sets fill as links are judged: the identities, the solutions and the faulty.
+
+    `counters` are the names that are no unknowns: indices, sizes, π, and I, 1 and 0 in any size.
+    """
 
     def __init__(self, narrative: Narrative, links: Sequence[Link]) -> None:
         self.lines = narrative.lines
@@ -113,7 +116,7 @@ class Memory:
             self.scope.observe(formula)
         evidence = self.scope.evidence
         self.counters = evidence.indices | {latex.to_source(n) for _, n in evidence.ranges.values()}
-        self.counters |= _CONSTANTS
+        self._constants: set[str] = set()
         self._names: dict[s.Syntax, frozenset[str]] = {}
         self._letters: dict[str, str] = {}
         self._named = {latex.name_of(link.left.node, self.scope) for link in links}
@@ -145,6 +148,9 @@ class Memory:
             self._names[node] = frozenset(n for n in names if n in self._named or not is_power(n))
             for use in latex.mentions(node, self.scope):
                 self._letters[use.name] = use.letter.text.lower()
+                if use.letter.text in _CONSTANTS and not use.indices:
+                    self._constants.add(use.name)
+                    self.counters.add(use.name)
         return self._names[node]
 
     def letters(self, names: Iterable[str]) -> set[str]:
@@ -206,7 +212,7 @@ class Memory:
     def _normalises(self, note: Note, link: Link) -> bool:
         """Whether it reads WᵀW = I, which is often stated just after the step that used it."""
         right = note.chain.sides[1]
-        is_unit = self.names(right) <= _CONSTANTS and not forms.is_zero(right)
+        is_unit = self.names(right) <= self._constants and not forms.is_zero(right)
         return is_unit and note.age(link) <= VALUE
 
     def cited(self, link: Link) -> list[Note]:

@@ -15,7 +15,7 @@ from derivations.documents import forms
 from derivations.documents.context import Context
 from derivations.documents.links import Side
 from derivations.documents.trial import Outcome, vanishes
-from derivations.documents.variants import Variants
+from derivations.documents.variants import LEFT, RIGHT, Variants
 from derivations.latex import syntax as s
 from derivations.verdicts import Fix, is_provable
 
@@ -37,9 +37,8 @@ class NearMiss:
 
 def suggestion(context: Context, outcome: Outcome) -> NearMiss | None:
     """A fix for a relation that is known to be wrong: the right digits, or a likely edit."""
-    right = context.link.right
-    if not context.right and (fix := Variants(context, outcome, right, set()).recomputed()):
-        return NearMiss(right, fix)
+    if not context.right and (fix := Variants(context, outcome, set()).recomputed()):
+        return NearMiss(context.link.right, fix)
     return _search(context, outcome, FEW_EDITS, latex.KINDS)
 
 
@@ -75,7 +74,9 @@ def _telling_kinds(context: Context, outcome: Outcome) -> Set[str]:
         (context.is_dated(attempt) or not (link.is_inner or link.differentiates), {"term"}),
         # A repeated index may be summed over silently.
         (link.differentiates and not has_sum, {"index"}),
+        # Which member of a family is meant is not clear.
         (outcome.takes_entries, {"symbol", "index", "order"}),
+        (outcome.has_namesakes, {"symbol"}),
         # To put a symbol of the other side in the place of another may undo a substitution.
         (is_uneven and outcome.unfolded, {"symbol", "index"} if attempt.notes else {"symbol"}),
     ]
@@ -118,12 +119,12 @@ def _search(context: Context, outcome: Outcome, edits: int, kinds: Set[str]) -> 
     link = context.link
     if not outcome.unfolded:
         kinds -= _SHAPELESS
-    sides = [(link.right, edits), (link.left, edits if link.has_zero_side else edits // 5)]
-    lonely = _lonely(outcome) & context.names
-    for side, count in sides[:1] if context.naming else sides:
-        if fix := Variants(context, outcome, side, lonely).edited(count, kinds):
-            return NearMiss(side, fix)
-    return None
+    variants = Variants(context, outcome, _lonely(outcome) & context.names)
+    if fix := variants.edited(RIGHT, edits, kinds):
+        return NearMiss(link.right, fix)
+    count = 0 if context.naming else edits if link.has_zero_side else edits // 5
+    fix = variants.edited(LEFT, count, kinds) if count else None
+    return NearMiss(link.left, fix) if fix else None
 
 
 def is_close(context: Context, outcome: Outcome) -> bool:

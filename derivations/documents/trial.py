@@ -13,8 +13,8 @@ from derivations.latex import FEW_READINGS, DoubtfulShape, LatexError, Reading
 from derivations.latex import syntax as s
 from derivations.verdicts import Result, Verdict, decide_readings, is_provable
 
-# An attempt that ends undecided has used up its budget, and the next is likely to do the same.
-MAX_ATTEMPTS, MAX_UNDECIDED = 8, 2
+# The most attempts, and the most that end undecided: after one, the next is likely to do the same.
+LIMITS, COSTLY_LIMITS = (8, 2), (3, 1)
 # Earlier equations are a guess at what the author used, and often contradict each other.
 WORK, GUESS_WORK = 120_000, 50_000
 
@@ -56,6 +56,12 @@ class Outcome:
         return any(symbol.name in functions for symbol in symbols if not symbol.is_function)
 
     @property
+    def has_namesakes(self) -> bool:
+        """Whether it has both n and n_i, which the text may take for granted to be related."""
+        symbols = t.free(self.unfolded.statement) if self.unfolded else frozenset()
+        return len({symbol.name for symbol in symbols}) < len(symbols)
+
+    @property
     def has_expectation(self) -> bool:
         parts = t.walk(self.unfolded.statement) if self.unfolded else ()
         return any(isinstance(part, t.Expect) for part in parts)
@@ -87,7 +93,7 @@ def outcomes(context: Context, *, is_thorough: bool) -> list[Outcome]:
     goes through the others.
     """
     found: list[Outcome] = []
-    patience = 1 if context.is_costly else MAX_UNDECIDED
+    limit, patience = COSTLY_LIMITS if context.is_costly else LIMITS
     is_calculation = context.link.is_inner or context.link.differentiates
     for attempt in context.attempts():
         if found and not is_thorough and context.is_far_fetched(attempt):
@@ -97,9 +103,7 @@ def outcomes(context: Context, *, is_thorough: bool) -> list[Outcome]:
         if outcome.verdict is Verdict.PROVED and found and _is_vacuous(context, outcome):
             continue
         found.append(outcome)
-        if outcome.verdict is Verdict.PROVED or len(found) == (
-            3 if context.is_costly else MAX_ATTEMPTS
-        ):
+        if outcome.verdict is Verdict.PROVED or len(found) == limit:
             return found
         if sum(bool(other.reading) and not other.fails for other in found) == patience:
             break

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Set
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 from derivations import latex
@@ -22,116 +22,112 @@ from derivations.latex import syntax as s
 from derivations.verdicts import Fix, find_fix, recompute
 
 # So many edits are looked at, and of those so many are read in full.
-MAX_EDITS, MAX_READ = 500, 12
+MAX_EDITS, MAX_READ = 500, 6
 # A part of this many nodes was copied with care.
 MIN_COPIED = 7
+LEFT, RIGHT = 0, 1
 
 
 class Variants:
     """A fix has to bring in or take out each of the `lonely` names."""
 
-    def __init__(self, context: Context, outcome: Outcome, side: Side, lonely: Set[str]) -> None:
+    def __init__(self, context: Context, outcome: Outcome, lonely: Set[str]) -> None:
         link = context.link
         self.context, self.outcome, self.attempt = context, outcome, outcome.attempt
-        self.side, self.lonely, self.macros = side, lonely, side.formula.macros
+        self.lonely, self.macros = lonely, link.line.formula.macros
         # Edits see both sides, where a lost symbol is found.
-        left, right = (_source(each, self.macros) for each in (link.left, link.right))
+        left, right = (_source(side, self.macros) for side in (link.left, link.right))
         self.text = f"{left} = {right}"
-        self.span = (0, len(left)) if side is link.left else (len(left) + 3, len(self.text))
-        self.tries, self.reads = 0, MAX_READ
+        self.spans = (0, len(left)), (len(left) + 3, len(self.text))
+        statements = latex.parse(self.text, self.macros).statements
+        self.sides = [side for statement in statements for side in statement.chain.sides]
 
     def recomputed(self) -> Fix | None:
-        return recompute(self.text, *self.span, self._claims)
+        return recompute(self.text, *self.spans[RIGHT], partial(self._claims, RIGHT))
 
-    def edited(self, tries: int, kinds: Set[str]) -> Fix | None:
-        self.tries = tries
-        if len(self._sides) != 2:
+    def edited(self, at: int, tries: int, kinds: Set[str]) -> Fix | None:
+        """A fix of the side `at`, among the likeliest edits of some kinds."""
+        if len(self.sides) != 2:
             return None
-        edits = islice(latex.slips(self.text, *self.span, self.macros, kinds), MAX_EDITS)
-        return find_fix(self.text, *self.span, self._claims, self._screened(edits))
+        edits = islice(latex.slips(self.text, *self.spans[at], self.macros, kinds), MAX_EDITS)
+        tried = islice(self._parsed(at, edits), tries)
+        return find_fix(self.text, *self.spans[at], partial(self._claims, at), self._likely(tried))
 
-    @cached_property
-    def _sides(self) -> tuple[s.Syntax, ...]:
-        """The sides, with spans in `text`."""
-        statements = latex.parse(self.text, self.macros).statements
-        return tuple(side for statement in statements for side in statement.chain.sides)
-
-    @property
-    def _own(self) -> s.Syntax:
-        return self._sides[self.side is self.context.link.right]
-
-    def _screened(self, edits: Iterator[Edit]) -> Iterator[Edit]:
-        splicer = latex.Splicer(self._own, self.text, self.macros)
-        for edit in filter(self._is_well_placed, edits):
+    def _parsed(self, at: int, edits: Iterator[Edit]) -> Iterator[tuple[Edit, s.Chain]]:
+        """The edits that leave what was copied alone and move each lonely symbol."""
+        side, names = self.sides[at], self.context.memory.names
+        splicer, copied = latex.Splicer(side, self.text, self.macros), self._copied(at)
+        for edit in edits:
+            if any(self._alters(edit, span) for span in copied) or not self._touches_lonely(edit):
+                continue
             with suppress(t.DerivationsError):
-                if (node := splicer.edited(edit)) and self._moves_lonely(node):
-                    self.tries -= 1
-                    chain = self._chain(node)
-                    if not self._still_fails(chain) and not self._is_variation(chain):
-                        self.reads -= 1
-                        yield edit
-            if not (self.tries and self.reads):
-                return
+                node = splicer.edited(edit)
+                if node and (not self.lonely or self.lonely <= names(node) ^ names(side)):
+                    yield edit, self._chain(at, node)
 
-    def _chain(self, node: s.Syntax) -> s.Chain:
-        link = self.context.link
-        left, right = (node, link.right.node) if self.side is link.left else (link.left.node, node)
-        return s.relate(left, link.sign, right)
+    def _chain(self, at: int, node: s.Syntax) -> s.Chain:
+        left, right = (self.sides[LEFT], node) if at == RIGHT else (node, self.sides[RIGHT])
+        return s.relate(left, self.context.link.sign, right)
 
-    def _claims(self, edited: str) -> Iterator[t.Claim]:
-        start, end = self.span[0], self.span[1] + len(edited) - len(self.text)
-        if node := latex.parse_side(edited[start:end], self.macros):
-            yield next(self.context.readings(self.attempt, self._chain(node), most=1)).claim
+    def _claims(self, at: int, edited: str) -> Iterator[t.Claim]:
+        start, end = self.spans[at][0], self.spans[at][1] + len(edited) - len(self.text)
+        node = latex.parse_side(edited[start:end], self.macros)
+        if node and len(self.sides) == 2:
+            yield next(self.context.readings(self.attempt, self._chain(at, node), most=1)).claim
 
-    def _is_well_placed(self, edit: Edit) -> bool:
-        """Whether an edit leaves what was copied alone, and touches each lonely symbol."""
+    def _copied(self, at: int) -> list[s.Span]:
+        """The large brackets and fractions that the line before has too, and this side once."""
+        earlier = (note.link.right.node for note in self.attempt.notes if note.link)
+        known = {part for node in (self.sides[1 - at], *earlier) for part in _large_parts(node)}
+        own = list(_large_parts(self.sides[at]))
+        return [part.span for part in own if part in known and own.count(part) == 1]
+
+    def _alters(self, edit: Edit, span: s.Span) -> bool:
+        overlaps = span.start < edit.end and edit.start < span.end
+        return overlaps and self.text[slice(*span)] not in edit.replacement
+
+    def _touches_lonely(self, edit: Edit) -> bool:
         old, new = self.text[edit.start : edit.end], edit.replacement
-        for start, end in self._copied:
-            if start < edit.end and edit.start < end and self.text[start:end] not in new:
-                return False
         return all(
             any(old.count(text) != new.count(text) for text in spellings)
             for spellings in self._lonely_spellings
         )
 
     @cached_property
-    def _copied(self) -> list[s.Span]:
-        """The large brackets and fractions that the line before has too, and this side once."""
-        link = self.context.link
-        other = link.right if self.side is link.left else link.left
-        before = [other.node, *(note.link.right.node for note in self.attempt.notes if note.link)]
-        known = {part for node in before for part in _large_parts(node)}
-        own = list(_large_parts(self._own))
-        return [part.span for part in own if part in known and own.count(part) == 1]
-
-    @cached_property
     def _lonely_spellings(self) -> list[set[str]]:
         scope = self.context.memory.scope
-        uses = [use for side in self._sides for use in latex.mentions(side, scope)]
+        uses = [use for side in self.sides for use in latex.mentions(side, scope)]
         parts = (
             [part for use in uses if use.name == name for part in (use.letter, use.label) if part]
             for name in self.lonely
         )
         return [{self.text[slice(*part.span)] for part in some} for some in parts if some]
 
-    def _moves_lonely(self, node: s.Syntax) -> bool:
-        names = self.context.memory.names
-        return not self.lonely or self.lonely <= names(node) ^ names(self.side.node)
-
     @cached_property
     def _sketcher(self) -> latex.Sketcher | None:
         """None unless the relation has a counterexample in the reading that sketches start from."""
         if self.outcome.unfolded:
             with suppress(t.DerivationsError):
-                chain = self.context.rewritten(self.attempt, self._chain(self._own))
+                chain = self.context.rewritten(self.attempt, self._chain(LEFT, self.sides[LEFT]))
                 sketcher = latex.Sketcher(chain, self.context.scope(self.attempt))
                 return sketcher if sketcher.claim == self.outcome.result.claim else None
         return None
 
-    def _still_fails(self, chain: s.Chain) -> bool:
+    def _likely(self, edits: Iterator[tuple[Edit, s.Chain]]) -> Iterator[Edit]:
+        """A few of the edits whose sketch passes, and a few of those that have none."""
+        left = {True: MAX_READ, None: MAX_READ if self._sketcher else 2 * MAX_READ, False: 0}
+        for edit, chain in edits:
+            with suppress(t.DerivationsError):
+                if left[passes := self._passes(chain)] and not self._is_variation(chain):
+                    left[passes] -= 1
+                    yield edit
+            if not left[True if self._sketcher else None]:
+                return
+
+    def _passes(self, chain: s.Chain) -> bool | None:
         example, sketcher = self.outcome.result.counterexample, self._sketcher
         claim = sketcher and sketcher.sketch(self.context.rewritten(self.attempt, chain))
-        return bool(claim and example and example.refutes(t.unfold(claim).statement))
+        return not example.refutes(t.unfold(claim).statement) if claim and example else None
 
     def _is_variation(self, edited: s.Chain) -> bool:
         """Whether an edit only undoes the author's change of subject.

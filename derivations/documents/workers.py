@@ -22,7 +22,7 @@ from derivations.documents.source import Document, Problem
 Outcome = list[Finding] | Problem
 
 # Few of a check's objects are in cycles, and at Python's usual pace the collector takes a tenth.
-_YOUNG_OBJECTS = 200_000
+_YOUNG_OBJECTS = 500_000
 
 
 def judge_safely(document: Document) -> Outcome:

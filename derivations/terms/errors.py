@@ -29,7 +29,7 @@ class OutOfBudget(DerivationsError):
 
 @dataclass
 class Budget:
-    """Counted work, so that giving up does not depend on the clock. A unit is about a microsecond.
+    """Counted work, so that giving up does not depend on the clock. A unit is a few microseconds.
 
     >>> Budget(10).spend(11)
     Traceback (most recent call last):

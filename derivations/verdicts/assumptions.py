@@ -6,7 +6,7 @@ from itertools import combinations, islice
 
 from derivations import terms as t
 from derivations.terms import ONE, ZERO, Claim, Prop, Relation, Var, equation, to_text
-from derivations.verdicts.decision import glance, is_provable, limits_in
+from derivations.verdicts.decision import WORK, glance, is_provable, limits_in
 
 MAX_GUESSES = 60
 
@@ -40,7 +40,7 @@ def usual_assumption(claim: Claim, kinds: Collection[str] | None = None) -> Assu
         if not set(facts) <= set(unfolded.facts)
     )
     for assumption in islice(guesses, MAX_GUESSES):
-        if is_provable(replace(unfolded, facts=unfolded.facts + assumption.facts)):
+        if is_provable(replace(unfolded, facts=unfolded.facts + assumption.facts), work=WORK // 4):
             return assumption
     return None
 

@@ -153,6 +153,13 @@ NO_CLAIMS = {
         + "\n\n# Next\n\n" + r"$$F = r (p - p_0) \overset{\eqref{null}}{=} t (p - 1)$$",
         "given given given proved",
     ),
+    "a total of counts": (
+        r"$$s = m \sum_{i=1}^k n_i + \sum_{i=1}^k n_i x_i = n m + \sum_{i=1}^k n_i x_i$$", None,
+    ),
+    "blocks of unknown size": (
+        r"Let $\mathbf{S} = \begin{bmatrix} \mathbf{A} & \mathbf{B} \\ \mathbf{C} & \mathbf{D}"
+        r" \end{bmatrix}$. Then $$H = G = \mathbf{S}^{-1}$$", None,
+    ),
     "two values": (r"Let $p_2 = 3/4$. Here $p_1 = p_2 = 1$.", None),
     "a supposed value": (
         "We maximise it when $y = 0$. So instead we minimise\n\n"

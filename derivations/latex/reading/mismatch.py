@@ -11,6 +11,7 @@ from derivations.terms import (
     Unsupported,
     Var,
     describe,
+    size_letters,
     to_latex,
     walk,
 )
@@ -46,7 +47,7 @@ def explained(ctx: Context, error: DerivationsError, text: str | None) -> Deriva
 
 def _is_doubtful(ctx: Context, operand: Term) -> bool:
     """Whether the shape of an operand rests on a guess. A guessed scalar factor does not count."""
-    if any(ctx.is_free(size) and size not in ctx.fitting for size in operand.shape):
+    if any(ctx.is_free(size) and size not in ctx.fitting for size in size_letters(*operand.shape)):
         declared = {key for key, _ in (p for p in ctx.inferred.letters if isinstance(p, tuple))}
         if not declared <= ctx.scope.shapes.keys():
             return True

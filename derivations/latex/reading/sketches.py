@@ -36,7 +36,8 @@ class Sketcher:
                 raise
         if not ctx.stale:
             return None if ctx.double_signs else Claim(statement, (), self.claim.definitions)
-        bound = ctx.inferred.sizes.keys() - base.inferred.sizes.keys() - base.inferred.may_be_one
-        if not bound.isdisjoint(base.inferred.letters.values()):
+        free = (size for size in base.inferred.letters.values() if base.size(size) == size)
+        sizes = [now for size in free if (now := ctx.size(size)) != 1]
+        if len(set(sizes)) < len(sizes):
             raise ShapeError("sizes that were independent would have to be equal")
         return None

@@ -71,9 +71,6 @@ class Problem:
             definitions=tuple(rewritten(known, change) for known in self.definitions),
         )
 
-    def stationary(self, unknown: Var) -> Prop:
-        return t.equation(t.Derivative(self.name, unknown), t.zeros(unknown.shape))
-
     def proves(self, statement: Prop) -> bool:
         """Whether the facts are enough for a proof, with no further condition."""
         return _is_proved(Claim(statement, (*self.facts, *self.counts), self.definitions))
