@@ -145,20 +145,26 @@ def _refutation(context: Context, outcomes: list[Outcome]) -> Finding | None:
     suspects = [plain] if plain else evidence.suspects(context, outcomes)
     if not suspects:
         return None
-    if (plain or link.is_inner or link.differentiates or link.next) and (
-        assumption := evidence.excuse(context, suspects[0], outcomes)
-    ):
-        # An assumption that makes a term vanish would excuse its sign as well.
-        miss = near_misses.suggestion(context, suspects[0])
-        if not miss or miss.fix.edit.kind != "sign":
-            return wording.conditional(link, assumption)
-        return wording.alarm(link, suspects[0], miss)
+    is_claimed = plain or link.is_inner or link.differentiates
+    if is_claimed and (excused := _excused(context, suspects[0], outcomes)):
+        return excused
     if plain and evidence.is_robust(context, outcomes):
         return wording.alarm(link, plain, near_misses.suggestion(context, plain))
     for outcome in suspects:
         if miss := near_misses.near_miss(context, outcome):
-            return wording.alarm(link, outcome, miss)
+            excused = None if is_claimed or not link.next else _excused(context, outcome, outcomes)
+            return excused or wording.alarm(link, outcome, miss)
     return None
+
+
+def _excused(context: Context, suspect: Outcome, outcomes: list[Outcome]) -> Finding | None:
+    """The finding on a step that a usual assumption makes true."""
+    if not (assumption := evidence.excuse(context, suspect, outcomes)):
+        return None
+    # An assumption that makes a term vanish would excuse its sign as well.
+    if miss := near_misses.wrong_sign(context, suspect):
+        return wording.alarm(context.link, suspect, miss)
+    return wording.conditional(context.link, assumption)
 
 
 def _no_alarm(context: Context, outcomes: list[Outcome]) -> Finding:

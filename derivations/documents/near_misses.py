@@ -20,7 +20,7 @@ from derivations.latex import syntax as s
 from derivations.verdicts import Fix, is_provable
 
 # The likeliest slips come first. All are tried only if both sides have the same symbols.
-FEW_EDITS, MANY_EDITS = 20, 250
+FEW_EDITS, MANY_EDITS, LEFT_EDITS = 20, 250, 6
 # An edit costs as much as the step is long, so a long step gets fewer.
 MAX_SEARCH_WEIGHT = 16_000
 # These change no shape, so they could mend a misfit only by accident.
@@ -40,6 +40,10 @@ def suggestion(context: Context, outcome: Outcome) -> NearMiss | None:
     if not context.right and (fix := Variants(context, outcome, set()).recomputed()):
         return NearMiss(context.link.right, fix)
     return _search(context, outcome, FEW_EDITS, latex.KINDS)
+
+
+def wrong_sign(context: Context, outcome: Outcome) -> NearMiss | None:
+    return _search(context, outcome, FEW_EDITS, {"sign"})
 
 
 def near_miss(context: Context, outcome: Outcome) -> NearMiss | None:
@@ -122,7 +126,7 @@ def _search(context: Context, outcome: Outcome, edits: int, kinds: Set[str]) -> 
     variants = Variants(context, outcome, _lonely(outcome) & context.names)
     if fix := variants.edited(RIGHT, edits, kinds):
         return NearMiss(link.right, fix)
-    count = 0 if context.naming else edits if link.has_zero_side else edits // 5
+    count = 0 if context.naming else edits if link.has_zero_side else LEFT_EDITS
     fix = variants.edited(LEFT, count, kinds) if count else None
     return NearMiss(link.left, fix) if fix else None
 

@@ -135,15 +135,18 @@ def attempted(context: Context, attempt: Attempt, most: int = MAX_READINGS) -> O
 
 def _decided(context: Context, attempt: Attempt, most: int) -> Outcome:
     work = WORK if context.link.is_equation and not attempt.equations else GUESS_WORK
+    decide = partial(context.decide, work=work)
     readings: dict[t.Claim | None, Reading] = {}
 
     def claims() -> Iterator[t.Claim]:
         for reading in context.readings(attempt, most=most):
             readings[reading.claim] = reading
             yield reading.claim
+            if most < MAX_READINGS and not decide(reading.claim).verdict.is_alarm:
+                return  # It has used up its budget, and so would the next.
 
     try:
-        result = decide_readings(claims(), partial(context.decide, work=work))
+        result = decide_readings(claims(), decide)
     except t.DerivationsError as error:
         return Outcome(attempt, failure(error), error=error)
     return Outcome(attempt, result, readings[result.claim])

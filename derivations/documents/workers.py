@@ -21,15 +21,15 @@ from derivations.documents.source import Document, Problem
 
 Outcome = list[Finding] | Problem
 
-# Few of a check's objects are in cycles, and at Python's usual pace the collector takes a tenth.
-_YOUNG_OBJECTS = 500_000
+# At Python's usual pace the garbage collector takes a tenth of a check's time.
+_PACE = 20_000, 100
 
 
 def judge_safely(document: Document) -> Outcome:
     """The findings in reading order, or the fault that kept the judge from any."""
     order = {item: index for index, item in enumerate(document.items)}
     usual = gc.get_threshold()
-    gc.set_threshold(_YOUNG_OBJECTS, *usual[1:])
+    gc.set_threshold(*_PACE)
     try:
         return sorted(judge(document), key=lambda finding: order[finding.formula])
     except Exception as error:

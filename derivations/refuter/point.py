@@ -7,7 +7,6 @@ coefficients and probabilities are values like any other, so they are solved for
 from collections.abc import Callable, Sequence, Set
 from functools import cache
 from itertools import combinations_with_replacement
-from math import prod
 from random import Random
 from typing import NamedTuple, TypeAlias
 
@@ -126,8 +125,7 @@ class Point:
         self.seen[key] = None
         if key not in self.values:
             self.values[key] = [[self.palette(symbol) for _ in powers]]
-        terms = zip(powers, self.values[key][0], strict=True)
-        return total(prod((inputs[k] for k in power), start=c) for power, c in terms)
+        return _polynomial(powers, self.values[key][0], inputs)
 
     def probabilities(self) -> list[Number]:
         key = Key(WEIGHTS)
@@ -221,6 +219,16 @@ def _into(x: fmpq, low: fmpq | None, high: fmpq | None, admits: Callable[[fmpq],
     if low is None or high is None:
         return end + step if high is None else end - step
     return low + (high - low) * (step if x > 0 else ONE) / (1 + step)
+
+
+def _polynomial(powers: list[Indices], coefficients: list[Number], inputs: list[Number]) -> Number:
+    """By Horner's rule: each term is added into the one that lacks its last input."""
+    parts = dict(zip(powers, coefficients, strict=True))
+    for length in range(len(powers[-1]), 0, -1):
+        for power in [power for power in parts if len(power) == length]:
+            term = parts.pop(power) * inputs[power[-1]]
+            parts[power[:-1]] = parts[power[:-1]] + term if power[:-1] in parts else term
+    return parts[()]
 
 
 @cache

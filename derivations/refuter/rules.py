@@ -168,7 +168,7 @@ def _cases(term: t.Cases, scope: Scope) -> Value:
 RULES: Mapping[type, Callable[[Any, Scope], Value]] = {
     t.Num: lambda n, _: bounded(fmpq(n.value.numerator, n.value.denominator)),
     t.Const: _constant,
-    t.Var: lambda n, s: fitted(n, s.read(n.symbol, integers(n.indices, s))),
+    t.Var: lambda n, s: fitted(n, s.read(n.symbol, integers(n.indices, s) if n.indices else ())),
     t.Call: _call,
     t.Apply: _apply,
     t.Add: _entrywise(operator.add),
