@@ -6,6 +6,7 @@ both sides exist and none where they differ.
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cache
 
 from derivations import terms as t
 from derivations.prover import Proof, find_proof
@@ -116,11 +117,14 @@ def _decide_digits(
 
 def _decide_exactly(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
     found = search(statement, facts, Budget(work), Effort.QUICK)
-    is_lost = found.counterexample or found.undefined or found.is_spent
-    proof, obstacle = (None, "no proof was sought") if is_lost else _proof(statement, facts, work)
-    is_settled = proof and not proof.conditions and found.witnessed and not found.degenerate
-    if not (found.counterexample or found.is_spent or is_settled):
-        found = search(statement, facts, Budget(work))
+    thoroughly = cache(lambda: search(statement, facts, Budget(work)))
+    if not (found.witnessed or found.is_spent):
+        found = thoroughly()
+    proof, obstacle = None, "no proof was sought"
+    if found.witnessed and not found.counterexample:
+        proof, obstacle = _proof(statement, facts, work)
+        if not proof or proof.conditions or found.degenerate:
+            found = thoroughly()
     if found.counterexample:
         message = "this step does not follow"
         return Result(Verdict.REFUTED, message, counterexample=found.counterexample)
