@@ -31,7 +31,7 @@ class Finding:
     The span covers the relation sign and its right side; for an equation that follows from
     another, the whole equation. `conditions` are phrases ("A is symmetric"), `counterexample` is
     a sentence, `fix` is proved LaTeX for the faulty side, and `notes` say the rest ("rests on
-    line 12, which is refuted").
+    line 12, which is refuted"). For a relation under a brace, `braced` is what stands above it.
     """
 
     formula: Formula = field(repr=False)
@@ -43,6 +43,7 @@ class Finding:
     counterexample: str | None = None
     fix: str | None = None
     notes: tuple[str, ...] = ()
+    braced: str = field(default="", repr=False)
 
     @cached_property
     def place(self) -> Place:
@@ -106,8 +107,12 @@ class Report:
         for finding in self.findings:
             after = after if finding.formula is formula else 0
             formula = finding.formula
-            yield finding, step_latex(formula, after, finding.start, finding.end)
-            after = finding.end
+            if finding.braced:
+                said = formula.text[finding.start : finding.end]
+                yield finding, standalone(formula, f"{finding.braced} {said}")
+            else:
+                yield finding, step_latex(formula, after, finding.start, finding.end)
+                after = finding.end
 
     def _repr_markdown_(self) -> str:
         """The notable steps, typeset in Jupyter."""

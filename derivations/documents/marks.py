@@ -24,7 +24,9 @@ def apply_marks(
         for index, finding in covered.items():
             if mark.kind == "ignore":
                 span = finding.formula, finding.start, finding.end
-                marked[index] = Finding(*span, Verdict.UNCHECKED, "a comment says to ignore it")
+                marked[index] = Finding(
+                    *span, Verdict.UNCHECKED, "a comment says to ignore it", braced=finding.braced
+                )
             elif finding.is_alarm:
                 marked[index] = replace(finding, verdict=Verdict.GIVEN, message="wrong on purpose")
         if mark.kind == "wrong" and {f.verdict for f in covered.values()} == {Verdict.PROVED}:

@@ -10,6 +10,7 @@ from derivations.documents.finding import Finding
 from derivations.documents.links import Link
 from derivations.documents.near_misses import NearMiss
 from derivations.documents.trial import Outcome
+from derivations.latex import to_source
 from derivations.verdicts import Verdict
 
 
@@ -17,10 +18,10 @@ def finding(link: Link, verdict: Verdict, message: str, attempt: Attempt | None 
     """It spans the sign and the right side, or all of an equation that follows from another."""
     formula = link.line.formula
     is_whole = attempt and attempt.equations and not link.is_inner and link.left.formula is formula
-    start = (link.left.node if is_whole else link.sign).span.start
-    return Finding(
-        formula, start, max(link.sign.span.end, link.right.node.span.end), verdict, message
-    )
+    braced = to_source(link.left.node) if link.line.is_brace else ""
+    start = (link.left.node if is_whole and not braced else link.sign).span.start
+    end = max(link.sign.span.end, link.right.node.span.end)
+    return Finding(formula, start, end, verdict, message, braced=braced)
 
 
 def proof(link: Link, outcome: Outcome, faults: Iterable[tuple[Link, Verdict]]) -> Finding:

@@ -10,6 +10,7 @@ from derivations import check
         (r"\begin{array}{rl} 1+1 &= 2 \\ 2+2 &= 4 \end{array}", ["1+1=2", "2+2=4"]),
         (r"v = \begin{matrix} 1 \\ 2 \end{matrix}", [r"v=\begin{matrix}1\\2\end{matrix}"]),
         (r"\def\two{2} 1+1 = \two", ["1+1=2"]),
+        (r"v = \underbrace{a - a}_{= 0}", [r"v=\underbrace{a-a}_{=0}", "a-a=0"]),
     ],
 )
 def test_each_step_can_be_typeset_alone(tmp_path, text, steps):
