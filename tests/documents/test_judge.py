@@ -99,6 +99,8 @@ TWINS = {
         r"$$g = (\mbox{\boldmath $A$} \mbox{\boldmath $B$}){^\top} = @$$",
         r"\mathbf{B}^T \mathbf{A}^T", r"\mathbf{A}^T \mathbf{B}^T",
     ),
+    "a power of ten": (r"Typically $c = 1e-4 = @$.", "0.0001", "0.001"),
+    "twice e, less 1": (r"$$I = (e - 1) + e = @e-1$$", "2", "3"),
     "a wide space": (r"$$f = (a + 1)^2 = a^2 + 2a @ 1 \hspace{3em} b > 0$$", "+", "-"),
     "quotient in a logarithm": (r"The log-odds are $\log .25 / .75 = @$.", "-1.1", "-2.3"),
     "random variables": (
@@ -159,6 +161,10 @@ NO_CLAIMS = {
     "blocks of unknown size": (
         r"Let $\mathbf{S} = \begin{bmatrix} \mathbf{A} & \mathbf{B} \\ \mathbf{C} & \mathbf{D}"
         r" \end{bmatrix}$. Then $$H = G = \mathbf{S}^{-1}$$", None,
+    ),
+    "a ratio": (r"The odds are $(13/4):(4/4)=3.25:1$.", "unchecked"),
+    "blocks beside zeros": (
+        r"$$i = \begin{bmatrix} i_{bb} & 0_p \\ 0_p^\top & i_{ff} \end{bmatrix}$$", "given",
     ),
     "two values": (r"Let $p_2 = 3/4$. Here $p_1 = p_2 = 1$.", None),
     "a supposed value": (

@@ -9,6 +9,7 @@ from derivations.latex.errors import MAX_LENGTH, LatexError, located
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import is_mark, is_name, share_bounds
 from derivations.latex.parsing.macros import Macros
+from derivations.latex.parsing.numbers import DIGITS
 from derivations.latex.parsing.parser import parse_expression
 from derivations.latex.parsing.rows import Piece, rows
 from derivations.latex.parsing.spelling import normalise, sign_of
@@ -150,7 +151,7 @@ class _Page:
             and any(later[0].text in known.RELATIONS for later in row[at:])
         ):
             self.add_remark(piece, labels)
-        elif token.text in _PUNCTUATION and not _is_inside_number(row, at):
+        elif token.text in _PUNCTUATION and not (_is_inside_number(row, at) or _is_ratio(row, at)):
             self.next.comma = token if token.text == "," and self.current else None
             self.current = None
         elif not waiting and _is_remark(piece) and (self.current or not _is_subject(following)):
@@ -190,6 +191,14 @@ class _Page:
 _BOUNDARIES = (
     _SOFT | _PUNCTUATION | _REMARKS | {*known.RELATIONS, *_LEADS, *_CONJUNCTIONS, r"\text"}
 )
+
+
+def _is_ratio(row: list[Piece], at: int) -> bool:
+    """Whether a colon stands between numbers or brackets, as in 13:4."""
+    if row[at][0].text != ":" or not 0 < at < len(row) - 1:
+        return False
+    before, after = row[at - 1][-1], row[at + 1][0]
+    return before.text in {*DIGITS, ")"} and after.text in {*DIGITS, "("} and not after.space
 
 
 def _is_subject(following: str) -> bool:

@@ -1,12 +1,16 @@
 """Digits to numbers. To TeX each digit is a token of its own."""
 
+import re
 from collections.abc import Container, Sequence
+from decimal import Decimal
+from itertools import takewhile
 
 from derivations.latex.errors import MAX_DIGITS, LatexError
 from derivations.latex.parsing.tokens import Token
 from derivations.latex.syntax import Number, Span
 
 DIGITS = frozenset("0123456789")
+_EXPONENT = re.compile(r"e([-+]?)[0-9]{1,3}(?![0-9.a-zA-Z^_(])")
 
 
 def read_number(tokens: Sequence[Token], at: int) -> tuple[Number, int]:
@@ -20,9 +24,19 @@ def read_number(tokens: Sequence[Token], at: int) -> tuple[Number, int]:
         elif token.note != "braced" or _run_of_digits(tokens, at + 1) != 3:
             break
         at += 1
+    if exponent := _exponent(tokens, at, digits):
+        digits, at = format(Decimal(digits + exponent), "f"), at + len(exponent)
     if len(digits) > MAX_DIGITS:
         raise LatexError(f"a number is past the limit of {MAX_DIGITS:,} digits", first.span)
     return Number(Span(first.start, max(first.end, tokens[at - 1].end)), digits), at
+
+
+def _exponent(tokens: Sequence[Token], at: int, digits: str) -> str:
+    """The e-4 of 1e-4. But 2e-1 is more likely twice e, less 1."""
+    tight = takewhile(lambda token: len(token.text) == 1 and not token.space, tokens[at : at + 6])
+    found = _EXPONENT.match("".join(token.text for token in tight))
+    is_coefficient = digits != "1" and "." not in digits
+    return "" if not found or (found[1] and is_coefficient) else found[0]
 
 
 def starts_fraction(tokens: Sequence[Token], at: int) -> bool:
