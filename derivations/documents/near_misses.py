@@ -71,7 +71,7 @@ def _telling_kinds(context: Context, outcome: Outcome) -> Set[str]:
         (outcome.reading and outcome.reading.dropped, every),
         # The failure may come from another example.
         (context.supposes_value(attempt), every),
-        (not outcome.unfolded and context.is_dated(attempt), every),
+        (context.is_dated(attempt) and (context.naming or not outcome.unfolded), every),
         # A step with expectations may rest on independence.
         (outcome.has_expectation, every - {"sign", "factor", "exponent", "transpose"}),
         # A definition from an earlier example brings in terms of its own.

@@ -144,7 +144,8 @@ NO_CLAIMS = {
     "repetition": (r"We claim $g(2x) = 3$. In short, $g(2x) = 3$.", "given given"),
     "unreadable side": (r"$$f = (a + = b$$ and $1 + 1 = 2$", None),
     "a case in running text": (
-        r"Let $\rho(X, Y) = a / |a|$ for $a < 0$. For any variable, $\rho(X, X) = 1$.", None,
+        r"Let $r = 2p + 1$. In the second model $r - 1 = 3p$.",
+        None,
     ),
     "equal unknowns": (
         r"Let $x_i$ be shares. Hence $x_1 = x_2 = \cdots = x_n = 0$, and"
@@ -156,15 +157,34 @@ NO_CLAIMS = {
         "given given given proved",
     ),
     "a total of counts": (
-        r"$$s = m \sum_{i=1}^k n_i + \sum_{i=1}^k n_i x_i = n m + \sum_{i=1}^k n_i x_i$$", None,
+        r"$$s = \sum_{i=1}^k n_i x_i - \frac{m}{n} \sum_{i=1}^k n_i = \sum_{i=1}^k n_i x_i -"
+        r" n \cdot \frac{m}{n}$$",
+        None,
     ),
     "blocks of unknown size": (
-        r"Let $\mathbf{S} = \begin{bmatrix} \mathbf{A} & \mathbf{B} \\ \mathbf{C} & \mathbf{D}"
-        r" \end{bmatrix}$. Then $$H = G = \mathbf{S}^{-1}$$", None,
+        r"Let $\mathbf{S} = \begin{bmatrix} \mathbf{S}_{xx} & \mathbf{S}_{xy} \\"
+        r" \mathbf{S}_{yx} & \mathbf{S}_{yy} \end{bmatrix}$. Then $$\mathbf{H} ="
+        r" \mathbf{S}^{-1} = \begin{bmatrix} \mathbf{H}_{xx} & \mathbf{H}_{xy} \\"
+        r" \mathbf{H}_{yx} & \mathbf{H}_{yy} \end{bmatrix}$$",
+        None,
     ),
-    "a ratio": (r"The odds are $(13/4):(4/4)=3.25:1$.", "unchecked"),
+    "a ratio": (r"The odds are $(13/4):(4/4)=3.25:1$.", "given"),
     "blocks beside zeros": (
         r"$$i = \begin{bmatrix} i_{bb} & 0_p \\ 0_p^\top & i_{ff} \end{bmatrix}$$", "given",
+    ),
+    "an expectation read as a factor": (
+        r"$$E\left(\frac{\sum_{t=1}^T \eta_t R(\mathbf{x}_t)}{\sum_{t=1}^T \eta_t}\right) ="
+        r" \frac{\sum_{t=1}^T \eta_t E[R(\mathbf{x}_t)]}{\sum_{t=1}^T \eta_t}$$",
+        None,
+    ),
+    "definitions that cannot be decided": (
+        r"Let $a = \int_0^1 g(x) dx$ and $b = \int_0^1 g(u) du$. $$f = a + 2b = 2a + b$$",
+        None,
+    ),
+    "an old name": (
+        r"Let $\mathbf{A} = \mathbf{u} \mathbf{u}^T$ and $\mathbf{e} = \mathbf{u} - \mathbf{v}$."
+        + "\n\n# Next\n\n" * 5 + r"Hence $$\mathbf{e} = \mathbf{A}^{-1} \mathbf{u} - \mathbf{v}$$",
+        None,
     ),
     "two values": (r"Let $p_2 = 3/4$. Here $p_1 = p_2 = 1$.", None),
     "a supposed value": (
@@ -172,9 +192,9 @@ NO_CLAIMS = {
         r"$$\min_G \{ -y \log D(G(z)) \} = \min_G \{ -\log D(G(z)) \}$$", None,
     ),
     "a list of estimators": (
-        "The choices are\n\n"
-        r"$$\begin{aligned} w &= u^2 / (1 - h) \\ w &= u^2 / (1 - h)^2 \end{aligned}$$",
-        "given given",
+        r"One choice is" "\n\n" r"$$w = \frac{u^2}{1 - h}$$" "\n\n" r"Another one is" "\n\n"
+        r"$$w = \frac{u^2}{(1 - h)^2}$$",
+        None,
     ),
     "another example's derivative": (
         r"$$f(z) = w e^{-w}$$ $$f'(z) = (1 - w) f(z)$$ Next, the logistic case."
@@ -184,8 +204,9 @@ NO_CLAIMS = {
         r"$$g(m, v) = v - m^2$$ so $$\Delta g(m, v) = \Delta v - 2 m \Delta m$$", None,
     ),
     "drifting font": (
-        r"$$f = \frac{x^T \mathbf{\Sigma}^{-1} x}{|\Sigma|}"
-        r" = \frac{1}{|\mathbf{\Sigma}|} x^T \mathbf{\Sigma}^{-1} x$$", None,
+        r"$$g = \frac{\partial}{\partial m} \frac{f(m, \mathbf{S})}{|S|} ="
+        r" \frac{1}{|\mathbf{S}|} \frac{\partial}{\partial m} f(m, \mathbf{S})$$",
+        None,
     ),
     "symmetric entries": (
         r"$$d = \sum_{j=1}^m (\mathbf{W})_{ij} = \sum_{j=1}^m (\mathbf{W})_{ji}$$", None,
@@ -212,18 +233,20 @@ NO_CLAIMS = {
         r" Then $\nabla^2 f(\mathbf{x}) = \mathbf{1}$.", "given given proved",
     ),
     "a cone of vectors": (
-        r"Let $\mu = (\mu_1, \dots, \mu_m)^T$. Maximise it under $\mu \succeq 0$.",
+        r"Let $\mu \in \mathbb{R}^m$ and $g \in \mathbb{R}^m$. Then $\mu + g \succeq 0$.",
         None,
     ),
     "0 log 0": (r"$$g = -0 \log_2 0 = 0$$", None),
     "a density element": (r"$$f(y) \, \mathrm{d}y = A \, \mathrm{d}r$$", "unchecked"),
     "a sequence": (
-        r"For $h \in \{1, \dots, 4\}$ we get"
-        r" $$\{i_h\}_{h=1}^2 = \begin{pmatrix} 1 \\ p \end{pmatrix}$$", None,
+        r"Let $u \in \mathbb{R}$. We get $$\{u h\}_{h=1}^2 = \begin{pmatrix} 1 \\ 2"
+        r" \end{pmatrix} u$$",
+        None,
     ),
     "a range in words": (
-        r"Let $l = 2a$ and $z_i = y_i - m$. Then"
-        r" $$l = \left( \prod_{exact} f(z_i) \right) \left( \prod_{right} g(z_i) \right)$$", None,
+        r"Let $z_i = y_i - m$ and $l = 2a$. Then $$l = \left( \prod_{exact} f(z_i) \right)"
+        r" \left( \prod_{right} g(z_i) \right) = m$$",
+        None,
     ),
     "a rounded root": (r"$$v = 1.29 = 1.13^2$$", "given tested"),
     "a brace's own claim": (r"$$f = \underbrace{a - a}_{=0} + b$$", "given proved"),

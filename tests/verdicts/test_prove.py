@@ -158,3 +158,11 @@ def test_a_result_can_be_sent_to_another_process():
 )
 def test_a_fix_that_says_nothing_is_not_offered(claim, empty):
     assert empty not in (prove(claim).suggestion or "")
+
+
+@pytest.mark.parametrize(("last", "verdict"), [("m", "proved"), ("a", "refuted")])
+def test_five_independent_sizes_are_affordable(last, verdict):
+    sums = r"\sum_{i=1}^a \sum_{j=1}^b \sum_{k=1}^c \sum_{l=1}^d \sum_{h=1}^m "
+    product = "x_{ij} y_{kl} z_{hi}"
+    claim = rf"{sums} ({product} + 1)^2 = {sums} {product} ({product} + 2) + a b c d {last}"
+    assert prove(claim).verdict == verdict

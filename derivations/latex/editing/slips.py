@@ -26,7 +26,7 @@ from derivations.latex.editing.edits import (
 )
 from derivations.latex.naming.evidence import factors_of, is_differential, is_transpose
 from derivations.latex.naming.operators import big_operator, is_derivative, is_operator, is_sign
-from derivations.latex.parsing.lettering import base_of
+from derivations.latex.parsing.lettering import awaits_operand, base_of
 from derivations.latex.parsing.macros import Macros
 from derivations.latex.parsing.source import join
 from derivations.latex.syntax import (
@@ -173,7 +173,7 @@ def _without_each(factors: Sequence[Syntax]) -> Iterator[Change]:
         if at + 1 < len(factors):
             after = factors[min(at + 1 + is_sign(factors[at + 1]), len(factors) - 1)]
             yield Span(factor.span.start, after.span.start), ""
-        else:
+        elif is_sign(factors[at - 1]) or not awaits_operand(factors[at - 1]):
             yield (
                 Span(factors[max(at - 1 - is_sign(factors[at - 1]), 0)].span.end, factor.span.end),
                 "",
