@@ -13,7 +13,8 @@ from derivations.verdicts.decision import decide_readings
 from derivations.verdicts.fixes import find_fix, recompute
 from derivations.verdicts.result import Result, Verdict
 
-MAX_EDITS = 600
+# The whole claim is read again for each edit, so a long one gets fewer.
+MAX_EDITS, MAX_CHARACTERS_READ = 600, 120_000
 
 
 def prove(claim: Any, given: Iterable[Any] = ()) -> Result:
@@ -61,8 +62,9 @@ def _suggestion(claim: str, given: Sequence[Any]) -> str | None:
     spans = [side.span for statement in parse(claim).statements for side in statement.chain.sides]
     # Each side goes with the sign before it, which may be what is wrong.
     ends = [spans[0].start, *(span.end for span in spans)]
+    edits = min(MAX_EDITS, MAX_CHARACTERS_READ // (len(claim) * len(spans)))
     fixes = (
-        find_fix(claim, *span, reread, islice(slips(claim, *span), MAX_EDITS))
+        find_fix(claim, *span, reread, islice(slips(claim, *span), edits))
         for span in reversed(list(pairwise(ends)))
     )
     fix = recompute(claim, *spans[-1], reread) or next(filter(None, fixes), None)

@@ -159,7 +159,7 @@ def _moved(step: Step) -> Iterator[Change]:
                     yield throughout(
                         step, (a, b), {source: without_power(step, source), target: raised}
                     )
-            if big_operator(a) or big_operator(b):
+            if (big_operator(a) and b is not factors[-1]) or big_operator(b):
                 yield swapped(step, a, b)
     inverses = [sup for _, sup in superscripts(step) if step(sup) == "-1"]
     if len(inverses) > 1:
