@@ -7,7 +7,8 @@ from itertools import islice, pairwise
 from typing import Any
 
 from derivations.latex import LatexError, parse, read_claim, slips
-from derivations.terms import Claim, DerivationsError, ShapeError
+from derivations.refuter import Counterexample
+from derivations.terms import Claim, DerivationsError, ShapeError, unfold
 from derivations.verdicts.assumptions import usual_assumption
 from derivations.verdicts.decision import decide_readings
 from derivations.verdicts.fixes import find_fix, recompute
@@ -39,7 +40,9 @@ def prove(claim: Any, given: Iterable[Any] = ()) -> Result:
     if result.verdict == Verdict.REFUTED and result.claim:
         result = replace(result, find_assumption=partial(_assumption, result.claim))
     if result.verdict.is_alarm and isinstance(claim, str):
-        result = replace(result, find_suggestion=partial(_suggestion, claim, given))
+        result = replace(
+            result, find_suggestion=partial(_suggestion, claim, given, result.counterexample)
+        )
     return result
 
 
@@ -56,9 +59,13 @@ def _assumption(claim: Claim) -> str | None:
     return assumption.text if assumption else None
 
 
-def _suggestion(claim: str, given: Sequence[Any]) -> str | None:
+def _suggestion(claim: str, given: Sequence[Any], example: Counterexample | None) -> str | None:
     """A slip is likeliest in the last side, which is what the author worked out."""
-    reread = partial(_readings, given=given)
+
+    def reread(text: str) -> list[Claim]:
+        claims = _readings(text, given)
+        return [c for c in claims if not (example and example.refutes(unfold(c).statement))]
+
     spans = [side.span for statement in parse(claim).statements for side in statement.chain.sides]
     # Each side goes with the sign before it, which may be what is wrong.
     ends = [spans[0].start, *(span.end for span in spans)]
@@ -67,5 +74,7 @@ def _suggestion(claim: str, given: Sequence[Any]) -> str | None:
         find_fix(claim, *span, reread, islice(slips(claim, *span), edits))
         for span in reversed(list(pairwise(ends)))
     )
-    fix = recompute(claim, *spans[-1], reread) or next(filter(None, fixes), None)
+    fix = recompute(claim, *spans[-1], partial(_readings, given=given)) or next(
+        filter(None, fixes), None
+    )
     return fix.edit.apply(claim) if fix else None
