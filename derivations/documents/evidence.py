@@ -145,7 +145,7 @@ def _is_understood(context: Context, outcome: Outcome) -> bool:
         # Something was put in that it may not mean.
         context.is_loose(attempt) or context.is_dated(attempt) or outcome.takes_entries,
         # It may take for granted how two symbols are related.
-        outcome.has_namesakes or forms.has_mirrors(link.chain),
+        outcome.namesakes or forms.has_mirrors(link.chain),
         # An expectation may rest on independence, and det(aA) = aⁿ det A on an unstated size.
         t.Expect in kinds or (t.Det in kinds and reading.guessed),
     ]

@@ -80,7 +80,8 @@ def _telling_kinds(context: Context, outcome: Outcome) -> Set[str]:
         (link.differentiates and not has_sum, {"index"}),
         # Which member of a family is meant is not clear.
         (outcome.takes_entries, {"symbol", "index", "order"}),
-        (outcome.has_namesakes, {"symbol"}),
+        # n may be the total of the counts n_i.
+        (outcome.namesakes & set("nmN"), {"symbol"}),
         # To put a symbol of the other side in the place of another may undo a substitution.
         (is_uneven and outcome.unfolded, {"symbol", "index"} if attempt.notes else {"symbol"}),
     ]

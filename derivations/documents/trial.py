@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -56,10 +57,11 @@ class Outcome:
         return any(symbol.name in functions for symbol in symbols if not symbol.is_function)
 
     @property
-    def has_namesakes(self) -> bool:
-        """Whether it has both n and n_i, which the text may take for granted to be related."""
+    def namesakes(self) -> set[str]:
+        """The n of both n and n_i, which the text may take for granted to be related."""
         symbols = t.free(self.unfolded.statement) if self.unfolded else frozenset()
-        return len({symbol.name for symbol in symbols}) < len(symbols)
+        counts = Counter(symbol.name for symbol in symbols)
+        return {name for name, count in counts.items() if count > 1}
 
     @property
     def has_expectation(self) -> bool:

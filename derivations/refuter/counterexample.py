@@ -64,6 +64,8 @@ class Counterexample:
     def refutes(self, statement: Prop) -> bool:
         """Whether another statement fails at the same point. What else it reads is drawn freely,
         and may break the facts, so this only serves to weed out guesses."""
+        if not hasattr(self, "_found"):  # The point does not travel between processes.
+            return False
         point, root = self._probe
         if not t.size_symbols(statement) <= point.sizes.keys():
             return False

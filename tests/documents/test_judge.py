@@ -101,6 +101,9 @@ TWINS = {
     ),
     "a power of ten": (r"Typically $c = 1e-4 = @$.", "0.0001", "0.001"),
     "twice e, less 1": (r"$$I = (e - 1) + e = @e-1$$", "2", "3"),
+    "a point for the variable": (
+        r"Let $f(x) = x^2$. $$T = f(x_k) + f'(x_k) (x - x_k) = @^2 + 2 x_k (x - x_k)$$", "x_k", "x",
+    ),
     "a wide space": (r"$$f = (a + 1)^2 = a^2 + 2a @ 1 \hspace{3em} b > 0$$", "+", "-"),
     "quotient in a logarithm": (r"The log-odds are $\log .25 / .75 = @$.", "-1.1", "-2.3"),
     "random variables": (
@@ -185,6 +188,11 @@ NO_CLAIMS = {
         r"Let $\mathbf{A} = \mathbf{u} \mathbf{u}^T$ and $\mathbf{e} = \mathbf{u} - \mathbf{v}$."
         + "\n\n# Next\n\n" * 5 + r"Hence $$\mathbf{e} = \mathbf{A}^{-1} \mathbf{u} - \mathbf{v}$$",
         None,
+    ),
+    "blocks that fit in pairs": (
+        r"$$E = \begin{bmatrix} \mathbf{u}^T & \mathbf{u}^T \end{bmatrix}"
+        r" \begin{bmatrix} \mathbf{v} \\ \mathbf{v} \end{bmatrix} = 2 \mathbf{u}^T \mathbf{v}$$",
+        "given proved",
     ),
     "two values": (r"Let $p_2 = 3/4$. Here $p_1 = p_2 = 1$.", None),
     "a supposed value": (

@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from math import gcd
 from typing import Any, Literal
 
 from derivations.latex.errors import LatexError
@@ -188,11 +189,12 @@ class Context:
                 self.stale = True
                 return True
         letters, constant = linear_parts(total([(first, 1), (second, -1)]))
-        for letter, times in letters:  # m + n = 2n
-            others = [(name, -count * times) for name, count in letters if name != letter]
-            value = total([*others, (-constant * times, 1)])
+        for letter, times in letters:  # m + n = 2n, or 2m = 2n
+            others = [(name, -count // times) for name, count in letters if name != letter]
+            value = total([*others, (-constant // times, 1)])
             positive = all(count > 0 for _, count in others) and value not in range(-999, 1)
-            if self.is_free(letter) and abs(times) == 1 and positive and letter not in pairs[0]:
+            divides = gcd(constant, *(count for _, count in letters)) == abs(times)
+            if self.is_free(letter) and divides and positive and letter not in pairs[0]:
                 return self.unify(letter, value)
         return False
 
