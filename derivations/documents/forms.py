@@ -48,8 +48,8 @@ def is_sketchy(node: s.Syntax) -> bool:
 
 
 def _may_be_block(cell: s.Syntax) -> bool:
-    if isinstance(cell, s.Script) and is_zero(cell.base):
-        return True
+    if isinstance(cell, s.Script):
+        return is_zero(cell.base) or _may_be_block(cell.base)
     is_matrix = isinstance(cell, s.Letter) and (cell.text.isupper() or bool(cell.font))
     return is_matrix or isinstance(cell, s.Empty)
 

@@ -65,13 +65,16 @@ def _telling_kinds(context: Context, outcome: Outcome) -> Set[str]:
     """The kinds of edit that would mend a slip here, and not just spare a step its reason."""
     link, attempt, every = context.link, outcome.attempt, latex.KINDS
     has_sum = s.Mark(link.sign.span, r"\sum") in s.walk(link.chain)
-    is_uneven = not (_is_even(context, outcome) or forms.has_matrix(link.chain))
+    has_matrix = forms.has_matrix(link.chain)
+    is_uneven = not (_is_even(context, outcome) or has_matrix)
     ruled_out = [
         # The reading leaves out something that bears on the step.
         (outcome.reading and outcome.reading.dropped, every),
         # The failure may come from another example.
         (context.supposes_value(attempt), every),
         (context.is_dated(attempt) and (context.naming or not outcome.unfolded), every),
+        # The shapes of blocks are only guessed.
+        (not outcome.unfolded and has_matrix and forms.is_sketchy(link.chain), every),
         # A step with expectations may rest on independence.
         (outcome.has_expectation, every - {"sign", "factor", "exponent", "transpose"}),
         # A definition from an earlier example brings in terms of its own.
