@@ -171,6 +171,18 @@ NO_CLAIMS = {
         r" \mathbf{H}_{yx} & \mathbf{H}_{yy} \end{bmatrix}$$",
         None,
     ),
+    "a product of blocks": (
+        r"The row $\begin{bmatrix} \mathbf{x}_l^T & \mathbf{x}_u^T \end{bmatrix}$ is a row vector"
+        r" in $\mathbb{R}^{1 \times (l+u)}$. Hence $$Q ="
+        r" \begin{bmatrix} \mathbf{x}_l^T & \mathbf{x}_u^T \end{bmatrix} \begin{bmatrix}"
+        r" \mathbf{A}_{l l} - \mathbf{B}_{l l} & -\mathbf{B}_{l u} \\"
+        r" -\mathbf{B}_{u l} & \mathbf{A}_{u u} - \mathbf{B}_{u u} \end{bmatrix}"
+        r" \begin{bmatrix} \mathbf{x}_l \\ \mathbf{x}_u \end{bmatrix} = \begin{bmatrix}"
+        r" \mathbf{x}_l^T (\mathbf{A}_{l l} - \mathbf{B}_{l l}) - \mathbf{x}_u^T \mathbf{B}_{u l} &"
+        r" -\mathbf{x}_l^T \mathbf{B}_{l u} + \mathbf{x}_u^T (\mathbf{A}_{u u} - \mathbf{B}_{u u})"
+        r" \end{bmatrix} \begin{bmatrix} \mathbf{x}_l \\ \mathbf{x}_u \end{bmatrix}$$",
+        None,
+    ),
     "a ratio": (r"The odds are $(13/4):(4/4)=3.25:1$.", "given"),
     "blocks beside zeros": (
         r"$$i = \begin{bmatrix} i_{bb} & 0_p \\ 0_p^\top & i_{ff} \end{bmatrix}$$", "given",
