@@ -29,9 +29,9 @@ USUAL = ("symmetric", "positive", "nonzero", "definite", "normalised", "uncorrel
 
 def may_hold(context: Context, outcomes: list[Outcome]) -> bool:
     """Whether the samples agree. Equations that were only guessed at can make anything agree."""
-    is_calculation = context.link.is_inner or context.link.differentiates
     return any(
-        outcome.verdict is Verdict.TESTED and not (outcome.attempt.equations and is_calculation)
+        outcome.verdict is Verdict.TESTED
+        and not (outcome.attempt.equations and context.link.calculates)
         for outcome in outcomes
     )
 

@@ -145,7 +145,7 @@ def _refutation(context: Context, outcomes: list[Outcome]) -> Finding | None:
     suspects = [plain] if plain else evidence.suspects(context, outcomes)
     if not suspects:
         return None
-    is_claimed = plain or link.is_inner or link.differentiates
+    is_claimed = plain or link.calculates
     if is_claimed and (excused := _excused(context, suspects[0], outcomes)):
         return excused
     if plain and evidence.is_robust(context, outcomes):

@@ -67,6 +67,11 @@ class Link:
         return self.previous is not None and not self.sign.defines and not self.is_bound
 
     @property
+    def calculates(self) -> bool:
+        """Whether it carries on a calculation or works out a derivative."""
+        return self.is_inner or self.differentiates
+
+    @property
     def is_enumerated(self) -> bool:
         """Whether it is one of many equations in a row, as in x_1 = x_2 = ⋯ = x_n = 0."""
         sides = self.line.chain.sides

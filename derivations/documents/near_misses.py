@@ -49,10 +49,8 @@ def wrong_sign(context: Context, outcome: Outcome) -> NearMiss | None:
 def near_miss(context: Context, outcome: Outcome) -> NearMiss | None:
     """A fix that shows that the relation was meant to hold."""
     link, kinds, edits = context.link, _telling_kinds(context, outcome), FEW_EDITS
-    is_prominent = (
-        link.is_inner
-        or link.differentiates
-        or (link.line.formula.display and not link.line.tone.is_stipulated)
+    is_prominent = link.calculates or (
+        link.line.formula.display and not link.line.tone.is_stipulated
     )
     if outcome.unfolded and is_prominent and _is_even(context, outcome):
         affordable = MAX_SEARCH_WEIGHT // outcome.unfolded.statement.weight
@@ -78,7 +76,7 @@ def _telling_kinds(context: Context, outcome: Outcome) -> Set[str]:
         # A step with expectations may rest on independence.
         (outcome.has_expectation, every - {"sign", "factor", "exponent", "transpose"}),
         # A definition from an earlier example brings in terms of its own.
-        (context.is_dated(attempt) or not (link.is_inner or link.differentiates), {"term"}),
+        (context.is_dated(attempt) or not link.calculates, {"term"}),
         # A repeated index may be summed over silently.
         (link.differentiates and not has_sum, {"index"}),
         # Which member of a family is meant is not clear.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -50,30 +50,35 @@ class Outcome:
         return t.unfold(self.reading.claim) if self.reading and is_refuted else None
 
     @property
+    def _free(self) -> frozenset[t.Symbol]:
+        return t.free(self.unfolded.statement) if self.unfolded else frozenset()
+
+    @property
+    def _parts(self) -> Iterable[t.Node]:
+        return t.walk(self.unfolded.statement) if self.unfolded else ()
+
+    @property
     def is_misread(self) -> bool:
         """Whether a letter was read as a number in one place and as a function in another."""
-        symbols = t.free(self.unfolded.statement) if self.unfolded else frozenset()
-        functions = {symbol.name for symbol in symbols if symbol.is_function}
-        return any(symbol.name in functions for symbol in symbols if not symbol.is_function)
+        functions = {symbol.name for symbol in self._free if symbol.is_function}
+        return any(symbol.name in functions for symbol in self._free if not symbol.is_function)
 
     @property
     def namesakes(self) -> set[str]:
         """The n of both n and n_i, which the text may take for granted to be related."""
-        symbols = t.free(self.unfolded.statement) if self.unfolded else frozenset()
-        counts = Counter(symbol.name for symbol in symbols)
+        counts = Counter(symbol.name for symbol in self._free)
         return {name for name, count in counts.items() if count > 1}
 
     @property
     def has_expectation(self) -> bool:
-        parts = t.walk(self.unfolded.statement) if self.unfolded else ()
-        return any(isinstance(part, t.Expect) for part in parts)
+        return any(isinstance(part, t.Expect) for part in self._parts)
 
     @property
     def takes_entries(self) -> bool:
         """Whether x_{ij} was read as an entry of x_i, where the author may mean one of x_j."""
-        parts = t.walk(self.unfolded.statement) if self.unfolded else ()
         return any(
-            isinstance(p, t.Part) and isinstance(p.arg, t.Var) and p.arg.indices for p in parts
+            isinstance(p, t.Part) and isinstance(p.arg, t.Var) and p.arg.indices
+            for p in self._parts
         )
 
     @cached_property
@@ -96,11 +101,11 @@ def outcomes(context: Context, *, is_thorough: bool) -> list[Outcome]:
     """
     found: list[Outcome] = []
     limit, patience = COSTLY_LIMITS if context.is_costly else LIMITS
-    is_calculation = context.link.is_inner or context.link.differentiates
     for attempt in context.attempts():
         if found and not is_thorough and context.is_far_fetched(attempt):
             continue
-        most = MAX_READINGS if is_thorough else FEW_READINGS if is_calculation and not found else 1
+        few = FEW_READINGS if context.link.calculates and not found else 1
+        most = MAX_READINGS if is_thorough else few
         outcome = attempted(context, attempt, most)
         if outcome.verdict is Verdict.PROVED and found and _is_vacuous(context, outcome):
             continue
