@@ -32,6 +32,12 @@ class Finding:
     another, the whole equation. `conditions` are phrases ("A is symmetric"), `counterexample` is
     a sentence, `fix` is proved LaTeX for the faulty side, and `notes` say the rest ("rests on
     line 12, which is refuted"). For a relation under a brace, `braced` is what stands above it.
+
+    `fix` replaces `formula.text[slice(*fix_span)]`, and `has_rival` if another edit is proved too.
+    `readings` say what a symbol was taken to be ("A is an n × n matrix, from line 3"), and `signs`
+    are the evidence behind the decision. `doubt` is set on a step that fails without enough
+    evidence for an alarm; higher is likelier. `needed_given` is the fact, in LaTeX, of a `given`
+    comment that would settle the step. `is_internal_error` means that our own code failed on it.
     """
 
     formula: Formula = field(repr=False)
@@ -44,6 +50,13 @@ class Finding:
     fix: str | None = None
     notes: tuple[str, ...] = ()
     braced: str = field(default="", repr=False)
+    fix_span: tuple[int, int] | None = field(default=None, repr=False)
+    has_rival: bool = field(default=False, repr=False)
+    readings: tuple[str, ...] = field(default=(), repr=False)
+    signs: tuple[str, ...] = field(default=(), repr=False)
+    doubt: float | None = None
+    needed_given: str | None = None
+    is_internal_error: bool = False
 
     @cached_property
     def place(self) -> Place:
