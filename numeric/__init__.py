@@ -8,27 +8,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from numeric.agreement import CrossCheck as CrossCheck
+    from numeric.compiling.evaluation import evaluate as evaluate
     from numeric.data import Powers as Powers
-    from numeric.descent import Descent as Descent
     from numeric.errors import ConvergenceWarning as ConvergenceWarning
     from numeric.errors import DataError as DataError
     from numeric.errors import FormulaError as FormulaError
     from numeric.errors import NumericError as NumericError
     from numeric.errors import RankWarning as RankWarning
-    from numeric.evaluation import evaluate as evaluate
     from numeric.formulas import Formulas as Formulas
+    from numeric.iterating.agreement import CrossCheck as CrossCheck
+    from numeric.iterating.descent import Descent as Descent
+    from numeric.linear.statistics import Statistics as Statistics
     from numeric.solution import Solution as Solution
     from numeric.solver import Solver as Solver
-    from numeric.statistics import Statistics as Statistics
     from numeric.storage import expression_from_text as expression_from_text
     from numeric.storage import expression_to_text as expression_to_text
 
 _MODULES = {
     "ConvergenceWarning": "errors",
-    "CrossCheck": "agreement",
+    "CrossCheck": "iterating.agreement",
     "DataError": "errors",
-    "Descent": "descent",
+    "Descent": "iterating.descent",
     "FormulaError": "errors",
     "Formulas": "formulas",
     "NumericError": "errors",
@@ -36,8 +36,8 @@ _MODULES = {
     "RankWarning": "errors",
     "Solution": "solution",
     "Solver": "solver",
-    "Statistics": "statistics",
-    "evaluate": "evaluation",
+    "Statistics": "linear.statistics",
+    "evaluate": "compiling.evaluation",
     "expression_from_text": "storage",
     "expression_to_text": "storage",
 }

@@ -5,12 +5,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from numeric import storage
-from numeric.definitions import by_name
+from numeric.compiling.definitions import by_name
 from numeric.solution import Solution
 
 if TYPE_CHECKING:
-    from numeric.plan import Plan
-    from numeric.statistics import Statistics
+    from numeric.linear.plan import Plan
+    from numeric.linear.statistics import Statistics
 
 
 class Formulas:
@@ -31,7 +31,7 @@ class Formulas:
 
     @cached_property
     def _plan(self) -> "Plan":
-        from numeric.plan import Plan
+        from numeric.linear.plan import Plan
 
         return Plan(self.formulas)
 
@@ -43,9 +43,9 @@ class Formulas:
         values = plan.bind(data)
         for name in plan.bind.shapes:
             if hasattr(values[name], "dask"):
-                from numeric.cluster import solve_lazily
+                from numeric.linear.cluster import solve_lazily
 
-                return solve_lazily(self, plan, values)
+                return solve_lazily(self.statistics, plan, values)
         return plan.solve(values)
 
     @property

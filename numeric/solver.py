@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 from sympy import Expr, sympify
 
 from numeric import storage
-from numeric.definitions import by_name, name_of
+from numeric.compiling.definitions import by_name, name_of
 from numeric.errors import ConvergenceWarning, DataError, FormulaError
 from numeric.formulas import Formulas
 from numeric.solution import Solution
 
 if TYPE_CHECKING:
-    from numeric.agreement import CrossCheck
-    from numeric.descent import Descent
-    from numeric.objective import Model
+    from numeric.iterating.agreement import CrossCheck
+    from numeric.iterating.descent import Descent
+    from numeric.iterating.objective import Model
 
 MOST_STEPS = 5000
 
@@ -69,7 +69,7 @@ class Solver:
 
     @cached_property
     def _model(self) -> "Model":
-        from numeric.objective import Model
+        from numeric.iterating.objective import Model
 
         bounds = {name: ends for name, ends in self.bounds.items() if name in self.gradient}
         return Model(self.loss, self.gradient, self.hessian, bounds, self.definite, self.maximize)
@@ -95,7 +95,7 @@ class Solver:
         return self._iterated(data) if self.formulas is None else self.formulas.on(data)
 
     def _iterated(self, data: Mapping[str, Any]) -> Solution:
-        from numeric.minimum import minimum
+        from numeric.iterating.minimum import minimum
 
         point, search = minimum(self._model.on(data), MOST_STEPS)
         if search.outcome == "diverged":
@@ -133,7 +133,7 @@ class Solver:
         `batch` rows make each step, in an order drawn from `seed`; by default all of them do.
         It stops early once the loss changes by less than `loss_change`.
         """
-        from numeric.descent import descend
+        from numeric.iterating.descent import descend
 
         return descend(self._model.on(data), start, rate, steps, batch, seed, loss_change)
 
@@ -144,7 +144,7 @@ class Solver:
         descent: "Descent | None" = None,
     ) -> "CrossCheck":
         """Compares the answer, or `solution`, with a default descent, or `descent`."""
-        from numeric.agreement import compared
+        from numeric.iterating.agreement import compared
 
         if solution is None:
             with warnings.catch_warnings(action="ignore", category=UserWarning):

@@ -10,14 +10,14 @@ from typing import Any
 
 from sympy import Expr, Mul
 
-from numeric.definitions import in_order
-from numeric.entries import named
+from numeric.compiling.definitions import in_order
+from numeric.compiling.entries import named
+from numeric.compiling.indices import Axis, Entry, bind, fresh, stem, total
+from numeric.compiling.printer import Printer
+from numeric.compiling.program import HELPERS, assignments
 from numeric.errors import FormulaError
-from numeric.indices import Axis, Entry, bind, fresh, stem, total
-from numeric.moments import ONE, Column, Gram, Reduction, reduction
-from numeric.objective import LOSS, Model
-from numeric.printer import Printer
-from numeric.program import HELPERS, assignments
+from numeric.iterating.objective import LOSS, Model
+from numeric.linear.moments import ONE, Column, Gram, Reduction, reduction
 
 HEADER = '''"""A loss, its gradient and its {goal}, in float64. Vectors are 1-D arrays."""
 

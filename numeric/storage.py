@@ -12,9 +12,9 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from numeric.compiling.printer import ELEMENTWISE, FOLDED
 from numeric.errors import FormulaError
 from numeric.expressions import MatrixSum, Sample, Stack
-from numeric.printer import ELEMENTWISE, FOLDED
 
 FORMAT = 1
 

@@ -12,8 +12,8 @@ from sympy import Identity, Inverse, OneMatrix, Sum, Trace, exp, log
 from numeric import DataError, FormulaError, Formulas, evaluate
 from numeric import expression_from_text as from_text
 from numeric import expression_to_text as to_text
+from numeric.compiling.printer import ELEMENTWISE
 from numeric.expressions import MatrixSum, Sample, Stack
-from numeric.printer import ELEMENTWISE
 
 i, j, k, n, d, t = sp.symbols("i j k n d t")
 x, z, label = map(sp.IndexedBase, ("x", "z", "label"))

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from numeric.compiling.indices import stem
+from numeric.compiling.signature import Signature
 from numeric.data import Powers, as_array
 from numeric.errors import DataError
-from numeric.indices import stem
-from numeric.signature import Signature
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from numeric.compiling.runtime import Array, sigmoid
 from numeric.errors import DataError
-from numeric.objective import Objective
-from numeric.runtime import Array, sigmoid
+from numeric.iterating.objective import Objective
 
 PROBE = 1e-2
 """The length of a difference step, as a share of the step that would double the loss."""

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from numeric.compiling.runtime import Array
 from numeric.errors import DataError, FormulaError
-from numeric.minimum import Search
-from numeric.objective import Objective
-from numeric.runtime import Array
-from numeric.scaling import Unbounded, scale_at
+from numeric.iterating.minimum import Search
+from numeric.iterating.objective import Objective
+from numeric.iterating.scaling import Unbounded, scale_at
 
 RUNAWAY = 1e12
 ROWS_PER_RECORD = 5000

@@ -14,8 +14,8 @@ from flint import fmpq, fmpz_mat
 from numpy.typing import NDArray
 
 from numeric.data import Raw
-from numeric.design import Design, Product
-from numeric.estimates import rationals
+from numeric.linear.design import Design, Product
+from numeric.linear.estimates import rationals
 
 BITS = 21
 BASE = 2.0**BITS

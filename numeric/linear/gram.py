@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from numeric.compiling.runtime import Array
 from numeric.data import WHOLE, Raw
-from numeric.design import Design, Moments, Place, Product
-from numeric.estimates import EPSILON, Estimate
-from numeric.runtime import Array
+from numeric.linear.design import Design, Moments, Place, Product
+from numeric.linear.estimates import EPSILON, Estimate
 
 CELLS = 200_000
 SMALL = 2**13

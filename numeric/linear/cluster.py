@@ -1,22 +1,21 @@
 """Dask arrays: each block of rows gives its exact statistics where it lies, and those are added."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from numeric.data import is_lazy
 from numeric.extras import import_extra
-from numeric.plan import Plan
+from numeric.linear.plan import Plan
+from numeric.linear.statistics import Statistics
 from numeric.solution import Solution
-from numeric.statistics import Statistics
-
-if TYPE_CHECKING:
-    from numeric.formulas import Formulas
 
 FAN_IN = 8
 
 
-def solve_lazily(formulas: "Formulas", plan: Plan, values: Mapping[str, Any]) -> Solution:
+def solve_lazily(
+    statistics: Callable[..., Statistics], plan: Plan, values: Mapping[str, Any]
+) -> Solution:
     """A formula that needs all the rows at once gets them, in memory."""
     dask, arrays = import_extra("dask", "dask"), import_extra("dask.array", "dask")
     lazy = [values[name] for name in plan.tall if is_lazy(values[name])]
@@ -28,7 +27,7 @@ def solve_lazily(formulas: "Formulas", plan: Plan, values: Mapping[str, Any]) ->
         name: arrays.asarray(values[name]).rechunk((heights, -1)[: values[name].ndim]).to_delayed()
         for name in plan.tall
     }
-    shared = dask.delayed(formulas, traverse=False)
+    shared = dask.delayed(statistics, traverse=False)
     parts = [
         dask.delayed(_statistics)(shared, first, rest | {n: b.flat[k] for n, b in blocks.items()})
         for k, first in enumerate(accumulate(heights[:-1], initial=0))
@@ -38,5 +37,7 @@ def solve_lazily(formulas: "Formulas", plan: Plan, values: Mapping[str, Any]) ->
     return plan.from_statistics(parts[0].compute(), rest)
 
 
-def _statistics(formulas: "Formulas", first_row: int, chunk: Mapping[str, Any]) -> Statistics:
-    return formulas.statistics(first_row, **chunk)
+def _statistics(
+    statistics: Callable[..., Statistics], first_row: int, chunk: Mapping[str, Any]
+) -> Statistics:
+    return statistics(first_row, **chunk)

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from sympy import Expr, S, Symbol, lambdify
 
-from numeric import runtime
+from numeric.compiling import runtime
+from numeric.compiling.printer import Printer
+from numeric.compiling.signature import Range
+from numeric.compiling.stability import stabilized
 from numeric.errors import DataError
-from numeric.printer import Printer
-from numeric.signature import Range
-from numeric.stability import stabilized
 
 HELPERS: dict[str, Callable[..., Any]] = dict(inspect.getmembers(runtime, inspect.isfunction))
 

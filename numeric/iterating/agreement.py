@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numeric.descent import Descent
-from numeric.objective import Objective
-from numeric.runtime import Array
-from numeric.scaling import Unbounded, scale_at
+from numeric.compiling.runtime import Array
+from numeric.iterating.descent import Descent
+from numeric.iterating.objective import Objective
+from numeric.iterating.scaling import Unbounded, scale_at
 from numeric.solution import Solution
 
 CLOSE = 1e-6

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from numeric.objective import Objective
-from numeric.runtime import Array
-from numeric.scaling import Place, Scale, Unbounded, scale_at
+from numeric.compiling.runtime import Array
+from numeric.iterating.objective import Objective
+from numeric.iterating.scaling import Place, Scale, Unbounded, scale_at
 
 PRECISION = 1e-13
 """A step is negligible at this share of the one that would double the loss."""

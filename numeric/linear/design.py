@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from numeric.data import Powers, Raw
-from numeric.estimates import Estimate
-from numeric.moments import Gram
+from numeric.linear.estimates import Estimate
+from numeric.linear.moments import Gram
 
 Product = tuple[Raw, ...]
 """Factors to multiply row by row. Only the first may be a matrix."""

@@ -5,11 +5,11 @@ from typing import Any
 
 from sympy import Basic, sympify
 
-from numeric.binding import Binder
+from numeric.compiling.binding import Binder
+from numeric.compiling.entries import index_form
+from numeric.compiling.program import Program, compiled
+from numeric.compiling.signature import signature_of
 from numeric.data import finite_floats, plain
-from numeric.entries import index_form
-from numeric.program import Program, compiled
-from numeric.signature import signature_of
 
 
 def evaluate(expression: Basic, /, **data: Any) -> Any:

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack
 
-from numeric.estimates import Estimate, Exact, Objects, exact_product, rounded
-from numeric.runtime import Array
+from numeric.compiling.runtime import Array
+from numeric.linear.estimates import Estimate, Exact, Objects, exact_product, rounded
 
 MANY = 16
 PROBES = 32

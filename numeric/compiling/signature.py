@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from sympy import Basic, Expr, IndexedBase, MatrixSymbol, S, preorder_traversal
 
-from numeric.entries import index_form, named
+from numeric.compiling.entries import index_form, named
+from numeric.compiling.indices import Axis, Entry, Lengths, free_axes, stem
 from numeric.errors import FormulaError
 from numeric.expressions import is_matrix
-from numeric.indices import Axis, Entry, Lengths, free_axes, stem
 
 Range = tuple[Expr, Expr]
 

@@ -8,9 +8,7 @@ from sympy import Add, Basic, Expr, Mul, S, Symbol
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from numeric.errors import FormulaError
-from numeric.expressions import MatrixSum, Sample, Stack, is_matrix
-from numeric.indices import (
+from numeric.compiling.indices import (
     Axis,
     Det,
     Entry,
@@ -24,6 +22,8 @@ from numeric.indices import (
     fresh,
     total,
 )
+from numeric.errors import FormulaError
+from numeric.expressions import MatrixSum, Sample, Stack, is_matrix
 
 
 def named(name: object) -> Symbol:

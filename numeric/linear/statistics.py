@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numeric.data import WHOLE, Powers, Raw, parts
-from numeric.design import Design, Moments, Place, design_of
 from numeric.errors import DataError
-from numeric.estimates import Exact, rationals
-from numeric.limbs import BATCH, exact_products
-from numeric.moments import Gram
+from numeric.linear.design import Design, Moments, Place, design_of
+from numeric.linear.estimates import Exact, rationals
+from numeric.linear.limbs import BATCH, exact_products
+from numeric.linear.moments import Gram
 
 NOISE_ULPS = 2
 """A column counts as dependent on others if it is so within this many units in the last place."""

@@ -11,8 +11,7 @@ from string import ascii_lowercase
 import sympy
 from sympy import Basic, Expr, Mul, S
 
-from numeric.errors import FormulaError
-from numeric.indices import (
+from numeric.compiling.indices import (
     Axis,
     Delta,
     Det,
@@ -26,8 +25,9 @@ from numeric.indices import (
     fresh,
     unbound,
 )
-from numeric.signature import Range
-from numeric.stability import LogDet, LogSumExp, Sigmoid, Softplus
+from numeric.compiling.signature import Range
+from numeric.compiling.stability import LogDet, LogSumExp, Sigmoid, Softplus
+from numeric.errors import FormulaError
 
 ELEMENTWISE: dict[type, str] = {
     Sigmoid: "sigmoid({})",

@@ -8,9 +8,9 @@ import sympy
 from sympy import Basic, Expr, S
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from numeric.compiling.signature import signature_of
 from numeric.errors import FormulaError
 from numeric.expressions import Sample, Stack, is_matrix
-from numeric.signature import signature_of
 
 
 def name_of(unknown: Any) -> str:

@@ -9,24 +9,24 @@ from typing import Any
 import numpy as np
 from sympy import Expr, Float, Function, NumberSymbol, Pow
 
-from numeric.binding import Binder
+from numeric.compiling.binding import Binder
+from numeric.compiling.definitions import in_order
+from numeric.compiling.entries import index_form
+from numeric.compiling.indices import stem
+from numeric.compiling.printer import Printer
+from numeric.compiling.program import compiled
+from numeric.compiling.runtime import Array
+from numeric.compiling.signature import signature_of
 from numeric.data import floats, require_finite
-from numeric.definitions import in_order
-from numeric.design import design_of, name_statistics
-from numeric.entries import index_form
 from numeric.errors import DataError, FormulaError, RankWarning
-from numeric.estimates import EPSILON, Estimate, Exact, rounded
-from numeric.gram import moments_in_floats
-from numeric.indices import stem
-from numeric.limbs import DEEPEST
-from numeric.linear import MANY, FloatSolver, PreciseSolver
-from numeric.moments import ONE, reduction
-from numeric.printer import Printer
-from numeric.program import compiled
-from numeric.runtime import Array
-from numeric.signature import signature_of
+from numeric.linear.design import design_of, name_statistics
+from numeric.linear.estimates import EPSILON, Estimate, Exact, rounded
+from numeric.linear.gram import moments_in_floats
+from numeric.linear.limbs import DEEPEST
+from numeric.linear.moments import ONE, reduction
+from numeric.linear.statistics import Statistics, kinds_of, statistics_of
+from numeric.linear.systems import MANY, FloatSolver, PreciseSolver
 from numeric.solution import Solution
-from numeric.statistics import Statistics, kinds_of, statistics_of
 
 TOLERANCE = 3e-14
 """For the standard error of a result: 13 digits, with a margin."""

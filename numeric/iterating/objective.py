@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 from sympy import Expr, Symbol
 
-from numeric.binding import Binder
+from numeric.compiling.binding import Binder
+from numeric.compiling.entries import index_form, named
+from numeric.compiling.indices import Axis, Entry, Over, Total, free_axes, mapped
+from numeric.compiling.program import Program, SingularError, compiled
+from numeric.compiling.runtime import Array
+from numeric.compiling.signature import signature_of
 from numeric.data import finite_floats, plain
-from numeric.entries import index_form, named
 from numeric.errors import DataError, FormulaError
-from numeric.indices import Axis, Entry, Over, Total, free_axes, mapped
-from numeric.program import Program, SingularError, compiled
-from numeric.runtime import Array
-from numeric.signature import signature_of
 
 Bounds = Mapping[str, tuple[float | None, float | None]]
 LOSS = "the loss"

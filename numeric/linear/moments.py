@@ -13,8 +13,8 @@ from math import prod
 
 from sympy import Add, Expr, Mul, S, Symbol, default_sort_key, preorder_traversal
 
-from numeric.entries import named
-from numeric.indices import (
+from numeric.compiling.entries import named
+from numeric.compiling.indices import (
     Axis,
     Entry,
     Inverted,
@@ -31,7 +31,7 @@ from numeric.indices import (
     total,
     unbound,
 )
-from numeric.signature import Range, Signature
+from numeric.compiling.signature import Range, Signature
 
 HIGHEST_POWER = 4
 MOST_TERMS = 400

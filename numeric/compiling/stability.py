@@ -8,7 +8,7 @@ from functools import reduce
 
 from sympy import Add, Expr, Mul, Pow, S, cosh, exp, factorial, gamma, log, loggamma, sinh, tanh
 
-from numeric.indices import Det, Node, Prod, Total, bind, mapped, opened
+from numeric.compiling.indices import Det, Node, Prod, Total, bind, mapped, opened
 
 
 class Sigmoid(Node):

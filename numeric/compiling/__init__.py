@@ -1,0 +1,1 @@
+"""SymPy → index form → NumPy."""

@@ -1,0 +1,1 @@
+"""Losses without a closed form, and the cross-check of those with one."""

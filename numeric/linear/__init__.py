@@ -1,0 +1,1 @@
+"""Closed forms on data: statistics of the rows, in float64 or as exact sums."""
