@@ -88,7 +88,7 @@ def has_kink(node: Node) -> bool:
             return not t.FUNCTIONS[name].is_analytic
         case t.Pow(base, exponent):
             return base != t.E and not t.is_integer(exponent, set())
-    return isinstance(node, t.Cases | t.Norm)
+    return isinstance(node, t.Cases | t.Norm | t.Provided)
 
 
 def cases(statement: Prop, facts: Sequence[Prop]) -> list[Case]:

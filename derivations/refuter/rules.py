@@ -165,6 +165,12 @@ def _cases(term: t.Cases, scope: Scope) -> Value:
     return evaluate(term.otherwise, scope)
 
 
+def _provided(term: t.Provided, scope: Scope) -> Value:
+    if not certain(holds(term.condition, scope)):
+        raise Undefined(f"it needs {t.to_text(term.condition)}")
+    return evaluate(term.body, scope)
+
+
 RULES: Mapping[type, Callable[[Any, Scope], Value]] = {
     t.Num: lambda n, _: bounded(fmpq(n.value.numerator, n.value.denominator)),
     t.Const: _constant,
@@ -189,6 +195,7 @@ RULES: Mapping[type, Callable[[Any, Scope], Value]] = {
     t.Part: _part,
     t.Delta: lambda n, s: ONE if len(set(integers((n.left, n.right), s))) == 1 else ZERO,
     t.Cases: _cases,
+    t.Provided: _provided,
     t.Expect: expectation,
     t.Sum: series(operator.add, ZERO),
     t.Product: series(operator.mul, ONE),

@@ -21,6 +21,7 @@ from derivations.terms.build import (
     term_size,
     zeros,
 )
+from derivations.terms.defined import Defined, expanded
 from derivations.terms.errors import Budget, DerivationsError, OutOfBudget, ShapeError, Unsupported
 from derivations.terms.functions import FUNCTIONS, Function, call
 from derivations.terms.nodes import (
@@ -52,6 +53,7 @@ from derivations.terms.nodes import (
     Part,
     Pow,
     Product,
+    Provided,
     Stack,
     Sum,
     Symbol,
@@ -117,6 +119,7 @@ __all__ = [
     "Cases",
     "Claim",
     "Const",
+    "Defined",
     "Definition",
     "Delta",
     "DerivationsError",
@@ -149,6 +152,7 @@ __all__ = [
     "Product",
     "Prop",
     "Property",
+    "Provided",
     "Relation",
     "Shape",
     "ShapeError",
@@ -170,6 +174,7 @@ __all__ = [
     "describe",
     "entrywise",
     "equation",
+    "expanded",
     "free",
     "fresh",
     "integer_symbols",

@@ -290,6 +290,17 @@ class Cases(Term):
 
 
 @shared
+class Provided(Term):
+    """`body`, which exists only where the condition holds: a defined node with its domain."""
+
+    body: Term
+    condition: Prop
+
+    def _shape(self) -> Shape:
+        return self.body.shape
+
+
+@shared
 class Expect(Term):
     """The expectation over all symbols that a fact calls random, under one joint distribution."""
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from derivations.terms import nodes as n
 from derivations.terms import statements as s
 from derivations.terms.build import ONE, ZERO, num, size_term
+from derivations.terms.defined import Defined
 from derivations.terms.functions import FUNCTIONS
 from derivations.terms.notations import Latex, Text
 from derivations.terms.substitution import substitute
@@ -20,7 +21,7 @@ def to_latex(node: Node, spellings: Mapping[str, str] | None = None) -> str:
     >>> print(to_latex(n.Pow(n.Add((n.Var("a"), n.Neg(n.Var("b")))), num(2))))
     (a - b)^2
     """
-    return _Printer(Latex(), spellings or {}).show(node)
+    return Printer(Latex(), spellings or {}).show(node)
 
 
 def to_text(node: Node, spellings: Mapping[str, str] | None = None) -> str:
@@ -29,7 +30,7 @@ def to_text(node: Node, spellings: Mapping[str, str] | None = None) -> str:
     >>> to_text(n.Pow(n.Var(r"\hat{\beta}", indices=(n.Var("i"),)), num(2)))
     'β̂ᵢ²'
     """
-    return _Printer(Text(), spellings or {}).show(node)
+    return Printer(Text(), spellings or {}).show(node)
 
 
 def numbered_name(member: n.Var) -> str:
@@ -57,7 +58,7 @@ class Piece(NamedTuple):
     level: Level = Level.ATOM
 
 
-class _Printer:
+class Printer:
     def __init__(self, notation: Latex, spellings: Mapping[str, str]) -> None:
         self.notation = notation
         self.spellings = spellings
@@ -71,6 +72,8 @@ class _Printer:
     def statement(self, node: Node) -> str:
         show, signs, words = self.show, self.signs, self.notation.words
         match node:
+            case Defined():
+                return node.printed(self).text
             case s.Relation(sign, left, right):
                 return f"{show(left)} {signs[sign]} {show(right)}"
             case n.Definition(head, body):
@@ -90,6 +93,10 @@ class _Printer:
     def term(self, node: Term) -> Piece:
         show, signs, notation = self.show, self.signs, self.notation
         match node:
+            case Defined():
+                return node.printed(self)
+            case n.Provided(body):
+                return self.term(body)
             case n.Num(value, digits):
                 if digits or value.denominator == 1:
                     return Piece(digits or str(value), Level.SIGNED if value < 0 else Level.ATOM)
@@ -125,7 +132,7 @@ class _Printer:
                 return self.raised(arg, "-1")
             case n.Trace(arg) | n.Det(arg) | n.Diag(arg):
                 name = {n.Trace: "tr", n.Det: r"\det", n.Diag: "diag"}[type(node)]
-                return Piece(notation.function(name) + self.fence("(", show(arg), ")"))
+                return self.operator(name, arg)
             case n.Norm(arg, order):
                 kind = signs["infinity"] if order == "inf" else order
                 return Piece(self.fence("norm", show(arg), "norm") + self.below(kind))
@@ -170,6 +177,14 @@ class _Printer:
             case n.At():
                 return self.at(node)
         raise TypeError(node)
+
+    def operator(self, spelling: str, *args: Node) -> Piece:
+        """An upright name and its arguments, as in tr(A)."""
+        return Piece(self.notation.function(spelling) + self.fence("(", self.listed(args), ")"))
+
+    def spelled(self, latex: str, text: str) -> str:
+        """A sign, in the spelling that is being printed."""
+        return text if isinstance(self.notation, Text) else latex
 
     def variable(self, var: n.Var) -> Piece:
         cut = len(var.indices) - var.raised

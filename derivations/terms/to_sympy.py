@@ -60,7 +60,8 @@ def to_sympy(node: Node, context: Iterable[Node] = ()) -> Any:
     >>> to_sympy(t.mul(Var(r"\lambda"), t.Transpose(w), w))
     lambda_*Trace(w.T*w)
     """
-    return _Writer(node, list(context)).write(node)
+    node = t.expanded(node)
+    return _Writer(node, list(map(t.expanded, context))).write(node)
 
 
 class _Writer:
@@ -100,6 +101,8 @@ class _Writer:
     def write(self, node: Node) -> Any:
         write = self.write
         match node:
+            case t.Provided(body):
+                return write(body)
             case Term():
                 return self.scalar(node) if node.is_scalar else self.matrix(node)
             case t.Relation(sign, left, right) if sign in RELATIONS:

@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 from derivations.terms.build import add, entrywise, equation, mul, num, term_size
+from derivations.terms.defined import expanded, has_defined
 from derivations.terms.errors import OutOfBudget, ShapeError, Unsupported
 from derivations.terms.nodes import (
     At,
@@ -43,17 +44,21 @@ MAX_WRITTEN_OUT = 100
 
 @remembered
 def unfold(claim: Claim) -> Claim:
-    """The same claim without definitions, in which no binder's index has the name of a size.
+    """The same claim without definitions or defined nodes. No binder's index is named as a size.
 
     >>> x, y = Var("x"), Var("y")
     >>> unfold(Claim(equation(y, x), (), (Definition(y, num(2)),))).statement.left == num(2)
     True
     """
-    statement, *facts = unfold_all([claim.statement, *claim.facts], claim.definitions)
+    nodes = unfold_all([claim.statement, *claim.facts], claim.definitions)
+    if any(map(has_defined, nodes)):
+        nodes = unfold_all(map(expanded, nodes), ())
+    statement, *facts = nodes
     return Claim(statement, tuple(facts))
 
 
 def unfold_all(nodes: Iterable[N], definitions: Iterable[Definition]) -> list[N]:
+    """The trees without definitions. Defined nodes stay."""
     nodes, definitions = list(nodes), list(definitions)
     definitions = used_definitions(nodes, definitions)
     unfolder = _Unfolder(definitions, size_symbols(*nodes, *definitions))

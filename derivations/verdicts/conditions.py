@@ -26,6 +26,8 @@ def side_conditions(claim: Claim, assumed: Iterable[Prop] = ()) -> tuple[Prop, .
 
 def _needs(node: t.Node, integers: Set[t.Symbol]) -> Iterator[Prop]:
     match node:
+        case t.Defined():
+            yield from node.domain()
         case t.Div(_, divisor) | t.Inverse(divisor):
             yield _invertible(divisor)
         case t.Derivative(_, t.Pow(base)):

@@ -180,6 +180,9 @@ class Lowering:
                 return blocks.entry(self, term, i, j, scope)
             case t.Cases():
                 return self._cases(term, i, j, scope)
+            case t.Provided(arg, condition):
+                self.assume(condition, scope)
+                return self.entry(arg, i, j, scope)
             case t.Expect(arg) if not self.random:
                 return self.entry(arg, i, j, scope)
             case t.Expect(arg):
@@ -380,6 +383,8 @@ class Lowering:
         elif isinstance(prop, t.Relation):
             for difference in self.differences(prop, scope):
                 self.learn(difference, SIGNS[prop.sign], scope)
+        elif not self.trusted:
+            raise t.Unsupported("a term may not exist")
 
     def differences(self, relation: t.Relation, scope: Scope) -> list[Poly]:
         """Forms that all have the relation's sign just if it holds."""

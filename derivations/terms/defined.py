@@ -1,0 +1,58 @@
+"""Nodes that carry their own meaning, so that a new one needs no rule in any engine.
+
+`unfold` replaces each by its expansion, and the side conditions of a proof list its domain.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from derivations.terms.nodes import Provided, Var
+from derivations.terms.statements import And
+from derivations.terms.symbols import fresh
+from derivations.terms.tree import Node, Prop, Term, remembered, walk
+
+if TYPE_CHECKING:
+    from derivations.terms.printing import Piece, Printer
+
+N = TypeVar("N", bound=Node)
+
+
+class Defined(Node):
+    """The base, beside `Term`, `Binder` or `Prop`, of a node that is defined by other nodes."""
+
+    def expansion(self) -> Node:
+        """What the node stands for. It may hold other defined nodes. Its children have no
+        definitions left in them. A node that no engine can judge raises `Unsupported`."""
+        raise NotImplementedError
+
+    def domain(self) -> tuple[Prop, ...]:
+        """Where the term exists, given that its children do. The expansion needs no more."""
+        return ()
+
+    def printed(self, printer: Printer) -> Piece:
+        raise NotImplementedError
+
+    def own_index(self, name: str = r"\iota") -> Var:
+        """An index for the expansion to bind. An index makes an integer of every symbol of its
+        name in the claim, so the name is one that no author can type."""
+        return fresh(Var(name + "°"), self)
+
+
+def expanded(node: N) -> N:
+    """The tree with every defined node replaced, innermost first."""
+    return cast(N, _expanded(node)) if has_defined(node) else node
+
+
+@remembered
+def has_defined(node: Node) -> bool:
+    return any(isinstance(part, Defined) for part in walk(node))
+
+
+@remembered
+def _expanded(node: Any) -> Node:
+    node = node.map(_expanded)
+    if not isinstance(node, Defined):
+        return cast(Node, node)
+    body, domain = _expanded(node.expansion()), tuple(map(expanded, node.domain()))
+    return Provided(body, And(domain)) if domain and isinstance(body, Term) else body
