@@ -114,7 +114,7 @@ class Memory:
         self.scope = latex.Scope(open_world=True)
         for formula in narrative.parsed:
             self.scope.observe(formula)
-        evidence = self.scope.evidence
+        evidence = self.scope.usage
         self.counters = evidence.indices | {latex.to_source(n) for _, n in evidence.ranges.values()}
         self._constants: set[str] = set()
         self._names: dict[s.Syntax, frozenset[str]] = {}

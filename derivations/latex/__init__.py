@@ -1,6 +1,6 @@
 """Reading LaTeX: text to neutral syntax, and syntax in a scope to terms.
 
-`parsing` turns text into `syntax`. `naming` knows which symbol a letter is and what has been given
+`parsing` turns text into `syntax`. `symbols` knows which symbol a letter is and what has been given
 about it. `reading` turns syntax into terms, in each natural way. `claims` does all of that for one
 typed claim, and `editing` lists the small edits that may fix it.
 """
@@ -10,8 +10,14 @@ from derivations.latex.editing.edits import Edit
 from derivations.latex.editing.slips import KINDS, slips
 from derivations.latex.editing.splicing import Splicer, parse_side
 from derivations.latex.errors import LatexError
-from derivations.latex.naming.given import classify, quality
-from derivations.latex.naming.scope import (
+from derivations.latex.parsing.layout import parse
+from derivations.latex.parsing.macros import Macros
+from derivations.latex.parsing.source import to_source
+from derivations.latex.reading.mismatch import DoubtfulShape, EscapedIndex
+from derivations.latex.reading.readings import FEW_READINGS, Reading, readings
+from derivations.latex.reading.sketches import Sketcher
+from derivations.latex.symbols.given import classify, quality
+from derivations.latex.symbols.scope import (
     Declaration,
     Dependence,
     Fact,
@@ -20,13 +26,7 @@ from derivations.latex.naming.scope import (
     Random,
     Scope,
 )
-from derivations.latex.naming.uses import mentions, name_of, names_in
-from derivations.latex.parsing.layout import parse
-from derivations.latex.parsing.macros import Macros
-from derivations.latex.parsing.source import to_source
-from derivations.latex.reading.mismatch import DoubtfulShape, EscapedIndex
-from derivations.latex.reading.readings import FEW_READINGS, Reading, readings
-from derivations.latex.reading.sketches import Sketcher
+from derivations.latex.symbols.uses import mentions, name_of, names_in
 from derivations.latex.syntax import Chain, Formula, Span, Statement, relate
 
 __all__ = [

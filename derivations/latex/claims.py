@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import lru_cache
 
 from derivations.latex.errors import LatexError
-from derivations.latex.naming.evidence import items_of
-from derivations.latex.naming.given import classify, quality
-from derivations.latex.naming.scope import Declaration, Fact, Given, Naming, Scope
-from derivations.latex.naming.uses import names_in
 from derivations.latex.parsing.layout import parse
+from derivations.latex.patterns import items_of
 from derivations.latex.reading.propositions import QUALITIES
 from derivations.latex.reading.readings import Reading, best_term, readings
+from derivations.latex.symbols.given import classify, quality
+from derivations.latex.symbols.scope import Declaration, Fact, Given, Naming, Scope
+from derivations.latex.symbols.uses import names_in
 from derivations.latex.syntax import (
     Chain,
     Formula,

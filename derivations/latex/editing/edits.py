@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from derivations.latex.naming.evidence import is_differential, is_transpose
-from derivations.latex.naming.operators import big_operator, is_operator
 from derivations.latex.parsing.layout import parse
 from derivations.latex.parsing.lettering import is_mark
 from derivations.latex.parsing.macros import Macros
 from derivations.latex.parsing.source import join
+from derivations.latex.patterns import is_differential, is_transpose
+from derivations.latex.symbols.operators import big_operator, is_operator
 from derivations.latex.syntax import (
     Bracket,
     Chain,

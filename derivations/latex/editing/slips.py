@@ -24,11 +24,11 @@ from derivations.latex.editing.edits import (
     with_power,
     without_power,
 )
-from derivations.latex.naming.evidence import factors_of, is_differential, is_transpose
-from derivations.latex.naming.operators import big_operator, is_derivative, is_operator, is_sign
 from derivations.latex.parsing.lettering import awaits_operand, base_of
 from derivations.latex.parsing.macros import Macros
 from derivations.latex.parsing.source import join
+from derivations.latex.patterns import factors_of, is_differential, is_transpose
+from derivations.latex.symbols.operators import big_operator, is_derivative, is_operator, is_sign
 from derivations.latex.syntax import (
     Bracket,
     Chain,

@@ -3,20 +3,21 @@
 from dataclasses import replace
 
 from derivations.latex.errors import MAX_ORDER
-from derivations.latex.naming.evidence import is_argument, is_letter, is_transpose, items_of, stem
-from derivations.latex.naming.given import arguments_of, numbered
-from derivations.latex.naming.names import Mention, letter_name
-from derivations.latex.naming.operators import bracket_at
-from derivations.latex.naming.uses import function_name, is_probability
 from derivations.latex.parsing.commands import words
 from derivations.latex.parsing.lettering import base_of, is_mark, rebased
 from derivations.latex.parsing.source import to_source
+from derivations.latex.patterns import is_argument, is_letter, is_transpose, items_of
 from derivations.latex.reading.context import Context, Stale
 from derivations.latex.reading.ellipses import DOTS
 from derivations.latex.reading.matrices import read_items
 from derivations.latex.reading.powers import raise_to
 from derivations.latex.reading.shapes import COEFFICIENTS, guessed_shape, read_index, same_shape
 from derivations.latex.reading.symbols import definition, read_symbol
+from derivations.latex.symbols.given import arguments_of, numbered
+from derivations.latex.symbols.names import Mention, letter_name
+from derivations.latex.symbols.operators import bracket_at
+from derivations.latex.symbols.usage import stem
+from derivations.latex.symbols.uses import function_name, is_probability
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -134,9 +135,9 @@ def is_call(ctx: Context, use: Mention, bracket: Bracket) -> bool:
 
 
 def _is_likely_call(ctx: Context, use: Mention, inside: Syntax) -> bool:
-    evidence, key = ctx.scope.evidence, stem(use.letter)
+    usage, key = ctx.scope.usage, stem(use.letter)
     usual = use.letter.text in _FUNCTION_LETTERS or (ctx.open and use.letter.text in "pPq")
-    called, operand = key in evidence.called, key in evidence.operands
+    called, operand = key in usage.called, key in usage.operands
     if use.power is not None and not (called and (is_argument(inside) or not operand)):
         return False
     if not operand and (called or usual):

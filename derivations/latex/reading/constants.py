@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derivations.latex.naming.evidence import factors_of, is_letter, is_transpose, stem
-from derivations.latex.naming.given import split_space
-from derivations.latex.naming.names import Mention, letter_name
 from derivations.latex.parsing.source import to_source
+from derivations.latex.patterns import factors_of, is_letter, is_transpose
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import read_index, read_size, stated_shape
+from derivations.latex.symbols.given import split_space
+from derivations.latex.symbols.names import Mention, letter_name
+from derivations.latex.symbols.usage import stem
 from derivations.latex.syntax import Letter, Number, Script, Word
 from derivations.terms import ONE, PI, Delta, E, Filled, Identity, Part, Term
 
@@ -32,8 +33,8 @@ def standard_symbol(ctx: Context, use: Mention) -> Term | None:
         return Delta(*(read_index(ctx, index) for index in use.lower)) if pair else None
     if use.indices or not is_letter(letter, "e", r"\pi") or "_" in use.name or "^" in use.name:
         return None
-    evidence = ctx.scope.evidence
-    chance = letter.text != "e" and stem(letter) in evidence.probabilities and ctx.open
+    usage = ctx.scope.usage
+    chance = letter.text != "e" and stem(letter) in usage.probabilities and ctx.open
     if chance or is_transpose(use.power) or ctx.knows("varied", use.name):
         return None
     return E if letter.text == "e" else PI
@@ -41,7 +42,7 @@ def standard_symbol(ctx: Context, use: Mention) -> Term | None:
 
 def _basis_vector(ctx: Context, use: Mention) -> Term | None:
     """e_i is a column of the identity where it is a vector, and e is nothing else."""
-    vector = use.is_bold or stem(use.letter) in ctx.scope.evidence.matrices
+    vector = use.is_bold or stem(use.letter) in ctx.scope.usage.matrices
     if not vector or use.name in ctx.scope.shapes or use.name in ctx.scope.definitions:
         return None
     if ctx.open and not ctx.choose("e_i is a basis vector"):
@@ -98,7 +99,7 @@ def sized_filler(ctx: Context, node: Script) -> Term | None:
     if text != "I" and len(letters) == 2 and all(isinstance(size, Letter) for size in letters):
         sizes = tuple(letters)
     capital = isinstance(node.sub, Letter) and node.sub.text[0].isupper()
-    labelled = capital and ctx.open and to_source(node.sub) not in ctx.scope.evidence.numbers
+    labelled = capital and ctx.open and to_source(node.sub) not in ctx.scope.usage.numbers
     if labelled or isinstance(node.sub, Word) or to_source(node.sub) in ("0", "1"):
         return None
     rows, columns, *_ = (*(read_size(ctx, size) for size in sizes), 1)

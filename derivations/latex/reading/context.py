@@ -14,9 +14,9 @@ from math import gcd
 from typing import Any, Literal
 
 from derivations.latex.errors import LatexError
-from derivations.latex.naming.names import Mention, mention
-from derivations.latex.naming.operators import big_operator
-from derivations.latex.naming.scope import Scope
+from derivations.latex.symbols.names import Mention, mention
+from derivations.latex.symbols.operators import big_operator
+from derivations.latex.symbols.scope import Scope
 from derivations.latex.syntax import Letter, Mark, Script, Syntax, walk
 from derivations.terms import (
     Definition,
@@ -157,7 +157,7 @@ class Context:
         """The size that nobody stated for a place, as far as it is known by now."""
         letters = self.inferred.letters
         if place not in letters:
-            fonts = self.scope.evidence.fonts
+            fonts = self.scope.usage.fonts
             letter = next((c for c in "nmdkpqrs" if (c, ()) not in fonts), r"\nu")
             letters[place] = f"{letter}_{{{len(letters) + 1}}}"
             if may_be_one:

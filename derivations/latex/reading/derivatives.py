@@ -5,15 +5,16 @@ from dataclasses import replace
 from typing import Literal
 
 from derivations.latex.errors import MAX_ORDER, LatexError
-from derivations.latex.naming.evidence import is_argument, is_differential, is_transpose, stem
-from derivations.latex.naming.names import Mention
-from derivations.latex.naming.operators import bracket_at, is_derivative, is_operator, is_sign
-from derivations.latex.naming.uses import function_name
-from derivations.latex.naming.words import is_quotient, separate, span_of
 from derivations.latex.parsing.lettering import base_of, is_mark, unraised
+from derivations.latex.patterns import is_argument, is_differential, is_transpose
 from derivations.latex.reading.calls import apply, outer_scripts
 from derivations.latex.reading.context import Context, Stale
 from derivations.latex.reading.shapes import scalar
+from derivations.latex.symbols.names import Mention
+from derivations.latex.symbols.operators import bracket_at, is_derivative, is_operator, is_sign
+from derivations.latex.symbols.usage import stem
+from derivations.latex.symbols.uses import function_name
+from derivations.latex.symbols.words import is_quotient, separate, span_of
 from derivations.latex.syntax import (
     Bracket,
     Command,
@@ -101,7 +102,7 @@ def _derivative(
 def _is_point(ctx: Context, use: Mention, bracket: Bracket) -> bool:
     """Whether the bracket after df/dx says where it is taken."""
     naming = ctx.scope.definitions.get(use.key)
-    function = bool(naming.parameters) if naming else stem(use.letter) in ctx.scope.evidence.called
+    function = bool(naming.parameters) if naming else stem(use.letter) in ctx.scope.usage.called
     if is_argument(bracket.body):
         return function or naming is None
     return function and not ctx.choose(("a bracket multiplies a derivative", use.name))

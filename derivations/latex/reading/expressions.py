@@ -6,11 +6,9 @@ from functools import lru_cache
 from typing import Literal
 
 from derivations.latex.errors import LatexError
-from derivations.latex.naming.evidence import factors_of, is_letter, is_transpose, items_of
-from derivations.latex.naming.names import Mention
-from derivations.latex.naming.words import is_quotient, separate
 from derivations.latex.parsing.lettering import is_mark, unraised
 from derivations.latex.parsing.source import to_source
+from derivations.latex.patterns import factors_of, is_letter, is_transpose, items_of
 from derivations.latex.reading import matrices
 from derivations.latex.reading.constants import sized_filler
 from derivations.latex.reading.context import Context
@@ -24,6 +22,8 @@ from derivations.latex.reading.reach import with_reach
 from derivations.latex.reading.shapes import expect_matrix, read_index, same_shape, scalar, square
 from derivations.latex.reading.sums import cardinality, mean_of
 from derivations.latex.reading.symbols import fitted_part, read_symbol
+from derivations.latex.symbols.names import Mention
+from derivations.latex.symbols.words import is_quotient, separate
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -213,7 +213,7 @@ def _scripted(ctx: Context, node: Script) -> Term:
 
 def _is_entry(ctx: Context, sub: Syntax) -> bool:
     letters = [f for item in items_of(sub) for f in factors_of(item)]
-    return all(isinstance(f, Letter) and f.text in ctx.scope.evidence.indices for f in letters)
+    return all(isinstance(f, Letter) and f.text in ctx.scope.usage.indices for f in letters)
 
 
 def entry_of(ctx: Context, term: Term, sub: Syntax) -> Term:
@@ -262,7 +262,7 @@ def _bars(ctx: Context, body: Syntax) -> Term:
     if (size := cardinality(ctx, body)) is not None:
         return size
     term = ctx.read(body)
-    chance = ctx.scope.random or ctx.scope.evidence.averaged  # |X| may be of a random number
+    chance = ctx.scope.random or ctx.scope.usage.averaged  # |X| may be of a random number
     if not isinstance(body, Terms) and not (chance and is_letter(body, *"XYZ")):
         expect_matrix(ctx, term, capitals_only=True)
     if 1 not in term.shape:

@@ -1,11 +1,11 @@
 """The facts of a scope that bear on a claim, each for all its free indices."""
 
 from derivations.latex.errors import located
-from derivations.latex.naming.scope import Fact
-from derivations.latex.naming.uses import names_in
 from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.propositions import all_of, read_condition
+from derivations.latex.symbols.scope import Fact
+from derivations.latex.symbols.uses import names_in
 from derivations.latex.syntax import Letter, Sign, relate
 from derivations.terms import (
     DerivationsError,
@@ -61,7 +61,7 @@ def _read_fact(ctx: Context, fact: Fact) -> Prop:
         prop = Implies(all_of([read_condition(ctx, limit) for limit in (*limits, *ranges)]), prop)
     related = {side for other in ctx.scope.facts for side in _related(other)}
     for index in reversed(free_indices(prop)):
-        usual = index.name in ctx.scope.evidence.indices and index.name not in ctx.scope.definitions
+        usual = index.name in ctx.scope.usage.indices and index.name not in ctx.scope.definitions
         if usual and (limits or index.name not in related):
             prop = ForAll(index, prop)
     return prop

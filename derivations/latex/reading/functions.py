@@ -4,23 +4,24 @@ from collections.abc import Callable
 from functools import reduce
 
 from derivations.latex.errors import LatexError
-from derivations.latex.naming.evidence import items_of, limit_indices, stem
-from derivations.latex.naming.operators import (
-    OPTIMA,
-    bracket_at,
-    is_derivative,
-    is_operator,
-    is_sign,
-)
-from derivations.latex.naming.words import span_of
 from derivations.latex.parsing.lettering import as_script, base_of
 from derivations.latex.parsing.source import to_source
+from derivations.latex.patterns import items_of, limit_indices
 from derivations.latex.reading.calls import derived, is_call, outer_scripts
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.matrices import read_list
 from derivations.latex.reading.powers import raise_to
 from derivations.latex.reading.propositions import read_indicator
 from derivations.latex.reading.shapes import expect_matrix, same_shape, scalar, square
+from derivations.latex.symbols.operators import (
+    OPTIMA,
+    bracket_at,
+    is_derivative,
+    is_operator,
+    is_sign,
+)
+from derivations.latex.symbols.usage import stem
+from derivations.latex.symbols.words import span_of
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -151,7 +152,7 @@ def function_at(ctx: Context, run: Product, at: int) -> str:
         return ""
     if isinstance(bracket.body, Listing) and "|" not in bracket.body.separators:
         return ""
-    averaged = any(item in ctx.scope.evidence.averaged for item in _stems(bracket))
+    averaged = any(item in ctx.scope.usage.averaged for item in _stems(bracket))
     if base.text == "V":
         return "V" if base.font == "roman" or (ctx.scope.random and not ctx.open) else ""
     if base.font or bracket.kind != "(" or not ctx.open:
@@ -161,7 +162,7 @@ def function_at(ctx: Context, run: Product, at: int) -> str:
 
 
 def _is_averaging(ctx: Context) -> bool:
-    return any(letter.isupper() for letter, _ in ctx.scope.evidence.averaged)
+    return any(letter.isupper() for letter, _ in ctx.scope.usage.averaged)
 
 
 def _stems(bracket: Bracket) -> list[tuple[str, tuple[str, ...]]]:

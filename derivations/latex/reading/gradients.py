@@ -3,11 +3,8 @@
 from dataclasses import replace
 
 from derivations.latex.errors import MAX_ORDER
-from derivations.latex.naming.evidence import is_transpose, items_of
-from derivations.latex.naming.names import Mention
-from derivations.latex.naming.operators import bracket_at
-from derivations.latex.naming.words import separate, span_of
 from derivations.latex.parsing.lettering import as_script, base_of, is_mark
+from derivations.latex.patterns import is_transpose, items_of
 from derivations.latex.reading.calls import apply, outer_scripts
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.derivatives import (
@@ -19,6 +16,9 @@ from derivations.latex.reading.derivatives import (
 )
 from derivations.latex.reading.matrices import block
 from derivations.latex.reading.symbols import read_symbol
+from derivations.latex.symbols.names import Mention
+from derivations.latex.symbols.operators import bracket_at
+from derivations.latex.symbols.words import separate, span_of
 from derivations.latex.syntax import Product, Syntax
 from derivations.terms import (
     At,
@@ -80,7 +80,7 @@ def _gradient_at(ctx: Context, call: Term, order: int) -> Term:
     """The gradient or the Hessian of a function by all its arguments, at those arguments."""
     if not isinstance(call, Call):
         return chained(ctx, call, [(_sole_variable(ctx, call, True), False)] * order, "nabla")
-    indices = {Var(name) for name in ctx.scope.evidence.indices}
+    indices = {Var(name) for name in ctx.scope.usage.indices}
     slots: list[Term] = []
     for argument in call.args:
         position = argument in indices and len(call.args) > 1 and not slots

@@ -4,13 +4,13 @@ from dataclasses import replace
 from typing import Literal
 
 from derivations.latex.errors import LatexError
-from derivations.latex.naming.evidence import is_letter, items_of
-from derivations.latex.naming.names import letter_name
-from derivations.latex.naming.words import separate, span_of
 from derivations.latex.parsing.lettering import as_script, base_of, is_mark
 from derivations.latex.parsing.source import to_source
+from derivations.latex.patterns import is_letter, items_of
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import same_shape
+from derivations.latex.symbols.names import letter_name
+from derivations.latex.symbols.words import separate, span_of
 from derivations.latex.syntax import (
     Bracket,
     Chain,

@@ -1,10 +1,11 @@
 """Superscripts and quotients: a power, a transpose, an inverse, or the number of a step."""
 
-from derivations.latex.naming.evidence import is_letter, is_transpose, stem
-from derivations.latex.naming.names import Mention
 from derivations.latex.parsing.lettering import is_mark
+from derivations.latex.patterns import is_letter, is_transpose
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import expect_matrix, same_shape, scalar, square
+from derivations.latex.symbols.names import Mention
+from derivations.latex.symbols.usage import stem
 from derivations.latex.syntax import Letter, Number, Signed, Syntax, Terms
 from derivations.terms import (
     ONE,
@@ -32,7 +33,7 @@ def is_iterate(ctx: Context, use: Mention) -> bool:
     sup, scope = use.power, ctx.scope
     if not ctx.open or use.letter.text == "e":
         return False
-    stepped = stem(use.letter) in scope.evidence.iterated
+    stepped = stem(use.letter) in scope.usage.iterated
     match sup:
         case Number(digits=digits) if stepped:
             named = f"{use.name}^{{{digits}}}" in scope.definitions
@@ -42,7 +43,7 @@ def is_iterate(ctx: Context, use: Mention) -> bool:
                 ctx.choose((use.name, digits, ctx.frame.owner))
             )
         case Letter(text=text) | Terms(terms=(Letter(text=text), Signed(body=Number()))):
-            if text not in scope.evidence.indices or not is_letter(_first(sup), text):
+            if text not in scope.usage.indices or not is_letter(_first(sup), text):
                 return False
             indexed = (use.key + "^") in scope.definitions or (use.key + "^") in scope.shapes
             indexed |= ctx.knows("iterated", use.name)
@@ -88,7 +89,7 @@ def raise_to(ctx: Context, base: Term, sup: Syntax | None) -> Term:
 
 def _is_horizon(ctx: Context, base: Term, sup: Syntax) -> bool:
     """Whether T is a number, as in γ^T beside a sum up to T."""
-    counted = isinstance(sup, Letter) and not sup.font and ("T", ()) in ctx.scope.evidence.fonts
+    counted = isinstance(sup, Letter) and not sup.font and ("T", ()) in ctx.scope.usage.fonts
     if not (counted and base.is_scalar):
         return False
     return not ctx.open or base not in ctx.keys or not _is_latin(ctx, base)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from derivations.latex.errors import MAX_FACTORS, LatexError
-from derivations.latex.naming.operators import bracket_at, is_operator
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.reading.calls import read_call
@@ -16,6 +15,7 @@ from derivations.latex.reading.integrals import read_integral, read_limit
 from derivations.latex.reading.powers import divide
 from derivations.latex.reading.shapes import same_shape, times
 from derivations.latex.reading.sums import read_sum
+from derivations.latex.symbols.operators import bracket_at, is_operator
 from derivations.latex.syntax import Bracket, Command, Letter, Mark, Number, Product, Syntax, Word
 from derivations.terms import Hadamard, Mul, Num, ShapeError, Term, Transpose, Unsupported, mul
 from derivations.terms import Product as RangeProduct

@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from derivations.latex.errors import LatexError
-from derivations.latex.naming.evidence import factors_of, items_of
-from derivations.latex.naming.given import split_space
-from derivations.latex.naming.uses import applied
-from derivations.latex.naming.words import span_of
 from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.parsing.source import to_source
+from derivations.latex.patterns import factors_of, items_of
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import expect_matrix, same_shape, square
+from derivations.latex.symbols.given import split_space
+from derivations.latex.symbols.uses import applied
+from derivations.latex.symbols.words import span_of
 from derivations.latex.syntax import (
     Bracket,
     Chain,

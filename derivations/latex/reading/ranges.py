@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from derivations.latex.errors import LatexError
-from derivations.latex.naming.evidence import factors_of, items_of, limit_indices, plain_word
-from derivations.latex.naming.operators import is_free_in
-from derivations.latex.naming.uses import mentions
 from derivations.latex.parsing.lettering import share_bounds
+from derivations.latex.patterns import factors_of, items_of, limit_indices, plain_word
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.propositions import index_range
 from derivations.latex.reading.shapes import read_index
+from derivations.latex.symbols.operators import is_free_in
+from derivations.latex.symbols.uses import mentions
 from derivations.latex.syntax import Chain, Letter, Script, Span, Syntax, relate
 from derivations.terms import Part, Term, Var, size_term
 from derivations.terms import walk as walk_terms
@@ -99,7 +99,7 @@ def _from_inequalities(chain: Chain) -> list[Range]:
 
 def _is_new(ctx: Context, index: Letter, condition: Chain, taken: list[Letter | Script]) -> bool:
     """Whether a sum over `j ≠ i` binds a letter. One that is in use outside the sum is not."""
-    if index.text in ctx.frame.indices or index.text not in ctx.scope.evidence.indices:
+    if index.text in ctx.frame.indices or index.text not in ctx.scope.usage.indices:
         return False
     others = [i for i in limit_indices(condition) if i.text not in ctx.frame.indices]
     if taken or len(others) == 1:
@@ -148,13 +148,13 @@ def shared_limit(ctx: Context, letter: Letter | Script, index: Var, body: Term) 
     ]
     same = [upper for indices, upper in written if indices == [letter]]
     stated = _stated_range(ctx, letter)
-    seen = ctx.scope.evidence.ranges.get(index.name)
+    seen = ctx.scope.usage.ranges.get(index.name)
     if upper := next(iter(same), None) or stated or (seen and seen[1]):
         return read_index(ctx, upper)
-    evidence = ctx.scope.evidence
+    usage = ctx.scope.usage
     limits = [upper.text for _, upper in written]
-    counts = [name for among in (limits, evidence.numbers) for name in _COUNTS if name in among]
-    counts += [name for name in _COUNTS[:2] if (name, ()) in evidence.fonts]
+    counts = [name for among in (limits, usage.numbers) for name in _COUNTS if name in among]
+    counts += [name for name in _COUNTS[:2] if (name, ()) in usage.fonts]
     ranged = (_stated_range(ctx, Letter(letter.span, other)) for other in "ijk")
     counts += [upper.text for upper in ranged if isinstance(upper, Letter)]
     taken = {index.name, *ctx.frame.indices}

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derivations.latex.naming.evidence import factors_of, is_differential, limit_indices
-from derivations.latex.naming.operators import big_operator, is_free_in, is_optimum, is_sign
-from derivations.latex.naming.words import span_of
 from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.patterns import factors_of, is_differential, limit_indices
 from derivations.latex.reading.context import Context
+from derivations.latex.symbols.operators import big_operator, is_free_in, is_optimum, is_sign
+from derivations.latex.symbols.words import span_of
 from derivations.latex.syntax import Bracket, Product, Script, Signed, Syntax, Terms, Word, walk
 
 

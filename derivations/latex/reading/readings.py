@@ -9,13 +9,13 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-from derivations.latex.naming.scope import Scope
 from derivations.latex.reading.context import Choices, Context, Inferred
 from derivations.latex.reading.expressions import read_node
 from derivations.latex.reading.facts import free_indices, read_facts
 from derivations.latex.reading.mismatch import EscapedIndex, explained
 from derivations.latex.reading.propositions import all_of, read_condition
 from derivations.latex.reading.unstated import dependences, randomness
+from derivations.latex.symbols.scope import Scope
 from derivations.latex.syntax import Chain, Letter, Syntax
 from derivations.terms import (
     Claim,

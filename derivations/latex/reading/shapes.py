@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from derivations.latex.errors import LatexError
-from derivations.latex.naming.evidence import stem
-from derivations.latex.naming.names import Mention, letter_name
 from derivations.latex.parsing.commands import words
 from derivations.latex.parsing.lettering import is_mark
 from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.context import Context, Kind, Stale
+from derivations.latex.symbols.names import Mention, letter_name
+from derivations.latex.symbols.usage import stem
 from derivations.latex.syntax import Letter, Script, Syntax
 from derivations.terms import (
     ONE,
@@ -54,9 +54,9 @@ def guessed_shape(ctx: Context, use: Mention, key: str) -> Shape:
     ctx.consulted.add(("shape", key))
     kind = ctx.inferred.kinds.get(key)
     if kind is None and len(use.lower) < 2:
-        evidence = ctx.scope.evidence
-        transposed = use.is_capital and not use.indices and stem(use.letter) in evidence.matrices
-        if use.is_bold or (transposed and use.letter.text not in evidence.numbers):
+        usage = ctx.scope.usage
+        transposed = use.is_capital and not use.indices and stem(use.letter) in usage.matrices
+        if use.is_bold or (transposed and use.letter.text not in usage.numbers):
             kind = "matrix" if use.is_capital else "vector"
             promote(ctx, key, kind, stale=ctx.knows("scalar", key))
     if kind is None:
@@ -94,7 +94,7 @@ def _carriers(ctx: Context, term: Term) -> list[str]:
     match term:
         case Var() | Call() | Part() if (key := ctx.keys.get(term)) is not None:
             text = ctx.used[key].letter.text
-            number = text in COEFFICIENTS or text in ctx.scope.evidence.numbers
+            number = text in COEFFICIENTS or text in ctx.scope.usage.numbers
             return [] if key in ctx.inferred.kinds or (number and not _seen(ctx, key)) else [key]
         case Neg(inner) | Div(inner) | Sum(body=inner) | Expect(inner) | Transpose(inner):
             return _carriers(ctx, inner)
@@ -111,7 +111,7 @@ def _carriers(ctx: Context, term: Term) -> list[str]:
 
 def _seen(ctx: Context, key: str) -> bool:
     use = ctx.used[key]
-    return stem(use.letter) in ctx.scope.evidence.matrices and use.letter.text not in COEFFICIENTS
+    return stem(use.letter) in ctx.scope.usage.matrices and use.letter.text not in COEFFICIENTS
 
 
 def _is_offset(ctx: Context, key: str) -> bool:

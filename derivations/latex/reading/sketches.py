@@ -4,10 +4,10 @@ It keeps the shapes, the choices and the definitions of that one, and the terms 
 the two share. So it is only a guess, and whatever it suggests is read again in full.
 """
 
-from derivations.latex.naming.scope import Scope
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.propositions import read_condition
 from derivations.latex.reading.readings import Reading, attempts, read_in
+from derivations.latex.symbols.scope import Scope
 from derivations.latex.syntax import Chain
 from derivations.terms import Claim, DerivationsError, ShapeError
 

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derivations.latex.errors import LatexError
-from derivations.latex.naming.evidence import items_of
-from derivations.latex.naming.names import letter_name
-from derivations.latex.naming.operators import big_operator
-from derivations.latex.naming.words import span_of
 from derivations.latex.parsing.lettering import as_script, base_of
 from derivations.latex.parsing.source import to_source
+from derivations.latex.patterns import items_of
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.propositions import read_condition
 from derivations.latex.reading.ranges import Range, read_ranges, shared_limit
 from derivations.latex.reading.reach import body_end
 from derivations.latex.reading.shapes import read_index, same_shape, times
+from derivations.latex.symbols.names import letter_name
+from derivations.latex.symbols.operators import big_operator
+from derivations.latex.symbols.words import span_of
 from derivations.latex.syntax import Bracket, Chain, Letter, Product, Script, Syntax, walk
 from derivations.terms import (
     ONE,

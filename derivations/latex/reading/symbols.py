@@ -5,9 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derivations.latex.errors import located
-from derivations.latex.naming.names import Mention, letter_name
-from derivations.latex.naming.scope import Naming, Scope, key_of, per_scope
-from derivations.latex.naming.uses import applied, mentions
 from derivations.latex.parsing.lettering import is_mark, unraised
 from derivations.latex.reading.constants import standard_symbol
 from derivations.latex.reading.context import Context, Frame
@@ -18,6 +15,9 @@ from derivations.latex.reading.shapes import (
     same_shape,
     stated_shape,
 )
+from derivations.latex.symbols.names import Mention, letter_name
+from derivations.latex.symbols.scope import Naming, Scope, key_of, per_scope
+from derivations.latex.symbols.uses import applied, mentions
 from derivations.latex.syntax import Letter, Mark, Number, Script, Syntax, Word
 from derivations.terms import (
     ONE,

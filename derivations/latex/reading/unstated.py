@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derivations.latex.naming.evidence import stem
-from derivations.latex.naming.names import Mention
 from derivations.latex.reading.context import Context
+from derivations.latex.symbols.names import Mention
+from derivations.latex.symbols.usage import stem
 from derivations.terms import (
     Call,
     Definition,
@@ -101,7 +101,7 @@ def _varying(ctx: Context, body: Term, wrt: Var, defined: dict[Symbol, Definitio
         for var in nodes
         if isinstance(var, Var) and var.symbol in reached and var.symbol not in defined
         and var.symbol not in sizes and var.name not in stated
-        and var.name not in ctx.scope.evidence.indices
+        and var.name not in ctx.scope.usage.indices
     ]  # fmt: skip
     if any(isinstance(node, Call) and node.symbol not in defined for node in walk(body)):
         ctx.dropped.append(f"how the function depends on {wrt.name}")
@@ -130,9 +130,9 @@ def randomness(
     random = {symbol for symbol in variables if symbol.name in scope.random}
     uses = {use.name: use for use in ctx.used.values()}
     guesses = [s for s in variables if s.name in uses and scope.dependent.get(s.name) != ()]
-    guesses = [s for s in guesses if s.name not in scope.evidence.indices]
+    guesses = [s for s in guesses if s.name not in scope.usage.indices]
     if ctx.open:
-        averaged = {s for s in guesses if stem(uses[s.name].letter) in scope.evidence.averaged}
+        averaged = {s for s in guesses if stem(uses[s.name].letter) in scope.usage.averaged}
         outside = {symbol for node in unfolded[:1] for symbol in _outside(node)}
         # E(μ) = μ averages a constant.
         random |= averaged - {s for s in outside & averaged if _is_parameter(uses[s.name])}

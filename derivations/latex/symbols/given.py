@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derivations.latex.naming.evidence import factors_of, is_letter, items_of, stem
-from derivations.latex.naming.names import Mention, mention
-from derivations.latex.naming.scope import (
+from derivations.latex.parsing.lettering import base_of, is_mark, product
+from derivations.latex.parsing.source import to_source
+from derivations.latex.patterns import factors_of, is_letter, items_of
+from derivations.latex.symbols.names import Mention, mention
+from derivations.latex.symbols.scope import (
     Declaration,
     Dependence,
     Fact,
@@ -14,9 +16,8 @@ from derivations.latex.naming.scope import (
     Random,
     Scope,
 )
-from derivations.latex.naming.uses import applied, function_name, mentions
-from derivations.latex.parsing.lettering import base_of, is_mark, product
-from derivations.latex.parsing.source import to_source
+from derivations.latex.symbols.usage import stem
+from derivations.latex.symbols.uses import applied, function_name, mentions
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -174,7 +175,7 @@ def _key(use: Mention, body: Syntax, scope: Scope) -> str | None:
     for index in letters:
         if not isinstance(index, Letter) or letters.count(index) > 1:
             return None
-        if index.text not in scope.evidence.indices and index not in walk(body):
+        if index.text not in scope.usage.indices and index not in walk(body):
             return None
     if len(letters) == len(use.indices):
         return use.key
@@ -187,7 +188,7 @@ def _power(use: Mention, chain: Chain, scope: Scope) -> Naming | None:
     if not isinstance(use.power, Number) or use.indices:
         return None
     declared = scope.shapes.get(use.key)
-    stepped = scope.open_world and stem(use.letter) in scope.evidence.iterated
+    stepped = scope.open_world and stem(use.letter) in scope.usage.iterated
     if not stepped and (use.power.digits != "2" or (declared and declared.sizes)):
         return None
     for other in mentions(body, scope):

@@ -10,7 +10,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from derivations.latex.parsing import commands as known
-from derivations.latex.parsing.lettering import base_of, is_mark, share_bounds
+from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.patterns import (
+    factors_of,
+    is_argument,
+    is_differential,
+    is_letter,
+    is_transpose,
+    items_of,
+    limit_indices,
+    plain_word,
+)
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -40,45 +50,8 @@ def stem(node: Letter | Word) -> Stem:
     return node.text, node.accents
 
 
-def factors_of(node: Syntax) -> Sequence[Syntax]:
-    return node.factors if isinstance(node, Product) else (node,)
-
-
-def items_of(node: Syntax) -> Sequence[Syntax]:
-    return node.items if isinstance(node, Listing) else (node,)
-
-
-def is_letter(node: Syntax | None, *texts: str) -> bool:
-    """Whether a node is one of these letters, upright or slanted."""
-    plain = isinstance(node, Letter) and node.font in ("", "roman") and not node.accents
-    return plain and isinstance(node, Letter) and node.text in texts
-
-
-def is_transpose(node: Syntax | None) -> bool:
-    return is_mark(node, r"\top") or is_letter(node, "T")
-
-
-def is_differential(node: Syntax) -> bool:
-    """Whether a factor is the ∂ or the d of a derivative, perhaps with its order."""
-    base = base_of(node)
-    return is_mark(base, r"\partial") or is_letter(base, "d")
-
-
-def limit_indices(limit: Syntax | None) -> list[Letter]:
-    r"""The letters that may be bound by the lower limit `i=1`, `i,j`, `j \ne i` or `1 \le i`."""
-    found: list[Syntax] = []
-    for item in share_bounds(items_of(limit)) if limit else ():
-        if not isinstance(item, Chain):
-            found += factors_of(item)
-        elif len(item.sides) > 2:
-            found += item.sides[1:-1]
-        else:
-            found += item.sides[:1] if item.signs[0].kind in ("=", "in", "to") else item.sides
-    return list(dict.fromkeys(index for index in found if isinstance(index, Letter)))
-
-
 @dataclass(slots=True)
-class Evidence:
+class Usage:
     """Each field holds the letters that were seen in one role."""
 
     fonts: dict[Stem, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
@@ -220,30 +193,6 @@ def _sums(sigma: Syntax, rest: Sequence[Syntax]) -> bool:
         return bool(rest) and (isinstance(sigma.sub, Chain) or is_letter(sigma.sub, "i", "j"))
     scripts = [node for factor in rest[:1] for node in walk(factor) if isinstance(node, Script)]
     return any(is_letter(script.sub, "i") for script in scripts)
-
-
-def is_argument(body: Syntax) -> bool:
-    """Whether brackets around this would be pointless in a product: (x), (x_i), (x, y), (g(x))."""
-    match body:
-        case Listing() | Chain() | Letter() | Number():
-            return True
-        case Script(base=Letter(), sup=None | Bracket() | Mark(text="*")):
-            return True
-        case Product(factors=(Letter() | Word(), Bracket(kind="(", body=inner))):
-            return is_argument(inner)
-    return False
-
-
-def plain_word(factors: Sequence[Syntax]) -> str:
-    """The letters that make up a whole name such as `RSS`, `dist_{ij}` or `LL(w)`, else ""."""
-    if isinstance(factors[-1], Bracket) and is_argument(factors[-1].body):
-        factors = factors[:-1]
-    if len(factors) < 2:
-        return ""
-    letters = [*factors[:-1], base_of(factors[-1])]
-    texts = [f.text for f in letters if isinstance(f, Letter) and not (f.font or f.accents)]
-    word = "".join(texts)
-    return word if len(word) == len(letters) == len(texts) else ""
 
 
 def _stems(nodes: Sequence[Syntax]) -> Iterator[Stem]:

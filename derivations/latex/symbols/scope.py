@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, TypeVar, cast
 
-from derivations.latex.naming.evidence import Evidence
+from derivations.latex.symbols.usage import Usage
 from derivations.latex.syntax import Chain, Formula, Syntax
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -85,13 +85,13 @@ class Scope:
     random: set[str] = field(default_factory=set)
     functions: set[str] = field(default_factory=set)
     dependent: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    evidence: Evidence = field(default_factory=Evidence)
+    usage: Usage = field(default_factory=Usage)
     worked_out: dict[Hashable, tuple[object, Any]] = field(default_factory=dict, repr=False)
 
     def observe(self, formula: Formula) -> None:
         """Note how a formula uses its letters. Observe the whole text before reading any of it."""
         chains = [c for s in formula.statements for c in (s.chain, *s.qualifiers)]
-        self.evidence.observe(chains)
+        self.usage.observe(chains)
         self.worked_out.clear()
 
     def add(self, given: Given) -> None:
@@ -110,10 +110,10 @@ class Scope:
                 self.dependent[given.name] = given.variables
 
     def copy(self) -> Scope:
-        """A scope that can change on its own. The evidence is shared."""
+        """A scope that can change on its own. The usage is shared."""
         return Scope(
             self.open_world, dict(self.shapes), dict(self.definitions), list(self.facts),
-            set(self.random), set(self.functions), dict(self.dependent), self.evidence,
+            set(self.random), set(self.functions), dict(self.dependent), self.usage,
         )  # fmt: skip
 
 

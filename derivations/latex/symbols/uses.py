@@ -6,20 +6,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derivations.latex.naming.evidence import (
+from derivations.latex.parsing import commands as known
+from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.parsing.source import spelt, to_source
+from derivations.latex.patterns import (
     is_argument,
     is_differential,
     is_transpose,
     items_of,
     limit_indices,
-    stem,
 )
-from derivations.latex.naming.names import Mention, mention
-from derivations.latex.naming.scope import Scope, per_scope
-from derivations.latex.naming.words import is_quotient, separate
-from derivations.latex.parsing import commands as known
-from derivations.latex.parsing.lettering import base_of, is_mark
-from derivations.latex.parsing.source import spelt, to_source
+from derivations.latex.symbols.names import Mention, mention
+from derivations.latex.symbols.scope import Scope, per_scope
+from derivations.latex.symbols.usage import stem
+from derivations.latex.symbols.words import is_quotient, separate
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -44,13 +44,13 @@ def function_name(use: Mention, inside: Syntax, scope: Scope) -> str:
     A value such as the 1 of p(1|x) stands in the place of whichever letter is defined there.
     """
     separators = inside.separators if isinstance(inside, Listing) else ()
-    multiplies = stem(use.letter) in scope.evidence.operands and not is_argument(inside)
+    multiplies = stem(use.letter) in scope.usage.operands and not is_argument(inside)
     if (
         multiplies
         or not is_probability(use, inside)
         or not (scope.open_world or isinstance(inside, Listing | Chain))
     ):
-        overloaded = separators and stem(use.letter) in scope.evidence.overloaded
+        overloaded = separators and stem(use.letter) in scope.usage.overloaded
         return f"{{{use.name}}}_{{{len(separators) + 1}}}" if overloaded else use.name
     slots = [_slot(item) for item in items_of(inside)]
     marks = [mark.replace(";", "|") for mark in separators]
@@ -172,4 +172,4 @@ def names_in(node: Syntax, scope: Scope) -> set[str]:
 def _is_named_power(use: Mention, scope: Scope) -> bool:
     """Whether a text might define this power as a symbol of its own: s², σ̂², the iterate w¹."""
     squared = isinstance(use.power, Number) and use.power.digits == "2"
-    return squared or stem(use.letter) in scope.evidence.iterated
+    return squared or stem(use.letter) in scope.usage.iterated

@@ -1,9 +1,9 @@
 """Which factors are operators, and so take what follows them as their operand."""
 
-from derivations.latex.naming.evidence import factors_of, is_differential, limit_indices
-from derivations.latex.naming.words import is_quotient
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import as_script, base_of, is_mark
+from derivations.latex.patterns import factors_of, is_differential, limit_indices
+from derivations.latex.symbols.words import is_quotient
 from derivations.latex.syntax import (
     Bracket,
     Chain,

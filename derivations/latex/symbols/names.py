@@ -8,11 +8,12 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from derivations.latex.naming.evidence import factors_of, is_transpose, plain_word, stem
-from derivations.latex.naming.scope import Scope, key_of, per_scope
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.parsing.source import spelt, to_source
+from derivations.latex.patterns import factors_of, is_transpose, plain_word
+from derivations.latex.symbols.scope import Scope, key_of, per_scope
+from derivations.latex.symbols.usage import stem
 from derivations.latex.syntax import (
     Bracket,
     Letter,
@@ -77,9 +78,9 @@ def letter_name(letter: Letter | Word, scope: Scope) -> str:
     font = letter.font
     if isinstance(letter, Word):
         return spelt(letter, font)
-    fonts = scope.evidence.fonts.get(stem(letter), {})
+    fonts = scope.usage.fonts.get(stem(letter), {})
     is_greek = font == "roman" and letter.text.startswith("\\")  # It looks the same either way.
-    drifts = scope.open_world and (is_greek or stem(letter) not in scope.evidence.side_by_side)
+    drifts = scope.open_world and (is_greek or stem(letter) not in scope.usage.side_by_side)
     if drifts and font in ("bold", "roman") and letter.text not in "01":
         font = next((other for other in ("", "roman") if other in fonts), font)
     if not font and not letter.accents:
@@ -166,7 +167,7 @@ def _positions(script: Syntax, letter: Letter | Word, scope: Scope) -> Sequence[
             single = not (scope.open_world or _takes_two(letter, scope))
             return [script] if single else script.factors
         case Product(factors=factors) if not any(is_mark(f, r"\times", "/") for f in factors):
-            spelt_out = len(factors) > 2 and not set(plain_word(factors)) <= scope.evidence.indices
+            spelt_out = len(factors) > 2 and not set(plain_word(factors)) <= scope.usage.indices
             return [script] if spelt_out else factors
     return [script]
 
@@ -177,16 +178,16 @@ def _is_matrix(letter: Letter | Word, scope: Scope) -> bool:
 
 
 def _takes_two(letter: Letter | Word, scope: Scope) -> bool:
-    return stem(letter) in scope.evidence.two_indices or _is_matrix(letter, scope)
+    return stem(letter) in scope.usage.two_indices or _is_matrix(letter, scope)
 
 
 def _split(
     script: Syntax, letter: Letter | Word, scope: Scope, bound: Collection[str], place: str
 ) -> tuple[tuple[Syntax, ...], str]:
     """The indices in a script, and the text of the rest, which is part of the name."""
-    evidence = scope.evidence
-    seen: set[str] = getattr(evidence, place).get(stem(letter), set())
-    family = "+" in seen or not seen.isdisjoint(evidence.indices)
+    usage = scope.usage
+    seen: set[str] = getattr(usage, place).get(stem(letter), set())
+    family = "+" in seen or not seen.isdisjoint(usage.indices)
     if not (family or scope.open_world) and place == "subscripts":
         declared = scope.shapes.get(letter_name(letter, scope))
         family = bool(declared and declared.sizes and not isinstance(script, Number))
@@ -194,11 +195,11 @@ def _split(
     def is_index(item: Syntax) -> bool:
         base = base_of(item)
         match base:
-            case Letter(font="", accents=()) if base.text in bound or base.text in evidence.indices:
+            case Letter(font="", accents=()) if base.text in bound or base.text in usage.indices:
                 return True
             case Letter(font="", accents=()):
-                pair = len(items) == 2 and stem(letter) in evidence.two_indices
-                usual = base.text in _POSITIONS or base.text in evidence.numbers
+                pair = len(items) == 2 and stem(letter) in usage.two_indices
+                usual = base.text in _POSITIONS or base.text in usage.numbers
                 free = (pair or not scope.open_world) and base.text in "abefghouv"
                 return family and (usual or free)
             case Number():

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derivations.latex.errors import LatexError
-from derivations.latex.naming.evidence import factors_of, is_differential, is_letter, plain_word
-from derivations.latex.naming.scope import Scope, per_scope
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import base_of, product, rebased
 from derivations.latex.parsing.source import spelt
+from derivations.latex.patterns import factors_of, is_differential, is_letter, plain_word
+from derivations.latex.symbols.scope import Scope, per_scope
 from derivations.latex.syntax import Command, Letter, Mark, Product, Span, Syntax, Word
 
 _ABBREVIATIONS = known.words("LL NLL SS RSS TSS ESS SSE SSR SST MSE MAE RMSE KL CE ELBO")
@@ -20,10 +20,10 @@ def separate(node: Syntax, scope: Scope) -> Product:
     r"""The factors of a node, with `\mathrm{XW}` split into symbols and `RSS` joined into one."""
     factors = factors_of(node)
     gaps = node.gaps if isinstance(node, Product) else frozenset()
-    if scope.open_world and scope.evidence.sigma_sums and not scope.evidence.sigma_symbols:
+    if scope.open_world and scope.usage.sigma_sums and not scope.usage.sigma_symbols:
         factors = [_as_sum(factor) for factor in factors]
         node = Product(node.span, tuple(factors), gaps)
-    words = scope.evidence.runs and len(factors) > 1
+    words = scope.usage.runs and len(factors) > 1
     if not words and not any(isinstance(base_of(factor), Word) for factor in factors):
         return node if isinstance(node, Product) else Product(node.span, (node,))
     done: list[Syntax] = []
@@ -60,7 +60,7 @@ def _is_product(word: Word, scope: Scope) -> bool:
         return True
     if spelt(word, word.font) in scope.definitions or (len(text) > 2 and text[1:].islower()):
         return False
-    fonts = scope.evidence.fonts
+    fonts = scope.usage.fonts
     return word.font == "roman" and all(
         "roman" in fonts.get((letter, ()), ()) or (letter in scope.shapes and not scope.open_world)
         for letter in text
@@ -71,7 +71,7 @@ def _join_word(factors: list[Syntax], scope: Scope) -> None:
     """Join the last factors, if they spell a name that the text defines."""
     for length in range(min(len(factors), 8), 1, -1):
         word = plain_word(factors[-length:])
-        if len(word) == length and word in scope.evidence.runs and _is_word(word):
+        if len(word) == length and word in scope.usage.runs and _is_word(word):
             last = factors[-1]
             whole = Word(Span(factors[-length].span.start, last.span.end), word)
             factors[-length:] = [replace(rebased(last, whole), span=whole.span)]

@@ -1,0 +1,78 @@
+"""Small patterns of syntax that mean the same in any scope."""
+
+from collections.abc import Sequence
+
+from derivations.latex.parsing.lettering import base_of, is_mark, share_bounds
+from derivations.latex.syntax import (
+    Bracket,
+    Chain,
+    Letter,
+    Listing,
+    Mark,
+    Number,
+    Product,
+    Script,
+    Syntax,
+    Word,
+)
+
+
+def factors_of(node: Syntax) -> Sequence[Syntax]:
+    return node.factors if isinstance(node, Product) else (node,)
+
+
+def items_of(node: Syntax) -> Sequence[Syntax]:
+    return node.items if isinstance(node, Listing) else (node,)
+
+
+def is_letter(node: Syntax | None, *texts: str) -> bool:
+    """Whether a node is one of these letters, upright or slanted."""
+    plain = isinstance(node, Letter) and node.font in ("", "roman") and not node.accents
+    return plain and isinstance(node, Letter) and node.text in texts
+
+
+def is_transpose(node: Syntax | None) -> bool:
+    return is_mark(node, r"\top") or is_letter(node, "T")
+
+
+def is_differential(node: Syntax) -> bool:
+    """Whether a factor is the ∂ or the d of a derivative, perhaps with its order."""
+    base = base_of(node)
+    return is_mark(base, r"\partial") or is_letter(base, "d")
+
+
+def limit_indices(limit: Syntax | None) -> list[Letter]:
+    r"""The letters that may be bound by the lower limit `i=1`, `i,j`, `j \ne i` or `1 \le i`."""
+    found: list[Syntax] = []
+    for item in share_bounds(items_of(limit)) if limit else ():
+        if not isinstance(item, Chain):
+            found += factors_of(item)
+        elif len(item.sides) > 2:
+            found += item.sides[1:-1]
+        else:
+            found += item.sides[:1] if item.signs[0].kind in ("=", "in", "to") else item.sides
+    return list(dict.fromkeys(index for index in found if isinstance(index, Letter)))
+
+
+def is_argument(body: Syntax) -> bool:
+    """Whether brackets around this would be pointless in a product: (x), (x_i), (x, y), (g(x))."""
+    match body:
+        case Listing() | Chain() | Letter() | Number():
+            return True
+        case Script(base=Letter(), sup=None | Bracket() | Mark(text="*")):
+            return True
+        case Product(factors=(Letter() | Word(), Bracket(kind="(", body=inner))):
+            return is_argument(inner)
+    return False
+
+
+def plain_word(factors: Sequence[Syntax]) -> str:
+    """The letters that make up a whole name such as `RSS`, `dist_{ij}` or `LL(w)`, else ""."""
+    if isinstance(factors[-1], Bracket) and is_argument(factors[-1].body):
+        factors = factors[:-1]
+    if len(factors) < 2:
+        return ""
+    letters = [*factors[:-1], base_of(factors[-1])]
+    texts = [f.text for f in letters if isinstance(f, Letter) and not (f.font or f.accents)]
+    word = "".join(texts)
+    return word if len(word) == len(letters) == len(texts) else ""
