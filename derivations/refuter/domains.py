@@ -50,6 +50,8 @@ def domains(facts: Iterable[Prop], integers: Set[Symbol]) -> Domains:
                     if not isinstance(atom.term, Var)
                     else [atom.term.symbol]
                 )
+            elif isinstance(atom, t.Is) and atom.property == "any real number":
+                continue
             elif shape := _structure(atom):
                 found.of[shape[0].symbol].structure.add(shape[1])
                 found.structural.append(whole)

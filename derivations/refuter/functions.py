@@ -73,6 +73,8 @@ def _primitive(method: str, x: Number) -> Number:
                 return fmpq(getattr(x, method)())
             case "gamma" if x.q == 1 and x.p * x.height_bits() < MAX_BITS:
                 return fmpq(fmpz.fac_ui(int(x.p) - 1))
+            case "rgamma" if x.q == 1:
+                return 1 / _primitive("gamma", x) if x > 0 else fmpq(0)
     value = getattr(arb(x), method)()
     if method in ("sgn", "floor") and not value.is_exact():
         raise Undecided("the point may be a jump")

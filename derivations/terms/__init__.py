@@ -21,6 +21,7 @@ from derivations.terms.build import (
     term_size,
     zeros,
 )
+from derivations.terms.by_entries import Entrywise, Softmax, entry_call, entry_power
 from derivations.terms.defined import Defined, expanded
 from derivations.terms.errors import Budget, DerivationsError, OutOfBudget, ShapeError, Unsupported
 from derivations.terms.functions import FUNCTIONS, Function, call
@@ -84,6 +85,7 @@ from derivations.terms.statements import (
     Implies,
     Is,
     Member,
+    Normal,
     Property,
     Relation,
     Sign,
@@ -128,6 +130,7 @@ __all__ = [
     "Diag",
     "Div",
     "E",
+    "Entrywise",
     "Expect",
     "Filled",
     "ForAll",
@@ -145,6 +148,7 @@ __all__ = [
     "Neg",
     "Node",
     "Norm",
+    "Normal",
     "Num",
     "OutOfBudget",
     "Part",
@@ -158,6 +162,7 @@ __all__ = [
     "ShapeError",
     "Sign",
     "Size",
+    "Softmax",
     "Stack",
     "Sum",
     "Symbol",
@@ -172,6 +177,8 @@ __all__ = [
     "common_shape",
     "covariance",
     "describe",
+    "entry_call",
+    "entry_power",
     "entrywise",
     "equation",
     "expanded",

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from derivations.terms.build import ONE, PI, TWO, ZERO, add, mul, sub
-from derivations.terms.nodes import Apply, Div, Neg, Pow, Var
+from derivations.terms.nodes import Apply, Cases, Div, Neg, Pow, Var
 from derivations.terms.statements import And, Relation
 from derivations.terms.tree import Node, Prop, Term, walk
 
@@ -92,6 +92,9 @@ _ROWS = (
     Function("sign", ("sign", "sgn"), "sign", "sgn", lambda x: Div(ZERO, x), kinked=True),
     Function("floor", (), "floor", "floor", lambda x: Div(ZERO, sub(x, call("floor", x))),
              kinked=True),
+    Function("step", (), compared=">=", kinked=True,
+             expansion=lambda x: Cases(((ONE, _positive(x)),), ZERO)),
+    Function("quotient", (), expansion=Div, arity=2, domain=lambda _, y: Relation("!=", y, ZERO)),
     Function("ceil", (), "ceiling", expansion=lambda x: Neg(call("floor", Neg(x)))),
     Function("max", (r"\max",), "Max", arity=2,
              expansion=lambda x, y: Div(add(x, y, call("abs", sub(x, y))), TWO)),
@@ -147,10 +150,12 @@ _ROWS = (
     Function("digamma", ("digamma",), "digamma", "digamma", domain=_positive),
     Function("factorial", (), "factorial", expansion=lambda x: call("gamma", add(x, ONE)),
              domain=lambda x: Relation(">=", x, ZERO), compared=">"),
-    Function("binomial", (), "binomial", arity=2, compared=">",
-             expansion=lambda n, k: Div(
-                 call("factorial", n), mul(call("factorial", k), call("factorial", sub(n, k)))),
-             domain=lambda n, k: _between(ZERO, k, n, ends=True)),
+    # 1/Γ exists everywhere. Its zeros make a binomial coefficient 0 outside 0 ≤ k ≤ n.
+    Function("rgamma", ("rgamma",), ball="rgamma",
+             derivative=lambda x: Neg(mul(call("rgamma", x), call("digamma", x)))),
+    Function("binomial", (), "binomial", arity=2, domain=lambda n, _: Relation(">=", n, ZERO),
+             expansion=lambda n, k: mul(call("factorial", n), call("rgamma", add(k, ONE)),
+                                        call("rgamma", add(sub(n, k), ONE)))),
 )
 # fmt: on
 

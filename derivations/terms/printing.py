@@ -86,6 +86,9 @@ class Printer:
                 return f"{show(term)} {signs['in']} {self.fence('{', self.listed(values), '}')}"
             case s.Is(term, quality):
                 return show(term) + words(f" is {'an ' * (quality == 'integer')}{quality}")
+            case s.Normal(var, mean, covariance):
+                law = self.spelled(r" \sim \mathcal{N}", " ~ N")
+                return show(var) + law + self.arguments((mean, covariance))
             case s.ForAll(_, body):
                 return show(body)
         raise TypeError(node)
@@ -180,7 +183,10 @@ class Printer:
 
     def operator(self, spelling: str, *args: Node) -> Piece:
         """An upright name and its arguments, as in tr(A)."""
-        return Piece(self.notation.function(spelling) + self.fence("(", self.listed(args), ")"))
+        return Piece(self.notation.function(spelling) + self.arguments(args))
+
+    def arguments(self, args: Sequence[Node]) -> str:
+        return self.fence("(", self.listed(args), ")")
 
     def spelled(self, latex: str, text: str) -> str:
         """A sign, in the spelling that is being printed."""
@@ -233,6 +239,12 @@ class Printer:
                 return Piece(show(first, Level.ATOM) + "!", Level.POWER)
             case "binomial":
                 return Piece(notation.binomial(*map(show, args)))
+            case "step":
+                condition = f"{show(first)} > 0"
+                return Piece(self.signs["ones"] + self.fence("[", condition, "]"))
+            case "quotient":
+                parts = (show(arg, Level.FRACTION) for arg in args)
+                return Piece(self.spelled(r" \oslash ", " ⊘ ").join(parts), Level.PRODUCT)
             case "log_base":
                 head, args = notation.function(r"\log") + self.below(show(args[1])), args[:1]
             case _:

@@ -3,13 +3,17 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from derivations.terms.errors import ShapeError
 from derivations.terms.nodes import Definition, Var, common_shape, square_shape
+from derivations.terms.sizes import describe
 from derivations.terms.tree import Prop, Term, shared
 
 Sign = Literal["=", "!=", "<", "<=", ">", ">=", "~="]
 Property = Literal[
     "integer",
     "random",
+    "independent",
+    "any real number",
     "invertible",
     "diagonal",
     "positive definite",
@@ -33,14 +37,33 @@ class Relation(Prop):
 @shared
 class Is(Prop):
     """A property. The definite ones include symmetry; plain symmetry is the relation A = Aᵀ.
-    "random" and "integer" are said of a `Var`, and hold for its whole family."""
+
+    The first four are said of a `Var`, and hold for its whole family. "independent" makes it
+    random, with independent members, or entries if it is no family. "any real number" restricts
+    nothing: it records that the text claims a step for all values of the symbol.
+    """
 
     term: Term
     property: Property
 
     def _check(self) -> None:
-        if self.property not in ("integer", "random", "diagonal"):
+        if self.property == "invertible" or "definite" in self.property:
             square_shape(f"being {self.property}", self.term)
+
+
+@shared
+class Normal(Prop):
+    """A scalar or a column is random and Gaussian. Of its relation to others nothing is said."""
+
+    var: Var
+    mean: Term
+    covariance: Term
+
+    def _check(self) -> None:
+        rows, columns = common_shape("equate", (self.var, self.mean))
+        if columns != 1 or self.covariance.shape != (rows, rows):
+            shapes = f"{describe(self.var.shape)} cannot be {describe(self.covariance.shape)}"
+            raise ShapeError(f"the covariance of {shapes}", self.var, self.covariance)
 
 
 @shared

@@ -61,6 +61,7 @@ PRIMITIVES: dict[str, Callable[[Poly], Poly]] = {
     "sign": sign,
     "cos": lambda x: circle(x)[0],
     "sin": lambda x: circle(x)[1],
+    "rgamma": reciprocal_gamma,
     "gamma": lambda x: power(reciprocal_gamma(x), -1),
 }
 
