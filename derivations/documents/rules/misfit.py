@@ -1,0 +1,33 @@
+"""What a rule reports."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from derivations.documents.links import Link, Side
+from derivations.documents.narrative import Line
+from derivations.latex import syntax as s
+
+
+class Slip(NamedTuple):
+    """A rule's own part of a misfit: the place, what is wrong, and what may belong there."""
+
+    span: s.Span
+    message: str
+    suggestion: str | None = None
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """A slip at `span` of the formula of `side`, which is written on `line`.
+
+    `link` is the relation that brings the side in, and None for a lone expression. `suggestion`
+    may replace the text of `span`. It is likely, but not proved.
+    """
+
+    link: Link | None
+    rule: str
+    message: str
+    suggestion: str | None
+    line: Line
+    side: Side
+    span: s.Span
