@@ -13,7 +13,7 @@ from derivations.documents.formats.escapes import unescape
 from derivations.documents.formats.stream import Stream, blank
 from derivations.documents.formats.tex import definition_end
 from derivations.documents.source import Source
-from derivations.latex.parsing.macros import DEFINER
+from derivations.latex.parsing.definers import DEFINER
 
 _HIDDEN = {
     "<!--": "-->",

@@ -17,7 +17,7 @@ from derivations.documents.source import (
     Source,
 )
 from derivations.latex import LatexError, Macros, parse
-from derivations.latex.parsing.macros import DEFINER
+from derivations.latex.parsing.definers import DEFINER
 from derivations.latex.syntax import Unreadable
 
 MAX_FORMULAS = 50_000

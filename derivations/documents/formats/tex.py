@@ -11,7 +11,7 @@ from derivations.documents.formats.delimiters import ENVIRONMENTS, OPENER, Delim
 from derivations.documents.formats.files import MAX_TEXT_BYTES, Refused, load, real, refuse_past
 from derivations.documents.formats.stream import Stream, blank
 from derivations.documents.source import Source
-from derivations.latex.parsing.macros import DEFINER
+from derivations.latex.parsing.definers import DEFINER
 
 MAX_INCLUDES = 1_000
 MAX_INCLUDE_DEPTH = 30

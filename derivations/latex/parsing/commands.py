@@ -55,8 +55,8 @@ SYNONYMS = _rows({
     r"\underbrace": r"\overbrace",
     r"\operatorname": r"\operatorname* \operatornamewithlimits",
     r"\tag": r"\tag*",
-    r"\text": r"\textrm \textnormal \textit \textsf \texttt \textsc \textup \mbox \hbox \emph"
-              r" \intertext",
+    r"\square": r"\blacktriangle \qedsymbol ∎ □ ■",
+    r"\text": r"\textrm \textnormal \textit \textsf \texttt \textsc \textup \mbox \hbox \emph",
 })  # fmt: skip
 
 RELATIONS = _rows({
@@ -90,7 +90,7 @@ DEFINING_NOTES = words(r"def def. Def Def. \Delta \triangle \vartriangle")
 
 FONTS = _rows({
     "bold": r"\mathbf \boldsymbol \bm \pmb \bold \textbf \mathbfit \symbf",
-    "roman": r"\mathrm \mathsf \mathtt \operatorname \mathit",
+    "roman": r"\mathrm \mathsf \mathtt \operatorname \mathit \mathsfit \mathup \symup",
     "cal": r"\mathcal \mathscr \mathfrak",
     "bb": r"\mathbb \mathds \mathbbm \Bbb",
 })  # fmt: skip
@@ -145,7 +145,10 @@ INVISIBLE = words(r"""
     \mathclose \boxed \ensuremath \xspace \pause \hline \allowbreak \displaybreak \relax \protect
     \small \footnotesize \scriptsize \tiny \large \Large \normalsize \qedhere \hfill \strut \smash
     \mathclap \mathllap \mathrlap \lefteqn \cancel \bcancel \boldmath \mathnormal \negthinspace
-    \mathstrut \displaylimits \noindent \centering \/ \- $
+    \mathstrut \displaylimits \noindent \centering \/ \- $ \[ \] \( \) \IEEEnonumber
+    \IEEEyesnumber \IEEEyessubnumber \alert \onslide \uncover \visible \delimsize \xcancel \nobreak
+    \mathinner \mathpunct \negmedspace \negthickspace \hfil \LARGE \huge \Huge \cramped \biggm
+    \Biggm \unboldmath \nonscript
 """)
 # Commands that vanish with their first argument.
 INVISIBLE_WITH_ARGUMENT = words(r"""

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from derivations.latex.errors import MAX_LENGTH, LatexError, located
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import is_mark, is_name, share_bounds
-from derivations.latex.parsing.macros import Macros
+from derivations.latex.parsing.macros import Frozen, Macros
 from derivations.latex.parsing.numbers import DIGITS
 from derivations.latex.parsing.parser import parse_expression
 from derivations.latex.parsing.rows import Piece, rows
@@ -46,11 +47,16 @@ def parse(text: str, macros: Macros | None = None) -> Formula:
     >>> [len(statement.chain.signs) for statement in formula.statements]
     [2, 1]
     """
+    return _parse(text, Frozen(macros or Macros()))
+
+
+@lru_cache(maxsize=20_000)  # An editor has the same formulas parsed again at each keystroke.
+def _parse(text: str, frozen: Frozen) -> Formula:
     if len(text) > MAX_LENGTH:
         reason = f"the formula is past the limit of {MAX_LENGTH:,} characters"
         raise LatexError(reason, Span(MAX_LENGTH, MAX_LENGTH + 1), text)
     try:
-        tokens = normalise((macros or Macros()).expanded(tokenize(text)))
+        tokens = normalise(frozen.macros.expanded(tokenize(text)))
     except LatexError as error:
         raise located(error, text) from None
     page = _Page()

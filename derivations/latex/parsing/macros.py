@@ -1,47 +1,33 @@
-"""The author's own commands: learning their definitions, and expanding them within a bound."""
+"""The author's own commands: the table of those defined so far, and their bounded expansion."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from hashlib import blake2b
 
 from derivations.latex.errors import MAX_EXPANSION, LatexError
+from derivations.latex.parsing.arguments import Argument, take
 from derivations.latex.parsing.commands import FONTS, words
-from derivations.latex.parsing.tokens import Token, argument, option, spell, tokenize
+from derivations.latex.parsing.definers import BODIES, DEFINER, Macro, digit, read_definition
+from derivations.latex.parsing.packages import COMMON, PACKAGES
+from derivations.latex.parsing.primitives import ABSENT, PRIMITIVES
+from derivations.latex.parsing.tokens import Token, argument, spell, tokenize
 
-
-@dataclass(frozen=True, slots=True)
-class Macro:
-    r"""A replacement text. That of `\let` is `final`: it is not expanded again."""
-
-    body: Sequence[Token]
-    arity: int = 0
-    default: Sequence[Token] | None = None
-    final: bool = False
-
-
-_DEFINERS = words(r"""
-    \newcommand \renewcommand \providecommand \DeclareRobustCommand \def \gdef \edef \xdef
-    \let \DeclareMathOperator \DeclarePairedDelimiter
-""")
-DEFINER = re.compile(f"(?:{'|'.join(map(re.escape, sorted(_DEFINERS)))})(?![a-zA-Z])")
 _PREFIXES = words(r"\global \long")
+_ENDS = words(r"\begin \end")
 # Authors redefine these for their looks, in low-level TeX. Their meaning stays.
-_KEPT = words(r"\left \right \frac \sqrt \sum \prod \bar \hat \tilde \label \eqref \tag \\")
-
-# Commands of KaTeX and of popular packages, which documents use without defining them.
-_PACKAGES = r"""
-    \def\R{\mathbb{R}} \def\N{\mathbb{N}} \def\Z{\mathbb{Z}} \def\Reals{\mathbb{R}}
-    \def\E{\mathbb{E}} \def\T{\top} \def\dd{\mathrm{d}}
-    \def\norm#1{\lVert#1\rVert} \def\abs#1{\lvert#1\rvert}
-    \def\pdv#1#2{\frac{\partial#1}{\partial#2}} \def\dv#1#2{\frac{d#1}{d#2}}
-"""
+_KEPT = re.compile(
+    r"\\(?:left|right|frac|sqrt|sum|prod|bar|hat|tilde|label|eqref|tag|\\|\[|\]|begin|end"
+    r"|(?:begin|end)\{(?:[pbBvV]?matrix|cases|array|align(?:ed)?|equation|split)\*?\})"
+)
+_COMMENT = re.compile(r"(\\.)|%[^\n]*", re.DOTALL)
 
 
 @dataclass(slots=True)
 class Macros:
-    r"""The commands that a document has defined so far.
+    r"""The commands that a document has defined so far. Equal `digest`s mean equal tables.
 
     >>> macros = Macros()
     >>> macros.learn(r"\newcommand{\inner}[2]{#1^\top #2}")
@@ -50,50 +36,91 @@ class Macros:
     """
 
     table: dict[str, Macro] = field(default_factory=lambda: dict(_STANDARD))
+    digest: str = ""
 
     def copy(self) -> Macros:
-        return Macros(dict(self.table))
+        return Macros(dict(self.table), self.digest)
+
+    def is_authors(self, name: str) -> bool:
+        return self.table.get(name) is not _STANDARD.get(name)
 
     def learn(self, text: str) -> None:
         """Pick the definitions out of any text, such as a preamble. The rest is ignored."""
         if DEFINER.search(text):
-            self._without_definitions(tokenize(text))
+            self._without_definitions(tokenize(_COMMENT.sub(r"\1", text)))
+
+    def load(self, package: str) -> None:
+        """Learn the commands of a well-known package, but for those that the author has defined."""
+        if package in PACKAGES:
+            own = {name: macro for name, macro in self.table.items() if self.is_authors(name)}
+            self.learn(PACKAGES[package])
+            self.table |= own
 
     def expand(self, text: str) -> str:
         """The text with its macros written out."""
         return spell(self.expanded(tokenize(text)))
 
     def expanded(self, tokens: list[Token]) -> list[Token]:
-        """Tokens with the definitions among them learnt, and every macro written out."""
-        if not any(token.text in self.table or token.text in _DEFINERS for token in tokens):
-            return tokens
-        pending = self._without_definitions(tokens)[::-1]
+        """Tokens with every macro written out. Definitions among them hold for them only."""
+        if any(token.text in BODIES for token in tokens):
+            local = self.copy()
+            return local._written_out(local._without_definitions(tokens))
+        return self._written_out(tokens)
+
+    def _written_out(self, tokens: list[Token]) -> list[Token]:
+        pending = tokens[::-1]
         done: list[Token] = []
         written = 0
         while pending:
             call = pending.pop()
-            macro = self.table.get(call.text)
-            if macro is None:
+            found = self._replacement(call, pending) if call.text[0] == "\\" else None
+            if found is None:
                 done.append(call)
                 continue
-            body = _replacement(call, macro, pending)
+            body, is_final = found
             written += len(body) + 1
             if written > MAX_EXPANSION:
                 reason = f"the macro {call.text} expands past the limit of {MAX_EXPANSION:,} tokens"
                 raise LatexError(reason, call.span)
             if len(body) > 1 and done and (done[-1].text in ("^", "_") or done[-1].text in FONTS):
                 body = [call._replace(text="{"), *body, body[-1]._replace(text="}")]
-            if macro.final:
+            if is_final:
                 done.extend(body)
             else:
                 pending.extend(reversed(body))
         return done
 
+    def _replacement(
+        self, call: Token, pending: list[Token]
+    ) -> tuple[Sequence[Token], bool] | None:
+        """What a call stands for, and whether that is final. Its arguments leave `pending`."""
+        name, rest = call.text, pending
+        if name in _ENDS:
+            ahead = pending[:-40:-1]
+            inside, length = argument(ahead, 0)
+            name = f"{name}{{{spell(inside)}}}"
+            rest = pending[: len(pending) - length] if name in self.table else pending
+        macro = self.table.get(name)
+        if macro is None and name not in PRIMITIVES:
+            return None
+        if not (taken := take(macro.parameters if macro else PRIMITIVES[name][0], call, rest)):
+            return None
+        arguments, left = taken
+        if macro:
+            end = max([call.end, *(token.end for token in pending[left : left + 1])])
+            body: Sequence[Token] | None = _filled(macro, call._replace(end=end), arguments)
+        else:
+            body = PRIMITIVES[name][1](call, arguments)
+        if body is None:
+            return None
+        del pending[left:]
+        return body, bool(macro and macro.final)
+
     def _without_definitions(self, tokens: list[Token]) -> list[Token]:
         rest = []
         at = 0
         while at < len(tokens):
-            if tokens[at].text in _DEFINERS:
+            if tokens[at].text in BODIES:
                 at = self._define(tokens, at)
                 continue
             if tokens[at].text not in _PREFIXES:
@@ -103,81 +130,50 @@ class Macros:
 
     def _define(self, tokens: list[Token], at: int) -> int:
         """Learn the definition that starts at a position, and return the position after it."""
-        definer = tokens[at].text
-        named, at = argument(tokens, _skip(tokens, at + 1, "*"))
-        name = spell(named)
-        if definer == r"\let":
-            body, at = argument(tokens, _skip(tokens, at, "="))
-            macro = self.table.get(spell(body)) or Macro(body, final=True)
-        elif definer == r"\DeclareMathOperator":
-            body, at = argument(tokens, at)
-            macro = Macro([*tokenize(r"\operatorname{"), *body, *tokenize("}")])
-        elif definer == r"\DeclarePairedDelimiter":
-            left, at = argument(tokens, at)
-            right, at = argument(tokens, at)
-            macro = Macro(tokenize(rf"\left{spell(left)} #1\right{spell(right)}"), 1)
-        elif definer.endswith("def"):
-            first = at
-            while at < len(tokens) and tokens[at].text != "{":
-                at += 1
-            arity = sum(token.text == "#" for token in tokens[first:at])
-            body, at = argument(tokens, at)
-            macro = Macro(body, arity)
-        else:
-            count, at = option(tokens, at)
-            default, at = option(tokens, at)
-            body, at = argument(tokens, at)
-            macro = Macro(body, _digit(spell(count or ())), default)
-        provided = definer == r"\providecommand" and self.table.get(name) != _STANDARD.get(name)
-        if name.startswith("\\") and name not in _KEPT and not provided:
-            self.table[name] = macro
-        return at
+        defined, after = read_definition(tokens, at, self.table)
+        definer = tokens[at].text.lower()
+        for name, macro in defined.items():
+            # TeX allows a second \newcommand only in another branch: one that hides its argument.
+            yields = definer.startswith(r"\provide") or (
+                definer == r"\newcommand" and not macro.body
+            )
+            if name[:1] == "\\" and not (
+                _KEPT.fullmatch(name) or (yields and self.is_authors(name))
+            ):
+                self.table[name] = macro
+        history = (self.digest + spell(tokens[at:after])).encode(errors="surrogatepass")
+        self.digest = blake2b(history, digest_size=16).hexdigest()
+        return after
 
 
-def _skip(tokens: Sequence[Token], at: int, text: str) -> int:
-    return at + (at < len(tokens) and tokens[at].text == text)
+class Frozen:
+    """Macros as they are now, as the key of a cache."""
+
+    def __init__(self, macros: Macros) -> None:
+        self.macros, self._digest = macros, macros.digest
+
+    def __hash__(self) -> int:
+        return hash(self._digest)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Frozen) and self._digest == other._digest
 
 
-def _digit(text: str) -> int:
-    return int(text) if text in set("123456789") else 0
-
-
-def _replacement(call: Token, macro: Macro, pending: list[Token]) -> list[Token]:
-    """What a call stands for. Its arguments are taken off `pending`, and keep their places."""
-    arguments: list[Sequence[Token]] = []
-    end = call.end
-    if macro.arity and pending and pending[-1].text == "*":
-        pending.pop()
-    if macro.default is not None:
-        if pending and pending[-1].text == "[":
-            arguments.append(_take(pending, "[", "]")[1:-1])
-        else:
-            arguments.append([token._replace(start=call.start, end=end) for token in macro.default])
-    while len(arguments) < macro.arity and pending:
-        taken = _take(pending, "{", "}")
-        end = max(end, taken[-1].end)
-        arguments.append(taken[1:-1] if len(taken) > 1 else taken)
+def _filled(macro: Macro, call: Token, arguments: list[Argument]) -> list[Token]:
+    """The body with its arguments, which keep their places. All else has the place of the call."""
     body: list[Token] = []
     tokens = iter(macro.body)
     for token in tokens:
-        if token.text == "#":
-            number = _digit(next(tokens, token).text)
-            body.extend(arguments[number - 1] if 0 < number <= len(arguments) else ())
+        if token.text != "#":
+            space = token.space if body else 1
+            body.append(Token(token.text, call.start, call.end, space, token.note))
+        elif 0 < (number := digit(next(tokens, token).text)) <= len(arguments):
+            given = arguments[number - 1]
+            body.extend([call._replace(text=ABSENT)] if given is None else given)
             if len(body) > MAX_EXPANSION:
                 break
-        else:
-            body.append(Token(token.text, call.start, end, token.space if body else 1, token.note))
     return body
 
 
-def _take(pending: list[Token], opener: str, closer: str) -> list[Token]:
-    taken = [pending.pop()]
-    depth = int(taken[0].text == opener)
-    while depth and pending:
-        taken.append(pending.pop())
-        depth += (taken[-1].text == opener) - (taken[-1].text == closer)
-    return taken
-
-
 _STANDARD: dict[str, Macro] = {}
-Macros(_STANDARD).learn(_PACKAGES)
+Macros(_STANDARD).learn(COMMON)

@@ -15,13 +15,14 @@ _OPENERS = known.OPENERS | {"{", r"\begin"}
 _CLOSERS = known.CLOSERS | {"}", r"\end"}
 _BREAKS = known.words(r"\\ &")
 _BEFORE_STATEMENT = _BREAKS | known.VERBATIM | {"", ",", ":", ";", r"\quad", r"\{", r"\end"}
+_TAKING_NOTHING = _BEFORE_STATEMENT | {r"\begin", *known.RELATIONS}
 _MAX_UNWRAPPING = 8
 
 
 def rows(tokens: Sequence[Token]) -> list[list[Piece]]:
     """The rows of a formula, each as its top-level pieces."""
     found: list[list[Piece]] = [[]]
-    for piece in _pieces(_plain_signs(tokens), _MAX_UNWRAPPING):
+    for piece in _pieces(_signs_out_of_fonts(_plain_signs(tokens)), _MAX_UNWRAPPING):
         if piece[0].text == "\\\\":
             found.append([])
         else:
@@ -51,6 +52,34 @@ def _plain_signs(tokens: Sequence[Token]) -> Sequence[Token]:
             elif at < len(tokens) and tokens[at].text in ("^", "_"):
                 note, at = argument(tokens, at + 1)
                 token = token._replace(end=tokens[at - 1].end, note=_raw(note))
+        done.append(token)
+    return done
+
+
+def _signs_out_of_fonts(tokens: Sequence[Token]) -> Sequence[Token]:
+    r"""Write `\mathbf{Ax = b}` as `\mathbf{Ax} = \mathbf{b}`."""
+    done: list[Token] = []
+    opened: list[Token | None] = []  # for each open bracket, the font that it belongs to
+    for token in tokens:
+        text, before = token.text, [earlier.text for earlier in done[-2:]]
+        if text in known.RELATIONS and len(opened) == 1 and (font := opened[0]):
+            if before[-1] == "{":
+                del done[-2:]
+            else:
+                done.append(Token("}", done[-1].end, done[-1].end))
+            done += [token, *(Token(new, token.end, token.end) for new in (font.text, "{"))]
+            continue
+        is_after_font = bool(before) and before[-1] in known.FONTS and done[-1].note != "switch"
+        if text in known.RELATIONS and is_after_font:
+            done.pop()
+        elif text in known.OPENERS or text == "{":
+            is_font = text == "{" and is_after_font and before[0] not in ("^", "_")
+            opened.append(done[-1] if is_font else None)
+        elif (text in known.CLOSERS or text == "}") and opened:
+            font = opened.pop()
+            if font and before[-1] == "{" and done[-1].start == done[-1].end:
+                del done[-2:]
+                continue
         done.append(token)
     return done
 
@@ -113,7 +142,8 @@ def _layout(piece: Piece, before: str) -> Piece | None:
     opener, inside = piece[0], piece[1:-1]
     if opener.text == "{":
         taken = before in ("^", "_", "}", "]") or (before[:1] == "\\" and before[1:].isalpha())
-        return inside if not taken and _has_relation(inside) else None
+        is_free = not taken or before in _TAKING_NOTHING
+        return inside if is_free and _has_relation(inside) else None
     if opener.text == r"\{":
         return inside if piece[-1].text == r"\right." and not _is_operand(before) else None
     if opener.text != r"\begin":

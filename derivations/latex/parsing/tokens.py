@@ -18,8 +18,8 @@ class Token(NamedTuple):
     r"""A command or a character.
 
     `space` tells what came before it: nothing, white space, or a gap such as `\,`. `note` holds
-    the raw argument of `\text` or `\label`, an environment's name, or the side ("open", "close")
-    that a fence is known to be on.
+    the raw argument of `\text` or `\label`, an environment's name, the slides of a beamer command,
+    or the side ("open", "close") that a fence is known to be on.
     """
 
     text: str
@@ -37,7 +37,8 @@ _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵀᵗᵏʲˣ"
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₗₘₙₜₓₐ"
 _TOKEN = re.compile(
     rf"""(?P<blank>(?:[\s\u200b-\u200d\u2061-\u2063\ufeff]|(?<!\d)%[^\n]*)+)
-    |(?P<ascii>\\(?:operatorname|tag|[hv]space)\*|\\[A-Za-z]+|\\.|\.\.\.+|:=|=:|<=|>=
+    |(?P<overlaid>\\(?:(?:text)?color|alert|only|onslide|uncover|visible)<[^<>\n]*>)
+    |(?P<ascii>\\(?:operatorname|tag|[hv]space)\*|\\[A-Za-z@]+|\\.|\.\.\.+|:=|=:|<=|>=
         |[!-~](?![\u0300-\u036f\u20d7]))
     |(?P<raised>[{_RAISED}]+)|(?P<lowered>[{_LOWERED}]+)
     |(?P<prose>[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)
@@ -67,6 +68,9 @@ def tokenize(text: str) -> list[Token]:
         start, end = match.span()
         if kind == "ascii":
             tokens.append(Token(r"\dots" if found[:2] == ".." else found, start, end, space))
+        elif kind == "overlaid":
+            command, _, slides = found[:-1].partition("<")
+            tokens.append(Token(command, start, end, space, slides))
         elif kind == "prose":
             tokens.append(Token("prose", start, end, space, found))
         else:
