@@ -91,6 +91,9 @@ class Point:
             self._lengths[size] = length
         return self._lengths[size]
 
+    def has_fit_sizes(self) -> bool:
+        return all(self.admits(size, self.read(size, ())) for size in self.sizes)
+
     def domain(self, symbol: Symbol) -> Domain:
         return self.case.domains.of.get(symbol, _UNCONSTRAINED)
 

@@ -1,6 +1,6 @@
 """Which points to try, likeliest to decide first: the sizes, and the numbers to draw from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from itertools import count, cycle, islice, permutations, product
 from random import Random
@@ -21,7 +21,8 @@ Sizes: TypeAlias = tuple[int, ...]
 LARGEST_SIZE = 64
 
 POSITIVE = [fmpq(p, q) for q in (1, 2, 3, 5, 7) for p in range(1, 3 * q + 3) if p % q or q == 1]
-SIGNED = POSITIVE + [-x for x in POSITIVE]
+NEGATIVE = [-x for x in POSITIVE]
+SIGNED = POSITIVE + NEGATIVE
 FRACTIONS = [x for x in POSITIVE if x < 1]
 ABOVE_ONE = [x + 1 for x in POSITIVE]
 SMALL = [fmpq(k) for k in (-2, -1, 0, 1, 2, 3)]
@@ -35,6 +36,10 @@ def by_symbol(pools: Sequence[Sequence[fmpq]], chance: Random) -> Palette:
     """Each symbol draws from one of the pools."""
     chosen: dict[Symbol, Sequence[fmpq]] = {}
     return lambda symbol: chance.choice(chosen.setdefault(symbol, chance.choice(pools)))
+
+
+def with_value(palette: Palette, symbols: Set[Symbol], value: int) -> Palette:
+    return lambda symbol: fmpq(value) if symbol in symbols else palette(symbol)
 
 
 def corner(number: int, chance: Random) -> Palette:
@@ -159,6 +164,12 @@ class Sampler:
         least = (1,) * len(self.case.sizes)
         for pool in (CORNERS[:1], CORNERS[1:2], CORNERS[2:], SIGNED):
             yield self._placed(least, drawing(pool, self.chance))
+
+    def negative_bases(self, exponents: Set[Symbol]) -> Iterator[Point]:
+        """Odd and even `exponents`, with other values at which x, 1 − x or x − y is negative."""
+        least = (1,) * len(self.case.sizes)
+        for pool, power in product((NEGATIVE, ABOVE_ONE, SIGNED), (1, 2)):
+            yield self._placed(least, with_value(drawing(pool, self.chance), exponents, power))
 
     def special(self) -> Iterator[Point]:
         """Small and equal sizes, larger ones, zeros, ties, and numbers far from the origin."""

@@ -1,6 +1,7 @@
 """Look for a counterexample, and for a witness: a point at which the claim says something."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum
 from itertools import chain, combinations, islice
@@ -91,6 +92,8 @@ def search(
     with ctx.workprec(PRECISION):
         for case in cases(statement, facts):
             found.append(_search(case, own, effort))
+            if not found[-1].counterexample and effort is not Effort.GLANCE:
+                found += _with_whole_exponents(case, own)
             if found[-1].counterexample:
                 break
     budget.left -= start - max(own.left, 0)
@@ -104,7 +107,7 @@ def _search(case: Case, budget: Budget, effort: Effort) -> Search:
             generic = sampler.is_generic(point)
             try:
                 budget.spend(20)
-                if not all(point.admits(size, point.read(size, ())) for size in point.sizes):
+                if not point.has_fit_sizes():
                     continue
                 judged = judge(point, allow_zero=turn % 3 == 2, reorder=turn % 4 == 3)
             except Unfit:
@@ -132,6 +135,28 @@ def _search(case: Case, budget: Budget, effort: Effort) -> Search:
     if record.failures and (term := record.failures[0].term):
         return Search(obstacle=f"no point was found at which {to_text(term)} exists")
     return Search(obstacle="no point was found that satisfies the hypotheses", is_vacuous=True)
+
+
+def _with_whole_exponents(case: Case, budget: Budget) -> list[Search]:
+    """A counterexample with a negative base, if the exponents that may be integers are."""
+    exponents: set[Symbol] = set()
+    for node in case.nodes:
+        if isinstance(node, t.Pow) and not t.is_integer(node.exponent, case.integers):
+            symbols = free(node.exponent) - case.integers
+            if free(node.base) and t.is_integer(node.exponent, case.integers | symbols):
+                exponents |= symbols
+    varied = {t.root(node.wrt).symbol for node in case.nodes if isinstance(node, t.Derivative)}
+    if not (exponents := (exponents & case.symbols) - varied):
+        return []
+    whole = (t.Var(s.name, s.shape, (t.ONE,) * s.arity) for s in sorted(exponents, key=str))
+    facts = [*case.facts, *(t.Is(var, "integer") for var in whole)]
+    sampler = Sampler(Case(case.conclusion, case.premises, facts, case.direction), budget)
+    with suppress(OutOfBudget, Unsupported):
+        for point in sampler.negative_bases(exponents):
+            with suppress(Undefined):
+                if point.has_fit_sizes() and (judged := judge(point)).truth is False:
+                    return [Search(Counterexample(judged), witnessed=True)]
+    return []
 
 
 def _points(sampler: Sampler, record: _Record, effort: Effort) -> Iterator[Point]:

@@ -100,7 +100,7 @@ from derivations.terms.symbols import (
     size_symbols,
 )
 from derivations.terms.tree import Node, Prop, Term, walk
-from derivations.terms.unfolding import unfold, unfold_all, used_definitions
+from derivations.terms.unfolding import instance, unfold, unfold_all, used_definitions
 
 __all__ = [
     "FUNCTIONS",
@@ -184,6 +184,7 @@ __all__ = [
     "expanded",
     "free",
     "fresh",
+    "instance",
     "integer_symbols",
     "is_integer",
     "length",

@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
 
 from derivations.terms.nodes import Provided, Var
 from derivations.terms.statements import And
@@ -21,9 +21,11 @@ N = TypeVar("N", bound=Node)
 class Defined(Node):
     """The base, beside `Term`, `Binder` or `Prop`, of a node that is defined by other nodes."""
 
+    is_positive: ClassVar[bool] = False  # by its nature, so that no condition need say so
+
     def expansion(self) -> Node:
         """What the node stands for. It may hold other defined nodes. Its children have no
-        definitions left in them. A node that no engine can judge raises `Unsupported`."""
+        definitions left in them. One that `verdicts` settles before the engines is itself."""
         raise NotImplementedError
 
     def domain(self) -> tuple[Prop, ...]:
@@ -52,7 +54,7 @@ def has_defined(node: Node) -> bool:
 @remembered
 def _expanded(node: Any) -> Node:
     node = node.map(_expanded)
-    if not isinstance(node, Defined):
+    if not isinstance(node, Defined) or (meaning := node.expansion()) is node:
         return cast(Node, node)
-    body, domain = _expanded(node.expansion()), tuple(map(expanded, node.domain()))
+    body, domain = _expanded(meaning), tuple(map(expanded, node.domain()))
     return Provided(body, And(domain)) if domain and isinstance(body, Term) else body

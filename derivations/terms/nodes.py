@@ -142,6 +142,7 @@ class Pow(Term):
 
     With an exponent that `is_integer`, any base will do (0^0 = 1), though a negative exponent needs
     an invertible one. Any other exponent needs a base > 0, or a base of 0 and an exponent > 0.
+    Its symbols may still be integers, so the refuter also tries those, with negative bases.
     """
 
     base: Term

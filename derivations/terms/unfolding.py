@@ -182,13 +182,18 @@ class _Unfolder:
         if definition in self.open:
             raise Unsupported(f"{use.name} is defined in terms of itself")
         self.open.append(definition)
-        body = self.expand(definition, held).body
+        value = instance(self.expand(definition, held), use)
         self.open.pop()
-        value = _applied(body, {want: got for want, got in pairs if isinstance(want, Var)})  # type: ignore[misc]
         if not fixed:
             return value
         condition = And(tuple(equation(got, want) for want, got in fixed))  # type: ignore[arg-type]
         return Cases(((value, condition),), self._instance(use, earlier, held))
+
+
+def instance(definition: Definition, use: Var | Call) -> Term:
+    """The body of a definition at the arguments or indices of one use. Others stay folded."""
+    pairs = zip(definition.parameters, use.children, strict=True)
+    return _applied(definition.body, {want: got for want, got in pairs if isinstance(want, Var)})  # type: ignore[misc]
 
 
 def _applied(body: Term, arguments: dict[Var, Term]) -> Term:

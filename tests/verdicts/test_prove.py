@@ -61,7 +61,7 @@ def test_printed_decimals(claim, verdict):
     [
         (r"\frac{a}{a} = 1", [], ("a ≠ 0",)),
         (r"\frac{a}{a} = 1", ["a > 0"], ()),
-        (r"\log(ab) = \log a + \log b", [], ("a b > 0", "a > 0", "b > 0")),
+        (r"\log(ab) = \log a + \log b", [], ("a > 0", "b > 0")),
         (r"\frac{1}{n} \sum_{i=1}^n c = c", [], ()),
         (r"X^T X w = X^T y \Rightarrow w = (X^T X)^{-1} X^T y", DESIGN, ("Xᵀ X is invertible",)),
     ],
