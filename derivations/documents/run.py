@@ -2,13 +2,14 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 from derivations.documents.finding import Finding, Report
 from derivations.documents.formats import FORMATS, Refused, read
-from derivations.documents.formats.files import MAX_NOTEBOOK_BYTES, decode, project_root, real
+from derivations.documents.formats.files import MAX_FILE_BYTES, decode, project_root, real
 from derivations.documents.formats.folders import walk
 from derivations.documents.formats.settings import Settings, find_settings
 from derivations.documents.marks import apply_marks
@@ -51,7 +52,7 @@ def check(
     outcomes = _judge_all(documents, jobs)
     if progress and sys.stderr.isatty():
         outcomes = _with_bar(outcomes, len(documents))
-    findings: dict[Place, Finding] = {}
+    findings: dict[tuple[Place, int], Finding] = {}
     for index, outcome in sorted(outcomes, key=lambda pair: pair[0]):
         problems += documents[index].problems
         if isinstance(outcome, Problem):
@@ -60,12 +61,14 @@ def check(
         marked, stale = apply_marks(outcome, documents[index].marks)
         problems += stale
         left_out = {path for path in {f.place.path for f in marked} if reading.excludes(Path(path))}
+        turns: Counter[object] = Counter()  # The steps that one macro writes share its place.
         for finding in marked:  # A file that is included twice is reported once.
+            turns[spot := (finding.formula, finding.place)] += 1
             if finding.place.path not in left_out:
-                findings.setdefault(finding.place, finding)
+                findings.setdefault((finding.place, turns[spot]), finding)
     files = {real(Path(document.path)) for document in documents}
     files.update(path for document in documents for path in document.included)
-    inputs = tuple(sorted(files | reading.seen))
+    inputs = tuple(sorted(files.union(reading.seen, *(document.inputs for document in documents))))
     return Report(tuple(findings.values()), tuple(dict.fromkeys(problems)), len(files), inputs)
 
 
@@ -97,9 +100,8 @@ class _Reading:
             self.problems.append(Problem(str(path), "skipped: [tool.derivations] excludes it"))
             return
         settings = self._settings(path)
-        self.seen.update(settings.inputs if settings else ())
         try:
-            text = decode(sys.stdin.buffer, MAX_NOTEBOOK_BYTES) if from_stdin else None
+            text = decode(sys.stdin.buffer, MAX_FILE_BYTES) if from_stdin else None
             self.documents.append(read(path, text, self.root, settings))
         except Refused as error:
             self.problems.append(Problem(str(path), str(error), refused=True))

@@ -140,10 +140,17 @@ class Problem:
 
 @dataclass(frozen=True)
 class Document:
-    """One file with all that it includes. The judge reads `items`; `run` applies the `marks`."""
+    """One file with all that it includes. The judge reads `items`; `run` applies the `marks`.
+
+    `inputs` are the other files that its macros came from. `page` is all of it as a report shows
+    it: its formulas, and between them the author's text in the `markup` of its format.
+    """
 
     path: str
     items: tuple[Item, ...]
     marks: tuple[Mark, ...] = ()
     problems: tuple[Problem, ...] = ()
     included: tuple[Path, ...] = ()
+    inputs: tuple[Path, ...] = ()
+    page: tuple[str | Formula, ...] = field(default=(), repr=False)
+    markup: str = "markdown"

@@ -6,11 +6,12 @@ is skipped alone, which puts the pairs after it back in step.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 ENVIRONMENTS = (
     "equation|align|alignat|flalign|xalignat|gather|multline|eqnarray|IEEEeqnarray|displaymath"
-    "|math|dmath"
+    "|math|dmath|empheq|subeqnarray"
 )
 # These belong inside maths, but MathJax also typesets them bare.
 _INNER_ENVIRONMENTS = "aligned|gathered|split|array|cases|[pbBvV]?matrix"
@@ -18,29 +19,45 @@ OPENER = (
     rf"(?P<maths>\$\$?|\\[(\[]|\\begin\s?\{{(?P<environment>(?:{ENVIRONMENTS})\*?)\}}"
     rf"|\\begin\{{(?P<inner>{_INNER_ENVIRONMENTS})\}})"
 )
+RELATION = re.compile(r"[=<>≤≥≈＝]|\\(?:[lgn]eq?|[lg]eqslant|approx|equiv|succ|succeq)(?![a-z])")
+# Code whose value knitr or Quarto will put in its place.
+COMPUTED = re.compile(r"`(?:r|\{\w+\}) [^`\n]*`")
 _CLOSERS = {"$$": "$$", "$": "$", "$`": "`$", r"\(": r"\)", r"\[": r"\]"}
 _CLOSERS |= {"\\" + opener: "\\" + _CLOSERS[opener] for opener in (r"\(", r"\[")}
 _PARAGRAPH_END = r"\n[ \t>]*\n"
 
 _TEXT_GROUP = r"\\(?:text[a-z]*|[mh]box|tag|intertext)\s*\{(?:[^{}]|\{[^{}]*+\})*+\}"
-_UP_TO_DOLLAR = re.compile(rf"(?:{_TEXT_GROUP}|\\.|[^$\\])*+(?=\$)", re.DOTALL)
-_NOT_WORDS = re.compile(rf"{_TEXT_GROUP}|\\[a-zA-Z]+|\{{[^{{}}]*+\}}|%[^\n]*")
+_UP_TO_DOLLAR = re.compile(rf"(?:{COMPUTED.pattern}|{_TEXT_GROUP}|\\.|[^$\\])*+(?=\$)", re.DOTALL)
+_NOT_WORDS = re.compile(rf"{COMPUTED.pattern}|{_TEXT_GROUP}|\\[a-zA-Z]+|\{{[^{{}}]*+\}}|%[^\n]*")
 _WORD = re.compile(
     r"[\u4e00-\u9fff]|[A-Za-z]{3} +[A-Za-z]{3,} +[A-Za-z]{2}|\b(?:the|and|or|is|are|of|to|in|for"
     r"|we|so|then|that|with|each|per|but|it|not|from|gives|where)\b"
 )
 _SIGN = re.compile(r"[\\^_={<>≤≥≈＝]")
+_SET_UP = re.compile(r"\s*(?:\[(?:[^\[\]{}]|\{[^{}]*\})*+\])?")
+_COLUMNS = re.compile(_SET_UP.pattern + r"\s*\{[^{}]*\}")
+_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+# A sign between two inline formulas joins them, if no words around them may belong to a side.
+_BETWEEN = re.compile(r"[ ~]*([=≈≤≥<>+−×·])[ ~]*\$(?!\$)")
+_BEFORE_SIDE = re.compile(
+    r"(?:\A|\n\n|[.:：，。]|[a-z],|\b(?:is|[sS]o|[tT]h(?:en|us|at|erefore)|[hH]ence|gets?|gives|have))\s*\Z"
+)
+_AFTER_SIDE = re.compile(r"[.,;，。](?!\d)|[ \t]*(?:\n\n|\n?\Z)")
 
 
 @dataclass(frozen=True)
 class Span:
-    """The maths is `text[start:stop]`, and its closing delimiter ends at `end`."""
+    """The maths is `text[start:stop]`, and its closing delimiter ends at `end`.
+
+    If it `is_joined`, it is several formulas with signs between them, and holds their dollars.
+    """
 
     start: int
     stop: int
     end: int
     display: bool
     environment: str | None = None
+    is_joined: bool = False
 
 
 class Delimiters:
@@ -64,6 +81,38 @@ class Delimiters:
 
     def in_paragraph(self, start: int, stop: int) -> bool:
         return not self.before(_PARAGRAPH_END, start, stop)
+
+    def group_end(self, start: int) -> int:
+        """Just past the brace that closes the one at `start`, or else the end of its paragraph."""
+        if start in self._groups:
+            return self._groups[start]
+        paragraph_end = self.next(_PARAGRAPH_END, start)
+        return paragraph_end.start() if paragraph_end else len(self.text)
+
+    @cached_property
+    def _groups(self) -> dict[int, int]:
+        opened, ends = [], {}
+        for brace in _BRACE.finditer(self.text):
+            if brace[0] == "{":
+                opened.append(brace.start())
+            elif brace[0] == "}" and opened:
+                ends[opened.pop()] = brace.end()
+        return ends
+
+    def joined(self, opener: int, span: Span) -> Span:
+        """`$a$ = $b$` as one formula, where `span` is that of `a`. Other spans stay as they are."""
+        last, signs = span, ""
+        if self.text[opener : span.start] != "$" or not _BETWEEN.match(self.text, span.end):
+            return span
+        if not _BEFORE_SIDE.search(self.text, max(opener - 20, 0), opener):
+            return span
+        while (sign := _BETWEEN.match(self.text, last.end)) and len(signs) < 50:
+            if not (following := self._close_dollar(sign.end())):
+                return span
+            last, signs = following, signs + sign[1]
+        if RELATION.search(signs) and _AFTER_SIDE.match(self.text, last.end):
+            return replace(last, start=span.start, is_joined=True)
+        return span
 
     def close(self, opener: re.Match[str]) -> Span | None:
         """The maths that `opener` begins, if it is closed."""
@@ -92,9 +141,10 @@ class Delimiters:
             return None
         if opener["inner"]:
             return Span(opener.start(), closer.end(), closer.end(), True)
-        # The number of columns, or their layout, is no part of the maths.
-        if name.startswith(("alignat", "xalignat", "IEEE")):
-            layout = re.compile(r"\s*\{[^{}]*\}").match(self.text, start, closer.start())
+        # Options, and the number or the layout of columns, are no part of the maths.
+        if name.startswith(("alignat", "xalignat", "IEEE", "empheq", "dmath")):
+            pattern = _SET_UP if name.startswith("dmath") else _COLUMNS
+            layout = pattern.match(self.text, start, closer.start())
             start = layout.end() if layout else start
         return Span(start, closer.start(), closer.end(), name != "math", name)
 

@@ -13,6 +13,7 @@ _DOUBLED_COMMAND = re.compile(r"\\\\[a-zA-Z]{3}")
 _DOUBLED_SYMBOL = re.compile(r"(?<!\\)\\\\([{}|,;!])")
 _NO_ROW_END = re.compile(r"\\\\[},;]|\\\\\|[_^]|\\left\\\\")
 _DOUBLED_ROW_END = re.compile(r"(?<!\\)\\{4}(?!\\)")
+_BARS = re.compile(r"\\\|\\\|")
 _ENTITY = re.compile(r"&(?:lt|gt|amp);")
 
 
@@ -28,5 +29,7 @@ def unescape(maths: str, doubled: bool = False) -> str:
         maths = _DOUBLED_ROW_END.sub(r"\\\\  ", maths)
         if _NO_ROW_END.search(maths) and r"\begin" not in maths:
             maths = _DOUBLED_SYMBOL.sub(r" \\\1", maths)
+    if r"\|" not in _BARS.sub("", maths):  # Each bar of a norm is escaped, as in a table.
+        maths = _BARS.sub(r"\\|  ", maths)
     maths = _PUNCTUATION.sub(lambda match: match[1] or " ", maths)
     return _ENTITY.sub(lambda match: html.unescape(match[0]).ljust(len(match[0])), maths)

@@ -1,6 +1,7 @@
 """Bytes into text, and the rule that a document may name no file outside its project."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -10,7 +11,8 @@ import chardet
 from derivations.terms import DerivationsError
 
 MAX_TEXT_BYTES = 2 * 2**20
-MAX_NOTEBOOK_BYTES = 64 * 2**20
+MAX_FILE_BYTES = 64 * 2**20
+IMAGE = re.compile(r"data:[\w/+.-]{1,40};base64,[\w+/=]*+", re.ASCII)
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030", "cp1252"]
 
 
@@ -19,7 +21,8 @@ class Refused(DerivationsError):
 
 
 def load(path: Path) -> str:
-    limit = MAX_NOTEBOOK_BYTES if path.suffix.lower() == ".ipynb" else MAX_TEXT_BYTES
+    """Markdown and notebooks may be large, for the images in them."""
+    limit = MAX_FILE_BYTES if path.suffix.lower() in (".ipynb", ".md") else MAX_TEXT_BYTES
     try:
         with path.open("rb") as file:
             return decode(file, limit)
@@ -32,14 +35,35 @@ def refuse_past(limit: int, size: int, subject: str = "it") -> None:
         raise Refused(f"{subject} is larger than the limit of {limit // 2**20} MiB")
 
 
+def size_of(text: str) -> int:
+    return len(text) - sum(image.end() - image.start() for image in IMAGE.finditer(text))
+
+
 def decode(file: BinaryIO, limit: int) -> str:
     data = file.read(limit + 1)
     refuse_past(limit, len(data))
-    encoding = chardet.detect(data, max_bytes=limit, include_encodings=_ENCODINGS)["encoding"]
+    return unix_lines(decoded(data)[0])
+
+
+def decoded(data: bytes) -> tuple[str, str]:
+    """The text, with its line ends as they are, and its encoding."""
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)[
+        "encoding"
+    ]
     with suppress(UnicodeError):
         if encoding and "\0" not in (text := data.decode(encoding)):
-            return unix_lines(text)
+            if not encoding.lower().startswith("utf"):  # Some pairs of GBK are UTF-8 by chance.
+                _refuse_mixture(data.decode("utf-8", "replace"), 3 if "18030" in encoding else 1)
+            return text, encoding
     raise Refused("it is binary, or in an unknown encoding: save it as UTF-8 text")
+
+
+def _refuse_mixture(as_utf8: str, odds: int) -> None:
+    """In a file that is UTF-8 but for a stray byte, β would become Î² and raise a false alarm."""
+    stray = as_utf8.count("\ufffd")
+    if stray and len(re.findall(r"[^\0-\x7f\ufffd]", as_utf8)) >= odds * stray:
+        line = as_utf8.count("\n", 0, as_utf8.index("\ufffd")) + 1
+        raise Refused(f"it is UTF-8, but line {line} has a byte of another encoding: retype it")
 
 
 def unix_lines(text: str) -> str:

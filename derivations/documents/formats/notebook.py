@@ -1,14 +1,22 @@
 """Jupyter notebooks: the Markdown cells, read as one document."""
 
 import json
+import re
+from contextlib import suppress
 
-from derivations.documents.formats.files import MAX_TEXT_BYTES, Refused, refuse_past, unix_lines
-from derivations.documents.formats.markdown import read_markdown
-from derivations.documents.formats.stream import Stream
+from derivations.documents.formats.configuration import of_yaml
+from derivations.documents.formats.files import (
+    MAX_TEXT_BYTES,
+    Refused,
+    refuse_past,
+    size_of,
+    unix_lines,
+)
+from derivations.documents.formats.markdown import MarkdownReader
 from derivations.documents.source import Source
 
 
-def read_notebook(source: Source, stream: Stream) -> None:
+def read_notebook(source: Source, reader: MarkdownReader) -> None:
     size = 0
     for number, cell in enumerate(_cells(source.text), 1):
         match cell:
@@ -16,14 +24,22 @@ def read_notebook(source: Source, stream: Stream) -> None:
                 isinstance(line, str) for line in lines
             ):
                 text = unix_lines("".join(lines))
+            case {"cell_type": "raw", "source": str() | list() as lines}:
+                raw = "".join(line for line in lines if isinstance(line, str))[:MAX_TEXT_BYTES]
+                if front := re.match(r"(?s)---\n(.*?)\n---", raw):  # as Quarto has it
+                    raw = ""
+                    with suppress(Refused):
+                        raw = of_yaml(front[1])
+                reader.learn(raw.replace("$", " "))
+                continue
             case {"cell_type": str(kind)} if kind != "markdown":
                 continue
             case _:
                 raise Refused(f"it is not a valid notebook: cell {number} has no type or no text")
-        size += len(text)
+        size += size_of(text)
         refuse_past(MAX_TEXT_BYTES, size, "its Markdown")
-        read_markdown(Source(source.path, text, number), stream)
-        stream.prose("\n\n")
+        reader.read(Source(source.path, text, number))
+        reader.stream.prose("\n\n")
 
 
 def _cells(text: str) -> list[object]:

@@ -17,13 +17,13 @@ KEYS = ("exclude", "macros", "given")
 
 @dataclass(frozen=True)
 class Settings:
-    """`macros` is the text of the macro files."""
+    """`macros` are the macro files, which lie under `root`."""
 
     path: Path
     exclude: GitIgnoreSpec
-    macros: str
+    macros: tuple[Path, ...]
     given: tuple[str, ...]
-    inputs: tuple[Path, ...]
+    root: Path
 
     def excludes(self, path: Path) -> bool:
         return self.exclude.match_file(os.path.relpath(path, self.path.parent))
@@ -61,5 +61,4 @@ def _read(path: Path, root: Path) -> Settings | None:
         if not (file.is_relative_to(root) and os.path.isfile(file)):
             raise Refused(f"the macro file {name} is missing, or is outside the project")
     exclude = GitIgnoreSpec.from_lines(table.get("exclude", []))
-    macros = "\n".join(map(load, files.values()))
-    return Settings(path, exclude, macros, tuple(table.get("given", [])), (path, *files.values()))
+    return Settings(path, exclude, tuple(files.values()), tuple(table.get("given", [])), root)

@@ -1,62 +1,57 @@
-"""LaTeX files: maths, sections, macros and includes. No TeX is run.
+"""LaTeX files, with or without knitr's chunks: maths, sections, macros and includes.
 
-Comments and verbatim text are blanked first, so that nothing in them can close a formula.
+No TeX is run.
 """
 
 import os
 import re
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from derivations.documents.formats.delimiters import ENVIRONMENTS, OPENER, Delimiters, Span
-from derivations.documents.formats.files import MAX_TEXT_BYTES, Refused, load, real, refuse_past
-from derivations.documents.formats.stream import Stream, blank
+from derivations.documents.formats import tex_calls
+from derivations.documents.formats.configuration import preamble_of
+from derivations.documents.formats.delimiters import OPENER, RELATION, Delimiters, Span
+from derivations.documents.formats.includes import Includes, NotIncluded
+from derivations.documents.formats.stream import STATEMENTS, Stream
+from derivations.documents.formats.tex_calls import Role
+from derivations.documents.formats.tex_hidden import visible
 from derivations.documents.source import Source
+from derivations.latex import LatexError, Macros
 from derivations.latex.parsing.definers import DEFINER
 
-MAX_INCLUDES = 1_000
-MAX_INCLUDE_DEPTH = 30
-MAX_INCLUDED_TEXT = 4 * MAX_TEXT_BYTES
-
 _LEVELS = {"part": 1, "chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4}
-_VERBATIM = r"[vV]erbatim\*?|lstlisting|minted|comment|alltt|tikzpicture|filecontents\*?|Sinput"
-_HIDDEN = re.compile(
-    r"(?P<comment>%[^\n]*)"
-    rf"|\\begin\{{(?P<environment>{_VERBATIM})\}}"
-    r"|\\(?:verb\*?|lstinline)(?P<bar>[^a-zA-Z\s{\[])[^\n]{0,500}?(?P=bar)"
-    r"|\\(?:url|href|lstinline)\{[^{}\n]*\}"
-    r"|(?P<off>\\iffalse\b)|(?P<kept>\\let\s*\\\w+\s*=?\s*\\iffalse|\\.)"
-)
-_CONDITIONAL = re.compile(r"%[^\n]*|\\(if(?!f\b|thenelse)[a-zA-Z@]*|fi\b|else\b)|\\.")
 _ARGUMENT = r"\{(?P<%s>(?:[^{}]|\{[^{}]*+\})*+)\}"
+_INPUT = r"\\(?:input|include|subfile)(?:\s*\{(?P<file>[^{}]*)\}| +(?P<word>[^\s{}%\\]+))"
 _TOKEN = re.compile(
     "|".join(
         [
             OPENER,
             r"(?P<comment>%)",
-            rf"(?P<definition>{DEFINER.pattern}|\\(?:re)?newenvironment)",
-            r"\\(?:input|include|subfile)(?:\s*\{(?P<file>[^{}]*)\}| +(?P<word>[^\s{}%\\]+))",
-            r"\\(?:sub)?import\{(?P<folder>[^{}]*)\}\{(?P<imported>[^{}]*)\}",
-            r"\\(?:usepackage|RequirePackage)(?:\[[^\[\]]*\])?\{(?P<packages>[^{}]*)\}",
+            rf"(?P<definition>{DEFINER.pattern})",
+            _INPUT,
+            r"\\(?:sub)?(?:import|inputfrom|includefrom)\*?"
+            r"\{(?P<folder>[^{}]*)\}\{(?P<imported>[^{}]*)\}",
+            r"\\(?:usepackage|RequirePackage)\s*(?:\[[^\[\]]*\])?\s*\{(?P<packages>[^{}]*)\}",
+            r"\\(?:documentclass|LoadClass)\s*(?:\[[^\[\]]*\])?\s*\{(?P<class>[^{}]*)\}",
             r"\\IfFileExists\{(?P<optional>[^{}]*)\}",
+            r"\\newtheorem\*?\{(?P<theorem>[^{}]*)\}(?:\[\w*\])?\{(?P<called>[^{}]*)\}",
             rf"\\(?P<level>{'|'.join(_LEVELS)})\*?(?:\[[^\[\]]*\])?(?={_ARGUMENT % 'title'})",
-            rf"\\begin\{{(?P<slide>[a-z]*frame[a-z]?)\}}(?:\[[^\[\]]*\])?(?={_ARGUMENT % 'name'})?",
-            r"(?P<last>\\end\{document\})",
+            r"(?P<last>\\end\{document\}|^[ \t]*\\endinput\b)",
+            r"(?P<ensured>\\ensuremath\s*(?=\{))",
+            r"(?P<begin>\\begin\{[^{}]*\}|\\begingroup\b|(?<![^\s$])\{)",
+            r"(?P<end>\\end\{[^{}]*\}|\\endgroup\b)",
             r"\\(?:[a-zA-Z]+|.)",
         ]
-    )
+    ),
+    re.MULTILINE,
 )
-_NAME = re.compile(r"\*?[\s%]*(?:\\(?:[a-zA-Z@]+|.)|\{[^{}]*\})")
-_PARAMETERS = re.compile(
-    r"(?:\s*\[(?:[^\[\]{}]|\{[^{}]*\})*+\]|[^{}\\\n]*#\d[^{}\\\n#]*)*+[\s%]*=?\s*"
-)
-_ALIAS = re.compile(  # \newcommand{\be}{\begin{equation}}
-    rf"\*?\{{?(?P<name>\\[a-zA-Z]+)\}}?\s*\{{\s*\\(?P<side>begin|end)"
-    rf"\{{(?P<environment>(?:{ENVIRONMENTS})\*?)\}}\s*\}}"
-)
-_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+_SLIDE = re.compile(rf"(?:<[^<>]*>)?(?:\[[^\[\]]*\])?(?={_ARGUMENT % 'name'})?")
+_AFTER_COMMAND = re.compile(r"(?:\\[a-zA-Z@]+|[}\]])[\s%]*\Z")
 _PROSE = [
     (re.compile(r"\\(?:eq|c|C|auto)?ref\{([^{}]*)\}"), "\0\\1\1"),
-    (re.compile(r"\\(?:item|par)\b|\\(?:begin|end)\{[^{}]*\}"), "\n\n"),
+    (re.compile(r"\\item\b *"), "\n\n- "),
+    (re.compile(r"\\par\b|\\(?:begin|end)\{[^{}]*\}"), "\n\n"),
     (re.compile(r"\\(?:label|cite[a-z]*|[vh]space\*?|(?:text)?color|index)\{[^{}]*\}"), ""),
     (re.compile(r"\\[a-zA-Z]+\*?|[{}]"), ""),
     (re.compile(r"~|\\[\\ ,;]"), " "),
@@ -64,166 +59,267 @@ _PROSE = [
 ]
 
 
-def definition_end(text: str, start: int) -> int:
-    """Where a macro's definition ends, given where its defining command does."""
-    name = _NAME.match(text, start)
-    parameters = name and _PARAMETERS.match(text, name.end())
-    if not parameters:
-        return start
-    if text.startswith("{", parameters.end()):
-        return _group_end(text, parameters.end())
-    body = _NAME.match(text, parameters.end())
-    return body.end() if body else parameters.end()
-
-
-def _group_end(text: str, start: int) -> int:
-    """A group that is never closed ends with its paragraph."""
-    depth, stop = 0, text.find("\n\n", start)
-    stop = len(text) if stop < 0 else stop
-    for brace in _BRACE.finditer(text, start, stop):
-        depth += {"{": 1, "}": -1}.get(brace[0], 0)
-        if not depth:
-            return brace.end()
-    return stop
-
-
-def _visible(text: str) -> str:
-    """`text` with all that TeX would not typeset blanked, but for the `%` of each comment."""
-    parts, at, delimiters = [], 0, Delimiters(text)
-    while match := _HIDDEN.search(text, at):
-        end = match.end()
-        if name := match["environment"]:
-            closer = delimiters.next(rf"\\end\{{{re.escape(name)}\}}", end)
-            end = closer.end() if closer else len(text)
-        elif match["off"]:
-            end = _branch_end(text, end)
-        hidden = text[match.start() : end]
-        if match["comment"]:
-            hidden = "%" + blank(hidden[1:])
-        elif not match["kept"]:
-            hidden = blank(hidden)
-        parts += [text[at : match.start()], hidden]
-        at = end
-    return "".join(parts) + text[at:]
-
-
-def _branch_end(text: str, start: int) -> int:
-    depth = 1
-    for match in _CONDITIONAL.finditer(text, start):
-        if word := match[1]:
-            depth += {"fi": -1, "else": -(depth == 1)}.get(word, 1)
-            if not depth:
-                return match.end()
-    return len(text)
-
-
-def _tidy(prose: str) -> str:
+def tidy(prose: str) -> str:
     for pattern, replacement in _PROSE:
         prose = pattern.sub(replacement, prose)
     return prose
 
 
 class TexReader:
-    """Reads one main file and, in their places, the files that it includes from under `root`."""
+    """Reads one main file and, in their places, the files that it includes.
 
-    def __init__(self, stream: Stream, main: Path, root: Path) -> None:
-        self.stream, self.main, self.root = stream, main, root
-        self.included: list[Path] = []
-        self._open: list[Path] = []
-        self._optional: set[str] = set()
-        self._aliases: dict[str, dict[str, str]] = {"begin": {}, "end": {}}
-        self._size = 0
-        stream.tidy = _tidy
+    `macros_at` holds the macros that were in force where each of those began.
+    """
 
-    def read(self, source: Source, path: Path) -> None:
-        self._open.append(real(path))
-        text = _visible(source.text)
-        delimiters, at = Delimiters(text), 0
-        while (token := _TOKEN.search(text, at)) and not token["last"]:
-            self.stream.prose(text[at : token.start()])
-            at = self._token(token, source, delimiters)
-        self.stream.prose(text[at : token.start() if token else None])
-        self._open.pop()
+    def __init__(self, stream: Stream, includes: Includes, folders: tuple[Path, ...] = ()) -> None:
+        self.stream, self.includes, self.folders = stream, includes, folders
+        self.macros_at: dict[Path, Macros] = {}
+        self.optional: set[str] = set()
+        self.theorems: dict[str, str] = {}
+        self.groups: list[str] = []
+        self._roles: dict[tuple[str, str], Role] = {}
+        self._closers: dict[tuple[str, str], dict[str, bool]] = {}
 
-    def _token(self, token: re.Match[str], source: Source, delimiters: Delimiters) -> int:
+    def read(self, source: Source) -> None:
+        _Scan(self, source).run()
+
+    def learn(self, source: Source) -> None:
+        """Take the macros of a preamble or a package, and nothing else."""
+        with self.stream.muted():
+            self.read(source)
+
+    def include(self, name: str, suffix: str = ".tex", folder: Path | None = None) -> None:
+        outer = self.folders
+        folders = (folder, *outer) if folder else outer
+        path = self.includes.find(name, folders, suffix)
+        if suffix != ".tex" and path.suffix != suffix:
+            raise NotIncluded("no such file")
+        if path.suffix in (".sty", ".cls") and path in self.includes.read:
+            return
+        with self.includes.reading(path) as source:
+            self.macros_at.setdefault(path, self.stream.macros)
+            self.folders = folders
+            if path.suffix in (".sty", ".cls", ".html", ".js"):
+                self.learn(replace(source, text=preamble_of(path, source.text)))
+            else:
+                self.read(source)
+            self.folders = outer
+
+    def role(self, name: str) -> Role:
+        key = name, self.stream.macros.digest
+        if key not in self._roles:
+            self._roles[key] = tex_calls.role_of(name, self.stream.macros)
+        return self._roles[key]
+
+    def closers(self, closer: str) -> dict[str, bool]:
+        key = closer, self.stream.macros.digest
+        if key not in self._closers:
+            self._closers[key] = tex_calls.closers(closer, self.stream.macros)
+        return self._closers[key]
+
+
+class _Scan:
+    """One pass over one file."""
+
+    def __init__(self, reader: TexReader, source: Source) -> None:
+        self.reader, self.stream, self.source = reader, reader.stream, source
+        self.text, unclosed = visible(source.text)
+        self.delimiters = Delimiters(self.text)
+        self.brace_ends: list[int] = []
+        if unclosed is not None:
+            self.stream.problem(
+                source, unclosed, r"\iffalse has no \fi, so what follows is checked"
+            )
+
+    def run(self, at: int = 0, stop: int | None = None) -> None:
+        stop = len(self.text) if stop is None else stop
+        while (token := _TOKEN.search(self.text, at, stop)) and not token["last"]:
+            self._words(at, token.start())
+            while self.brace_ends and self.brace_ends[-1] <= token.start():
+                self._leave(f"{{{self.brace_ends.pop()}")
+            at = self._token(token)
+        self._words(at, token.start() if token else stop)
+
+    def _words(self, start: int, stop: int) -> None:
+        self.stream.prose(self.text[start:stop])
+        self.stream.watch(self.source, self.text, start, stop)
+
+    def _token(self, token: re.Match[str]) -> int:
         """Take in what `token` begins, and return where the scan goes on."""
-        stream, text = self.stream, delimiters.text
+        stream, reader, text = self.stream, self.reader, self.text
         match token.lastgroup:
             case "maths":
-                return self._maths(token, delimiters.close(token), source, delimiters)
-            case None if token[0] in self._aliases["begin"]:
-                return self._maths(token, self._close_alias(token, delimiters), source, delimiters)
+                return self._maths(token)
+            case "ensured":
+                end = self.delimiters.group_end(token.end())
+                self._formula(Span(token.end() + 1, end - 1, end, False))
+                return end
             case "comment":
-                line_end = delimiters.next(r"\n|\Z", token.end())
+                line_end = self.delimiters.next(r"\n|\Z", token.end())
                 end = line_end.start() if line_end else len(text)
-                stream.comment(source, token.end(), end)
+                stream.comment(self.source, token.end(), end)
                 return end if text.startswith("\n\n", end) else end + 1
             case "definition":
-                end = definition_end(text, token.end())
-                if token[0].endswith("environment"):
-                    return _group_end(text, end)
-                if token[0] == r"\DeclarePairedDelimiter":
-                    end = _group_end(text, end)
-                if alias := _ALIAS.fullmatch(text, token.end(), end):
-                    self._aliases[alias["side"]][alias["name"]] = alias["environment"]
-                stream.define(text[token.start() : end])
+                end = tex_calls.definition_end(self.delimiters, token)
+                is_global = token[0][1] in "gx" or text.endswith(r"\global", 0, token.start())
+                is_global |= text.endswith(r"\global\long", 0, token.start())
+                stream.define(text[token.start() : end], is_global)
                 return end
             case "file" | "word" | "imported":
-                name = os.path.join(token["folder"] or "", token[token.lastgroup].strip(' "'))
-                if (fault := self._include(name, ".tex")) and name not in self._optional:
-                    stream.problem(source, token.start(), f"cannot include {name[:200]}: {fault}")
-            case "packages":
-                for name in token["packages"].split(","):  # Most are installed, not in the project.
-                    self._include(name.strip(), ".sty")
+                self._include(token.start(), token[token.lastgroup], token["folder"])
+            case "packages" | "class":
+                for name in re.split(r"[\s,%]+", token[token.lastgroup]):
+                    try:
+                        reader.include(name, ".cls" if token["class"] else ".sty")
+                    except NotIncluded:  # Most are installed, and not in the project.
+                        stream.load(name)
             case "optional":
-                self._optional.add(token["optional"])
+                reader.optional.add(token["optional"])
+            case "called":
+                reader.theorems[token["theorem"]] = token["called"]
             case "title":
                 stream.heading(token["title"], _LEVELS[token["level"]])
-            case "slide" | "name":
-                stream.heading(token["name"] or "", 6)
-            case _:
+                return self._title(token.end(), token["title"], _LEVELS[token["level"]])
+            case "begin":
+                return self._begin(token)
+            case "end":
+                self._leave(token[0].replace("end", "begin", 1))
                 stream.prose(token[0])
+            case _ if stream.is_authors(token[0]):
+                return self._call(token)
+            case _:
+                self._words(*token.span())
         return token.end()
 
-    def _maths(
-        self, opener: re.Match[str], span: Span | None, source: Source, delimiters: Delimiters
-    ) -> int:
-        if span and (span.environment or delimiters.in_paragraph(span.start, span.stop)):
-            self.stream.formula(source, span, source.text[span.start : span.stop])
+    def _title(self, start: int, title: str, level: int) -> int:
+        """A title is prose too, and may hold maths."""
+        self.stream.show(f"\n\n\\heading{{{level}}}")
+        self.run(start, end := start + len(title) + 2)
+        self.stream.show("\n\n")
+        return end
+
+    def _begin(self, token: re.Match[str]) -> int:
+        if token[0] == "{":
+            if not _AFTER_COMMAND.search(self.text, max(token.start() - 80, 0), token.start()):
+                self.brace_ends.append(self.delimiters.group_end(token.start()))
+                self._enter(f"{{{self.brace_ends[-1]}")
+            self.stream.prose("{")
+            return token.end()
+        if self.stream.is_authors(token[0]) and self.reader.role(token[0]).kind == "opens":
+            return self._call(token)
+        self._enter(token[0])
+        self.stream.prose(token[0])
+        name = token[0][len(r"\begin{") : -1].rstrip("*")
+        if re.fullmatch("[a-z]*frame[a-z]?", name) and (
+            slide := _SLIDE.match(self.text, token.end())
+        ):
+            self.stream.heading(title := slide["name"] or "", 6)
+            return (
+                self._title(slide.end(), title, 6) if title and not self.brace_ends else slide.end()
+            )
+        if called := self.reader.theorems.get(name, name if name.lower() in STATEMENTS else ""):
+            self.stream.opening(called)
+        return token.end()
+
+    def _enter(self, group: str) -> None:
+        self.reader.groups.append(group)
+        self.stream.enter()
+
+    def _leave(self, group: str) -> None:
+        """End `group`, and those in it that were never ended."""
+        groups = self.reader.groups
+        while group in groups[-50:]:
+            self.stream.leave()
+            if groups.pop() == group:
+                return
+
+    def _maths(self, opener: re.Match[str]) -> int:
+        span = self.delimiters.close(opener)
+        if span and (span.environment or self.delimiters.in_paragraph(span.start, span.stop)):
+            span = self.delimiters.joined(opener.start(), span)
+            self._formula(span)
             return span.end
-        self.stream.problem(source, opener.start(), f"{opener[0]} is not closed")
+        if opener["environment"] or opener[0] == r"\[":  # A command of the author's may close it.
+            closer = rf"\end{{{opener['environment']}}}" if opener["environment"] else r"\]"
+            if len(self.reader.closers(closer)) > 1:
+                return self._opened(opener, opener.end(), Role("opens", True, closer, is_bare=True))
+        return self._unclosed(opener)
+
+    def _unclosed(self, opener: re.Match[str]) -> int:
+        self.stream.problem(self.source, opener.start(), f"{opener[0]} is not closed")
         return opener.end()
 
-    def _close_alias(self, opener: re.Match[str], delimiters: Delimiters) -> Span | None:
-        name = self._aliases["begin"][opener[0]]
-        closers = [rf"\{alias}\b" for alias, ends in self._aliases["end"].items() if ends == name]
-        closer = delimiters.next("|".join([re.escape(rf"\end{{{name}}}"), *closers]), opener.end())
-        return closer and Span(opener.end(), closer.start(), closer.end(), True, name)
+    def _formula(self, span: Span) -> None:
+        maths = self.source.text[span.start : span.stop]
+        if r"\Sexpr" in maths or r"\if" in maths:
+            seen = self.text[span.start : span.stop]
+            maths = re.sub(r"%[^\n]*", lambda m: maths[m.start() : m.end()], seen)
+        if lone := re.fullmatch(rf"\s*{_INPUT}\s*", maths):
+            return self._included_formula(span, lone["file"] or lone["word"])
+        self.stream.enter()
+        self.stream.formula(self.source, span, maths.replace("$", " ") if span.is_joined else maths)
+        return self.stream.leave()
 
-    def _include(self, name: str, suffix: str) -> str | None:
-        """Read the named file, or say why not. The answer tells nothing of files outside."""
-        folders = (real(self.main.parent), self._open[-1].parent, self.root)
-        paths = [real(folder / (name + end)) for folder in folders for end in (suffix, "")]
-        inside = [path for path in paths if path.is_relative_to(self.root)]
-        path = next(filter(os.path.isfile, inside), None)
-        if path is None:
-            return "no such file" if paths[0] in inside else "it is outside the project (--root)"
-        if path in self._open:
-            return "it includes itself"
-        if len(self._open) > MAX_INCLUDE_DEPTH:
-            return f"includes are nested more than {MAX_INCLUDE_DEPTH} deep"
+    def _included_formula(self, span: Span, name: str) -> None:
+        includes = self.reader.includes
         try:
-            text = load(path)
-        except Refused as error:
-            return str(error)
-        self.included.append(path)
-        self._size += len(text)
-        refuse_past(MAX_INCLUDED_TEXT, self._size, "what it includes")
-        if len(self.included) > MAX_INCLUDES:
-            raise Refused(f"it includes more than {MAX_INCLUDES:,} files")
-        if path.suffix == ".sty":
-            self.stream.define(_visible(text))
-        else:
-            shown = str(path) if self.main.is_absolute() else os.path.relpath(path)
-            self.read(Source(shown, text), path)
-        return None
+            with includes.reading(includes.find(name, self.reader.folders, ".tex")) as source:
+                whole = replace(span, start=0, stop=len(source.text), end=len(source.text))
+                self.stream.formula(source, whole, source.text)
+        except NotIncluded as fault:
+            self.stream.problem(self.source, span.start, f"cannot include {name[:200]}: {fault}")
+
+    def _call(self, token: re.Match[str]) -> int:
+        """One of the author's commands, outside maths."""
+        name, start = token[0], token.start()
+        role = self.reader.role(name)
+        if role.kind == "plain":
+            self.stream.prose(name, shown=name if r"\@" in role.text else role.text)
+            return token.end()
+        arguments = tex_calls.arguments_of(name, self.stream.macros, self.delimiters, token.end())
+        end = max([token.end(), *(span.end for span in arguments)])
+        match role.kind:
+            case "opens":
+                return self._opened(token, end, role)
+            case "is":
+                self._formula(Span(start, end, end, role.display))
+            case "wraps":
+                wrapped = dict(role.arguments)
+                for number, span in enumerate(arguments):
+                    if number in wrapped:
+                        self._formula(replace(span, display=wrapped[number]))
+                    else:
+                        self.run(span.start, span.stop)
+            case "mixes":
+                if RELATION.search(role.text + self.text[start:end]):
+                    message = f"the maths of {name} is not checked, as it stands among words"
+                    self.stream.problem(self.source, start, message)
+                return token.end()
+            case "includes":
+                with suppress(LatexError):
+                    for call in re.finditer(
+                        _INPUT, self.stream.macros.expand(self.text[start:end])
+                    ):
+                        self._include(start, call["file"] or call["word"], None)
+        return end
+
+    def _opened(self, opener: re.Match[str], start: int, role: Role) -> int:
+        closers = self.reader.closers(role.closer)
+        closer = self.delimiters.next("|".join(map(tex_calls.pattern_of, closers)), start)
+        if closer is None:
+            return self._unclosed(opener)
+        is_bare = role.is_bare and closers[closer[0]]
+        start, stop = (start, closer.start()) if is_bare else (opener.start(), closer.end())
+        environment = role.closer[len(r"\end{") : -1] if is_bare else ""
+        self._formula(Span(start, stop, closer.end(), role.display, environment or None))
+        return closer.end()
+
+    def _include(self, at: int, name: str, folder: str | None) -> None:
+        name = name.strip(' "')
+        includes, shown = self.reader.includes, os.path.join(folder or "", name)
+        try:
+            path = includes.find(shown, self.reader.folders, ".tex") if folder else None
+            self.reader.include(str(path or name), folder=path and path.parent)
+        except NotIncluded as fault:
+            if shown not in self.reader.optional:
+                self.stream.problem(self.source, at, f"cannot include {shown[:200]}: {fault}")

@@ -71,3 +71,9 @@ def test_a_folder_is_walked_as_git_sees_it(tmp_path):
     (tmp_path / "book/again").symlink_to(tmp_path)
     assert list(walk(tmp_path / "book", FORMATS)) == [tmp_path / name for name in kept]
     assert list(walk(tmp_path / "book/build", FORMATS)) == [tmp_path / "book/build/a.md"]
+
+
+def test_a_stray_byte_does_not_garble_the_rest(tmp_path):
+    (tmp_path / "a.md").write_bytes("$β·β = β²$\n".encode() + b"it\x92s")
+    with pytest.raises(Refused, match="line 2"):
+        read(tmp_path / "a.md")
