@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from numeric.compiling.evaluation import evaluate as evaluate
+    from numeric.constraints import Constraint as Constraint
     from numeric.data import Powers as Powers
     from numeric.errors import ConvergenceWarning as ConvergenceWarning
     from numeric.errors import DataError as DataError
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from numeric.storage import expression_to_text as expression_to_text
 
 _MODULES = {
+    "Constraint": "constraints",
     "ConvergenceWarning": "errors",
     "CrossCheck": "iterating.agreement",
     "DataError": "errors",

@@ -70,7 +70,9 @@ def as_array(name: str, value: Any) -> Any:
     if is_lazy(value):
         lazy = value.to_dask_array(lengths=True) if hasattr(value, "to_dask_array") else value
         return lazy.compute_chunk_sizes() if np.isnan(lazy.shape).any() else lazy
-    if hasattr(value, "columns") and len(set(value.dtypes)) > 1:
+    if hasattr(value, "columns") and (
+        len(kinds := set(value.dtypes)) > 1 or any(hasattr(kind, "tz") for kind in kinds)
+    ):
         return Powers(value, 1)
     return _numbers(name, value)
 
@@ -79,22 +81,24 @@ def _numbers(name: str, value: Any) -> Raw:
     if hasattr(value, "toarray"):
         raise DataError(f"{name} is sparse: pass {name}.toarray()")
     if np.ma.is_masked(value):
-        _refuse(name, np.ma.getmaskarray(value), "is masked")
+        refuse(name, np.ma.getmaskarray(value), "is masked")
     try:
         array = np.asarray(value)
     except ValueError:
         raise DataError(f"the rows of {name} differ in length") from None
+    if getattr(getattr(value, "dtype", None), "tz", None):
+        array = np.asarray(value, dtype=f"datetime64[{value.dtype.unit}]")  # In UTC.
     if array.dtype.kind in "mM":
-        _refuse(name, np.isnat(array), "is missing")
+        refuse(name, np.isnat(array), "is missing")
         return array.view(np.int64)
     if array.dtype.kind in "fiub":
         return array
     array = np.asarray(value, dtype=object)
     is_number = np.vectorize(lambda cell: isinstance(cell, Real | Decimal), otypes=[bool])
-    _refuse(name, ~is_number(array), "is not a real number")
+    refuse(name, ~is_number(array), "is not a real number")
     if all(_fits_float(cell) for cell in array.flat):
         return array.astype(float)
-    _refuse(name, np.asarray((array != array) | (abs(array) == np.inf)), "is not finite")
+    refuse(name, np.asarray((array != array) | (abs(array) == np.inf)), "is not finite")
     return np.asarray(np.vectorize(_exactly, otypes=[object])(array))
 
 
@@ -110,7 +114,7 @@ def _exactly(cell: Any) -> Fraction | int:
     return Fraction(cell if isinstance(cell, Rational | Decimal) else float(cell))
 
 
-def _refuse(name: str, wrong: NDArray[np.bool_], fault: str, first_row: int = 0) -> None:
+def refuse(name: str, wrong: NDArray[np.bool_], fault: str, first_row: int = 0) -> None:
     if wrong.any():
         place = np.unravel_index(wrong.argmax(), wrong.shape)
         words = zip(("row", "column"), place, (first_row + 1, 1), strict=False)
@@ -125,17 +129,18 @@ def require_finite(values: Mapping[str, Any], first_row: int = 0) -> None:
         if all(np.isfinite(array.sum()) for array in arrays if array.dtype.kind == "f"):
             continue
         table = np.column_stack(arrays).astype(float) if len(arrays) > 1 else arrays[0]
-        _refuse(name, np.isnan(table), "is NaN", first_row)
-        _refuse(name, np.isinf(table), "is infinite", first_row)
+        refuse(name, np.isnan(table), "is NaN", first_row)
+        refuse(name, np.isinf(table), "is infinite", first_row)
 
 
 def require_within(name: str, value: Any, low: float | None, high: float | None) -> None:
     """The bounds themselves are allowed: a weight or a penalty may be 0."""
-    for array in [] if is_lazy(value) else parts(as_array(name, value)):
+    bound = as_array(name, value)
+    for array in [bound] if is_lazy(bound) else parts(bound):
         if low is not None:
-            _refuse(name, np.asarray(array < low), f"is below {low:g}")
+            refuse(name, np.asarray(array < low), f"is below {low:g}")
         if high is not None:
-            _refuse(name, np.asarray(array > high), f"is above {high:g}")
+            refuse(name, np.asarray(array > high), f"is above {high:g}")
 
 
 def floats(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from sympy import Expr, sympify
 
 from numeric import storage
 from numeric.compiling.definitions import by_name, name_of
+from numeric.constraints import Constraint
 from numeric.errors import ConvergenceWarning, DataError, FormulaError
 from numeric.formulas import Formulas
 from numeric.solution import Solution
@@ -16,18 +17,18 @@ from numeric.solution import Solution
 if TYPE_CHECKING:
     from numeric.iterating.agreement import CrossCheck
     from numeric.iterating.descent import Descent
-    from numeric.iterating.objective import Model
-
-MOST_STEPS = 5000
+    from numeric.iterating.model import Model
+    from numeric.iterating.objective import Objective
 
 
 class Solver:
     """Minimises `loss`: by `solution` if there is one, and otherwise by iterating.
 
-    The keys of `gradient` are the unknowns. A solution may read other unknowns. `bounds` gives a
-    symbol its interval, such as (0, None): open for an unknown, closed for data. The unknowns in
-    `definite` are symmetric and positive definite. `hessian`, one matrix over all the unknowns in
-    order, only makes iterating quicker.
+    The keys of `gradient` are the unknowns. A solution may read other unknowns. It is passed over
+    where it breaks a constraint, or is no minimum. A constraint on the data alone is checked.
+    `bounds` is short for a symbol's closed interval, such as (0, None), and `definite` for unknowns
+    that are positive definite. `hessian`, one matrix over all the unknowns in order, only makes
+    iterating quicker.
 
     >>> from sympy import IndexedBase, Sum, symbols
     >>> (i, n, m), x = symbols("i n m"), IndexedBase("x")
@@ -45,6 +46,7 @@ class Solver:
         gradient: Mapping[Any, Any],
         solution: Mapping[Any, Any] | None = None,
         *,
+        constraints: Collection[Constraint] = (),
         hessian: Expr | None = None,
         bounds: Mapping[Any, tuple[Any, Any]] | None = None,
         definite: Collection[Any] = (),
@@ -65,14 +67,20 @@ class Solver:
             name_of(key): (_limit(low), _limit(high)) for key, (low, high) in (bounds or {}).items()
         }
         self.definite = [name for name in map(name_of, definite) if name in self.gradient]
+        self.constraints = tuple(constraints)
         self.maximize = maximize
 
     @cached_property
     def _model(self) -> "Model":
-        from numeric.iterating.objective import Model
+        from numeric.iterating.model import Model
 
-        bounds = {name: ends for name, ends in self.bounds.items() if name in self.gradient}
-        return Model(self.loss, self.gradient, self.hessian, bounds, self.definite, self.maximize)
+        limits = self.bounds, self.definite, self.constraints
+        return Model.of(self.loss, self.gradient, self.hessian, *limits, self.maximize)
+
+    def _on(self, data: Mapping[str, Any], point: Mapping[str, Any] | None = None) -> "Objective":
+        from numeric.iterating.objective import objective_of
+
+        return objective_of(self._model, data, point)
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -83,38 +91,34 @@ class Solver:
     def _accepted(self) -> frozenset[str]:
         return frozenset((*self.inputs, *self._model.signature.sizes))
 
+    @cached_property
+    def is_always_closed(self) -> bool:
+        """Whether `formulas` give the answer on any data that has no negative weight or penalty."""
+        model = self._model
+        is_free = not (model.givens or model.is_bounded or model.conditions)
+        return self.formulas is not None and is_free and model.convex_if is not None
+
     def __call__(self, /, **data: Any) -> Solution:
+        """The best value of each unknown. A search begins at `start={...}`, if that is given."""
+        start = {} if "start" in self._accepted else data.pop("start", None) or {}
         if not self._accepted.issuperset(data):
             stray = ", ".join(name for name in data if name not in self._accepted)
             raise DataError(f"{stray} is not among the loss's data: {', '.join(self.inputs)}")
-        for name, ends in self.bounds.items():
-            if name in data:
-                from numeric.data import require_within
+        from numeric.iterating.answers import answer
 
-                require_within(name, data[name], *ends)
-        return self._iterated(data) if self.formulas is None else self.formulas.on(data)
-
-    def _iterated(self, data: Mapping[str, Any]) -> Solution:
-        from numeric.iterating.minimum import minimum
-
-        point, search = minimum(self._model.on(data), MOST_STEPS)
-        if search.outcome == "diverged":
-            raise DataError(f"no best value for {', '.join(self.unknowns)}: {search.message}")
-        solution = Solution(point)
-        solution.full_rank, flat = search.flat.shape
-        solution.rank = solution.full_rank - flat
-        if search.outcome != "converged":
-            solution.notes = (search.message,)
-            warnings.warn(search.message, ConvergenceWarning, stacklevel=3)
-        elif flat:
-            solution.notes = (
-                f"rank {solution.rank} of {solution.full_rank}: other answers are as good, "
-                "and this is the one nearest to 0",
-            )
+        solution = answer(self._model, self.formulas, data, start)
+        for doubt in solution.doubts:
+            warnings.warn(doubt, ConvergenceWarning, stacklevel=2)
         return solution
 
+    def require_givens(self, data: Mapping[str, Any]) -> None:
+        """Raises a `DataError` if the data breaks a given."""
+        from numeric.iterating.answers import require_givens
+
+        require_givens(self._model, data)
+
     def loss_at(self, point: Mapping[str, Any], /, **data: Any) -> float:
-        objective = self._model.on(data, point)
+        objective = self._on(data, point)
         return self._model.sign * objective.loss(objective.flat(point))
 
     def descend(
@@ -135,7 +139,8 @@ class Solver:
         """
         from numeric.iterating.descent import descend
 
-        return descend(self._model.on(data), start, rate, steps, batch, seed, loss_change)
+        self.require_givens(data)
+        return descend(self._on(data), start, rate, steps, batch, seed, loss_change)
 
     def cross_check(
         self,
@@ -144,24 +149,27 @@ class Solver:
         descent: "Descent | None" = None,
     ) -> "CrossCheck":
         """Compares the answer, or `solution`, with a default descent, or `descent`."""
-        from numeric.iterating.agreement import compared
+        from numeric.iterating.agreement import compared, second_opinion
 
         if solution is None:
             with warnings.catch_warnings(action="ignore", category=UserWarning):
                 solution = self(**{name: data[name] for name in data if name in self._accepted})
         elif not isinstance(solution, Solution):
             solution = Solution(solution)
-        return compared(self._model.on(data), solution, descent or self.descend(data, steps=1000))
+        objective = self._on(data)
+        if descent:
+            return compared(objective, solution, descent)
+        return second_opinion(objective, solution, is_closed=self.formulas is not None)
 
     def source(self) -> str:
-        """A NumPy module with the functions `loss`, `gradient` and `solve`."""
+        """A NumPy module with `loss`, `gradient` and `solve`, which is right or raises."""
         from numeric.source import module_source
 
         return module_source(self._model, self.solution)
 
     def to_data(self) -> dict[str, Any]:
         """Plain data, fit for JSON, which later releases can read."""
-        return {
+        stored = {
             "format": storage.FORMAT,
             "loss": storage.expression_to_text(self.loss),
             "gradient": storage.texts(self.gradient),
@@ -171,6 +179,13 @@ class Solver:
             "definite": list(self.definite),
             "maximize": self.maximize,
         }
+        if self.constraints:
+            stored["format"] = storage.CONSTRAINED
+            stored["constraints"] = [
+                [storage.expression_to_text(c.expression), c.relation, c.text]
+                for c in self.constraints
+            ]
+        return stored
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> "Solver":
@@ -179,6 +194,10 @@ class Solver:
                 storage.expression_from_text(data["loss"]),
                 storage.expressions(data["gradient"]),
                 data["solution"] and storage.expressions(data["solution"]),
+                constraints=[
+                    Constraint(storage.expression_from_text(expression), relation, text)
+                    for expression, relation, text in data.get("constraints", ())
+                ],
                 hessian=data["hessian"] and storage.expression_from_text(data["hessian"]),
                 bounds=data["bounds"],
                 definite=data.get("definite", ()),

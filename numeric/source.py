@@ -4,85 +4,114 @@ import ast
 import inspect
 import keyword
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from textwrap import indent
 from typing import Any
 
-from sympy import Expr, Mul
+from sympy import Expr, Heaviside, Mul, Tuple, ceiling, floor, sign
+from sympy.core.relational import Relational
 
-from numeric.compiling.definitions import in_order
-from numeric.compiling.entries import named
-from numeric.compiling.indices import Axis, Entry, bind, fresh, stem, total
+from numeric import standalone
+from numeric.compiling.definitions import by_name, in_order
+from numeric.compiling.derivatives import reads
+from numeric.compiling.entries import index_form, named
+from numeric.compiling.indices import Axis, Delta, Entry, bind, fresh, stem, total
+from numeric.compiling.magnitudes import magnitude
 from numeric.compiling.printer import Printer
 from numeric.compiling.program import HELPERS, assignments
+from numeric.compiling.signature import Signature, signature_of
 from numeric.errors import FormulaError
-from numeric.iterating.objective import LOSS, Model
+from numeric.iterating.givens import Given
+from numeric.iterating.model import LOSS, Model
 from numeric.linear.moments import ONE, Column, Gram, Reduction, reduction
 
-HEADER = '''"""A loss, its gradient and its {goal}, in float64. Vectors are 1-D arrays."""
+HEADER = '''"""{title}, in float64. Vectors are 1-D arrays."""
 
 import numpy as np
 '''
-ITERATION = """\
-shapes = {shapes}
-cuts = np.cumsum([np.prod(shape, dtype=int) for shape in shapes.values()])[:-1]
-
-def unknowns(point):
-    pieces = zip(shapes, np.split(point, cuts))
-    return {{name: piece.reshape(shapes[name])[()] for name, piece in pieces}}
-
-def flat(parts):
-    return np.concatenate([np.full(shapes[name], parts[name]).ravel() for name in shapes])
-
-found = optimize.minimize(
-    lambda point: {sign}loss(**unknowns(point){data}),
-    flat({start}),
-    jac=lambda point: {sign}flat(gradient(**unknowns(point){data})),
-    method="L-BFGS-B",{bounds}
-    options={{"ftol": 1e-15, "gtol": 1e-10}},
-)
-return unknowns(found.x)"""
-RESERVED = {"np", "special", "optimize", "loss", "gradient", "solve", "float", "int", "zip"}
-RESERVED |= {"shapes", "cuts", "unknowns", "flat", "found", "point", *HELPERS}
+SAFEGUARDS = dict(inspect.getmembers(standalone, inspect.isfunction))
+RESERVED = {"np", "special", "optimize", "loss", "gradient", "solve", "float", "int", "zip", "dict"}
+RESERVED |= {"closed_form", "givens", "conditions", "data", "start", "point", "text"}
+RESERVED |= {*HELPERS, *SAFEGUARDS}
+STEPS = (Delta, Relational, floor, ceiling, sign, Heaviside)
 
 
 def module_source(model: Model, solution: Mapping[str, Expr] | None) -> str:
     writer = _Writer(model)
-    solve = writer.iteration() if solution is None else writer.closed_form(solution)
-    code = "\n\n\n".join([writer.loss(), writer.gradient(), solve])
-    helpers = [_bare(helper) for name, helper in HELPERS.items() if re.search(rf"\b{name}\(", code)]
+    functions = [writer.loss(), writer.gradient(), *writer.givens()]
+    functions += [] if solution is None else [writer.closed_form(solution)]
+    functions.append(writer.solve(solution is not None))
+    title = f"A loss, its gradient and its {'minimum' if model.sign > 0 else 'maximum'}"
+    return _module(title, functions, HELPERS | SAFEGUARDS)
+
+
+def function_source(name: str, lines: Sequence[tuple[Any, Expr]], returns: Sequence[str]) -> str:
+    r"""A module with one function, which assigns `lines` in order and returns those in `returns`.
+
+    A line may read the earlier ones, and its key may be an entry, such as δ_i, for a whole array.
+
+    >>> from sympy.abc import s, x
+    >>> print(function_source("slope", [(s, x**2), ("d", 2 * s)], ["d"]).split("\n\n\n")[1])
+    def slope(x):
+        s = x ** 2
+        d = 2 * s
+        return {"d": d}
+    <BLANKLINE>
+    """
+    formulas = by_name(dict(lines), Tuple(*(formula for _, formula in lines)))
+    signature = signature_of(list(formulas.values()))
+    inputs = [symbol for symbol in signature.ranges if symbol not in formulas]
+    writer = _Functions(signature, list(formulas), inputs)
+    forms = {key: index_form(formula, signature.lengths) for key, formula in formulas.items()}
+    ending = writer.returning(returns, returns)
+    code = writer.function(name, writer.data, assignments(forms, writer.printer), ending)
+    return _module(f"The function {name}", [code], HELPERS)
+
+
+def _module(title: str, functions: list[str], helpers: Mapping[str, Callable[..., Any]]) -> str:
+    code, copied = "\n\n\n".join(functions), dict[str, str]()
+    while called := [
+        name
+        for name in helpers
+        if name not in copied and re.search(rf"\b{name}\(", code + "".join(copied.values()))
+    ]:
+        copied |= {name: _bare(helpers[name]) for name in called}
+    code = "\n\n\n".join([code, *copied.values()])
     modules = [name for name in ("optimize", "special") if re.search(rf"\b{name}\.", code)]
-    header = HEADER.format(goal="minimum" if model.sign > 0 else "maximum")
-    header += f"from scipy import {', '.join(modules)}\n" * bool(modules)
-    return "\n\n\n".join([header.rstrip(), *helpers, code]) + "\n"
+    header = HEADER.format(title=title) + f"from scipy import {', '.join(modules)}\n" * bool(
+        modules
+    )
+    return f"{header.rstrip()}\n\n\n{code}\n"
 
 
 def _bare(helper: Callable[..., Any]) -> str:
     """Its source without the annotations, which would need imports."""
-    (function,) = ast.parse(inspect.getsource(helper)).body
-    assert isinstance(function, ast.FunctionDef)
-    function.returns = None
-    for argument in function.args.args:
-        argument.annotation = None
-    return ast.unparse(function)
+    tree = ast.parse(inspect.getsource(helper))
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef):
+            node.returns = None
+        elif isinstance(node, ast.arg):
+            node.annotation = None
+    return ast.unparse(tree)
 
 
-class _Writer:
-    def __init__(self, model: Model) -> None:
-        self.model, self.signature = model, model.signature
-        self.ranges = dict(model.signature.ranges)
+class _Functions:
+    """Writes functions of `inputs`, in the users' own names."""
+
+    def __init__(self, signature: Signature, results: Sequence[str], inputs: Sequence[str]) -> None:
+        self.signature, self.ranges = signature, dict(signature.ranges)
         self.printer = Printer(self.spell, self.ranges)
         self.words: dict[str, str] = {}
-        for name in (*model.unknowns, *model.inputs, *self.signature.sizes):
+        for name in (*results, *inputs, *signature.sizes):
             self.christen(name, name)
         self.sizes = {
             stem(size).name: f"{self.spell(name)}.shape[{dimension}]"
             + f" - {size - stem(size)}" * (size != stem(size))
-            for name in reversed(model.inputs)
+            for name in reversed(inputs)
             for dimension, size in enumerate(self.signature.shape(name))
             if stem(size).is_Symbol
         }
-        self.data = [*model.inputs, *(n for n in self.signature.sizes if n not in self.sizes)]
+        self.data = [*inputs, *(n for n in self.signature.sizes if n not in self.sizes)]
 
     def christen(self, name: str, word: str) -> None:
         if not word.isidentifier():
@@ -94,21 +123,54 @@ class _Writer:
     def spell(self, name: str) -> str:
         return self.words[name]
 
+    def returning(self, keys: Sequence[str], results: Sequence[str]) -> str:
+        pairs = zip(map(self.spell, keys), map(self.spell, results), strict=True)
+        return "return {" + ", ".join(f'"{key}": {word}' for key, word in pairs) + "}"
+
+    def function(
+        self,
+        title: str,
+        parameters: list[str],
+        lines: list[tuple[str, str]],
+        ending: str,
+        more: str = "",
+    ) -> str:
+        body = "\n".join([*(f"{word} = {code}" for word, code in lines), ending])
+        used = {node.id for node in ast.walk(ast.parse(body)) if isinstance(node, ast.Name)}
+        arrays = [self.spell(name) for name in parameters if self.ranges.get(name)]
+        opening = [f"{word} = np.asarray({word}, dtype=float)" for word in arrays]
+        opening += [
+            f"{self.spell(n)} = {c}" for n, c in self.sizes.items() if self.spell(n) in used
+        ]
+        head = f"def {title}({', '.join(filter(None, [*map(self.spell, parameters), more]))}):\n"
+        return head + indent("\n".join([*opening, body]), "    ")
+
+
+class _Writer(_Functions):
+    def __init__(self, model: Model) -> None:
+        super().__init__(model.signature, model.unknowns, model.inputs)
+        self.model = model
+        self.written: set[str] = set()
+        self.closed: dict[str, Expr] = {}
+
     def loss(self) -> str:
         self.christen(LOSS, "value")
-        *lines, (_, value) = assignments(self.model.loss_form, self.printer)
+        *lines, (_, value) = assignments({LOSS: self.model.loss_form}, self.printer)
         return self.function("loss", [*self.model.unknowns, *self.data], lines, f"return {value}")
 
     def gradient(self) -> str:
-        forms = self.model.gradient_forms
+        forms = self.model.slopes
         for name, unknown in zip(forms, self.model.unknowns, strict=True):
             self.christen(name, f"d_{unknown}")
         lines, parameters = assignments(forms, self.printer), [*self.model.unknowns, *self.data]
-        return self.function("gradient", parameters, lines, self.returning(list(forms)))
+        return self.function(
+            "gradient", parameters, lines, self.returning(self.model.unknowns, list(forms))
+        )
 
     def closed_form(self, solution: Mapping[str, Expr]) -> str:
         """Through means and scatters if that leaves no large terms to cancel, else as written."""
-        forms = in_order(self.model.forms(solution))
+        forms = in_order({n: index_form(f, self.signature.lengths) for n, f in solution.items()})
+        self.closed = forms
         reduced = reduction(forms, self.signature)
         if _is_centred(reduced):
             self.ranges |= reduced.ranges
@@ -119,7 +181,9 @@ class _Writer:
                 forms |= self.statistics(gram)
             forms |= {name: f.xreplace({named(ONE): 1}) for name, f in reduced.formulas.items()}
         lines = assignments(forms, self.printer)
-        return self.function("solve", self.data, lines, self.returning(self.model.unknowns))
+        return self.function(
+            "closed_form", self.data, lines, self.returning(*[self.model.unknowns] * 2)
+        )
 
     def statistics(self, gram: Gram) -> dict[str, Expr]:
         row = fresh(*self.ranges[gram.columns[0][0]][0])
@@ -155,43 +219,91 @@ class _Writer:
             forms[name] = bind(both, summed(product))
         return forms
 
-    def iteration(self) -> str:
+    def givens(self) -> Iterator[str]:
+        """`conditions` on the data, and `givens` on the unknowns, as `broken` takes them."""
         model = self.model
-        shapes, start, lows, highs = [], {}, {}, {}
+        stated = [given for given in (*model.conditions, *model.givens) if not given.bound]
+        for name, ends in model.bounds.items():
+            if name in self.signature.ranges:
+                axes = [fresh(*span) for span in self.ranges[name]]
+                entry = Entry(named(name), *axes) if axes else named(name)
+                for end, way, mark in zip(ends, (1, -1), ("≥", "≤"), strict=True):
+                    if end is not None:
+                        form, text = bind(axes, way * (entry - end)), f"{name} {mark} {end:g}"
+                        stated.append(Given(form, ">=", text, self.signature))
+        for title, unknowns in (("conditions", ()), ("givens", model.unknowns)):
+            rows = [
+                f"    ({self.code(g.form)}, {self.code(magnitude(g.form))}, {g.relation!r}, "
+                f"{g.text!r}),\n"
+                for g in stated
+                if g.reads(model.unknowns) == bool(unknowns)
+            ]
+            if rows:
+                self.written.add(title)
+                yield self.function(
+                    title, [*unknowns, *self.data], [], f"return [\n{''.join(rows)}]"
+                )
+
+    def code(self, form: Expr) -> str:
+        return ast.unparse(ast.parse(self.printer.array(form)))
+
+    def solve(self, is_closed: bool) -> str:
+        model, words = self.model, [self.spell(name) for name in self.data]
+        shapes = {
+            self.spell(name): tuple(size or (f"{name} {k}", 0) for k, size in enumerate(shape))
+            for name, shape in model.bind.shapes.items()
+        }
+        lines = [f"data = checked(dict({', '.join(f'{w}={w}' for w in words)}), {shapes})"]
+        if "conditions" in self.written:
+            lines += ["if text := broken(conditions(**data)):", _raising("the data breaks {text}")]
+        walls = "givens(**point, **data)" if "givens" in self.written else "[]"
+        slope = "lambda point: gradient(**point, **data)"
+        is_convex = model.convex_if is not None and not model.convex_if.arguments
+        if is_closed:
+            forms = [model.loss_form, *self.closed.values()]
+            steps = [node for form in forms for node in form.atoms(*STEPS)]
+            steps += [i for form in forms for entry in form.atoms(Entry) for i in entry.args[1:]]
+            varied = [self.spell(n) for n in model.inputs if not any(reads(s, [n]) for s in steps)]
+            lines.append(f"point = steady(closed_form, data, {varied})")
+            faults = [f"broken({walls})"] * ("givens" in self.written)
+            if not (is_convex or any(given.relation == "=" for given in model.constraints)):
+                faults.append(f"curves_down({slope}, point, {model.sign})")
+            if not faults:
+                return self.function("solve", self.data, [], "\n".join([*lines, "return point"]))
+            lines += [f"if not ({' or '.join(faults)}):", "    return point"]
+        if model.definite:
+            lines.append(_raising("a definite matrix cannot be searched for here").strip())
+        else:
+            lines += self.search(walls, slope)
+        return self.function("solve", self.data, [], "\n".join(lines), "start=None")
+
+    def search(self, walls: str, slope: str) -> list[str]:
+        model, firsts = self.model, []
         for name in model.unknowns:
-            word, (low, high) = self.spell(name), model.bounds.get(name, (None, None))
-            sizes = "".join(f"{self.printer.code(size)}, " for size in self.signature.shape(name))
-            shapes.append(f"{word!r}: ({sizes})")
+            low, high = model.bounds.get(name, (None, None))
             inside = [end + way for end, way in ((low, 1), (high, -1)) if end is not None]
-            start[word] = sum(inside) / len(inside) if inside else 0.0
-            lows[word] = -1e300 if low is None else low + 1e-12
-            highs[word] = 1e300 if high is None else high - 1e-12
-        bounds = f"\n    bounds=optimize.Bounds(flat({lows}), flat({highs})),"
-        ending = ITERATION.format(
-            shapes=ast.unparse(ast.parse(f"{{{', '.join(shapes)}}}")),
-            sign="-" * (model.sign < 0),
-            data="".join(f", {word}={word}" for word in map(self.spell, self.data)),
-            start=start,
-            bounds=bounds if model.bounds else "",
-        )
-        return self.function("solve", self.data, [], ending)
-
-    def returning(self, results: Sequence[str]) -> str:
-        pairs = zip(map(self.spell, self.model.unknowns), map(self.spell, results), strict=True)
-        return "return {" + ", ".join(f'"{key}": {word}' for key, word in pairs) + "}"
-
-    def function(
-        self, title: str, parameters: list[str], lines: list[tuple[str, str]], ending: str
-    ) -> str:
-        body = "\n".join([*(f"{word} = {code}" for word, code in lines), ending])
-        used = {node.id for node in ast.walk(ast.parse(body)) if isinstance(node, ast.Name)}
-        arrays = [self.spell(name) for name in parameters if self.ranges.get(name)]
-        opening = [f"{word} = np.asarray({word}, dtype=float)" for word in arrays]
-        opening += [
-            f"{self.spell(n)} = {c}" for n, c in self.sizes.items() if self.spell(n) in used
+            value = (3 * low + high) / 4 if low is not None and high is not None else sum(inside)
+            sizes = "".join(f"{self.printer.code(size)}, " for size in self.signature.shape(name))
+            firsts.append(f"{self.spell(name)!r}: np.full(({sizes}), {float(value)})")
+        lines, spreads = [], [1e-3, 0.01, 0.1, 0.5]
+        if model.convex_if is None and model.squares:
+            lines += ["if not start:", _raising("this curve may have several minima: pass a start")]
+            spreads = [0, 1e-3, -1e-3, 1e-4]
+        elif model.convex_if is None:
+            spreads += [1, -1, 3, -3, 0.3, -0.3, 10, -10]
+        return [
+            *lines,
+            f"start = {ast.unparse(ast.parse('{' + ', '.join(firsts) + '}'))} | (start or {{}})",
+            "return searched(",
+            "    lambda point: loss(**point, **data),",
+            f"    {slope},",
+            f"    lambda point: {walls},",
+            f"    start,\n    sign={model.sign},\n    spreads={spreads},\n)",
         ]
-        head = f"def {title}({', '.join(map(self.spell, parameters))}):\n"
-        return head + indent("\n".join([*opening, body]), "    ")
+
+
+def _raising(message: str) -> str:
+    return f'    raise ValueError({"f" * ("{" in message)}"{message}")'
 
 
 def _is_centred(reduced: Reduction) -> bool:

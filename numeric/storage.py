@@ -16,7 +16,8 @@ from numeric.compiling.printer import ELEMENTWISE, FOLDED
 from numeric.errors import FormulaError
 from numeric.expressions import MatrixSum, Sample, Stack
 
-FORMAT = 1
+FORMAT, CONSTRAINED = 1, 2
+"""A solver with constraints has a format of its own, so that no older release can ignore them."""
 
 _FROM_SYMPY = """Add Mul Pow Tuple Lambda Idx IndexedBase Indexed Sum Product KroneckerDelta
     Piecewise UnevaluatedExpr MatrixSymbol MatAdd MatMul MatPow Transpose Adjoint Inverse Identity
@@ -100,10 +101,10 @@ def expressions(pairs: list[list[str]]) -> dict[str, Basic]:
 def reading(data: Mapping[str, Any]) -> Iterator[None]:
     """Refuses other formats, and reports missing parts."""
     try:
-        if data["format"] != FORMAT:
+        if data["format"] not in (FORMAT, CONSTRAINED):
             raise FormulaError(
-                f"this was stored in format {data['format']!r}, and this release reads format "
-                f"{FORMAT}: upgrade derivations"
+                f"this was stored in format {data['format']!r}, and this release reads formats "
+                f"up to {CONSTRAINED}: upgrade derivations"
             )
         yield
     except (KeyError, TypeError) as error:

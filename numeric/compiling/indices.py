@@ -134,6 +134,15 @@ def unbound(array: Expr) -> tuple[list[Axis], Expr]:
     return axes, array
 
 
+def peeled(form: Expr) -> tuple[list[Axis], Expr]:
+    """Fresh axes for an array, and its entry there."""
+    axes = []
+    while isinstance(form, Over):
+        axis, form = opened(form)
+        axes.append(axis)
+    return axes, form
+
+
 def mapped(change: Callable[[Expr], Expr], expression: Expr) -> Expr:
     """`expression` with `change` applied to each of its children."""
     if isinstance(expression, Over):

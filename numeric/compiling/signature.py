@@ -25,12 +25,12 @@ class Signature:
         return tuple(last - first + 1 for first, last in self.ranges[name])
 
 
-def signature_of(results: Sequence[Basic]) -> Signature:
-    """What the formulas for some results read."""
+def signature_of(results: Sequence[Basic], others: Sequence[Basic] = ()) -> Signature:
+    """What the formulas for some results read, with `others` that may have a row per sample."""
     declared: dict[str, tuple[Range, ...]] = {}
     used: dict[str, list[tuple[Expr, ...]]] = {}
     names, sizes = set(), set()
-    for expression in results:
+    for expression in (*results, *others):
         for array in expression.atoms(MatrixSymbol, IndexedBase):
             if array.shape is not None:
                 lasts = [index_form(S(size)) for size in array.shape if size != 1]

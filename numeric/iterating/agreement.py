@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from numeric.compiling.runtime import Array
-from numeric.iterating.descent import Descent
+from numeric.iterating.descent import Descent, descend
+from numeric.iterating.local import downhill
 from numeric.iterating.objective import Objective
 from numeric.iterating.scaling import Unbounded, scale_at
 from numeric.solution import Solution
@@ -24,10 +25,55 @@ class CrossCheck:
     difference: float
     solution: Solution
     descent: Descent
+    method: str = "gradient descent"
 
     def __str__(self) -> str:
         verdict = "is inconclusive" if self.outcome == "inconclusive" else self.outcome
-        return f"gradient descent {verdict} (largest difference {self.difference:.1e})"
+        return f"{self.method} {verdict} (largest difference {self.difference:.1e})"
+
+
+@np.errstate(all="ignore")
+def second_opinion(objective: Objective, solution: Solution, is_closed: bool) -> CrossCheck:
+    """Descent from the usual start, or from beside the answer if there may be other minima.
+
+    Descent cannot follow a constraint or a kink, so there a search from that start stands in.
+    """
+    model, claimed = objective.model, objective.flat(solution)
+    on_bound = np.any(claimed == objective.limits)
+    start = None
+    if not (is_closed or objective.is_convex) or model.constraints or on_bound or model.smooth:
+        start = _beside(objective, claimed)
+    if start is None or not (model.constraints or on_bound or model.smooth):
+        first = None if start is None else objective.split(start)
+        return compared(objective, solution, descend(objective, first, None, 1000, None, 0, None))
+    found = downhill(objective, start)
+    path = np.array([start, found.point])
+    outcome = "converged" if found.outcome == "converged" else "stopped"
+    losses = model.sign * np.array([objective.loss(start), found.loss])
+    search = Descent(
+        objective.point(path[1]), objective.split(path), losses, np.arange(2.0), outcome, ""
+    )
+    gap = abs(claimed - found.point)
+    sizes = np.maximum(abs(claimed), CLOSE * abs(path).max()) + np.finfo(float).tiny
+    difference, loss = float(np.max(gap / sizes)), objective.loss(claimed)
+    is_lower = outcome == "converged" and found.loss < loss - 1e-8 * abs(loss)
+    verdict = "agrees" if difference <= CLOSE else "disagrees" if is_lower else "inconclusive"
+    return CrossCheck(verdict, difference, solution, search, "a second search")
+
+
+def _beside(objective: Objective, point: Array) -> Array:
+    """A point inside the bounds, as far off as leaves the loss within twice its size."""
+    random, (low, high) = np.random.default_rng(1), objective.limits
+    nudge = random.uniform(0.5, 1, len(point)) * (
+        abs(point) + 0.1 * abs(point).mean() * (point == 0)
+    )
+    nudge = np.where(nudge > 0, nudge, 1) * np.where(point - low < high - point, 1, -1)
+    loss = objective.loss(point)
+    for share in 10.0 ** -np.arange(1, 6):
+        moved = point + share * nudge
+        if np.all((low < moved) & (moved < high)) and objective.loss(moved) <= loss + abs(loss):
+            break
+    return np.asarray(moved)
 
 
 def compared(objective: Objective, solution: Solution, descent: Descent) -> CrossCheck:

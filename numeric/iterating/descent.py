@@ -10,9 +10,9 @@ import numpy as np
 
 from numeric.compiling.runtime import Array
 from numeric.errors import DataError, FormulaError
-from numeric.iterating.minimum import Search
 from numeric.iterating.objective import Objective
 from numeric.iterating.scaling import Unbounded, scale_at
+from numeric.iterating.stepping import Search
 
 RUNAWAY = 1e12
 ROWS_PER_RECORD = 5000
@@ -74,6 +74,8 @@ def descend(
     outcome, message = ending or (
         (search.outcome, search.message) if search else _ending(record, steps, rate)
     )
+    if outcome != "diverged" and (given := objective.broken(path[-1])):
+        raise DataError(f"descent keeps only to bounds, and it ends where {given} fails")
     point = objective.point(path[-1])
     losses = objective.model.sign * losses
     return Descent(point, objective.split(path), losses, numbers, outcome, message)
@@ -86,7 +88,7 @@ def _check_options(objective: Objective, rate: object, steps: object, batch: obj
         raise DataError(f"steps must be a whole number, not {steps!r}")
     if batch is not None and (not isinstance(batch, Integral) or batch < 1):
         raise DataError(f"a batch has at least one row, not {batch!r}")
-    if batch is not None and objective.model.batch_gradient is None:
+    if batch is not None and objective.model.batch is None:
         raise FormulaError("this loss is not a sum over rows, so it cannot be taken in batches")
 
 
@@ -102,6 +104,8 @@ def _plain(point: Array, rate: float, objectives: Iterator[Objective]) -> Iterat
     for objective in objectives:
         yield point
         point, before = point - float(rate) * objective.gradient(point), point
+        if objective.model.is_bounded:
+            point = np.clip(point, *objective.limits)
         if objective.all_rows is None and np.array_equal(point, before):
             return
 

@@ -1,154 +1,117 @@
-"""Iterating to a minimum with no step size given: by steepest descent, or by BFGS."""
+"""The lowest minimum of an objective, or the reason why there is none to give.
 
-from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import islice
+One search settles a convex problem. Any other is searched from many starts, and its answer is
+confirmed if more than one of them ends there.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from numeric.compiling.runtime import Array
+from numeric.errors import DataError
+from numeric.iterating.hunt import Hunt, score_of
+from numeric.iterating.local import downhill
+from numeric.iterating.newton import Curvature, Found
 from numeric.iterating.objective import Objective
-from numeric.iterating.scaling import Place, Scale, Unbounded, scale_at
+from numeric.iterating.scaling import Unbounded
+from numeric.iterating.starts import Starts
+from numeric.iterating.stepping import NO_MINIMUM, UNBOUNDED
+from numeric.solution import Solution
 
-PRECISION = 1e-13
-"""A step is negligible at this share of the one that would double the loss."""
-ROUNDING = 1e-14
-SHORT = 1e-5
-PATIENCE = 4
-STEPS_PER_SCALE = {False: 20, True: 300}
-UNBOUNDED = "the loss falls without bound"
-NO_MINIMUM = (
-    "the loss has no single best point: it is no worse where the unknowns grow or near a bound, "
-    "as with classes that a plane separates"
+SAMPLE_ROWS = 1000
+REASONS = {
+    "diverged": UNBOUNDED,
+    "infeasible": "no point was found that meets all the givens",
+    "stalled": "the search stalls where the loss still falls, so there may be no minimum. "
+    "Other starting values, or data nearer to 0, may help",
+    "unsettled": "the loss is lowest on a plateau, where the data does not fix every unknown. "
+    "A simpler model, or other starting values, may help",
+}
+UNCONFIRMED = (
+    "no other start confirms this minimum, so a lower one may exist: try a start of your own"
 )
 
 
-@dataclass
-class Search:
-    """Iterate over it for the places visited. `outcome` then says how it ended."""
-
-    problem: Unbounded
-    start: Place
-    quasi_newton: bool
-    outcome: str = "stopped"
-    message: str = "the steps ran out"
-    flat: Array = field(default_factory=lambda: np.empty((0, 0)))
-
-    def __iter__(self) -> Iterator[Place]:
-        place = first = self.start
-        recent, sampled = [place], True
-        scales: list[Scale] = []
-        yield place
-        while True:
-            before = place
-            scale = scale_at(self.problem, place.free, place.loss, sampled)
-            self.flat, scales = scale.flat, [*scales[:1], scale]
-            steps = self.steps(place, scale, 1e-32 * abs(first.loss))
-            for place in islice(steps, STEPS_PER_SCALE[self.quasi_newton]):
-                recent = [*recent[-3:], place]
-                yield place
-                if place.loss < -1e100 * max(1, abs(first.loss)):
-                    self.outcome, self.message = "diverged", UNBOUNDED
-                    return
-            gain = before.loss - place.loss
-            if gain > ROUNDING * abs(place.loss) + 1e-32 * abs(first.loss):
-                continue
-            if not (sampled and scale.flat.size and self.slopes_along(place, scale)):
-                break
-            sampled = False
-        if self.runs_away(place, place.free - recent[0].free) or _has_flattened(
-            (first, scales[0]), (place, scale)
-        ):
-            self.message = NO_MINIMUM
-        elif self.slopes_along(place, scale):
-            self.outcome, self.message = "diverged", UNBOUNDED
-        else:
-            self.outcome, self.message = "converged", "no step lowers the loss any further"
-
-    def steps(self, place: Place, scale: Scale, least_gain: float) -> Iterator[Place]:
-        """Ends when the steps are negligible, or rounding keeps them from shrinking."""
-        inverse = np.eye(scale.basis.shape[1])
-        smallest, idle = np.inf, 0
-        while idle < PATIENCE:
-            slope = scale.basis.T @ place.gradient
-            step = -inverse @ slope
-            size = float(np.linalg.norm(step))
-            if size <= PRECISION * np.sqrt(abs(place.loss)) or -slope @ step <= least_gain:
-                return
-            found = self.along(
-                place, scale.basis @ step, size <= 100 * scale.noise(place.free, place.loss)
-            )
-            if found is None:
-                return
-            length, reached = found
-            gained = place.loss - reached.loss > ROUNDING * abs(place.loss)
-            idle = 0 if gained or size < smallest / 2 else idle + 1
-            smallest = min(smallest, size)
-            moved, turned = length * step, scale.basis.T @ reached.gradient - slope
-            if self.quasi_newton and (bend := moved @ turned) > 0:
-                pulled = inverse @ turned / bend
-                stretch = (1 + pulled @ turned) / bend
-                inverse += np.outer(moved, stretch * moved - pulled) - np.outer(pulled, moved)
-            place = reached
-            yield place
-
-    def along(self, place: Place, step: Array, is_tiny: bool) -> tuple[float, Place] | None:
-        """A multiple of `step` that meets the weak Wolfe conditions, which allow for kinks.
-
-        Where the loss changes by no more than its rounding, the slope decides alone.
-        """
-        slope = place.gradient @ step
-        low, high, length, found = 0.0, np.inf, 1.0, None
-        for _ in range(2 if is_tiny else 60):
-            free = place.free + length * step
-            if np.array_equal(free, place.free):
-                break
-            reached = self.moved(place, free)
-            ahead, rise = reached.gradient @ step, reached.loss - place.loss
-            is_level = rise <= 100 * ROUNDING * abs(place.loss) and ahead <= -0.9 * slope
-            if not (np.isfinite(rise + ahead) and (rise <= 1e-4 * length * slope or is_level)):
-                high = length
-            else:
-                low, found = length, (length, reached)
-                if ahead >= 0.7 * slope:
-                    break
-            length = 4 * length if high == np.inf else (low + high) / 2 if low else high / 4
-        return found
-
-    def moved(self, place: Place, free: Array) -> Place:
-        """BFGS spares itself the loss after a step so short that only rounding could change it."""
-        step = free - place.free
-        is_level = abs(place.gradient @ step) <= ROUNDING * abs(place.loss)
-        if self.quasi_newton and is_level and np.all(abs(step) <= SHORT * abs(free)):
-            return Place(free, place.loss, self.problem.gradient(free))
-        return self.problem.at(free)
-
-    def slopes_along(self, place: Place, scale: Scale) -> bool:
-        """Whether the loss still falls in a direction that seemed flat."""
-        lengths = np.linalg.norm(scale.flat / scale.units[:, None], axis=0)
-        slope = np.linalg.norm(place.gradient @ scale.flat / lengths)
-        return bool(slope > 1e-7 * np.sqrt(abs(place.loss)) + 100 * scale.noise(place.free, 0))
-
-    def runs_away(self, place: Place, drift: Array) -> bool:
-        """Whether the last steps were long, and one more like them would do no harm."""
-        level = place.loss + ROUNDING * abs(place.loss)
-        is_moving = np.any(abs(drift) > 1e-3 * abs(place.free).max())
-        return bool(is_moving and self.problem.at(place.free + drift).loss <= level)
+@np.errstate(all="ignore")
+def minimum(objective: Objective, start: Mapping[str, Any]) -> Solution:
+    """`start` has values for any of the unknowns."""
+    notes: list[str] = []
+    if objective.is_convex:
+        found = downhill(objective, _first_point(objective, start))
+        if found.outcome == "unsettled":
+            notes.append(NO_MINIMUM)
+            found = replace(found, outcome="converged", flat=0)
+    else:
+        found, count = _lowest(objective, start)
+        if start and found.outcome in ("stalled", "unsettled", "infeasible"):
+            notes.append("the start leads to no minimum, so this one was found from other starts")
+            found, count = _lowest(objective, {})
+        notes += [UNCONFIRMED] * (count == 1)
+    unknowns = ", ".join(objective.model.unknowns)
+    if found.outcome != "converged":
+        raise DataError(f"no best value for {unknowns}: {REASONS[found.outcome]}")
+    values = objective.at(found.point)
+    for given in objective.model.givens:
+        if given.relation not in ("=", ">=", ">") and given.broken(values).any():
+            raise DataError(f"no best value for {unknowns} was found under the given {given.text}")
+    solution = Solution(objective.point(found.point))
+    solution.full_rank, solution.rank = objective.size, objective.size - found.flat
+    solution.doubts = (*notes, *edges(objective, found.point))
+    solution.notes = solution.doubts
+    if found.flat:
+        solution.notes += (f"rank {solution.rank} of {objective.size}: other answers are as good",)
+    return solution
 
 
-def _has_flattened(first: tuple[Place, Scale], last: tuple[Place, Scale]) -> bool:
-    """Whether the curvature has all but vanished in some direction, though the loss has not."""
-    before, after = (scale.basis / first[1].units[:, None] for _, scale in (first, last))
-    stretch = np.linalg.norm(np.linalg.lstsq(before, after)[0])
-    return bool(stretch**2 * abs(last[0].loss) > 1e10 * abs(first[0].loss) > 0)
+def edges(objective: Objective, point: Array) -> list[str]:
+    """A note for each strict inequality that the best point only approaches."""
+    values = objective.at(point)
+    return [
+        f"the loss is best at the edge of {given.text}, so this is a limit that the given excludes"
+        for given in objective.model.givens
+        if given.relation == ">" and given.broken(values, strictly=True).any()
+    ]
 
 
-def minimum(objective: Objective, steps: int) -> tuple[dict[str, Any], Search]:
-    """The unknowns where BFGS ends, and the search that says how."""
-    problem = Unbounded(objective)
-    with np.errstate(all="ignore"):
-        search = Search(problem, problem.start(), quasi_newton=True)
-        (last,) = deque(islice(search, steps + 1), maxlen=1)
-        return objective.point(problem.point(last.free)[0]), search
+@np.errstate(all="ignore")
+def curves_down(objective: Objective, point: Array) -> bool:
+    """Whether a stationary point is a maximum or a saddle. A sample of rows can clear it."""
+    if any(given.relation == "=" for given in objective.model.constraints):
+        return False
+    return all(
+        Curvature.of(rows.hessian(point)).values[0] < -1e-5
+        for rows in (objective.sample(SAMPLE_ROWS), objective)
+    )
+
+
+def _first_point(objective: Objective, start: Mapping[str, Any]) -> Array:
+    if start.keys() == objective.shapes.keys():
+        return objective.flat(start)
+    problem = Unbounded(objective.sample(SAMPLE_ROWS))
+    try:
+        usual = problem.point(problem.start().free)[0]
+    except DataError:
+        starts = Starts(objective, start)
+        usual = next(starts.promising(score_of(objective)))
+        if not np.isfinite(objective.loss(usual)):
+            raise
+    return objective.flat(objective.split(usual) | dict(start))
+
+
+def _lowest(objective: Objective, start: Mapping[str, Any]) -> tuple[Found, int | None]:
+    """The best point, and how many starts led there, unless the caller chose the only one."""
+    sample = objective if objective.model.constraints else objective.sample(SAMPLE_ROWS)
+    if sample is not objective:
+        near, count = Hunt(sample).lowest(start)
+        if near.outcome == "converged":
+            found = Hunt(objective).finish(near.point)
+            if found.outcome == "converged":
+                return found, count
+        sample = objective.sample(20 * SAMPLE_ROWS)
+    found, count = Hunt(sample).lowest(start)
+    if sample is not objective and found.outcome == "converged":
+        found = Hunt(objective).finish(found.point)
+    return found, count

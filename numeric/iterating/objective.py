@@ -1,99 +1,39 @@
-"""A loss and its gradient on some data, straight over the rows, as functions of one flat vector."""
+"""A model on some data, straight over the rows, as functions of one flat vector."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate, combinations_with_replacement, pairwise
 from math import prod
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sympy import Expr, Symbol
 
-from numeric.compiling.binding import Binder
-from numeric.compiling.entries import index_form, named
-from numeric.compiling.indices import Axis, Entry, Over, Total, free_axes, mapped
-from numeric.compiling.program import Program, SingularError, compiled
+from numeric.compiling.entries import named
+from numeric.compiling.program import Program, SingularError
 from numeric.compiling.runtime import Array
-from numeric.compiling.signature import signature_of
 from numeric.data import finite_floats, plain
 from numeric.errors import DataError, FormulaError
-
-Bounds = Mapping[str, tuple[float | None, float | None]]
-LOSS = "the loss"
-ALL_ROWS = "the number of all rows"
+from numeric.iterating.model import ALL_ROWS, Model
 
 
-class Model:
-    """The compiled loss and gradient. Each is compiled when it is first needed."""
-
-    def __init__(
-        self,
-        loss: Expr,
-        gradient: Mapping[str, Expr],
-        hessian: Expr | None,
-        bounds: Bounds,
-        definite: Sequence[str],
-        maximize: bool,
-    ) -> None:
-        self.signature = signature = signature_of([loss, *gradient.values()])
-        self.unknowns, self.bounds, self.sign = tuple(gradient), bounds, -1 if maximize else 1
-        self.definite, self._hessian = definite, hessian
-        if absent := [name for name in gradient if name not in signature.ranges]:
-            raise FormulaError(f"{absent[0]} does not occur in the loss")
-        self.inputs = tuple(name for name in signature.ranges if name not in gradient)
-        self.bind = Binder.of(signature, [*self.inputs, *signature.sizes])
-        self.bind_with_point = Binder.of(signature, [*signature.ranges, *signature.sizes])
-        self.loss_form = self.forms({LOSS: loss})
-        self.gradient_forms = self.forms({f"gradient of {n}": g for n, g in gradient.items()})
-
-    def forms(self, formulas: Mapping[str, Expr]) -> dict[str, Expr]:
-        return {name: index_form(f, self.signature.lengths) for name, f in formulas.items()}
-
-    @cached_property
-    def loss(self) -> Program:
-        return compiled(self.loss_form, self.signature.ranges)
-
-    @cached_property
-    def gradient(self) -> Program:
-        return compiled(self.gradient_forms, self.signature.ranges)
-
-    @cached_property
-    def both(self) -> Program:
-        return compiled(self.loss_form | self.gradient_forms, self.signature.ranges)
-
-    @cached_property
-    def hessian(self) -> Program | None:
-        if self._hessian is None or self.bounds or self.definite:
-            return None
-        return compiled(self.forms({"the Hessian": self._hessian}), self.signature.ranges)
-
-    @cached_property
-    def tall(self) -> list[str]:
-        """The inputs that have a row for each sample."""
-        shapes = {name: self.signature.shape(name) for name in self.inputs}
-        return [name for name, s in shapes.items() if s and s[0] in self.signature.lengths]
-
-    @cached_property
-    def batch_gradient(self) -> Program | None:
-        """The gradient as estimated from some of the rows, if it is a sum over them."""
-        lengths, forms = self.signature.lengths, self.gradient_forms
-        if len(lengths) != 1 or not (length := min(lengths)).is_Symbol:
-            return None
-        if not all(_is_sum_of_rows(form, length) for form in forms.values()):
-            return None
-        estimates = {name: _from_batch(form, length) for name, form in forms.items()}
-        return compiled(estimates, self.signature.ranges)
-
-    def on(self, data: Mapping[str, Any], point: Mapping[str, Any] | None = None) -> "Objective":
-        bound = self.bind(data) if point is None else self.bind_with_point({**data, **point})
-        values = finite_floats(bound)
-        sizes = {named(size): values[size] for size in self.signature.sizes}
-        shapes = {
-            name: tuple(int(size.xreplace(sizes)) for size in self.signature.shape(name))
-            for name in self.unknowns
-        }
-        return Objective(self, values, shapes, _spread(shapes, self.definite))
+def objective_of(
+    model: Model,
+    data: Mapping[str, Any],
+    point: Mapping[str, Any] | None = None,
+    only: Collection[str] | None = None,
+) -> "Objective":
+    """With `only`, the other arrays are left unread, and nothing that needs them may be run."""
+    bound = model.bind(data) if point is None else model.bind_with_point({**data, **point})
+    wanted = bound if only is None else {*only, *model.signature.sizes}
+    values = finite_floats({name: value for name, value in bound.items() if name in wanted})
+    sizes = {named(size): values[size] for size in model.signature.sizes}
+    shapes = {
+        name: tuple(int(size.xreplace(sizes)) for size in model.signature.shape(name))
+        for name in model.unknowns
+    }
+    return Objective(model, values, shapes, _spread(shapes, model.definite))
 
 
 def _spread(shapes: Mapping[str, tuple[int, ...]], symmetric: Sequence[str]) -> NDArray[np.intp]:
@@ -104,28 +44,6 @@ def _spread(shapes: Mapping[str, tuple[int, ...]], symmetric: Sequence[str]) -> 
         labels.append(np.ravel(np.minimum(own, own.T) if name in symmetric else own))
         count += own.size
     return np.unique(np.concatenate(labels), return_inverse=True)[1]
-
-
-def _is_sum_of_rows(form: Expr, length: Symbol, row: Axis | None = None) -> bool:
-    lengths = frozenset([length])
-    if isinstance(form, Total) and (axis := form.args[0].args[0]).is_long(lengths):
-        is_whole = row is None and axis.range == (1, length)
-        return is_whole and _is_sum_of_rows(form.args[0].args[1], length, axis)
-    if isinstance(form, Entry) and row in free_axes(form) and form.args[1] == row:
-        return not any(row in free_axes(index) for index in form.args[2:] if not index.has(Entry))
-    if isinstance(form, Axis):
-        return not form.is_long(lengths)
-    return all(_is_sum_of_rows(child, length, row) for child in form.args)
-
-
-def _from_batch(form: Expr, length: Symbol) -> Expr:
-    """Each sum over the rows is scaled up to all of them, so that the estimate is unbiased."""
-    if form == length:
-        return named(ALL_ROWS)
-    changed = mapped(lambda child: _from_batch(child, length), form)
-    if isinstance(form, Total) and isinstance(over := form.args[0], Over):
-        return changed * named(ALL_ROWS) / length if over.args[0].size == length else changed
-    return changed
 
 
 @dataclass(frozen=True)
@@ -143,10 +61,34 @@ class Objective:
         return len(self.values[self.model.tall[0]]) if self.model.tall else 0
 
     def batch(self, rows: Any) -> "Objective":
-        """Only its gradient may be used."""
+        assert self.model.batch
         chosen = {name: self.values[name][rows] for name in self.model.tall}
         sizes = {str(min(self.model.signature.lengths)): len(rows), ALL_ROWS: self.rows}
-        return replace(self, values={**self.values, **chosen, **sizes}, all_rows=self.rows)
+        values = {**self.values, **chosen, **sizes}
+        return replace(self, model=self.model.batch, values=values, all_rows=self.rows)
+
+    def sample(self, count: int) -> "Objective":
+        """On `count` rows, one from each stretch, if there are many more and a batch can serve."""
+        if self.rows <= 2 * count or self.all_rows or not self.model.batch:
+            return self
+        edges = np.linspace(0, self.rows, count + 1).astype(np.intp)
+        return self.batch(np.random.default_rng(0).integers(edges[:-1], edges[1:]))
+
+    def between_rows(self) -> "Objective":
+        """On data that lies part of the way from each row to the next."""
+        rows = {name: self.values[name] for name in self.model.tall}
+        moved = {n: v + 0.382 * np.diff(v, axis=0, append=v[-1:]) for n, v in rows.items()}
+        return replace(self, values={**self.values, **moved})
+
+    @cached_property
+    def size(self) -> int:
+        return int(self.spread.max()) + 1
+
+    @cached_property
+    def places(self) -> dict[str, slice]:
+        """Where the entries of each unknown lie, before mirror images are merged."""
+        ends = pairwise(accumulate(map(prod, self.shapes.values()), initial=0))
+        return {name: slice(*pair) for name, pair in zip(self.shapes, ends, strict=True)}
 
     def flat(self, point: Mapping[str, Any]) -> Array:
         """A single number fills its whole unknown."""
@@ -162,11 +104,15 @@ class Objective:
 
     def split(self, flat: Array) -> dict[str, Any]:
         """Leading dimensions are kept, so a whole path can be split at once."""
-        point, start, flat = {}, 0, flat[..., self.spread]
-        for name, shape in self.shapes.items():
-            piece = flat[..., start : (start := start + prod(shape))]
-            point[name] = piece.reshape(flat.shape[:-1] + shape)[()]
-        return point
+        flat = flat[..., self.spread]
+        return {
+            name: flat[..., self.places[name]].reshape(flat.shape[:-1] + shape)[()]
+            for name, shape in self.shapes.items()
+        }
+
+    def at(self, flat: Array) -> dict[str, Any]:
+        """The data and the unknowns together, as a program takes them."""
+        return {**self.values, **self.split(flat)}
 
     def point(self, flat: Array) -> dict[str, Any]:
         return {name: plain(value) for name, value in self.split(flat).items()}
@@ -197,15 +143,49 @@ class Objective:
         return float(self.run(self.model.loss, flat, 1)[0])
 
     def gradient(self, flat: Array) -> Array:
-        program = self.model.batch_gradient if self.all_rows else None
-        entries = self.run(program or self.model.gradient, flat, len(self.spread))
+        entries = self.run(self.model.gradient, flat, len(self.spread))
         return np.asarray(np.bincount(self.spread, entries))
 
     def both(self, flat: Array) -> tuple[float, Array]:
         numbers = self.run(self.model.both, flat, 1 + len(self.spread))
         return float(numbers[0]), np.asarray(np.bincount(self.spread, numbers[1:]))
 
-    def hessian(self, flat: Array) -> Array | None:
-        if self.model.hessian is None:
-            return None
-        return self.run(self.model.hessian, flat, len(flat) ** 2).reshape(len(flat), -1)
+    def hessian(self, flat: Array) -> Array:
+        if blocks := self.model.hessian_blocks:
+            matrix = np.empty((self.size, self.size))
+            pairs = combinations_with_replacement(self.places.values(), 2)
+            for (rows, columns), block in zip(pairs, blocks(self.at(flat)), strict=True):
+                matrix[rows, columns] = np.reshape(block, matrix[rows, columns].shape)
+                matrix[columns, rows] = matrix[rows, columns].T
+            return self.model.sign * matrix
+        if self.model.hessian:
+            return self.run(self.model.hessian, flat, self.size**2).reshape(self.size, -1)
+        matrix = differences(self.gradient, flat)
+        return (matrix + matrix.T) / 2
+
+    @cached_property
+    def is_convex(self) -> bool:
+        weights = self.model.convex_if
+        return weights is not None and all(np.min(each) >= 0 for each in weights(self.values))
+
+    def broken(self, flat: Array) -> str | None:
+        """A given that this point breaks. The edge of a strict inequality passes."""
+        for name, value in self.split(flat).items():
+            low, high = self.model.bounds.get(name, (None, None))
+            if low is not None and np.any(value < low):
+                return f"{name} ≥ {low:g}"
+            if high is not None and np.any(value > high):
+                return f"{name} ≤ {high:g}"
+        values = self.at(flat)
+        others = (given for given in self.model.givens if not given.bound)
+        return next((given.text for given in others if given.broken(values).any()), None)
+
+
+def differences(function: Callable[[Array], Array], point: Array) -> Array:
+    """The slopes of a function, a row for each coordinate, by central differences."""
+    rows = []
+    for place, value in enumerate(point):
+        step = np.zeros(len(point))
+        step[place] = 1e-6 * max(abs(value), 1e-3 * abs(point).mean()) or 1e-6
+        rows.append((function(point + step) - function(point - step)) / (2 * step[place]))
+    return np.array(rows)

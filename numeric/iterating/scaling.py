@@ -39,7 +39,7 @@ class Unbounded:
 
     def point(self, free: Array) -> tuple[Array, Array | float]:
         """The unknowns, and their derivatives by the free coordinates."""
-        if not self.objective.model.bounds:
+        if not self.objective.model.is_bounded:
             return free, 1.0
         (low, high), grown, share = self.objective.limits, np.exp(free), sigmoid(free)
         cases = self.cases()
@@ -107,13 +107,8 @@ class Scale:
 def scale_at(problem: Unbounded, free: Array, loss: float, sampled: bool) -> Scale:
     """With `sampled`, from a few thousand of the rows where that is possible."""
     objective = problem.objective
-    rows = max(SAMPLE_ROWS, 20 * len(free))
-    if sampled and objective.rows > 2 * rows and objective.model.batch_gradient:
-        chosen = np.random.default_rng(0).integers(objective.rows, size=rows)
-        problem = Unbounded(objective.batch(chosen))
-        hessian = None
-    else:
-        hessian = objective.hessian(free)
+    if sampled:
+        problem = Unbounded(objective.sample(max(SAMPLE_ROWS, 20 * len(free))))
     here = problem.gradient(free)
     reach = PROBE * np.sqrt(abs(loss)) or PROBE
 
@@ -123,9 +118,6 @@ def scale_at(problem: Unbounded, free: Array, loss: float, sampled: bool) -> Sca
     def bend(step: Array) -> float:
         return sum(objective.loss(problem.point(free + s)[0]) - loss for s in (step, -step))
 
-    if hessian is not None and np.all(np.isfinite(hessian)) and np.all(hessian.diagonal() > 0):
-        own = hessian.diagonal() ** -0.5
-        return _whitened(response, bend, free, own, hessian * own, reach)
     units, columns = zip(*(_unit(response, free, j, reach) for j in range(len(free))), strict=True)
     return _whitened(response, bend, free, np.array(units), np.array(columns).T, reach)
 

@@ -55,7 +55,11 @@ def test_the_source_stands_alone(case):
     exec(case.solver.source(), module)
     assert module["loss"](**answer, **case.data) == pytest.approx(case.loss(**answer, **case.data))
     assert abs(flat(module["gradient"](**answer, **case.data))).max() < 1e-9
-    np.testing.assert_allclose(flat(module["solve"](**case.data)), flat(answer), rtol=1e-5)
+    if answer.deficient:
+        with pytest.raises(ValueError, match="one best point"):
+            module["solve"](**case.data)
+    else:
+        np.testing.assert_allclose(flat(module["solve"](**case.data)), flat(answer), rtol=1e-5)
 
 
 def test_inputs_are_never_written(case):

@@ -14,7 +14,7 @@ def test_a_solver_stored_in_format_1_still_opens():
 
 
 @pytest.mark.parametrize(
-    ("data", "message"), [(STORED | {"format": 2}, "upgrade"), ({"format": 1}, "incomplete")]
+    ("data", "message"), [(STORED | {"format": 3}, "upgrade"), ({"format": 1}, "incomplete")]
 )
 def test_other_data_is_refused(data, message):
     with pytest.raises(FormulaError, match=message):
