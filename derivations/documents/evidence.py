@@ -139,7 +139,7 @@ def _is_understood(context: Context, outcome: Outcome) -> bool:
     kinds = {type(node) for node in t.walk(outcome.unfolded.statement)}
     doubts = [
         # Something that the text says was left out.
-        reading.opaque or reading.dropped,
+        reading.opaque or reading.unknown or reading.dropped,
         attempt.shallow or not attempt.conditions,
         link.sign.references and set(context.memory.cited(link)).isdisjoint(attempt.notes),
         # Something was put in that it may not mean.

@@ -111,7 +111,7 @@ class Memory:
         self.identities: set[Link] = set()
         self.solutions: set[Link] = set()
         self.faulty: set[Link] = set()
-        self.scope = latex.Scope(open_world=True)
+        self.scope = latex.Scope()
         for formula in narrative.parsed:
             self.scope.observe(formula)
         evidence = self.scope.usage

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from derivations import terms as t
 from derivations.documents import forms
 from derivations.documents.context import MAX_READINGS, Attempt, Context
-from derivations.latex import FEW_READINGS, DoubtfulShape, LatexError, Reading
+from derivations.latex import DoubtfulShape, LatexError, Reading
 from derivations.latex import syntax as s
 from derivations.verdicts import Result, Verdict, decide_readings, is_provable
 
@@ -104,7 +104,7 @@ def outcomes(context: Context, *, is_thorough: bool) -> list[Outcome]:
     for attempt in context.attempts():
         if found and not is_thorough and context.is_far_fetched(attempt):
             continue
-        few = FEW_READINGS if context.link.calculates and not found else 1
+        few = 3 if context.link.calculates and not found else 1
         most = MAX_READINGS if is_thorough else few
         outcome = attempted(context, attempt, most)
         if outcome.verdict is Verdict.PROVED and found and _is_vacuous(context, outcome):

@@ -103,15 +103,9 @@ class Variants:
         )
         return [{self.text[slice(*part.span)] for part in some} for some in parts if some]
 
-    @cached_property
-    def _sketcher(self) -> latex.Sketcher | None:
-        """None unless the relation has a counterexample in the reading that sketches start from."""
-        if self.outcome.unfolded:
-            with suppress(t.DerivationsError):
-                chain = self.context.rewritten(self.attempt, self._chain(LEFT, self.sides[LEFT]))
-                sketcher = latex.Sketcher(chain, self.context.scope(self.attempt))
-                return sketcher if sketcher.claim == self.outcome.result.claim else None
-        return None
+    @property
+    def _sketcher(self) -> latex.Reading | None:
+        return self.outcome.reading if self.outcome.unfolded else None
 
     def _likely(self, edits: Iterator[tuple[Edit, s.Chain]]) -> Iterator[Edit]:
         """A few of the edits whose sketch passes, and a few of those that have none."""
@@ -126,7 +120,7 @@ class Variants:
 
     def _passes(self, chain: s.Chain) -> bool | None:
         example, sketcher = self.outcome.result.counterexample, self._sketcher
-        claim = sketcher and sketcher.sketch(self.context.rewritten(self.attempt, chain))
+        claim = sketcher and sketcher.variant(self.context.rewritten(self.attempt, chain))
         return not example.refutes(t.unfold(claim).statement) if claim and example else None
 
     def _is_variation(self, edited: s.Chain) -> bool:

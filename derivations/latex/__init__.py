@@ -5,7 +5,14 @@ about it. `reading` turns syntax into terms, in each natural way. `claims` does 
 typed claim, and `editing` lists the small edits that may fix it.
 """
 
-from derivations.latex.claims import read_claim, read_given, read_problem, read_term
+from derivations.latex.claims import (
+    claim_readings,
+    problem_reading,
+    read_claim,
+    read_given,
+    read_problem,
+    read_term,
+)
 from derivations.latex.editing.edits import Edit
 from derivations.latex.editing.slips import KINDS, slips
 from derivations.latex.editing.splicing import Splicer, parse_side
@@ -14,8 +21,7 @@ from derivations.latex.parsing.layout import parse
 from derivations.latex.parsing.macros import Macros
 from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.mismatch import DoubtfulShape, EscapedIndex
-from derivations.latex.reading.readings import FEW_READINGS, Reading, readings
-from derivations.latex.reading.sketches import Sketcher
+from derivations.latex.reading.readings import Reading, readings
 from derivations.latex.symbols.given import classify, quality
 from derivations.latex.symbols.scope import (
     Declaration,
@@ -30,7 +36,6 @@ from derivations.latex.symbols.uses import mentions, name_of, names_in
 from derivations.latex.syntax import Chain, Formula, Span, Statement, relate
 
 __all__ = [
-    "FEW_READINGS",
     "KINDS",
     "Chain",
     "Declaration",
@@ -47,16 +52,17 @@ __all__ = [
     "Random",
     "Reading",
     "Scope",
-    "Sketcher",
     "Span",
     "Splicer",
     "Statement",
+    "claim_readings",
     "classify",
     "mentions",
     "name_of",
     "names_in",
     "parse",
     "parse_side",
+    "problem_reading",
     "quality",
     "read_claim",
     "read_given",

@@ -1,4 +1,4 @@
-"""One claim and its givens, typed as LaTeX. The world is closed: only what is given holds."""
+"""One claim and its givens, typed as LaTeX: a very short document, in which every given holds."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,9 +7,15 @@ from functools import lru_cache
 
 from derivations.latex.errors import LatexError
 from derivations.latex.parsing.layout import parse
-from derivations.latex.patterns import items_of
-from derivations.latex.reading.propositions import QUALITIES
-from derivations.latex.reading.readings import Reading, best_term, readings
+from derivations.latex.patterns import items_of, one_of
+from derivations.latex.reading.context import Context
+from derivations.latex.reading.propositions import QUALITIES, all_of, read_condition
+from derivations.latex.reading.readings import (
+    Reading,
+    read_expression,
+    read_implication,
+    readings_of,
+)
 from derivations.latex.symbols.given import classify, quality
 from derivations.latex.symbols.scope import Declaration, Fact, Given, Naming, Scope
 from derivations.latex.symbols.uses import names_in
@@ -23,7 +29,7 @@ from derivations.latex.syntax import (
     Unreadable,
     relate,
 )
-from derivations.terms import And, Claim, Term
+from derivations.terms import Claim, Prop, Relation, Term
 
 _DOLLARS = re.compile(r"^(\s*)(\$\$?|\\\[|\\\()(.*?)(\$\$?|\\\]|\\\))(\s*)$", re.DOTALL)
 _QUALITY = "|".join(words.replace(" ", "[ -]?").replace("semi", "semi-?") for words in QUALITIES)
@@ -57,8 +63,7 @@ def read_given(given: Sequence[str], about: Sequence[str] = ()) -> Scope:
     scope = Scope()
     worded = {text: _IN_WORDS.fullmatch(text) for text in given}
     formulas = {text: _parse(m["subject"] if m else text) for text, m in worded.items()}
-    for formula in (*formulas.values(), *map(_parse, about)):
-        scope.observe(formula)
+    scope.observe(*formulas.values(), *map(_parse, about))
     # Shapes come first, as they tell an entry from a name.
     for text in sorted(formulas, key=lambda text: not _declares(formulas[text])):
         for statement in formulas[text].statements:
@@ -98,7 +103,7 @@ def _add(scope: Scope, given: Given, text: str) -> None:
     if isinstance(given, Naming) and (given.key in scope.definitions or _is_circular(scope, given)):
         given = Fact(relate(given.left, Sign(given.left.span, "="), given.body))
     if isinstance(given, Declaration):
-        given = replace(given, source=" ".join(text.split()))
+        given = replace(given, source=" ".join(text.split()), is_typed=True)
     scope.add(replace(given, text=text) if isinstance(given, Fact | Naming) else given)
 
 
@@ -119,7 +124,7 @@ def _is_circular(scope: Scope, naming: Naming) -> bool:
 
 
 def read_claim(claim: str, given: Sequence[str] = ()) -> list[Claim]:
-    r"""The natural readings of a claim, best first.
+    r"""What a claim means, in each convention that its author may follow.
 
     It raises `ShapeError` if every reading is ill-formed, `LatexError` if the text cannot be read,
     and `Unsupported` if its meaning is out of reach.
@@ -129,6 +134,11 @@ def read_claim(claim: str, given: Sequence[str] = ()) -> list[Claim]:
     >>> reading.statement.left.shape
     ('n', 'n')
     """
+    return [reading.claim for reading in claim_readings(claim, given) if not reading.assumed]
+
+
+def claim_readings(claim: str, given: Sequence[str] = ()) -> Iterator[Reading]:
+    """All the natural readings of a claim, the less likely ones too."""
     scope = read_given(given, [claim])
     groups: list[list[Chain]] = [[]]
     arrows: list[str] = []
@@ -143,35 +153,22 @@ def read_claim(claim: str, given: Sequence[str] = ()) -> list[Claim]:
         if statement.lead.lower() in ("if", "where", "when", "with", "given") and groups[-1]:
             conditions.append(statement.chain)
         elif statement.lead.lower() == "or":
-            raise LatexError("a claim with alternatives is not understood", statement.span, claim)
+            if not (groups[-1] and (both := one_of([groups[-1].pop(), statement.chain]))):
+                raise LatexError("these alternatives are not understood", statement.span, claim)
+            groups[-1].append(both)
         else:
             groups[-1].append(statement.chain)
         for condition in conditions:
             for found in classify(condition, scope):
                 _add(scope, found, claim)
-    if not arrows:
-        return [reading.claim for reading in readings(groups[0], scope, text=claim)]
-    steps = [
-        [r.claim for r in _implication(before, arrow, after, scope, claim)]
-        for before, arrow, after in zip(groups, arrows, groups[1:], strict=False)
-    ]
-    return steps[0] if len(steps) == 1 else [_together([step[0] for step in steps])]
 
+    def read(ctx: Context) -> Prop:
+        ctx.head = groups[0][0].sides[0]
+        steps = zip(groups, arrows, groups[1:], strict=False)
+        found = [read_implication(ctx, *step) for step in steps]
+        return all_of(found or [read_condition(ctx, chain) for chain in groups[0]])
 
-def _implication(
-    before: list[Chain], arrow: str, after: list[Chain], scope: Scope, text: str
-) -> Iterator[Reading]:
-    if arrow == "implied":
-        before, after = after, before
-    return readings(
-        after, scope, before, connective="iff" if arrow == "iff" else "implies", text=text
-    )
-
-
-def _together(claims: list[Claim]) -> Claim:
-    facts = dict.fromkeys(fact for claim in claims for fact in claim.facts)
-    definitions = dict.fromkeys(each for claim in claims for each in claim.definitions)
-    return Claim(And(tuple(claim.statement for claim in claims)), tuple(facts), tuple(definitions))
+    return readings_of(read, scope, tuple(chain for group in groups for chain in group), text=claim)
 
 
 def read_term(expression: str | Syntax, scope: Scope) -> Term:
@@ -185,9 +182,16 @@ def read_term(expression: str | Syntax, scope: Scope) -> Term:
 
 def read_problem(expression: str | Syntax, scope: Scope) -> tuple[Term, Claim]:
     """An expression's term, and a claim whose `facts` and `definitions` go with it."""
+    claim = problem_reading(expression, scope).claim
+    assert isinstance(claim.statement, Relation)
+    return claim.statement.left, claim
+
+
+def problem_reading(expression: str | Syntax, scope: Scope) -> Reading:
+    """The best reading of an expression, as the claim that it equals itself."""
     if not isinstance(expression, str):
-        return best_term(expression, scope)
+        return read_expression(expression, scope)
     first, *others = _parse(expression).statements
     if others or first.chain.signs:
         raise LatexError("one expression is expected", Span(0, len(expression)), expression)
-    return best_term(first.chain.sides[0], scope, expression)
+    return read_expression(first.chain.sides[0], scope, expression)

@@ -12,8 +12,10 @@ from derivations.latex.syntax import (
     Number,
     Product,
     Script,
+    Sign,
     Syntax,
     Word,
+    relate,
 )
 
 
@@ -76,3 +78,12 @@ def plain_word(factors: Sequence[Syntax]) -> str:
     texts = [f.text for f in letters if isinstance(f, Letter) and not (f.font or f.accents)]
     word = "".join(texts)
     return word if len(word) == len(letters) == len(texts) else ""
+
+
+def one_of(chains: Sequence[Chain]) -> Chain | None:
+    """x = 2 or x = 3, as the one relation x ∈ {2, 3}."""
+    subject, span = chains[0].sides[0], chains[-1].span
+    if any([sign.kind for sign in c.signs] != ["="] or c.sides[0] != subject for c in chains):
+        return None
+    values = Listing(span, tuple(c.sides[1] for c in chains), (",",) * (len(chains) - 1))
+    return relate(subject, Sign(span, "in"), Bracket(span, "{", values))

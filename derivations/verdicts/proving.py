@@ -1,4 +1,4 @@
-"""`prove`: one claim in a closed world, from LaTeX or from SymPy."""
+"""`prove`: one claim with its givens, from LaTeX or from SymPy."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -6,12 +6,13 @@ from functools import partial
 from itertools import islice, pairwise
 from typing import Any
 
-from derivations.latex import LatexError, parse, read_claim, slips
+from derivations.latex import DoubtfulShape, LatexError, claim_readings, parse, read_claim, slips
 from derivations.refuter import Counterexample
 from derivations.terms import Claim, DerivationsError, ShapeError, unfold
 from derivations.verdicts.assumptions import usual_assumption
 from derivations.verdicts.decision import decide_readings
 from derivations.verdicts.fixes import find_fix, recompute
+from derivations.verdicts.meanings import decide_meant, in_general, understood
 from derivations.verdicts.result import Result, Verdict
 
 # The whole claim is read again for each edit, so a long one gets fewer.
@@ -22,6 +23,7 @@ def prove(claim: Any, given: Iterable[Any] = ()) -> Result:
     r"""Prove a claim for all sizes, or refute it. Only what is `given` holds.
 
     The claim and each shape, definition or hypothesis in `given` are LaTeX or SymPy objects.
+    Shapes that are not given are inferred, and `Result.taken` lists them.
     LaTeX that cannot be read is `unchecked`, with a caret under the place in the message.
 
     >>> mean = r"\bar{x} = \frac{1}{n} \sum_{i=1}^n x_i"
@@ -32,8 +34,8 @@ def prove(claim: Any, given: Iterable[Any] = ()) -> Result:
     """
     given = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     try:
-        result = decide_readings(_readings(claim, given))
-    except ShapeError as error:
+        result = _decided(claim, given)
+    except (ShapeError, DoubtfulShape) as error:
         result = Result(Verdict.ILL_FORMED, str(error))
     except DerivationsError as error:
         return Result(Verdict.UNCHECKED, str(error), is_unreadable=isinstance(error, LatexError))
@@ -44,6 +46,14 @@ def prove(claim: Any, given: Iterable[Any] = ()) -> Result:
             result, find_suggestion=partial(_suggestion, claim, given, result.counterexample)
         )
     return result
+
+
+def _decided(claim: Any, given: Sequence[Any]) -> Result:
+    if not all(isinstance(part, str) for part in (claim, *given)):
+        return decide_readings(_readings(claim, given))
+    result, reading = decide_meant(claim_readings(claim, given))
+    result = understood(in_general(result, reading)[0], reading)
+    return replace(result, taken=reading.taken)
 
 
 def _readings(claim: Any, given: Sequence[Any]) -> list[Claim]:

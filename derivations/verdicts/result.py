@@ -40,6 +40,7 @@ class Result:
     counterexample: Counterexample | None = field(default=None, repr=False)
     proof: Proof | None = field(default=None, repr=False)
     assumed: tuple[Prop, ...] = field(default=(), repr=False)
+    taken: tuple[str, ...] = field(default=(), repr=False)  # "X as n × d", and other guesses
     is_unreadable: bool = field(default=False, repr=False)
     is_vacuous: bool = field(default=False, repr=False)  # No point satisfies the hypotheses.
     find_suggestion: Callable[[], str | None] = field(default=_nothing, repr=False, compare=False)
@@ -84,6 +85,7 @@ class Result:
     def _repr_markdown_(self) -> str:
         """The claim typeset in Jupyter, above its verdict."""
         notes = [self.message, *(f"where {condition}" for condition in self.conditions)]
+        notes += [f"taking {', '.join(self.taken)}"] if self.taken else []
         notes += [f"counterexample: {self.counterexample}"] if self.counterexample else []
         notes += [f"holds if {self.assumption}"] if self.assumption else []
         words = "; ".join(notes).replace("`", "'").replace("\n", " ")

@@ -33,7 +33,7 @@ def table(name):
 
 
 def in_document(context, step):
-    scope = Scope(open_world=True)
+    scope = Scope()
     formulas = [parse(text.lstrip("~")) for text in (*context, step)]
     for formula in formulas:
         scope.observe(formula)
@@ -93,12 +93,11 @@ def test_printing_and_reading_back_keeps_the_verdict(given, true, false):
         r"\int x \, dx = x^2 / 2",
         r"\max_t t = 1",
         r"x = y + \text{const}",
-        r"a = 1 \text{ or } a = 2",
+        r"a = 1 \text{ or } b = 2",
     ],
 )
 def test_what_is_not_clear_is_not_guessed(claim):
-    with pytest.raises((LatexError, Unsupported)):
-        read_claim(claim, SQUARE)
+    assert prove(claim, SQUARE).verdict == Verdict.UNCHECKED
 
 
 def test_a_shape_error_names_both_shapes_and_their_declarations():

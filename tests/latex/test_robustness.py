@@ -66,7 +66,7 @@ def exercise(seed):
     rng = random.Random(seed)
     shapes = [r"A, X \in \mathbb{R}^{n \times n}", r"x, w \in \mathbb{R}^n"][: rng.randint(0, 2)]
     *givens, claim = texts = [*shapes, relation(rng), relation(rng), relation(rng)]
-    scope, claims = Scope(open_world=True), []
+    scope, claims = Scope(), []
     try:
         formulas = [parse(text) for text in texts]
     except LatexError:

@@ -29,25 +29,25 @@ def chain(text):
 
 @pytest.fixture
 def scope():
-    scope = latex.Scope(open_world=True)
+    scope = latex.Scope()
     scope.observe(latex.parse(r"r = \mathbf{y} - \mathbf{X} \mathbf{w}"))
     (naming,) = latex.classify(chain(r"r = \mathbf{y} - \mathbf{X} \mathbf{w}"), scope)
     scope.add(naming)
     return scope
 
 
-def test_a_counterexample_weeds_out_every_sketch_but_the_right_one(scope):
+def test_a_counterexample_weeds_out_every_variant_but_the_right_one(scope):
     step = r"2 r = 2 \mathbf{y} @ \mathbf{X} \mathbf{w}"
-    sketcher = latex.Sketcher(chain(step.replace("@", "+ 2")), scope)
-    example = decide(sketcher.claim).counterexample
-    sketches = {word: sketcher.sketch(chain(step.replace("@", word))) for word in ("+", "-", "- 2")}
+    reading = next(latex.readings(chain(step.replace("@", "+ 2")), scope))
+    example = decide(reading.claim).counterexample
+    variants = {word: reading.variant(chain(step.replace("@", word))) for word in ("+", "-", "- 2")}
     refuted = {
-        word for word, claim in sketches.items() if example.refutes(t.unfold(claim).statement)
+        word for word, claim in variants.items() if example.refutes(t.unfold(claim).statement)
     }
     assert refuted == {"+", "-"}
 
 
-def test_a_sketch_may_not_make_a_matrix_square(scope):
-    sketcher = latex.Sketcher(chain(r"r = \mathbf{y} + \mathbf{X} \mathbf{w}"), scope)
+def test_a_variant_may_not_make_a_matrix_square(scope):
+    reading = next(latex.readings(chain(r"r = \mathbf{y} + \mathbf{X} \mathbf{w}"), scope))
     with pytest.raises(t.ShapeError):
-        sketcher.sketch(chain(r"r = \mathbf{y} + \mathbf{X}^{-1} \mathbf{w}"))
+        reading.variant(chain(r"r = \mathbf{y} + \mathbf{X}^{-1} \mathbf{w}"))

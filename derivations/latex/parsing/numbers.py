@@ -10,7 +10,7 @@ from derivations.latex.parsing.tokens import Token
 from derivations.latex.syntax import Number, Span
 
 DIGITS = frozenset("0123456789")
-_EXPONENT = re.compile(r"e([-+]?)[0-9]{1,3}(?![0-9.a-zA-Z^_(])")
+_EXPONENT = re.compile(r"[eE](?:([-+]?)[0-9]{1,3}(?![0-9.a-zA-Z^_(])|\{[-+]?[0-9]{1,3}\})")
 
 
 def read_number(tokens: Sequence[Token], at: int) -> tuple[Number, int]:
@@ -25,18 +25,26 @@ def read_number(tokens: Sequence[Token], at: int) -> tuple[Number, int]:
             break
         at += 1
     if exponent := _exponent(tokens, at, digits):
-        digits, at = format(Decimal(digits + exponent), "f"), at + len(exponent)
+        digits, at = format(Decimal(digits + re.sub("[{}]", "", exponent)), "f"), at + len(exponent)
     if len(digits) > MAX_DIGITS:
         raise LatexError(f"a number is past the limit of {MAX_DIGITS:,} digits", first.span)
     return Number(Span(first.start, max(first.end, tokens[at - 1].end)), digits), at
 
 
 def _exponent(tokens: Sequence[Token], at: int, digits: str) -> str:
-    """The e-4 of 1e-4. But 2e-1 is more likely twice e, less 1."""
-    tight = takewhile(lambda token: len(token.text) == 1 and not token.space, tokens[at : at + 6])
+    """The e-4 of 3e-4. But beside another e, 2e-1 is twice e, less 1."""
+    tight = takewhile(lambda token: len(token.text) == 1 and not token.space, tokens[at : at + 8])
     found = _EXPONENT.match("".join(token.text for token in tight))
     is_coefficient = digits != "1" and "." not in digits
-    return "" if not found or (found[1] and is_coefficient) else found[0]
+    if found and found[1] and is_coefficient and (found[0][2:] == "1" or _has_lone_e(tokens)):
+        return ""
+    return found[0] if found else ""
+
+
+def _has_lone_e(tokens: Sequence[Token]) -> bool:
+    """Whether some e is no part of a number or of a word."""
+    text = "".join(token.text if len(token.text) == 1 else " " for token in tokens)
+    return re.search(r"(?<![a-z0-9])e(?![a-z])|e\^", text) is not None
 
 
 def starts_fraction(tokens: Sequence[Token], at: int) -> bool:

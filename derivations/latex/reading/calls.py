@@ -3,19 +3,21 @@
 from dataclasses import replace
 
 from derivations.latex.errors import MAX_ORDER
-from derivations.latex.parsing.commands import words
 from derivations.latex.parsing.lettering import base_of, is_mark, rebased
 from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import is_argument, is_letter, is_transpose, items_of
-from derivations.latex.reading.context import Context, Stale
+from derivations.latex.reading.context import Context
 from derivations.latex.reading.ellipses import DOTS
 from derivations.latex.reading.matrices import read_items
 from derivations.latex.reading.powers import raise_to
-from derivations.latex.reading.shapes import COEFFICIENTS, guessed_shape, read_index, same_shape
+from derivations.latex.reading.shapes import guessed_shape, read_index, same_shape
 from derivations.latex.reading.symbols import definition, read_symbol
 from derivations.latex.symbols.given import arguments_of, numbered
 from derivations.latex.symbols.names import Mention, letter_name
 from derivations.latex.symbols.operators import bracket_at
+from derivations.latex.symbols.priors import Usually
+from derivations.latex.symbols.scope import Scope
+from derivations.latex.symbols.unification import Revised
 from derivations.latex.symbols.usage import stem
 from derivations.latex.symbols.uses import function_name, is_probability
 from derivations.latex.syntax import (
@@ -57,28 +59,22 @@ from derivations.terms import (
     to_latex,
 )
 
-# Letters that mostly name functions, and among them those that act on each entry of a vector.
-_FUNCTION_LETTERS = words(r"f g h F G L J \ell \phi \varphi \psi \Phi \sigma \Gamma")
-_ACTIVATIONS = words(r"\phi \varphi \sigma")
-
 
 def read_call(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
     bracket = bracket_at(run, at + 1, "(", "[", "{")
-    if bracket and (composed := _composed(run.factors[at], bracket)) is not None:
+    if bracket and (composed := _composed(run.factors[at], bracket, ctx.scope)) is not None:
         return outer_scripts(ctx, ctx.read(composed), run.factors[at + 1]), at + 2
     use = ctx.mention(run.factors[at]) if bracket else None
     if use is None or bracket is None or not is_call(ctx, use, bracket):
         return None
     order, power = use.primes, use.power
     match run.factors[at]:
-        case Script(
-            base=Letter(text="f" | "g") as letter, sub=None, sup=Bracket(body=Number() as n)
-        ):
-            if use.key not in ctx.scope.definitions and len(n.digits) == 1:
+        case Script(base=Letter() as letter, sub=None, sup=Bracket(body=Number() as n)):
+            is_function = letter.text in Usually.ONLY_FUNCTION
+            if is_function and use.key not in ctx.scope.definitions and len(n.digits) == 1:
                 use, order = Mention(letter, letter_name(letter, ctx.scope)), int(n.digits)
     if isinstance(power, Signed):
-        if not ctx.open:
-            raise Unsupported("an inverse function is not understood")
+        ctx.unknown.add("an inverse function")
         use, power = replace(use, name=f"{use.name}^{{{to_source(power)}}}"), None
     if use.primes and use.primed.key in ctx.scope.definitions:
         use, order = use.primed, 0
@@ -86,11 +82,13 @@ def read_call(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
     return outer_scripts(ctx, raise_to(ctx, term, power), run.factors[at + 1]), at + 2
 
 
-def _composed(functions: Syntax, argument: Bracket) -> Syntax | None:
+def _composed(functions: Syntax, argument: Bracket, scope: Scope) -> Syntax | None:
     """(f ∘ g)(x) as f(g(x)), and (f ∘ g)′(x) as the derivative of that."""
     match base_of(functions):
         case Bracket(body=Product(factors=(Letter() as f, Mark(text=r"\circ"), Letter() as g))):
-            if {f.text, g.text} <= _FUNCTION_LETTERS:
+            if all(
+                each.text in Usually.FUNCTION or each.text in scope.definitions for each in (f, g)
+            ):
                 inner = replace(argument, body=Product(argument.span, (g, argument)))
                 return rebased(functions, replace(argument, body=Product(inner.span, (f, inner))))
     return None
@@ -122,11 +120,14 @@ def is_call(ctx: Context, use: Mention, bracket: Bracket) -> bool:
         return True
     if listed:
         numbers = all(isinstance(item, Number | Signed) for item in items_of(inside))
-        return not (numbers and (naming or use.key in scope.shapes or letter.text in COEFFICIENTS))
+        return not (
+            numbers and (naming or use.key in scope.shapes or letter.text in Usually.COEFFICIENT)
+        )
     if use.name in scope.functions or use.name in scope.dependent:
         return is_argument(inside) or use.name in scope.functions
     if naming is not None or use.key in scope.shapes:
-        return _only_recalls(ctx, inside) and (naming is not None or ctx.open)
+        is_factor = naming is None and (scope.shapes[use.key].is_typed or _is_matrix(ctx, use))
+        return _only_recalls(ctx, inside) and not is_factor
     if isinstance(letter, Word) or is_letter(letter, r"\Gamma"):
         return True
     if any(base_of(part) == letter for part in _bare(inside)) or letter.text in "01I":
@@ -136,18 +137,17 @@ def is_call(ctx: Context, use: Mention, bracket: Bracket) -> bool:
 
 def _is_likely_call(ctx: Context, use: Mention, inside: Syntax) -> bool:
     usage, key = ctx.scope.usage, stem(use.letter)
-    usual = use.letter.text in _FUNCTION_LETTERS or (ctx.open and use.letter.text in "pPq")
+    text = use.letter.text
+    usual = text in Usually.FUNCTION or text in Usually.DENSITY
     called, operand = key in usage.called, key in usage.operands
     if use.power is not None and not (called and (is_argument(inside) or not operand)):
         return False
-    if not operand and (called or usual):
-        sure = is_argument(inside) or use.letter.text in "fgh" or called or not ctx.open
-        return sure or not ctx.choose(("a bracket multiplies", use.name))
-    if is_argument(inside):
-        return not (operand and ctx.choose(("a bracket multiplies", use.name)))
-    if called and use.letter.text in "fg":
-        return not ctx.choose(("a bracket multiplies", use.name))
-    return called and ctx.open and bool(ctx.choose(("a bracket is an argument", use.name)))
+    if not operand and text in Usually.ONLY_FUNCTION:
+        return True
+    is_likely = is_argument(inside) or (called and text in Usually.ONLY_FUNCTION)
+    if is_likely or (not operand and (called or usual)):
+        return not ctx.choose(f"{text} multiplies the bracket after it")
+    return ctx.choose(f"{text} is a function") if called or not operand else False
 
 
 def _bare(inside: Syntax) -> list[Syntax]:
@@ -187,20 +187,20 @@ def apply(ctx: Context, use: Mention, inside: Syntax) -> Term:
     try:
         arguments = _arguments(ctx, inside)
     except DerivationsError:
-        if ctx.stale or naming is not None or not (ctx.open and is_probability(use, inside)):
+        if naming is not None or not is_probability(use, inside):
             raise
         return _event(ctx, use, inside, indices)
     ctx.used.setdefault(use.key, use)
     if naming is not None and (found := definition(ctx, use.key)) is not None:
         return _instance(ctx, use, found, (*indices, *arguments))
     if len(arguments) == 1 and not indices and use.name in (r"\Gamma", r"\sigma"):
-        known = use.name == r"\Gamma" or ctx.open != bool(ctx.choose("σ is the logistic function"))
-        if known:
-            return call("gamma" if use.name == r"\Gamma" else "sigmoid", *arguments)
-    if not ctx.open and is_probability(use, inside) and isinstance(inside, Listing | Chain):
-        raise Unsupported("the rules of probability are not known")
-    if isinstance(use.letter, Word) and not ctx.open:
-        raise Unsupported(f"the function {use.letter.text} is not known")
+        if use.name == r"\Gamma":
+            return call("gamma", *arguments)
+        if not ctx.choose("σ is any function"):
+            ctx.taken.append("σ as the logistic function")
+            return call("sigmoid", *arguments)
+    if isinstance(use.letter, Word) or use.letter.text == "O" or use.name.startswith("{"):
+        ctx.unknown.add(use.letter.text)
     return unknown_call(ctx, use, (*indices, *arguments, *_label_variables(ctx, use)))
 
 
@@ -217,13 +217,14 @@ def _event(ctx: Context, use: Mention, inside: Syntax, indices: tuple[Term, ...]
     values = tuple(ctx.frame.bound.get(node) or Var(to_source(node)) for node in letters)
     name = f"{{{use.letter.text}}}_{{{to_source(inside)}}}"
     ctx.opaque.add(name)
+    ctx.unknown.add(use.letter.text)
     return Call(name, (*indices, *values))
 
 
 def _label_variables(ctx: Context, use: Mention) -> list[Term]:
     """The parameters that a name such as h_θ shows, so that a derivative sees them."""
-    shown = isinstance(use.label, Letter) and use.label.text in (r"\theta", r"\phi", r"\beta", "w")
-    return [ctx.read(use.label)] if use.label and shown and ctx.open else []
+    shown = isinstance(use.label, Letter) and use.label.text in Usually.WEIGHT
+    return [ctx.read(use.label)] if use.label and shown else []
 
 
 def unknown_call(ctx: Context, use: Mention, arguments: tuple[Term, ...]) -> Term:
@@ -231,10 +232,10 @@ def unknown_call(ctx: Context, use: Mention, arguments: tuple[Term, ...]) -> Ter
     declared = ctx.scope.shapes.get(use.key)
     if declared is not None:
         return Call(use.name, arguments, read_symbol(ctx, use).shape)
-    if not ctx.open:
-        return Call(use.name, arguments)
-    activation = use.name in _ACTIVATIONS and len(arguments) == 1 and not arguments[0].is_scalar
-    if activation and not ctx.choose(("a function takes a whole vector", use.name)):
+    activation = (
+        use.name in Usually.ACTIVATION and len(arguments) == 1 and not arguments[0].is_scalar
+    )
+    if activation and not ctx.choose(f"{use.name} takes the whole vector"):
         return entrywise(lambda entry: Call(use.name, (entry,)), *arguments)
     key = f"{use.key}()"
     ctx.used.setdefault(key, use)
@@ -271,10 +272,10 @@ def _instance(ctx: Context, use: Mention, found: Definition, arguments: tuple[Te
         guessed = any(
             got in ctx.keys and got.is_scalar for want, got in pairs if not want.is_scalar
         )
-        if use.key not in ctx.inferred.parameters and not guessed:
+        if use.key not in ctx.constraints.parameters and not guessed:
             shapes = tuple(got.shape for got in arguments[len(use.indices) :])
-            ctx.inferred.parameters[use.key], ctx.stale = shapes, True
-            raise Stale("a shape was inferred")
+            ctx.constraints.parameters[use.key] = shapes
+            raise Revised
     fitted = tuple(same_shape(ctx, pair)[1] for pair in pairs)
     return Call(use.name, fitted, ctx.current(found.head).shape)
 
@@ -304,7 +305,9 @@ def derived(term: Term, order: int) -> Term:
     if not isinstance(term, Call | Apply) or not term.args or order > MAX_ORDER:
         raise Unsupported("this primed function is not understood")
     *indices, point = term.args
-    if any(not isinstance(index, Num) and to_latex(index) not in "ijk" for index in indices):
+    if any(
+        not isinstance(index, Num) and to_latex(index) not in Usually.INDEX for index in indices
+    ):
         raise Unsupported("a prime on a function of several variables is not understood")
 
     def at(value: Term) -> Term:

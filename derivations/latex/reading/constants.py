@@ -10,6 +10,7 @@ from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import read_index, read_size, stated_shape
 from derivations.latex.symbols.given import split_space
 from derivations.latex.symbols.names import Mention, letter_name
+from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.usage import stem
 from derivations.latex.syntax import Letter, Number, Script, Word
 from derivations.terms import ONE, PI, Delta, E, Filled, Identity, Part, Term
@@ -34,7 +35,7 @@ def standard_symbol(ctx: Context, use: Mention) -> Term | None:
     if use.indices or not is_letter(letter, "e", r"\pi") or "_" in use.name or "^" in use.name:
         return None
     usage = ctx.scope.usage
-    chance = letter.text != "e" and stem(letter) in usage.probabilities and ctx.open
+    chance = letter.text != "e" and stem(letter) in usage.probabilities
     if chance or is_transpose(use.power) or ctx.knows("varied", use.name):
         return None
     return E if letter.text == "e" else PI
@@ -45,7 +46,8 @@ def _basis_vector(ctx: Context, use: Mention) -> Term | None:
     vector = use.is_bold or stem(use.letter) in ctx.scope.usage.matrices
     if not vector or use.name in ctx.scope.shapes or use.name in ctx.scope.definitions:
         return None
-    if ctx.open and not ctx.choose("e_i is a basis vector"):
+    is_likely = any(declared.is_typed for declared in ctx.scope.shapes.values())
+    if is_likely == ctx.choose(f"e is {'any' if is_likely else 'a basis'} vector"):
         return None
     size = ctx.any_size(id(use.letter))
     ctx.fitting.update([str(size)] * ctx.is_free(size))
@@ -63,7 +65,7 @@ def _filler(ctx: Context, use: Mention) -> Term | None:
         return None
     is_identity = letter.text == "I"
     if shape is None:
-        is_identity |= letter.text == "1" and ctx.open and bool(ctx.choose("a bold 1 is I"))
+        is_identity |= letter.text == "1" and ctx.resort_to("the bold 1 is the identity matrix")
         rows = ctx.any_size(id(letter), may_be_one=True)
         columns = ctx.any_size((id(letter), 1), may_be_one=True) if letter.text == "0" else 1
         ctx.fitting.update(str(size) for size in (rows, columns) if ctx.is_free(size))
@@ -92,14 +94,14 @@ def sized_filler(ctx: Context, node: Script) -> Term | None:
         return Delta(*(read_index(ctx, index) for index in use.lower))
     _, sizes = split_space(Script(node.span, Letter(node.span, "R"), sup=node.sub))
     if not sizes or (
-        use is not None and any(i.text in "ij" for i in use.lower if type(i) is Letter)
+        use is not None and any(i.text in Usually.ENTRY for i in use.lower if type(i) is Letter)
     ):
         return None
     letters = factors_of(node.sub)
     if text != "I" and len(letters) == 2 and all(isinstance(size, Letter) for size in letters):
         sizes = tuple(letters)
     capital = isinstance(node.sub, Letter) and node.sub.text[0].isupper()
-    labelled = capital and ctx.open and to_source(node.sub) not in ctx.scope.usage.numbers
+    labelled = capital and to_source(node.sub) not in ctx.scope.usage.numbers
     if labelled or isinstance(node.sub, Word) or to_source(node.sub) in ("0", "1"):
         return None
     rows, columns, *_ = (*(read_size(ctx, size) for size in sizes), 1)

@@ -1,8 +1,4 @@
-"""The state of one reading: the choices it makes, and what it has inferred so far.
-
-A reading runs in passes. A pass that learns something (a size, that a letter is a vector) is
-stale, and the next one starts from that knowledge; the first pass that learns nothing stands.
-"""
+"""The state of one reading: the answers that it gives to ambiguities, and what it has met."""
 
 from __future__ import annotations
 
@@ -10,61 +6,27 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from math import gcd
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
 from derivations.latex.errors import LatexError
 from derivations.latex.symbols.names import Mention, mention
 from derivations.latex.symbols.operators import big_operator
 from derivations.latex.symbols.scope import Scope
+from derivations.latex.symbols.unification import Constraints, N, Revised, is_free
 from derivations.latex.syntax import Letter, Mark, Script, Syntax, walk
-from derivations.terms import (
-    Definition,
-    Shape,
-    Size,
-    Term,
-    Total,
-    Unsupported,
-    Var,
-    linear_parts,
-    size_letters,
-    size_with,
-    total,
-)
+from derivations.terms import Definition, Shape, Size, Term, Var
 
 MAX_DEPTH = 64  # operators, brackets and definitions inside one another
 
 _BINDABLE = Letter, Script, Mark
 
-Kind = Literal["vector", "row", "matrix"]
 
+class Question(NamedTuple):
+    """An ambiguity. `words` complete "holds if" for its second answer; a convention has none."""
 
-class Stale(Unsupported):
-    """The pass cannot go on with what it has just learnt."""
-
-
-@dataclass(slots=True)
-class Choices:
-    """The answers that make one reading. A question that has none gets the likeliest, 0."""
-
-    answers: Mapping[Hashable, int]
-    asked: dict[Hashable, int] = field(default_factory=dict)
-
-    def __call__(self, question: Hashable, options: int = 2) -> int:
-        self.asked[question] = options
-        return min(self.answers.get(question, 0), options - 1)
-
-
-@dataclass(slots=True)
-class Inferred:
-    """What passes hand on. Sizes that nobody stated are letters, bound as they must agree."""
-
-    letters: dict[Hashable, str] = field(default_factory=dict)
-    sizes: dict[str, Size] = field(default_factory=dict)
-    may_be_one: set[str] = field(default_factory=set)
-    kinds: dict[str, Kind] = field(default_factory=dict)
-    parameters: dict[str, tuple[Shape, ...]] = field(default_factory=dict)
-    notes: set[tuple[str, str]] = field(default_factory=set)
+    words: str
+    about: tuple[Hashable, ...]
+    is_last_resort: bool = False
 
 
 @dataclass(slots=True)
@@ -79,15 +41,16 @@ class Frame:
 
 @dataclass
 class Context:
-    """One pass. `reader` is the function that turns any node into a term."""
+    """`reader` turns any node into a term. `head` is the first side of the statement's chain."""
 
     scope: Scope
-    choose: Choices
-    inferred: Inferred
+    answers: Mapping[Question, int]
+    asked: dict[Question, int]
+    constraints: Constraints
     reader: Callable[[Context, Syntax], Term]
     statement: tuple[Syntax, ...] = ()
+    head: Syntax | None = None
     frame: Frame = field(default_factory=Frame)
-    stale: bool = False
     depth: int = 0
     double_signs: bool = False  # whether ± or ∓ occurs; the statement is then read twice
     lower_sign: bool = False
@@ -102,13 +65,10 @@ class Context:
     measures: set[Syntax | None] = field(default_factory=set)  # the subscripts of expectations
     summed: set[Var] = field(default_factory=set)
     integrated: set[str] = field(default_factory=set)  # the variables of integrals without limits
-    opaque: set[str] = field(default_factory=set)
+    opaque: set[str] = field(default_factory=set)  # functions that may be any function
+    unknown: set[str] = field(default_factory=set)  # operators whose rules we do not know
     dropped: list[str] = field(default_factory=list)
-    known: dict[Hashable, tuple[Syntax, Term]] | None = None  # each node's term, if that is kept
-
-    @property
-    def open(self) -> bool:
-        return self.scope.open_world
+    taken: list[str] = field(default_factory=list)  # guesses that complete "taking"
 
     @cached_property
     def signs(self) -> list[Script]:
@@ -118,92 +78,70 @@ class Context:
 
     def read(self, node: Syntax) -> Term:
         if self.frame.bound and type(node) in _BINDABLE and node in self.frame.bound:
-            return self.frame.bound[node]
-        key = self.known is not None and (id(node), *self.frame.bound.values())
-        if self.known and key in self.known:
-            return self.known[key][1]
+            return self.current(self.frame.bound[node])
         self.depth += 1
         try:
             if self.depth > MAX_DEPTH:
                 raise LatexError(f"nesting is past the limit of {MAX_DEPTH} operators", node.span)
-            term = self.reader(self, node)
+            term = self.current(self.reader(self, node))
         finally:
             self.depth -= 1
         self.origins.setdefault(term, node)
-        if self.known is not None:
-            self.known[key] = node, term  # The node is kept, so that its id stays its own.
         return term
 
-    def fork(self) -> Context:
-        """A context that goes on from here, and leaves this one as it is."""
+    def choose(self, words: str, *about: Hashable) -> bool:
+        """Whether to take the less likely meaning. A proof that needs it is conditional."""
+        return bool(self._answer(Question(words, about), 2))
+
+    def resort_to(self, words: str) -> bool:
+        """Whether to take a meaning that is offered only where no other is well-formed."""
+        return bool(self._answer(Question(words, (), is_last_resort=True), 2))
+
+    def either(self, *about: Hashable, options: int = 2) -> int:
+        """Which of some conventions the author follows. A proof may rest on any of them."""
+        return self._answer(Question("", about), options)
+
+    def _answer(self, question: Question, options: int) -> int:
+        self.asked[question] = options
+        return min(self.answers.get(question, 0), options - 1)
+
+    def fork(self, statement: tuple[Syntax, ...]) -> Context:
+        """A context that knows the symbols as this one does, and leaves it as it is."""
         fork: Context = _copied(self)
-        fork.inferred, fork.frame = _copied(self.inferred), Frame()
+        fork.constraints, fork.statement = _copied(self.constraints), statement
+        fork.frame, fork.double_signs, fork.lower_sign = Frame(), False, False
         return fork
 
     def mention(self, node: Syntax) -> Mention | None:
         return mention(node, self.scope, frozenset(self.frame.indices))
 
     def knows(self, role: str, name: str) -> bool:
-        """Whether some pass has found a symbol in a role."""
+        """Whether some use has shown a symbol in a role."""
         self.consulted.add((role, name))
-        return (role, name) in self.inferred.notes
+        return (role, name) in self.constraints.roles
 
     def learn(self, role: str, name: str) -> None:
-        if (role, name) not in self.inferred.notes:
-            self.inferred.notes.add((role, name))
-            self.stale |= (role, name) in self.consulted
+        if (role, name) not in self.constraints.roles:
+            self.constraints.roles.add((role, name))
+            if (role, name) in self.consulted:
+                raise Revised
 
     def any_size(self, place: Hashable, may_be_one: bool = False) -> Size:
-        """The size that nobody stated for a place, as far as it is known by now."""
-        letters = self.inferred.letters
-        if place not in letters:
-            fonts = self.scope.usage.fonts
-            letter = next((c for c in "nmdkpqrs" if (c, ()) not in fonts), r"\nu")
-            letters[place] = f"{letter}_{{{len(letters) + 1}}}"
-            if may_be_one:
-                self.inferred.may_be_one.add(letters[place])
-        return self.size(letters[place])
+        return self.constraints.variable(place, may_be_one)
 
     def size(self, size: Size) -> Size:
-        sizes = self.inferred.sizes
-        while size in sizes:
-            size = sizes[size]
-        while isinstance(size, Total) and any(letter in sizes for letter in size_letters(size)):
-            size = self.size(size_with(size, sizes))
-        return size
+        return self.constraints.size(size)
 
     def is_free(self, size: Size) -> bool:
-        return isinstance(size, str) and size in self.inferred.letters.values()
+        return is_free(size)
 
     def unify(self, first: Size, second: Size) -> bool:
         """Make two sizes equal if one of them is still free."""
-        first, second = self.size(first), self.size(second)
-        if first == second:
-            return True
-        flexible = self.inferred.may_be_one
-        pairs = [(first, second), (second, first)]
-        for free, other in pairs if first in flexible else reversed(pairs):
-            possible = other != 1 or free in flexible
-            if self.is_free(free) and possible and free not in size_letters(other):
-                self.inferred.sizes[str(free)] = other
-                self.stale = True
-                return True
-        letters, constant = linear_parts(total([(first, 1), (second, -1)]))
-        for letter, times in letters:  # m + n = 2n, or 2m = 2n
-            others = [(name, -count // times) for name, count in letters if name != letter]
-            value = total([*others, (-constant // times, 1)])
-            positive = all(count > 0 for _, count in others) and value not in range(-999, 1)
-            divides = gcd(constant, *(count for _, count in letters)) == abs(times)
-            if self.is_free(letter) and divides and positive and letter not in pairs[0]:
-                return self.unify(letter, value)
-        return False
+        return self.constraints.unify((first, second))
 
-    def current(self, term: Term) -> Term:
-        """In a stale pass only shapes matter, so a term that is out of date gets a stand-in."""
-        if not self.stale or term.is_scalar:
-            return term
-        shape = self.size(term.shape[0]), self.size(term.shape[1])
-        return term if shape == term.shape else Var("?", shape)
+    def current(self, node: N) -> N:
+        """A tree that was read before some sizes were unified, brought up to date."""
+        return self.constraints.current(node)
 
     @contextmanager
     def binding(

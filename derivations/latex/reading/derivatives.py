@@ -8,7 +8,7 @@ from derivations.latex.errors import MAX_ORDER, LatexError
 from derivations.latex.parsing.lettering import base_of, is_mark, unraised
 from derivations.latex.patterns import is_argument, is_differential, is_transpose
 from derivations.latex.reading.calls import apply, outer_scripts
-from derivations.latex.reading.context import Context, Stale
+from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import scalar
 from derivations.latex.symbols.names import Mention
 from derivations.latex.symbols.operators import bracket_at, is_derivative, is_operator, is_sign
@@ -105,7 +105,7 @@ def _is_point(ctx: Context, use: Mention, bracket: Bracket) -> bool:
     function = bool(naming.parameters) if naming else stem(use.letter) in ctx.scope.usage.called
     if is_argument(bracket.body):
         return function or naming is None
-    return function and not ctx.choose(("a bracket multiplies a derivative", use.name))
+    return function and not ctx.choose("the bracket multiplies the derivative", use.name)
 
 
 def _variables(ctx: Context, below: Product, order: int) -> list[Variable]:
@@ -124,7 +124,7 @@ def _variables(ctx: Context, below: Product, order: int) -> list[Variable]:
             count = order_of(piece)
             piece = unraised(piece)
         variables += [variable(ctx, piece)] * count
-    if len(variables) != order and not (order == 1 and ctx.open):
+    if len(variables) != order and order != 1:
         raise LatexError("the orders above and below the line differ", below.span)
     matrices = any(not term.is_scalar for term, _ in variables)
     return variables if matrices else variables[::-1]
@@ -135,7 +135,7 @@ def variable(ctx: Context, node: Syntax) -> Variable:
     term = ctx.read(node)
     if isinstance(term, Const):
         ctx.learn("varied", "e" if term.name == "e" else r"\pi")
-        raise Stale("a constant is varied")
+        raise Unsupported("a derivative by a constant is not understood")
     if isinstance(term, Pow) and isinstance(term.exponent, Var) and isinstance(term.base, Var):
         ctx.learn("iterated", term.base.name)
     if isinstance(term, Transpose) and row:
@@ -163,9 +163,9 @@ def operand_end(ctx: Context, run: Product, start: int) -> int:
     closed = bracket_at(run, start, "[", "{") or (first > start + 1 and not alike)
     if not (closed or (apart and (bracket_at(run, start, "(") or first > start + 1))):
         return last
-    question = "the reach of a derivative", factors[start]
-    other = (ctx.open or first == start + 1) and ctx.choose(question)
-    return first if bool(closed) != bool(other) else last
+    reach = "the whole product" if closed else "the first factor only"
+    other = ctx.choose(f"the derivative is of {reach}", factors[start])
+    return first if bool(closed) != other else last
 
 
 def _is_call(run: Product, at: int) -> bool:
@@ -195,7 +195,7 @@ def _is_evaluated(
     if not names or not names <= wanted or names & given:
         return False
     via = any(name in ctx.scope.definitions for name in given)
-    return not via or not ctx.choose(("the argument depends on the variable", use.name))
+    return not via or not ctx.choose(f"the argument of {use.name} varies too")
 
 
 def _outermost(node: Syntax) -> list[Syntax]:
@@ -225,23 +225,24 @@ def chained(ctx: Context, body: Term, variables: Sequence[Variable], sign: Sign)
         ctx.varied.append((body, wrt))
         term: Term = Derivative(body, wrt, sign=sign)
         if len(variables) == 1 and 1 in wrt.shape and not wrt.is_scalar:
-            term = _laid_out(ctx, term, body, row, sign)
+            term = _laid_out(ctx, term, body, row)
         body = term
     return body
 
 
-def _laid_out(ctx: Context, term: Term, body: Term, row: bool, sign: Sign) -> Term:
+def _laid_out(ctx: Context, term: Term, body: Term, row: bool) -> Term:
     """The layouts in order: gradients as columns with Jacobians, all columns, and all rows."""
     if row:
         return Transpose(term) if body.is_scalar else term
-    if isinstance(body, Derivative) or (body.is_scalar and sign == "nabla" and not ctx.open):
+    if isinstance(body, Derivative):
         return term
-    layout = ctx.choose("layout", 3)
+    layout = ctx.either("layout", options=3)
     return Transpose(term) if layout == (2 if body.is_scalar else 1) else term
 
 
 def _by_expression(ctx: Context, body: Term, wrt: Term, sign: Sign) -> Term:
     """∂f(g(x))/∂g(x): the expression is a variable wherever it stands in the body."""
+    body, wrt = ctx.current(body), ctx.current(wrt)
     variable = fresh(Var("u", wrt.shape), body)
 
     def replaced(node: Term) -> Term:
@@ -263,6 +264,8 @@ def _at_point(
     if not isinstance(call, Call):
         return chained(ctx, call, variables, sign)
     found = ctx.definitions.get(use.key)
+    found, call = found and ctx.current(found), ctx.current(call)
+    variables = [(ctx.current(term), row) for term, row in variables]
     roots = list(dict.fromkeys(root(term) for term, _ in variables))
     if found is not None:
         slots = list(found.parameters)

@@ -23,6 +23,7 @@ from derivations.latex.reading.shapes import expect_matrix, read_index, same_sha
 from derivations.latex.reading.sums import cardinality, mean_of
 from derivations.latex.reading.symbols import fitted_part, read_symbol
 from derivations.latex.symbols.names import Mention
+from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.words import is_quotient, separate
 from derivations.latex.syntax import (
     Bracket,
@@ -242,10 +243,10 @@ def _norm(ctx: Context, body: Syntax, sub: Syntax | None) -> Term:
     expect_matrix(ctx, term)
     order = "" if sub is None else _ORDERS.get(to_source(sub))
     if order in ("1", "2", "inf") and 1 not in term.shape and not ctx.unify(term.shape[1], 1):
-        if not (ctx.open and order == "2"):
+        if order != "2":
             raise Unsupported("of a matrix's norms, only the Frobenius norm is understood")
         # Authors often write the Frobenius norm so, but a step that fails may mean the other.
-        ctx.dropped.append("the spectral norm")
+        ctx.unknown.add("the spectral norm")
     if order is None:
         raise Unsupported("only the 1-, 2-, ∞- and Frobenius norms are understood")
     return Norm(ctx.current(term), order)
@@ -263,11 +264,11 @@ def _bars(ctx: Context, body: Syntax) -> Term:
         return size
     term = ctx.read(body)
     chance = ctx.scope.random or ctx.scope.usage.averaged  # |X| may be of a random number
-    if not isinstance(body, Terms) and not (chance and is_letter(body, *"XYZ")):
+    if not isinstance(body, Terms) and not (chance and is_letter(body, *Usually.RANDOM.letters)):
         expect_matrix(ctx, term, capitals_only=True)
     if 1 not in term.shape:
         return Det(square(ctx, term))
-    if term.is_scalar or ctx.choose("bars act on each entry"):
+    if term.is_scalar or ctx.choose("the bars act on each entry"):
         return call("abs", term)
     return Norm(term)
 
@@ -285,8 +286,8 @@ def _bracket(ctx: Context, node: Bracket) -> Term:
     if kind == "<" and not isinstance(body, Chain):
         return _average(ctx, body, None)
     match body:
-        case Grid(rows=((above,), (below,))) if kind == "(" and ctx.open:
-            if ctx.choose("a column of two is a binomial coefficient"):
+        case Grid(rows=((above,), (below,))) if kind == "(":
+            if ctx.choose("the column of two is a binomial coefficient"):
                 return call("binomial", ctx.read(above), ctx.read(below))
     if kind == "[" and isinstance(body, Chain):
         return read_indicator(ctx, body)
@@ -320,8 +321,8 @@ def _command(ctx: Context, node: Command) -> Term:
             return call("factorial", first)
         case r"\underline":
             return first
-        case r"\hat" | r"\tilde" if ctx.open:
-            ctx.opaque.add(node.name)
+        case r"\hat" | r"\tilde":
+            ctx.unknown.add(node.name)
             return Call(node.name + r"{\cdot}", (first,), first.shape)
     raise LatexError(f"{node.name} of this is not understood", node.span)
 

@@ -21,6 +21,7 @@ from derivations.latex.symbols.operators import (
     is_sign,
 )
 from derivations.latex.symbols.usage import stem
+from derivations.latex.symbols.uses import names_in
 from derivations.latex.symbols.words import span_of
 from derivations.latex.syntax import (
     Bracket,
@@ -154,8 +155,9 @@ def function_at(ctx: Context, run: Product, at: int) -> str:
         return ""
     averaged = any(item in ctx.scope.usage.averaged for item in _stems(bracket))
     if base.text == "V":
-        return "V" if base.font == "roman" or (ctx.scope.random and not ctx.open) else ""
-    if base.font or bracket.kind != "(" or not ctx.open:
+        is_random = any(letter in ctx.scope.random for letter, _ in _stems(bracket))
+        return "V" if base.font == "roman" or is_random else ""
+    if base.font or bracket.kind != "(":
         return "E"
     capitals = any(letter.isupper() for letter, _ in _stems(bracket))
     return "E" if ctx.scope.random or (averaged and capitals) or _is_averaging(ctx) else ""
@@ -179,7 +181,7 @@ def read_function(ctx: Context, run: Product, at: int) -> tuple[Term, int] | Non
     factor = run.factors[at]
     head = as_script(factor)
     if at + 1 == len(run.factors):
-        if ctx.open and name in _MOMENTS:
+        if name in _MOMENTS:
             return None
         raise LatexError(f"{name} lacks its argument", factor.span)
     bracket = bracket_at(run, at + 1, "(", "[", "{", "")
@@ -200,15 +202,16 @@ def _takes_scripts(ctx: Context, name: str, factor: Syntax) -> bool:
     if isinstance(factor.base, Bracket) and isinstance(factor.base.body, Letter):
         return False
     squared = factor.sup == Number(factor.span, "2")
-    return squared == bool(ctx.choose(("a power is inside the logarithm", factor)))
+    place = "inside" if squared else "outside"
+    return squared == ctx.choose(f"the power is {place} the logarithm", factor)
 
 
 def _reach(ctx: Context, run: Product, start: int, name: str) -> int:
     """Where an argument without brackets ends: sin 2x cos x, but cos φ\\,x and ln a · x."""
     ends = [_unit_end(ctx, run, start)]
     match run.factors[start : start + 3]:
-        case (Number(), Mark(text="/"), Number()) if ctx.open:
-            return start + 3 if ctx.choose("a function takes a whole quotient") else start + 1
+        case (Number(), Mark(text="/"), Number()):
+            return start + 3 if ctx.choose(f"{name} takes the whole quotient") else start + 1
     while (end := ends[-1]) < len(run.factors):
         factor = run.factors[end]
         if is_sign(factor) or is_operator(factor) or is_derivative(factor) or end in run.gaps:
@@ -230,9 +233,10 @@ def _reach(ctx: Context, run: Product, start: int, name: str) -> int:
     options = (
         [ends[0], ends[-1]] if closed and not isinstance(first, Number) else [ends[-1], ends[0]]
     )
-    if not (ctx.open or closed):
+    if all(type(each) in (Letter, Number) for each in run.factors[start : ends[-1]]):
         return options[0]
-    return options[ctx.choose(("the reach of a function", first, second))]
+    reach = "the whole product" if options[1] == ends[-1] else "the first factor only"
+    return options[ctx.choose(f"{name} takes {reach}", first, second)]
 
 
 def _is_transposed(factor: Syntax) -> bool:
@@ -275,41 +279,52 @@ def _applied(ctx: Context, name: str, head: Script, inside: Syntax) -> Term:
         arguments = [ctx.read(item) for item in items_of(inside)]
     if conditional or not least <= len(arguments) <= most:
         raise LatexError(f"{name} does not take these arguments", inside.span)
-    if name in _LOGARITHMS and ctx.open and arguments == [ZERO]:
+    if name in _LOGARITHMS and arguments == [ZERO]:
         raise Unsupported("log 0 has a value only by a convention, such as 0 log 0 = 0")
     if name in _LOGARITHMS and head.sub is not None:
         term: Term = call("log_base", arguments[0], ctx.read(head.sub))
     elif head.sub is not None and name not in _MOMENTS:
         raise LatexError(f"the subscript of {name} is not understood", head.sub.span)
-    elif name == "log" and ctx.open and not free(*arguments) and (way := ctx.choose("log", 3)):
-        term = call("log_base", arguments[0], num((2, 10)[way - 1]))
+    elif name == "log" and (base := _base_of_log(ctx, arguments[0])):
+        term = call("log_base", arguments[0], num(base))
     else:
         term = build(ctx, arguments)
     return raise_to(ctx, derived(term, head.primes), sup)
 
 
+def _base_of_log(ctx: Context, argument: Term) -> int | None:
+    """The base that the text states. If it states none, a number may show 2 or 10."""
+    if stated := ctx.scope.log_base:
+        return int(stated) if stated.isdigit() else None
+    bases = (2, 10) if not free(argument) else ()
+    return next((base for base in bases if ctx.choose(f"log is to base {base}")), None)
+
+
 def _conditional(ctx: Context, name: str, inside: Listing) -> Term:
     """A conditional moment is a random value of which nothing is known."""
-    if not ctx.open:
-        raise Unsupported("a conditional expectation is not understood")
     cut = inside.separators.index("|") + 1
     values = [ctx.read(item) for item in inside.items[:cut]]
     sides = [s for item in inside.items[cut:] for s in getattr(item, "sides", (item,))]
-    ctx.opaque.add(name)
+    ctx.unknown.add(name)
     shape = _NAMED[name][0](ctx, values).shape if len(values) <= _NAMED[name][2] else (1, 1)
     return Call(rf"\mathrm{{{name}}}_{{{cut}|}}", (*values, *map(ctx.read, sides)), shape)
 
 
 def _optimum(ctx: Context, name: str, sub: Syntax | None, body: Syntax) -> Term:
     """Two optima are equal if their objectives are. Nothing else is known of them."""
-    if not ctx.open:
-        raise Unsupported(f"{name} over a variable is not understood")
     objective = ctx.read(body)
     variables = [ctx.read(letter) for letter in limit_indices(sub)[:1]]
+    if any(
+        str(v.name) in names_in(f.chain, ctx.scope)
+        for v in variables
+        if isinstance(v, Var)
+        for f in ctx.scope.facts
+    ):
+        raise Unsupported(f"{name} runs over a symbol of which something is assumed")
     if any(isinstance(v, Var) and v.name in ctx.scope.definitions for v in variables):
         raise Unsupported(f"{name} runs over a symbol that has a value")
     label = rf"\mathrm{{{name}}}_{{{to_source(sub) if sub else ''}}}"
-    ctx.opaque.add(label)
+    ctx.unknown.add(name)
     shape = variables[0].shape if variables and name.startswith("arg") else (1, 1)
     return Call(label, (objective,), shape)
 

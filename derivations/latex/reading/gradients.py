@@ -18,6 +18,8 @@ from derivations.latex.reading.matrices import block
 from derivations.latex.reading.symbols import read_symbol
 from derivations.latex.symbols.names import Mention
 from derivations.latex.symbols.operators import bracket_at
+from derivations.latex.symbols.priors import Usually
+from derivations.latex.symbols.uses import mentions
 from derivations.latex.symbols.words import separate, span_of
 from derivations.latex.syntax import Product, Syntax
 from derivations.terms import (
@@ -31,12 +33,10 @@ from derivations.terms import (
     Var,
     free,
     fresh,
+    to_text,
     unfold_all,
 )
 from derivations.terms import walk as walk_terms
-
-# What a bare prime or nabla varies, likeliest first.
-_USUAL_VARIABLES = ("x", "t", "w", r"\theta", r"\beta", "W", "z")
 
 
 def read_gradient(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
@@ -102,21 +102,28 @@ def _gradient_at(ctx: Context, call: Term, order: int) -> Term:
 
 def _sole_variable(ctx: Context, body: Term, vector: bool = False) -> Var:
     """The variable of a derivative that names none."""
-    definitions = [found for found in ctx.definitions.values() if found is not None]
-    (unfolded,) = unfold_all([body], definitions)
+    definitions = [ctx.current(found) for found in ctx.definitions.values() if found is not None]
+    (unfolded,) = unfold_all([ctx.current(body)], definitions)
     symbols = free(unfolded)
     found = [n for n in walk_terms(unfolded) if isinstance(n, Var) and n.symbol in symbols]
     found = [var for var in found if not var.indices]
     if vector and any(not var.is_scalar for var in found):
         found = [var for var in found if not var.is_scalar]
-    usual = _USUAL_VARIABLES[2:] + _USUAL_VARIABLES[:2] if vector else _USUAL_VARIABLES
+    habits = (Usually.WEIGHT, Usually.VARIABLE) if vector else (Usually.VARIABLE, Usually.WEIGHT)
     letters = {var: ctx.used[var.name].letter.text for var in found if var.name in ctx.used}
-    if len(found) == 1 and (vector or letters.get(found[0]) not in ("a", "c", "C", "k")):
+    likely = [
+        v for habit in habits for text in habit.letters for v in found if letters.get(v) == text
+    ]
+    is_constant = not vector and found == [unfolded] and letters.get(found[0]) in Usually.CONSTANT
+    if len(found) == 1 and not is_constant:
         return found[0]
-    likely = [var for text in usual for var in found if letters.get(var) == text]
     if not likely and vector:
         raise Unsupported("the variable of the gradient is not clear")
-    return likely[0] if likely else Var("x")
+    first = likely[0] if likely else Var("x")
+    others = (var for var in found if var != first)
+    chosen = next((v for v in others if ctx.choose(f"the derivative is by {to_text(v)}")), first)
+    ctx.taken += [f"the derivative by {to_text(chosen)}"] * (len(found) > 1)
+    return chosen
 
 
 def read_primed(ctx: Context, subject: Mention | Syntax, primes: int = 0) -> Term:
@@ -127,16 +134,19 @@ def read_primed(ctx: Context, subject: Mention | Syntax, primes: int = 0) -> Ter
         if use.primed.key in scope.definitions or use.primed.key in scope.shapes:
             return read_symbol(ctx, use.primed)
         declared = scope.shapes.get(plain.key)
-        matrix = bool(declared and declared.sizes) or (ctx.open and use.is_bold and use.is_capital)
-        if matrix and primes == 1 and not (ctx.open and ctx.choose(("a prime names", use.name))):
+        matrix = bool(declared and declared.sizes) or (use.is_bold and use.is_capital)
+        if matrix and primes == 1 and not ctx.choose(f"{use.name}' is a symbol of its own"):
             return Transpose(read_symbol(ctx, plain))
         naming = scope.definitions.get(plain.key)
         varies = bool(scope.dependent.get(use.name)) or ctx.knows("primes", "derive")
         if naming is None and not varies:
             return read_symbol(ctx, use.primed)
-        doubtful = naming and not naming.parameters and ctx.open and not varies
-        if doubtful and not ctx.choose(("a prime derives", use.name)):
-            return read_symbol(ctx, use.primed)
+        if naming and not naming.parameters and not varies:
+            names = {each.letter.text for each in mentions(naming.body, scope)}
+            is_curve = not names.isdisjoint(Usually.VARIABLE.letters[:2]) and not use.indices
+            other = "a symbol of its own" if is_curve else "a derivative"
+            if is_curve == ctx.choose(f"{use.name}' is {other}"):
+                return read_symbol(ctx, use.primed)
         body = read_symbol(ctx, plain)
         if naming is None:
             name = scope.dependent.get(use.name, ("x",))[0]

@@ -77,12 +77,13 @@ def _integrand(ctx: Context, run: Product, at: int) -> tuple[Syntax, Letter, int
 def _over_domain(ctx: Context, domain: Syntax | None, letter: Letter, body: Syntax) -> Term:
     """Of an integral over a domain that is only named, we use that it is a weighted sum."""
     named = domain is None or isinstance(base_of(domain), Letter)
-    if not (ctx.open and named):
+    if not named:
         raise Unsupported("an integral is understood only between two limits")
     name = letter_name(letter, ctx.scope)
     label = f"{name} {to_source(domain)}" if domain else name
     index, count = Var(f"i_{{{name}}}"), Var(f"|{label}|")
     ctx.opaque.add(count.name)
+    ctx.unknown.add("an integral without limits")
     ctx.integrated.add(name)
     variable = ctx.read(letter)
     value = Var(name, variable.shape, (index,))

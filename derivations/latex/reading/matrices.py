@@ -106,7 +106,7 @@ def read_list(ctx: Context, items: Listing, kind: str) -> Term:
         return read_grid(ctx, Grid(items.span, tuple(map(tuple, rows))))
     terms = _side_by_side(ctx, items.items, items.span)
     row = block(ctx, [terms])
-    if row.shape[0] != 1 or (kind == "[") != bool(ctx.choose(("a list lies the other way", kind))):
+    if row.shape[0] != 1 or (kind == "[") != bool(ctx.either("a list lies the other way", kind)):
         return row
     return block(ctx, [[_flipped(term)] for term in terms])
 
@@ -124,7 +124,9 @@ def read_angles(ctx: Context, items: Listing) -> Term:
         return read_list(ctx, items, "(")
     first, second = (ctx.read(item) for item in items.items)
     if first.is_scalar and second.is_scalar:
-        if ctx.open and (first not in ctx.keys) != bool(ctx.choose("angles list components")):
+        is_list = first not in ctx.keys
+        other = "are an inner product" if is_list else "list the entries of a vector"
+        if is_list != ctx.choose(f"the angle brackets {other}"):
             return read_list(ctx, items, "(")
         expect_matrix(ctx, first)
     first, second = same_shape(ctx, [first, second])

@@ -5,6 +5,7 @@ from derivations.latex.patterns import is_letter, is_transpose
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import expect_matrix, same_shape, scalar, square
 from derivations.latex.symbols.names import Mention
+from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.usage import stem
 from derivations.latex.syntax import Letter, Number, Signed, Syntax, Terms
 from derivations.terms import (
@@ -25,13 +26,14 @@ from derivations.terms import (
     entrywise,
     integer_symbols,
     is_integer,
+    walk,
 )
 
 
 def is_iterate(ctx: Context, use: Mention) -> bool:
     """Whether a superscript is an index, as in w^{t+1} or ŷ_j^k, rather than a power."""
     sup, scope = use.power, ctx.scope
-    if not ctx.open or use.letter.text == "e":
+    if use.letter.text == "e":
         return False
     stepped = stem(use.letter) in scope.usage.iterated
     match sup:
@@ -39,8 +41,9 @@ def is_iterate(ctx: Context, use: Mention) -> bool:
             named = f"{use.name}^{{{digits}}}" in scope.definitions
             if ctx.frame.parameters and use.key in ctx.frame.parameters:
                 return False
-            return (named or digits in "01") != bool(
-                ctx.choose((use.name, digits, ctx.frame.owner))
+            likely = named or digits in "01"
+            return likely != ctx.choose(
+                _other_superscript(digits, likely), use.name, ctx.frame.owner
             )
         case Letter(text=text) | Terms(terms=(Letter(text=text), Signed(body=Number()))):
             if text not in scope.usage.indices or not is_letter(_first(sup), text):
@@ -49,9 +52,15 @@ def is_iterate(ctx: Context, use: Mention) -> bool:
             indexed |= ctx.knows("iterated", use.name)
             vector = use.is_bold and not use.is_capital
             likely = indexed or vector or (stepped and text == "t" and len(use.name) == 1)
-            other = (likely or stepped or use.lower) and ctx.choose(("a superscript", text, likely))
+            other = (likely or stepped or use.lower) and ctx.choose(
+                _other_superscript(text, likely)
+            )
             return likely != bool(other)
     return False
+
+
+def _other_superscript(text: str, is_index: bool) -> str:
+    return f"the superscript {text} is {'a power' if is_index else 'an index'}"
 
 
 def _first(node: Syntax) -> Syntax:
@@ -74,9 +83,7 @@ def raise_to(ctx: Context, base: Term, sup: Syntax | None) -> Term:
             Inverse(square(ctx, transposed(ctx, transposed(ctx, base)) if base.is_scalar else base))
         )
     if is_mark(sup, r"\dagger", "+", "*"):
-        if not ctx.open:
-            raise Unsupported("a pseudo-inverse or a conjugate is not understood")
-        ctx.opaque.add(r"\dagger")
+        ctx.unknown.add("a pseudo-inverse or a conjugate")
         return Call(r"\mathrm{pinv}", (base,), (base.shape[1], base.shape[0]))
     exponent = ctx.read(sup)
     if base == E and not exponent.is_scalar:
@@ -92,11 +99,18 @@ def _is_horizon(ctx: Context, base: Term, sup: Syntax) -> bool:
     counted = isinstance(sup, Letter) and not sup.font and ("T", ()) in ctx.scope.usage.fonts
     if not (counted and base.is_scalar):
         return False
-    return not ctx.open or base not in ctx.keys or not _is_latin(ctx, base)
+    if any(isinstance(part, Term) and not part.is_scalar for part in walk(base)):
+        return False
+    is_rate = all(use.letter.text in Usually.COEFFICIENT for use in _uses(ctx, base))
+    return is_rate != ctx.choose(f"the superscript T is a {'transpose' if is_rate else 'power'}")
 
 
-def _is_latin(ctx: Context, term: Term) -> bool:
-    return ctx.used[ctx.keys[term]].letter.text not in (r"\gamma", r"\lambda", r"\alpha", r"\rho")
+def _uses(ctx: Context, term: Term) -> list[Mention]:
+    return [
+        ctx.used[ctx.keys[part]]
+        for part in walk(term)
+        if isinstance(part, Term) and part in ctx.keys
+    ]
 
 
 def power(ctx: Context, base: Term, exponent: Term) -> Term:
@@ -106,12 +120,12 @@ def power(ctx: Context, base: Term, exponent: Term) -> Term:
             return Inverse(square(ctx, base))
     if base.is_scalar:
         return Pow(base, exponent)
-    if ctx.open and 1 not in base.shape and exponent == TWO and base.shape[0] != base.shape[1]:
-        column = base.shape[1] in ctx.inferred.may_be_one and ctx.choose("a square is vᵀv")
+    if 1 not in base.shape and exponent == TWO and base.shape[0] != base.shape[1]:
+        column = base.shape[1] in ctx.constraints.may_be_one and ctx.choose("the square is vᵀv")
         ctx.unify(base.shape[1], 1 if column else base.shape[0])
         base = ctx.current(base)
-    if ctx.open and base.shape[0] != base.shape[1]:
-        if exponent == TWO and 1 in base.shape and not ctx.choose("a square is taken entrywise"):
+    if base.shape[0] != base.shape[1]:
+        if exponent == TWO and 1 in base.shape and not ctx.either("a square is taken entrywise"):
             return Pow(Norm(base), TWO) if base.shape[1] != 1 else Mul((Transpose(base), base))
         if not ctx.unify(*base.shape):
             return entrywise(lambda entry: Pow(entry, exponent), base)
@@ -123,9 +137,9 @@ def power(ctx: Context, base: Term, exponent: Term) -> Term:
 
 
 def divide(ctx: Context, above: Term, below: Term) -> Term:
-    """In a document a vector below the line divides entry by entry."""
+    """A vector below the line divides entry by entry."""
     below = scalar(ctx, below)
-    if below.is_scalar or not ctx.open:
+    if below.is_scalar:
         return Div(ctx.current(above), below)
     if 1 not in below.shape:
         raise Unsupported("a matrix stands in a denominator")

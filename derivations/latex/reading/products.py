@@ -5,6 +5,7 @@ from collections.abc import Callable
 from derivations.latex.errors import MAX_FACTORS, LatexError
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.calls import read_call
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.derivatives import read_quotient, read_slash
@@ -133,7 +134,11 @@ def _denominator(ctx: Context, group: list[Unit]) -> int:
         if gap or not term.is_scalar or is_operator(factor):
             break
         count += 1
-    return 1 if count > 1 and ctx.choose(("a slash takes one factor", group[0][1])) else count
+    return (
+        1
+        if count > 1 and ctx.choose(f"the slash divides by {to_source(group[0][1])} alone")
+        else count
+    )
 
 
 def _between_vectors(ctx: Context, sign: str, left: list[Term], right: list[Term]) -> Term | None:
@@ -155,6 +160,7 @@ def _between_vectors(ctx: Context, sign: str, left: list[Term], right: list[Term
     first, second = ctx.current(first), ctx.current(second)
     if sign == r"\times":
         raise Unsupported("a cross product is not understood")
-    if ctx.open and (sign == "*") != bool(ctx.choose("a dot acts on each entry")):
+    other = "is an inner product" if sign == "*" else "acts on each entry"
+    if (sign == "*") != ctx.choose(f"the product of the vectors {other}"):
         return Hadamard((first, second))
     return Mul((Transpose(first), second) if columns else (first, Transpose(second)))

@@ -10,12 +10,11 @@ from derivations.latex.reading.context import Context
 from derivations.latex.reading.propositions import index_range
 from derivations.latex.reading.shapes import read_index
 from derivations.latex.symbols.operators import is_free_in
+from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.uses import mentions
 from derivations.latex.syntax import Chain, Letter, Script, Span, Syntax, relate
 from derivations.terms import Part, Term, Var, size_term
 from derivations.terms import walk as walk_terms
-
-_COUNTS = "n", "N", "m"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +38,7 @@ def read_ranges(ctx: Context, sign: Script, body: Syntax) -> tuple[list[Range], 
     for item in share_bounds(items_of(sign.sub)):
         if not isinstance(item, Chain):
             letters = factors_of(item)
-            if isinstance(item, Script) and ctx.mention(item) and ctx.open:
+            if isinstance(item, Script) and ctx.mention(item):
                 ranges.append(Range(item))
             elif not all(isinstance(letter, Letter) for letter in letters) or _is_word(letters):
                 raise LatexError("the range of this sum is not understood", item.span)
@@ -75,7 +74,7 @@ def read_ranges(ctx: Context, sign: Script, body: Syntax) -> tuple[list[Range], 
 def _is_word(letters: Sequence[Syntax]) -> bool:
     """Whether they name the range, as in a product over "right", and are no indices."""
     word = plain_word(letters)
-    return len(word) > 2 and not set(word) <= set("ijklmn")
+    return len(word) > 2 and not all(letter in Usually.WHOLE_NUMBER for letter in word)
 
 
 def _from_equation(index: Letter, item: Chain, upper: Syntax | None) -> Range:
@@ -111,7 +110,7 @@ def _is_new(ctx: Context, index: Letter, condition: Chain, taken: list[Letter | 
 
 
 def _has_range(ctx: Context, index: Letter) -> bool:
-    return not ctx.open and _stated_range(ctx, index) is not None
+    return _stated_range(ctx, index) is not None
 
 
 def _stated_range(ctx: Context, index: Syntax) -> Syntax | None:
@@ -131,7 +130,7 @@ def _implicit_index(ctx: Context, body: Syntax, span: Span) -> Letter:
     free = free or list(dict.fromkeys(indices))
     if len(free) > 1:
         free = [i for i in free if not any(is_free_in(i, node) for node in ctx.statement)]
-    if len(free) != 1 and (ctx.open or indices):
+    if len(free) != 1 and indices:
         raise LatexError("the index of this sum is not clear", span)
     return free[0] if free else Letter(span, "i")
 
@@ -153,9 +152,11 @@ def shared_limit(ctx: Context, letter: Letter | Script, index: Var, body: Term) 
         return read_index(ctx, upper)
     usage = ctx.scope.usage
     limits = [upper.text for _, upper in written]
-    counts = [name for among in (limits, usage.numbers) for name in _COUNTS if name in among]
-    counts += [name for name in _COUNTS[:2] if (name, ()) in usage.fonts]
-    ranged = (_stated_range(ctx, Letter(letter.span, other)) for other in "ijk")
+    counts = [
+        name for among in (limits, usage.numbers) for name in Usually.COUNT.letters if name in among
+    ]
+    counts += [name for name in Usually.COUNT.letters[:2] if (name, ()) in usage.fonts]
+    ranged = (_stated_range(ctx, Letter(letter.span, other)) for other in Usually.INDEX.letters)
     counts += [upper.text for upper in ranged if isinstance(upper, Letter)]
     taken = {index.name, *ctx.frame.indices}
-    return Var(next((name for name in (*counts, *_COUNTS) if name not in taken), "M"))
+    return Var(next((name for name in (*counts, *Usually.COUNT.letters) if name not in taken), "M"))

@@ -27,7 +27,7 @@ def body_end(ctx: Context, run: Product, at: int, indices: Sequence[Syntax]) -> 
         inside, rest = span_of(run, at + 1, end), span_of(run, end)
         used = [any(is_free_in(index, part) for index in indices) for part in (inside, rest)]
         is_cut = used == [True, False] or (multiplies and not any(used) and is_sign(before))
-        if is_cut and (again or not ctx.choose(("it reaches on", factors[at]))):
+        if is_cut and (again or not ctx.choose("the product sign reaches to the end", factors[at])):
             return end - is_sign(before)
     return len(factors)
 
@@ -35,8 +35,8 @@ def body_end(ctx: Context, run: Product, at: int, indices: Sequence[Syntax]) -> 
 def with_reach(ctx: Context, terms: Sequence[Syntax]) -> Sequence[Syntax]:
     """Terms in which an operator has taken in the later terms that belong to it.
 
-    An integral reaches to its differential. In a document a sum or a limit reaches over the terms
-    that use its index, and an optimum up to the next one; in a closed world a sum ends at the sign.
+    An integral reaches to its differential. A sum or a limit reaches over the terms that use its
+    index, and an optimum up to the next one.
     """
     for at, term in enumerate(terms[:-1]):
         body = term.body if isinstance(term, Signed) else term
@@ -58,15 +58,15 @@ def _taken(ctx: Context, sign: Syntax, rest: Sequence[Syntax], later: Sequence[S
             return 0
         bodies = [factors_of(t.body if isinstance(t, Signed) else t) for t in later]
         return next((k + 1 for k, body in enumerate(bodies) if any(map(is_differential, body))), 0)
-    if is_optimum(sign) and ctx.open:
+    if is_optimum(sign):
         rivals = (k for k, term in enumerate(later) if any(map(is_optimum, walk(term))))
         count = next(rivals, len(later))
-        return 0 if count and ctx.choose(("an optimum ends at the sign", sign)) else count
+        return 0 if count and ctx.choose("the optimum ends at the next + or −", sign) else count
     limit = isinstance(base, Word) and base.text == "lim"
-    if not (isinstance(sign, Script) and (limit or (ctx.open and big_operator(sign) == r"\sum"))):
+    if not (isinstance(sign, Script) and (limit or big_operator(sign) == r"\sum")):
         return 0
     indices = limit_indices(sign.sub)[:1]
     using = [k + 1 for k, term in enumerate(later) if any(is_free_in(i, term) for i in indices)]
-    if not using or (not limit and ctx.choose(("a sum ends at the sign", sign))):
+    if not using or (not limit and ctx.choose("the sum ends at the next + or −", sign)):
         return 0
     return using[-1]

@@ -1,62 +1,109 @@
-"""The natural readings of a relation in a scope, best first.
+"""The natural readings of a relation in a scope, the one that the text means first.
 
-Wherever notation is ambiguous the reader asks `Context.choose`, and takes the likeliest answer.
+Wherever notation is ambiguous the reader asks a `Question`, and takes the likeliest answer.
 Further readings answer one question otherwise, then two, until a bound is reached.
 """
 
+from __future__ import annotations
+
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal, TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
-from derivations.latex.reading.context import Choices, Context, Inferred
+from derivations import terms as t
+from derivations.latex.reading import guesses
+from derivations.latex.reading.complexes import in_real_parts
+from derivations.latex.reading.context import Context, Question
+from derivations.latex.reading.dependences import dependences, differentiated
 from derivations.latex.reading.expressions import read_node
-from derivations.latex.reading.facts import free_indices, read_facts
-from derivations.latex.reading.mismatch import EscapedIndex, explained
+from derivations.latex.reading.facts import check_indices, read_facts
+from derivations.latex.reading.mismatch import explained
 from derivations.latex.reading.propositions import all_of, read_condition
-from derivations.latex.reading.unstated import dependences, randomness
+from derivations.latex.reading.randomness import randomness
 from derivations.latex.symbols.scope import Scope
-from derivations.latex.syntax import Chain, Letter, Syntax
-from derivations.terms import (
-    Claim,
-    Definition,
-    DerivationsError,
-    Iff,
-    Implies,
-    Product,
-    Prop,
-    Relation,
-    ShapeError,
-    Sum,
-    Symbol,
-    Term,
-    Unsupported,
-    free,
-    unfold_all,
-)
-from derivations.terms import walk as walk_terms
+from derivations.latex.symbols.unification import Constraints, Kind, Revised, is_free
+from derivations.latex.syntax import Chain, Syntax
+from derivations.terms import Claim, DerivationsError, Prop, ShapeError, Unsupported
 
-FEW_READINGS, MAX_READINGS = 3, 12
-_MAX_ATTEMPTS = 24
-_ATTEMPTS_PER_READING = 3
-_MAX_PASSES = 40
+MAX_READINGS = 12
+_TRIES_PER_READING = 3
+_MAX_REVISIONS = 60
 
-T = TypeVar("T")
+Read = Callable[[Context], Prop]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Reading:
-    """A claim, and what had to be assumed to read it.
+    """A claim, and what it took to read it.
 
-    `guessed` are the symbols whose shape was inferred. `opaque` are the unknown functions, and the
-    symbols taken to depend on the variable of a derivative. `dropped` is what bears on the claim
-    but could not be read.
+    `assumed` completes "holds if", for each less likely meaning that it takes. The reading that
+    the text means has none.
     """
 
     claim: Claim
-    guessed: frozenset[str] = frozenset()
-    opaque: frozenset[str] = frozenset()
-    dropped: tuple[str, ...] = ()
+    assumed: tuple[str, ...]
+    context: Context = field(repr=False)
+    read: Read = field(repr=False)
+
+    @property
+    def guessed(self) -> frozenset[str]:
+        """The symbols whose shape was not stated."""
+        return frozenset(self.context.used[key].name for key in self.context.keys.values())
+
+    @property
+    def opaque(self) -> frozenset[str]:
+        """The unknown functions, and the symbols that vary in an unknown way."""
+        return frozenset(self.context.opaque)
+
+    @property
+    def unknown(self) -> frozenset[str]:
+        """The operators that were read as any function. No counterexample counts with one."""
+        return frozenset(self.context.unknown)
+
+    @property
+    def dropped(self) -> tuple[str, ...]:
+        """What bears on the claim but could not be read."""
+        return tuple(self.context.dropped)
+
+    @property
+    def layout(self) -> int | None:
+        """The layout of its derivatives by vectors, if it has any."""
+        question = Question("", ("layout",))
+        return self.context.answers.get(question, 0) if question in self.context.asked else None
+
+    @cached_property
+    def taken(self) -> tuple[str, ...]:
+        """What was inferred or guessed, in words that complete "taking"."""
+        return guesses.in_words(self.context, self.claim)
+
+    def widened(self, *, has_vectors: bool = False) -> Reading | None:
+        """The reading in which the letters that nothing shows to be numbers are arrays."""
+        ctx = self.context
+        kinds = guesses.possible_arrays(ctx, self.claim, has_vectors)
+        if not kinds:
+            return None
+        try:
+            return next(readings_of(self.read, ctx.scope, ctx.statement, kinds, most=1))
+        except DerivationsError:
+            return None
+
+    @property
+    def squared(self) -> str | None:
+        """A matrix that the left side shows as a rectangle, and that the right needs square."""
+        return guesses.squared(self.context, self.claim)
+
+    def variant(self, chain: Chain) -> Claim:
+        """Another relation, with the very symbols and definitions of this one."""
+        ctx = self.context.fork((chain,))
+        sizes = [size for size in ctx.constraints.variables.values() if ctx.size(size) == size]
+        try:
+            claim = _claim(ctx, partial(read_condition, node=chain))
+        except Revised:
+            raise Unsupported("the edit changes what a symbol is") from None
+        if len(set(map(ctx.size, sizes))) < len(sizes):
+            raise ShapeError("sizes that were independent would have to be equal")
+        return claim
 
 
 def readings(
@@ -64,158 +111,142 @@ def readings(
     scope: Scope,
     premises: Sequence[Chain] = (),
     *,
-    connective: Literal["implies", "iff"] = "implies",
+    arrow: str = "implies",
+    head: Syntax | None = None,
     text: str | None = None,
     most: int = MAX_READINGS,
 ) -> Iterator[Reading]:
     r"""The readings of a chain, or of `premises ⇒ chain`. `text` is the source, for messages.
 
     If there is none, it raises `ShapeError` where every reading is ill-formed, and otherwise
-    `LatexError` or `Unsupported`. Asked for a few readings at `most`, it gives up
-    sooner, which will do for a guess but never for an alarm.
+    `LatexError` or `Unsupported`.
 
     >>> from derivations.latex import parse
     >>> chain = parse("1/2n = n/2").statements[0].chain
-    >>> len(list(readings(chain, Scope())))
-    2
+    >>> [reading.assumed for reading in readings(chain, Scope())]
+    [(), ('the slash divides by 2 alone',)]
     """
     chains = [chain] if isinstance(chain, Chain) else list(chain)
 
     def statement(ctx: Context) -> Prop:
-        conclusion = all_of([read_condition(ctx, each) for each in chains])
-        if not premises:
-            return conclusion
-        premise = all_of([read_condition(ctx, each) for each in premises])
-        return Implies(premise, conclusion) if connective == "implies" else Iff(premise, conclusion)
+        ctx.head = chains[0].sides[0] if head is None else head
+        if premises:
+            return read_implication(ctx, premises, arrow, chains)
+        return all_of([read_condition(ctx, each) for each in chains])
 
-    nodes = (*premises, *chains)
-    seen = set()
-    limit = most * _ATTEMPTS_PER_READING if most <= FEW_READINGS else _MAX_ATTEMPTS
-    for reading in attempts(lambda ctx: read_in(ctx, statement), scope, nodes, text, limit):
-        if reading.claim not in seen:
-            seen.add(reading.claim)
-            yield reading
-            if len(seen) == most:
-                return
+    return readings_of(statement, scope, (*premises, *chains), text=text, most=most)
 
 
-def best_term(node: Syntax, scope: Scope, text: str | None = None) -> tuple[Term, Claim]:
-    """The best reading of an expression, and a claim that holds its facts and definitions."""
+def read_implication(
+    ctx: Context, before: Sequence[Chain], arrow: str, after: Sequence[Chain]
+) -> Prop:
+    first, second = (all_of([read_condition(ctx, c) for c in side]) for side in (before, after))
+    if arrow == "implied":
+        return t.Implies(second, first)
+    return t.Iff(first, second) if arrow == "iff" else t.Implies(first, second)
+
+
+def read_expression(node: Syntax, scope: Scope, text: str | None = None) -> Reading:
+    """The best reading of an expression, as the claim that it equals itself."""
 
     def itself(ctx: Context) -> Prop:
         term = ctx.read(node)
-        return Relation("=", term, term)
+        return t.Relation("=", term, term)
 
-    claim = next(attempts(lambda ctx: read_in(ctx, itself), scope, (node,), text)).claim
-    assert isinstance(claim.statement, Relation)
-    return claim.statement.left, claim
+    return next(readings_of(itself, scope, (node,), text=text))
 
 
-def attempts(
-    build: Callable[[Context], T],
+def readings_of(
+    read: Read,
     scope: Scope,
     nodes: tuple[Syntax, ...],
+    kinds: Mapping[str, Kind] | None = None,
+    *,
     text: str | None = None,
-    limit: int = _MAX_ATTEMPTS,
-) -> Iterator[T]:
-    """What `build` makes of each way to answer the reader's questions, the likeliest first."""
-    queue: deque[dict[Hashable, int]] = deque([{}])
-    queued: set[frozenset[tuple[Hashable, int]]] = set()
+    most: int = MAX_READINGS,
+) -> Iterator[Reading]:
+    """An answer that every well-formed reading needs is the meaning, and no assumption."""
+    queue: deque[dict[Question, int]] = deque([{}])
+    queued: set[frozenset[tuple[Question, int]]] = set()
+    seen: set[Claim] = set()
     errors: list[DerivationsError] = []
-    tried = 0
-    while queue and tried < limit:
-        tried += 1
-        choices = Choices(queue.popleft())
+    meant: dict[Question, int] | None = None
+    for _ in range(min(most * _TRIES_PER_READING, 2 * MAX_READINGS)):
+        if not queue or len(seen) == most:
+            break
+        answers, asked = queue.popleft(), dict[Question, int]()
+        constraints = Constraints(dict(kinds or {}))
+        start = partial(Context, scope, answers, asked, constraints, read_node, nodes)
         try:
-            result = _settled(build, scope, choices, nodes, text)
+            ctx, claim = _resolved(start, read, text)
         except DerivationsError as error:
             errors.append(error)
         else:
-            yield result
-        for question, options in choices.asked.items():
-            for answer in range(1, options if question not in choices.answers else 0):
-                answers = {**choices.answers, question: answer}
-                if (key := frozenset(answers.items())) not in queued:
+            meant = answers if meant is None else meant
+            assumed = [q.words for q in answers if q.words and q not in meant]
+            assumed += [
+                f"it is not so that {q.words}" for q in meant if q.words and q not in answers
+            ]
+            if claim not in seen:
+                seen.add(claim)
+                yield Reading(claim, tuple(dict.fromkeys(assumed)), ctx, read)
+        for question, options in asked.items():
+            is_open = question not in answers and not (question.is_last_resort and seen)
+            for answer in range(1, options if is_open else 0):
+                others = {**answers, question: answer}
+                if (key := frozenset(others.items())) not in queued:
                     queued.add(key)
-                    queue.append(answers)
-    if len(errors) == tried:
+                    queue.append(others)
+    if meant is None:
         raise next((error for error in errors if not isinstance(error, ShapeError)), errors[0])
 
 
-def _settled(
-    build: Callable[[Context], T], scope: Scope, choices: Choices, nodes: tuple[Syntax, ...],
-    text: str | None,
-) -> T:  # fmt: skip
-    """Read again and again, until a pass infers nothing new."""
-    inferred = Inferred()
-    for _ in range(_MAX_PASSES):
-        ctx = Context(scope, choices, inferred, read_node, nodes)
+def _resolved(start: Callable[[], Context], read: Read, text: str | None) -> tuple[Context, Claim]:
+    """Only a use that changes the kind of a symbol sends the reader back to the start."""
+    for _ in range(_MAX_REVISIONS):
+        ctx = start()
         try:
-            result = build(ctx)
+            return ctx, _claim(ctx, read)
+        except Revised:
+            continue
         except DerivationsError as error:
-            if not ctx.stale:
-                raise explained(ctx, error, text) from None
-        else:
-            if not ctx.stale:
-                _fix_sizes(ctx)
-            if not ctx.stale:
-                return result
+            raise explained(ctx, error, text) from None
     raise Unsupported("the shapes of the symbols could not be inferred")
 
 
-def _fix_sizes(ctx: Context) -> None:
-    """Sizes that nothing fixed: x has just the entries that are named, and 1ᵀ1 = n needs an n."""
-    for size, last in ctx.entries.items():
-        if last > 1 and ctx.is_free(ctx.size(size)):
-            ctx.unify(size, last)
-    loose = sorted(size for size in ctx.fitting if ctx.size(size) == size)
-    if loose:
-        declared = (s for d in ctx.scope.shapes.values() for s in d.sizes if isinstance(s, Letter))
-        counts = [use.name for use in ctx.used.values() if use.name in set("nNmdpk")]
-        options = list(dict.fromkeys([*counts, *(size.text for size in declared)]))
-        if options and (counts or not ctx.open):
-            ctx.unify(loose[0], options[ctx.choose("the size of I or 1", min(len(options), 3))])
-
-
-def read_in(ctx: Context, read: Callable[[Context], Prop]) -> Reading:
+def _claim(ctx: Context, read: Read) -> Claim:
     """A statement, with the facts and definitions that go with it."""
     statement = read(ctx)
     if ctx.double_signs:
         ctx.lower_sign = True
-        statement = all_of([statement, read(ctx)])
+        statement = _with_both_signs(ctx.current(statement), read(ctx))
     facts = read_facts(ctx, statement)
-    if ctx.stale:
-        return Reading(Claim(statement))
-    definitions = [found for found in ctx.definitions.values() if found is not None]
+    guesses.fix_sizes(ctx)
+    statement, facts = ctx.current(statement), [ctx.current(fact) for fact in facts]
+    definitions = [ctx.current(found) for found in ctx.definitions.values() if found is not None]
     if ctx.varied or ctx.scope.dependent:
-        definitions += dependences(ctx, definitions)
+        varying = dependences(ctx, definitions)
+        facts += differentiated(facts, varying)
+        definitions += varying
     facts += randomness(ctx, [statement, *facts], definitions)
-    if any(Symbol(name) in free(statement) for name in ctx.integrated):
+    if any(t.Symbol(name) in t.free(statement) for name in ctx.integrated):
         raise Unsupported("an indefinite integral is not understood")
-    _check_indices(ctx, statement, facts, definitions)
-    guessed = frozenset(ctx.used[key].name for key in ctx.keys.values())
-    claim = Claim(statement, tuple(facts), tuple(definitions))
-    return Reading(claim, guessed, frozenset(ctx.opaque), tuple(ctx.dropped))
+    check_indices(ctx, statement, facts, definitions)
+    claim = in_real_parts(ctx, Claim(statement, tuple(facts), tuple(definitions)))
+    has_free_sizes = any(map(is_free, map(ctx.size, ctx.constraints.variables.values())))
+    return guesses.with_named_sizes(ctx, claim) if has_free_sizes else claim
 
 
-def _check_indices(
-    ctx: Context, statement: Prop, facts: list[Prop], definitions: list[Definition]
-) -> None:
-    """An index has escaped if a sum binds it, and it is free on just one side of an equation."""
-    if not any(index.symbol in free(statement) for index in ctx.summed):
-        return
-    nodes = list(walk_terms(statement))
-    bound = {node.index for node in nodes if isinstance(node, Sum | Product)}
-    for relation in nodes:
-        if not isinstance(relation, Relation) or relation.sign != "=":
-            continue
-        sides = unfold_all([relation.left, relation.right], definitions)
-        for side, other in (sides, sides[::-1]):
-            for index in free_indices(side):
-                if index not in bound or index.symbol in free(other, *facts) or not free(other):
-                    continue
-                summed = any(
-                    isinstance(n, Sum | Product) and n.index == index for n in walk_terms(side)
-                )
-                if summed or not ctx.open:
-                    raise EscapedIndex(f"the index {index.name} is used outside its sum")
+def _with_both_signs(upper: Prop, lower: Prop) -> Prop:
+    """x = ±1 offers two values, while a ± on both sides states two relations."""
+    match upper, lower:
+        case t.Relation("=", left, first), t.Relation("=", same, second) if left == same:
+            if isinstance(left, t.Var) and left.is_scalar:
+                return t.Member(left, (first, second))
+        case t.Implies(premise, first_end), t.Implies(same_premise, second_end):
+            if premise == same_premise:
+                return t.Implies(premise, _with_both_signs(first_end, second_end))
+        case t.Iff(premise, first_end), t.Iff(same_premise, second_end):
+            if premise == same_premise:
+                return t.Iff(premise, _with_both_signs(first_end, second_end))
+    return all_of([upper, lower])

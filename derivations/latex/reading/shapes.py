@@ -1,19 +1,20 @@
 """Sums, products and relations of terms whose shapes may still have to be made to fit.
 
-Free sizes are unified. In an open world a letter of unknown shape becomes a vector or a matrix
+Free sizes are unified. A letter of unknown shape becomes a vector or a matrix
 where only that fits, and a sum may broadcast. What still does not fit is left to the terms, whose
 constructors raise `ShapeError`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from derivations.latex.errors import LatexError
-from derivations.latex.parsing.commands import words
 from derivations.latex.parsing.lettering import is_mark
 from derivations.latex.parsing.source import to_source
-from derivations.latex.reading.context import Context, Kind, Stale
+from derivations.latex.reading.context import Context
 from derivations.latex.symbols.names import Mention, letter_name
+from derivations.latex.symbols.priors import Usually
+from derivations.latex.symbols.unification import Kind, Revised
 from derivations.latex.symbols.usage import stem
 from derivations.latex.syntax import Letter, Script, Syntax
 from derivations.terms import (
@@ -44,23 +45,18 @@ from derivations.terms import (
     zeros,
 )
 
-# Rates and weights: they are vectors only where a text transposes them or prints them bold.
-COEFFICIENTS = words(r"\lambda \alpha \eta \gamma \tau \rho \sigma \pi \kappa \nu n m N")
-_OFFSETS = words(r"b c \epsilon \varepsilon \mu")
-
 
 def guessed_shape(ctx: Context, use: Mention, key: str) -> Shape:
     """The most general shape that the evidence leaves to an undeclared symbol."""
     ctx.consulted.add(("shape", key))
-    kind = ctx.inferred.kinds.get(key)
+    kind = ctx.constraints.kinds.get(key)
     if kind is None and len(use.lower) < 2:
         usage = ctx.scope.usage
         transposed = use.is_capital and not use.indices and stem(use.letter) in usage.matrices
         if use.is_bold or (transposed and use.letter.text not in usage.numbers):
             kind = "matrix" if use.is_capital else "vector"
-            promote(ctx, key, kind, stale=ctx.knows("scalar", key))
+            ctx.constraints.kinds[key] = kind
     if kind is None:
-        ctx.learn("scalar", key)
         return SCALAR
     length = ctx.any_size((key, 0))
     if kind == "matrix":
@@ -68,10 +64,12 @@ def guessed_shape(ctx: Context, use: Mention, key: str) -> Shape:
     return (length, 1) if kind == "vector" else (1, length)
 
 
-def promote(ctx: Context, key: str, kind: Kind, stale: bool = True) -> None:
-    if key not in ctx.inferred.kinds:
-        ctx.inferred.kinds[key] = kind
-        ctx.stale |= stale and ("shape", key) in ctx.consulted
+def promote(ctx: Context, kinds: Mapping[str, Kind]) -> None:
+    """Take some symbols for arrays from now on."""
+    new = {key: kind for key, kind in kinds.items() if key not in ctx.constraints.kinds}
+    ctx.constraints.kinds.update(new)
+    if any(("shape", key) in ctx.consulted for key in new):
+        raise Revised
 
 
 def expect_matrix(
@@ -79,14 +77,10 @@ def expect_matrix(
 ) -> None:
     """Start again if a letter of a term that is normed or transposed can be more than a scalar."""
     if term.is_scalar:
-        alone = any_letter and term in ctx.keys and ctx.keys[term] not in ctx.inferred.kinds
+        alone = any_letter and term in ctx.keys and ctx.keys[term] not in ctx.constraints.kinds
         keys = [ctx.keys[term]] if alone else _carriers(ctx, term)
         found = [key for key in keys if ctx.used[key].is_capital or not capitals_only]
-        for key in found:
-            promote(ctx, key, "matrix" if ctx.used[key].is_capital else "vector")
-        if found:
-            ctx.stale = True
-            raise Stale("a shape was inferred")
+        promote(ctx, {key: "matrix" if ctx.used[key].is_capital else "vector" for key in found})
 
 
 def _carriers(ctx: Context, term: Term) -> list[str]:
@@ -94,8 +88,8 @@ def _carriers(ctx: Context, term: Term) -> list[str]:
     match term:
         case Var() | Call() | Part() if (key := ctx.keys.get(term)) is not None:
             text = ctx.used[key].letter.text
-            number = text in COEFFICIENTS or text in ctx.scope.usage.numbers
-            return [] if key in ctx.inferred.kinds or (number and not _seen(ctx, key)) else [key]
+            number = text in Usually.COEFFICIENT or text in ctx.scope.usage.numbers
+            return [] if key in ctx.constraints.kinds or (number and not _seen(ctx, key)) else [key]
         case Neg(inner) | Div(inner) | Sum(body=inner) | Expect(inner) | Transpose(inner):
             return _carriers(ctx, inner)
         case Derivative(wrt=inner) | Apply(args=(inner,)):
@@ -111,24 +105,23 @@ def _carriers(ctx: Context, term: Term) -> list[str]:
 
 def _seen(ctx: Context, key: str) -> bool:
     use = ctx.used[key]
-    return stem(use.letter) in ctx.scope.usage.matrices and use.letter.text not in COEFFICIENTS
+    return (
+        stem(use.letter) in ctx.scope.usage.matrices and use.letter.text not in Usually.COEFFICIENT
+    )
 
 
 def _is_offset(ctx: Context, key: str) -> bool:
     """Whether a letter may be one number that is added to every entry, like the b of Xw + b."""
-    return ctx.used[key].letter.text in _OFFSETS and not _seen(ctx, key)
+    return ctx.used[key].letter.text in Usually.OFFSET and not _seen(ctx, key)
 
 
 def _promote_to(ctx: Context, term: Term, shape: Shape) -> None:
     keys = _carriers(ctx, term)
-    if 1 not in shape and shape[1] not in ctx.inferred.may_be_one:
+    if 1 not in shape and shape[1] not in ctx.constraints.may_be_one:
         keys = [key for key in keys if ctx.used[key].is_capital]
-    for key in keys:
-        wide = ctx.used[key].is_capital and 1 not in shape
-        promote(ctx, key, "matrix" if wide else "row" if shape[0] == 1 else "vector")
-    if keys:
-        ctx.stale = True
-        raise Stale("a shape was inferred")
+    thin: Kind = "row" if shape[0] == 1 else "vector"
+    wide: Kind = thin if 1 in shape else "matrix"
+    promote(ctx, {key: wide if ctx.used[key].is_capital else thin for key in keys})
 
 
 def same_shape(ctx: Context, terms: Sequence[Term], broadcast: bool = False) -> list[Term]:
@@ -141,25 +134,19 @@ def same_shape(ctx: Context, terms: Sequence[Term], broadcast: bool = False) -> 
         shape = ctx.current(model).shape
         guessed = _carriers(ctx, term) if term.is_scalar else []
         offset = broadcast and guessed and all(_is_offset(ctx, key) for key in guessed)
-        if guessed and not (offset and ctx.choose("a scalar is added")):
+        if guessed and not (offset and ctx.choose("one number is added to every entry")):
             _promote_to(ctx, term, shape)
         if term != ZERO:
             _unify_shapes(ctx, ctx.current(term).shape, shape)
     terms = [ctx.current(term) for term in terms]
     shape = max((term.shape for term in terms), key=lambda shape: -shape.count(1))
     terms = [zeros(shape) if term == ZERO else term for term in terms]
-    complement = len(terms) == 2 and terms[0] == ONE and 1 in shape  # 1 − p, for a vector p
-    spreads = broadcast and (ctx.open or complement)
-    return [_spread(ctx, term, shape) for term in terms] if spreads else terms
+    terms = [_spread(ctx, term, shape) for term in terms] if broadcast else terms
+    return [ctx.current(term) for term in terms]
 
 
 def _unify_shapes(ctx: Context, first: Shape, second: Shape) -> bool:
-    """Unify both sizes or neither."""
-    before, stale = dict(ctx.inferred.sizes), ctx.stale
-    if ctx.unify(first[0], second[0]) and ctx.unify(first[1], second[1]):
-        return True
-    ctx.inferred.sizes, ctx.stale = before, stale
-    return False
+    return ctx.constraints.unify(*zip(first, second, strict=True))
 
 
 def _spread(ctx: Context, term: Term, shape: Shape) -> Term:
@@ -221,8 +208,8 @@ def _promote_neighbours(ctx: Context, factors: Sequence[Term]) -> None:
 def _is_constant(ctx: Context, term: Term) -> bool:
     """Whether a capital that often names a constant does so here."""
     key = ctx.keys.get(term)
-    usual = key in ("C", "K", "L", "M", "N") and not _seen(ctx, key)
-    return usual and bool(ctx.choose(("a capital is a scalar", key)))
+    usual = key is not None and key in Usually.CAPITAL_NUMBER and not _seen(ctx, key)
+    return usual and ctx.choose(f"{key} is a number")
 
 
 def read_index(ctx: Context, node: Syntax) -> Term:
@@ -233,7 +220,7 @@ def read_index(ctx: Context, node: Syntax) -> Term:
     if is_mark(node, ":", r"\cdot"):
         raise Unsupported("a row or a column is taken of a symbol that has no declared shape")
     index = ctx.read(node)
-    if ctx.open and not index.is_scalar:
+    if not index.is_scalar:
         raise Unsupported("a vector or a matrix stands in an index")
     return index
 
@@ -263,6 +250,4 @@ def _stated_size(ctx: Context, size: Syntax | None, place: tuple[str, int]) -> S
     try:
         return ctx.any_size(place) if size is None else read_size(ctx, size)
     except Unsupported:
-        if not ctx.open:
-            raise
         return ctx.any_size(size)

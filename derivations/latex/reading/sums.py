@@ -14,6 +14,7 @@ from derivations.latex.reading.reach import body_end
 from derivations.latex.reading.shapes import read_index, same_shape, times
 from derivations.latex.symbols.names import letter_name
 from derivations.latex.symbols.operators import big_operator
+from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.words import span_of
 from derivations.latex.syntax import Bracket, Chain, Letter, Product, Script, Syntax, walk
 from derivations.terms import (
@@ -92,7 +93,7 @@ def _is_element(letter: Letter | Script, body: Syntax) -> bool:
     """Whether a sum runs through values, as in Σ_x p(x), and not through positions."""
     if isinstance(letter, Script):
         return True
-    if letter.text in "ijklmnt" and not letter.font:
+    if letter.text in Usually.WHOLE_NUMBER and not letter.font:
         return False
     scripts = (node for node in walk(body) if isinstance(node, Script) and node.sub)
     return not any(letter in walk(script.sub) for script in scripts if script.sub)
@@ -109,7 +110,7 @@ def _set(ctx: Context, members: Syntax, index: Var) -> tuple[Term | None, Term]:
     and what holds for all weights holds for 0 and 1.
     """
     use = ctx.mention(members)
-    if use is None or use.letter.font == "bb" or not (ctx.open or isinstance(members, Letter)):
+    if use is None or use.letter.font == "bb":
         raise Unsupported("a sum over this set is not understood")
     if isinstance(members, Script) and members.primes:
         return _set(ctx, members.base, index)

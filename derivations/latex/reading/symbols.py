@@ -17,6 +17,7 @@ from derivations.latex.reading.shapes import (
 )
 from derivations.latex.symbols.names import Mention, letter_name
 from derivations.latex.symbols.scope import Naming, Scope, key_of, per_scope
+from derivations.latex.symbols.unification import Revised
 from derivations.latex.symbols.uses import applied, mentions
 from derivations.latex.syntax import Letter, Mark, Number, Script, Syntax, Word
 from derivations.terms import (
@@ -52,7 +53,7 @@ def read_symbol(ctx: Context, use: Mention) -> Term:
             return _variable(ctx, use, definition.head.shape)
     if key not in scope.shapes and (entry := _entry(ctx, use)) is not None:
         return entry
-    if ctx.frame.parameters.get(key) is None and key not in scope.shapes and ctx.open:
+    if ctx.frame.parameters.get(key) is None and key not in scope.shapes:
         variable = _variable(ctx, use, guessed_shape(ctx, use, key))
         ctx.keys[variable] = key
     else:
@@ -71,7 +72,7 @@ def _variable(ctx: Context, use: Mention, shape: Shape) -> Var:
 def _bare_call(ctx: Context, use: Mention, definition: Definition) -> Term:
     """A function that is named without arguments is taken at those of its definition."""
     naming = next(
-        n for n in ctx.scope.definitions.values() if ctx.definitions.get(n.key) is definition
+        n for n in ctx.scope.definitions.values() if n.parameters and n.name == definition.head.name
     )
     indices = tuple(read_index(ctx, index) for index in use.indices)
     written = zip(naming.parameters, definition.parameters[-len(naming.parameters) :], strict=True)
@@ -88,13 +89,13 @@ def _entry(ctx: Context, use: Mention) -> Term | None:
     """x_i as an entry of the vector x, a_{ij} of the matrix A, and x_{ij} of the vector x_i."""
     if (
         not (use.lower or use.numbers)
-        or use.key in ctx.inferred.kinds
+        or use.key in ctx.constraints.kinds
         or (use.lower and "_" in use.name)
     ):
         return None
     for whole, inner, is_slice in _wholes(use, ctx.scope):
         if (is_slice or _is_whole(ctx, whole)) and (part := _part(ctx, use, whole, inner)):
-            if ctx.open and part.is_scalar:
+            if part.is_scalar and whole.key not in ctx.scope.shapes:
                 ctx.consulted.add(("shape", use.key))
                 ctx.keys[part] = use.key
                 ctx.used.setdefault(use.key, use)
@@ -131,47 +132,49 @@ def _is_whole(ctx: Context, whole: Mention) -> bool:
     key = whole.key
     if ctx.frame.parameters.get(key, SCALAR) not in (None, SCALAR):
         return True
-    if ctx.open:
-        return ctx.knows("whole", key)
     declared = ctx.scope.shapes.get(key)
-    if declared is None and key in ctx.scope.definitions and ctx.frame.owner != key:
-        definition = defined(ctx, whole)
-        return definition is not None and not definition.head.is_scalar
-    return bool(declared and declared.sizes)
+    return ctx.knows("whole", key) or bool(declared and declared.sizes and declared.is_typed)
 
 
 def _part(ctx: Context, use: Mention, whole: Mention, places: tuple[Syntax, ...]) -> Term | None:
     if ctx.frame.owner == whole.key or Number(use.letter.span, "0") in places:
         return None
     matrix = read_symbol(ctx, whole)
-    if ctx.open and use.numbers and len(places) == 1 and whole.is_capital and not use.is_capital:
+    if use.numbers and len(places) == 1 and whole.is_capital and not use.is_capital:
         ctx.unify(matrix.shape[1], 1)
     indices = [None if is_mark(p, ":", r"\cdot") else read_index(ctx, p) for p in places]
     if matrix.is_scalar or not any(indices):
         return None
     if len(indices) == 2:
         return fitted_part(ctx, Part(matrix, *indices)) if 1 not in matrix.shape else None
-    if ctx.open and use.is_bold and not ctx.choose(("a bold member is an entry", use.key)):
+    is_typed = whole.key in ctx.scope.shapes and ctx.scope.shapes[whole.key].is_typed
+    if (
+        use.is_bold
+        and not is_typed
+        and not ctx.choose(f"a bold {use.letter.text} with an index is an entry")
+    ):
         return None
     if 1 in matrix.shape:
         row, column = (indices[0], ONE) if matrix.shape[1] == 1 else (ONE, indices[0])
         return fitted_part(ctx, Part(matrix, row, column))
-    if use.letter != whole.letter or (ctx.open and use.numbers):
+    if use.letter != whole.letter or (use.numbers and not is_typed):
         return None
     slices = Part(matrix, indices[0], None), Part(matrix, None, indices[0])
-    way = ctx.choose(("a row or a column", use.key), 3)
+    way = ctx.either("a row or a column", use.key, options=3)
     return Transpose(slices[0]) if way == 2 else fitted_part(ctx, slices[way])
 
 
 def fitted_part(ctx: Context, part: Part) -> Part | None:
-    """An entry, if its indices run over the matrix. In a document x_i may be a sample instead."""
+    """An entry, if its indices run over the matrix. Otherwise x_i is a sample of its own."""
+    declared = ctx.scope.shapes.get(part.arg.name) if isinstance(part.arg, Var) else None
+    is_typed = declared is not None and declared.is_typed
     for index, size in zip((part.row, part.column), part.arg.shape, strict=True):
         if isinstance(index, Num) and ctx.is_free(size):
             ctx.entries[str(size)] = max(ctx.entries.get(str(size), 0), int(index.value))
-        elif isinstance(index, Num) and isinstance(size, int) and index.value > size and ctx.open:
+        elif isinstance(index, Num) and isinstance(size, int) and index.value > size:
             return None
         limits = ctx.frame.indices.get(index.name) if isinstance(index, Var) else None
-        if limits is None or not ctx.open:
+        if limits is None or is_typed:
             continue
         first, last = limits
         if isinstance(first, Num) and first.value < 1:
@@ -198,17 +201,18 @@ def defined(ctx: Context, use: Mention) -> Definition | None:
 def definition(ctx: Context, key: str) -> Definition | None:
     """The definition with a key. A document may go on without one that cannot be read."""
     if key in ctx.definitions:
-        return ctx.definitions[key]
+        found = ctx.definitions[key]
+        return found and ctx.current(found)
     naming, outer = ctx.scope.definitions[key], ctx.frame
     ctx.definitions[key] = None
     ctx.frame = Frame(key)
     try:
         ctx.definitions[key] = _read_naming(ctx, naming)
     except DerivationsError as error:
-        if naming.parameters and key not in ctx.inferred.parameters and not ctx.stale:
-            ctx.inferred.parameters[key] = (SCALAR,) * len(naming.parameters)
-            ctx.stale = True
-        if ctx.stale or not ctx.open:
+        if naming.parameters and key not in ctx.constraints.parameters:
+            ctx.constraints.parameters[key] = (SCALAR,) * len(naming.parameters)
+            raise Revised from None
+        if naming.text:
             raise located(error, naming.text) from None
         ctx.dropped.append(naming.name)
         ctx.opaque.add(naming.name)
@@ -236,10 +240,10 @@ def _read_naming(ctx: Context, naming: Naming) -> Definition:
         return Definition(Call(naming.name, indices + parameters, body.shape), body)
     shape = stated_shape(ctx, key_of(use.name, len(use.lower), len(use.raised)))
     head = Var(use.name, shape or body.shape, indices, raised=len(use.raised))
-    if shape is None and ctx.open and (use.is_bold or use.key in ctx.inferred.kinds):
+    if shape is None and (use.is_bold or use.key in ctx.constraints.kinds):
         head = replace(head, shape=guessed_shape(ctx, use, use.key))
     fitted, body = same_shape(ctx, [head, body])
-    if ctx.open and shape is None and body.is_scalar:
+    if shape is None and body.is_scalar:
         fitted = body
     if not body.is_scalar:
         ctx.learn("whole", use.key)
@@ -262,14 +266,14 @@ def _parameters(ctx: Context, naming: Naming) -> tuple[Term, ...]:
     """The parameters of a function. One written x_i or σ² becomes a plain variable."""
     frame = ctx.frame
     found: list[Term] = []
-    shapes = ctx.inferred.parameters.get(frame.owner, (None,) * len(naming.parameters))
+    shapes = ctx.constraints.parameters.get(frame.owner, (None,) * len(naming.parameters))
     for node, shape in zip(naming.parameters, shapes, strict=True):
         use = ctx.mention(node)
         assert use is not None
         use = use.primed
         frame.parameters[use.key] = shape
-        if ctx.open and _only_entries(ctx, use, naming):
-            promote(ctx, use.key, "vector")
+        if _only_entries(ctx, use, naming):
+            promote(ctx, {use.key: "vector"})
         variable = read_symbol(ctx, replace(use, numbers=()))
         if not isinstance(variable, Var) or variable.indices or use.power is not None:
             key = ctx.keys.get(variable)

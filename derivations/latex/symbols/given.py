@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from derivations.latex.parsing.lettering import base_of, is_mark, product
 from derivations.latex.parsing.source import to_source
-from derivations.latex.patterns import factors_of, is_letter, items_of
+from derivations.latex.patterns import factors_of, is_letter, is_transpose, items_of
 from derivations.latex.symbols.names import Mention, mention
 from derivations.latex.symbols.scope import (
     Declaration,
@@ -28,7 +28,6 @@ from derivations.latex.syntax import (
     Number,
     Script,
     Sign,
-    Span,
     Syntax,
     Text,
     Word,
@@ -97,8 +96,8 @@ def _membership(chain: Chain, scope: Scope) -> list[Given]:
         return []
     use = use.primed
     shape = Declaration(use.name, sizes, len(use.lower), to_source(chain), len(use.raised))
-    if isinstance(base, Letter) and base.text == "R":
-        return [shape]
+    if isinstance(base, Letter) and base.text in "RC":
+        return [replace(shape, is_complex=base.text == "C")]
     return [shape, Fact(chain)]
 
 
@@ -108,6 +107,7 @@ def split_space(space: Syntax) -> tuple[Syntax, tuple[Syntax, ...] | None]:
     numeric = isinstance(base, Letter) and base.text in "RNZQS" and not base.accents
     if isinstance(base, Letter) and (base.font == "cal" or (base.text != "R" and not base.font)):
         numeric = base.text == "R"
+    numeric |= isinstance(base, Letter) and base.text == "C" and base.font == "bb"
     if not (numeric or isinstance(base, Bracket)):
         return space, None
     if not isinstance(space, Script) or space.sup is None or is_mark(space.sup, "+", "*"):
@@ -146,7 +146,7 @@ def _naming(chain: Chain, scope: Scope) -> Naming | Dependence | None:
     if inside is not None:
         return _function(use, inside, chain, scope)
     use = use.primed
-    if use.letter.text in "01" or (is_letter(use.letter, "I") and not scope.open_world):
+    if use.letter.text in "01" or (is_letter(use.letter, "I") and _has_transpose(body)):
         return None
     match applied(body, scope):
         case (same, variables) if same.key == use.key and variables is not None:
@@ -159,6 +159,11 @@ def _naming(chain: Chain, scope: Scope) -> Naming | Dependence | None:
     if key is None or any(_is_same(use, other, key) for other in mentions(body, scope)):
         return None
     return Naming(use.name, left, body, key)
+
+
+def _has_transpose(node: Syntax) -> bool:
+    """Whether I = … is said of matrices, where it is an equation and no definition of I."""
+    return any(isinstance(part, Script) and is_transpose(part.sup) for part in walk(node))
 
 
 def _is_same(use: Mention, other: Mention, key: str) -> bool:
@@ -188,7 +193,7 @@ def _power(use: Mention, chain: Chain, scope: Scope) -> Naming | None:
     if not isinstance(use.power, Number) or use.indices:
         return None
     declared = scope.shapes.get(use.key)
-    stepped = scope.open_world and stem(use.letter) in scope.usage.iterated
+    stepped = stem(use.letter) in scope.usage.iterated
     if not stepped and (use.power.digits != "2" or (declared and declared.sizes)):
         return None
     for other in mentions(body, scope):
@@ -208,7 +213,7 @@ def _function(use: Mention, inside: Syntax, chain: Chain, scope: Scope) -> Namin
         return None
     parameters = arguments_of(inside)
     if len(set(parameters)) < len(parameters) or not all(
-        _is_parameter(parameter, scope) for parameter in parameters
+        _is_parameter(parameter, body, scope) for parameter in parameters
     ):
         return None
     name = function_name(use, inside, scope)
@@ -243,10 +248,12 @@ def arguments_of(inside: Syntax) -> tuple[Syntax, ...]:
     return tuple(found)
 
 
-def _is_parameter(node: Syntax, scope: Scope) -> bool:
+def _is_parameter(node: Syntax, body: Syntax, scope: Scope) -> bool:
+    """f(x*) = 0 and f(x_0) = c speak of one point, unless the body varies with it."""
     use = mention(node, scope)
-    if use is None or (use.numbers and use.numbers[0] == Number(Span(0, 0), "0")):
-        return use is not None and not scope.open_world
-    point = bool(set(use.letter.accents) - {"vec"}) or "*" in use.name
+    if use is None:
+        return False
+    is_start = use.numbers[:1] == (Number(node.span, "0"),)
+    point = is_start or bool(set(use.letter.accents) - {"vec"}) or "*" in use.name
     squared = use.power is None or use.power == Number(node.span, "2")
-    return squared and not (point and scope.open_world and use.letter.text != "y")
+    return squared and (not point or any(other.name == use.name for other in mentions(body, scope)))

@@ -8,12 +8,13 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.parsing.source import spelt, to_source
 from derivations.latex.patterns import factors_of, is_transpose, plain_word
+from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.scope import Scope, key_of, per_scope
 from derivations.latex.symbols.usage import stem
+from derivations.latex.symbols.words import is_word
 from derivations.latex.syntax import (
     Bracket,
     Letter,
@@ -29,9 +30,6 @@ from derivations.latex.syntax import (
     Word,
     walk,
 )
-
-# Letters that index a family without ever being summed over: its last member, or a class.
-_POSITIONS = known.words("n m d p q r s c y h N M K T D L")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,13 +72,13 @@ class Mention:
 
 
 def letter_name(letter: Letter | Word, scope: Scope) -> str:
-    """Fonts tell symbols apart in a closed world, and where a text uses two side by side."""
+    """Fonts drift, so they tell symbols apart only where a text uses two side by side."""
     font = letter.font
     if isinstance(letter, Word):
         return spelt(letter, font)
     fonts = scope.usage.fonts.get(stem(letter), {})
     is_greek = font == "roman" and letter.text.startswith("\\")  # It looks the same either way.
-    drifts = scope.open_world and (is_greek or stem(letter) not in scope.usage.side_by_side)
+    drifts = is_greek or stem(letter) not in scope.usage.side_by_side
     if drifts and font in ("bold", "roman") and letter.text not in "01":
         font = next((other for other in ("", "roman") if other in fonts), font)
     if not font and not letter.accents:
@@ -138,7 +136,7 @@ def _is_position(sup: Bracket, use: Mention) -> bool:
         case Terms(terms=(Letter(), Signed(body=Number()))):
             return use.letter.text != "e"
         case Letter():
-            return use.letter.text != "e" or sup.body.text in "ijkmn"
+            return use.letter.text != "e" or sup.body.text in Usually.WHOLE_NUMBER
         case Product():
             return use.letter.text != "e" and bool(plain_word(sup.body.factors))
     return isinstance(sup.body, Number | Word | Listing | Text)
@@ -147,7 +145,7 @@ def _is_position(sup: Bracket, use: Mention) -> bool:
 def _is_label(sup: Syntax, use: Mention) -> bool:
     if isinstance(sup, Product):
         word = plain_word(sup.factors)
-        return len(word) > 2 and use.letter.text != "e" and any(c in "aeouLS" for c in word)
+        return use.letter.text != "e" and is_word(word, shortest=3)
     return isinstance(sup, Word | Text) or is_mark(sup, "*", "+", "-")
 
 
@@ -164,8 +162,8 @@ def _positions(script: Syntax, letter: Letter | Word, scope: Scope) -> Sequence[
         case Number(digits=digits) if len(digits) == 2 and _takes_two(letter, scope):
             return [Number(script.span, digit) for digit in digits]
         case Product(factors=(Number(digits=digits), Letter())) if digits != "1":
-            single = not (scope.open_world or _takes_two(letter, scope))
-            return [script] if single else script.factors
+            is_multiple = script.factors[1] in scope.usage.doubled and not _takes_two(letter, scope)
+            return [script] if is_multiple else script.factors
         case Product(factors=factors) if not any(is_mark(f, r"\times", "/") for f in factors):
             spelt_out = len(factors) > 2 and not set(plain_word(factors)) <= scope.usage.indices
             return [script] if spelt_out else factors
@@ -188,9 +186,9 @@ def _split(
     usage = scope.usage
     seen: set[str] = getattr(usage, place).get(stem(letter), set())
     family = "+" in seen or not seen.isdisjoint(usage.indices)
-    if not (family or scope.open_world) and place == "subscripts":
-        declared = scope.shapes.get(letter_name(letter, scope))
-        family = bool(declared and declared.sizes and not isinstance(script, Number))
+    declared = scope.shapes.get(letter_name(letter, scope))
+    is_array = bool(declared and declared.sizes) and place == "subscripts"
+    family |= is_array and not isinstance(script, Number)
 
     def is_index(item: Syntax) -> bool:
         base = base_of(item)
@@ -199,8 +197,8 @@ def _split(
                 return True
             case Letter(font="", accents=()):
                 pair = len(items) == 2 and stem(letter) in usage.two_indices
-                usual = base.text in _POSITIONS or base.text in usage.numbers
-                free = (pair or not scope.open_world) and base.text in "abefghouv"
+                usual = base.text in Usually.POSITION or base.text in usage.numbers
+                free = (pair or is_array) and base.text in Usually.SECOND_INDEX
                 return family and (usual or free)
             case Number():
                 return family and "." not in base.digits
@@ -217,6 +215,6 @@ def _split(
         return indices, ""
     if not any(isinstance(index, Letter | Terms) for index in indices):
         inside = (part for part in walk(script) if isinstance(part, Letter))
-        hidden = (part for part in inside if part.text in bound or part.text in "ij")
+        hidden = (part for part in inside if part.text in bound or part.text in Usually.ENTRY)
         return () if plain_word(factors_of(script)) else tuple(hidden), to_source(script)
     return indices, ",".join("*" if item in indices else to_source(item) for item in items)

@@ -1,8 +1,4 @@
-"""What is known when a formula is read: shapes, definitions and facts.
-
-They are kept as syntax and read again with each claim, so that shapes which nobody declared are
-inferred over the claim and its definitions together.
-"""
+"""What is known when a formula is read: the shapes, definitions and facts in force."""
 
 from __future__ import annotations
 
@@ -31,6 +27,8 @@ class Declaration:
     indices: int = 0
     source: str = ""
     raised: int = 0
+    is_complex: bool = False
+    is_typed: bool = False  # as a given, so that no use overrules it
 
     @property
     def key(self) -> str:
@@ -46,12 +44,15 @@ class Naming:
     body: Syntax
     key: str = ""
     parameters: tuple[Syntax, ...] = ()
-    text: str = field(default="", compare=False)  # what the spans point into, if known
+    text: str = field(default="", compare=False)  # its source, if it was typed as a given
 
 
 @dataclass(frozen=True, slots=True)
 class Fact:
-    """A hypothesis. It holds for all its free indices that satisfy the `qualifiers`."""
+    """A hypothesis. It holds for all its free indices that satisfy the `qualifiers`.
+
+    One that was typed as a given has its `text`, and is never passed over.
+    """
 
     chain: Chain
     qualifiers: tuple[Chain, ...] = ()
@@ -76,9 +77,8 @@ Given = Declaration | Naming | Fact | Random | Dependence
 
 @dataclass(slots=True)
 class Scope:
-    """In a closed world an undeclared symbol is a scalar. In an open one its shape is inferred."""
+    """The bindings in force at one place. `log_base` and `is_complex` are conventions there."""
 
-    open_world: bool = False
     shapes: dict[str, Declaration] = field(default_factory=dict)
     definitions: dict[str, Naming] = field(default_factory=dict)
     facts: list[Fact] = field(default_factory=list)
@@ -86,12 +86,14 @@ class Scope:
     functions: set[str] = field(default_factory=set)
     dependent: dict[str, tuple[str, ...]] = field(default_factory=dict)
     usage: Usage = field(default_factory=Usage)
+    log_base: str = ""
+    is_complex: bool = False
     worked_out: dict[Hashable, tuple[object, Any]] = field(default_factory=dict, repr=False)
 
-    def observe(self, formula: Formula) -> None:
-        """Note how a formula uses its letters. Observe the whole text before reading any of it."""
-        chains = [c for s in formula.statements for c in (s.chain, *s.qualifiers)]
-        self.usage.observe(chains)
+    def observe(self, *formulas: Formula) -> None:
+        """Note how formulas that stand together use their letters, before reading any of them."""
+        statements = (s for formula in formulas for s in formula.statements)
+        self.usage.observe([c for s in statements for c in (s.chain, *s.qualifiers)])
         self.worked_out.clear()
 
     def add(self, given: Given) -> None:
@@ -112,8 +114,9 @@ class Scope:
     def copy(self) -> Scope:
         """A scope that can change on its own. The usage is shared."""
         return Scope(
-            self.open_world, dict(self.shapes), dict(self.definitions), list(self.facts),
+            dict(self.shapes), dict(self.definitions), list(self.facts),
             set(self.random), set(self.functions), dict(self.dependent), self.usage,
+            self.log_base, self.is_complex,
         )  # fmt: skip
 
 

@@ -1,4 +1,4 @@
-"""What a whole text shows about its letters, before any formula is given a meaning.
+"""What a stretch of text shows about its letters, before any formula is given a meaning.
 
 That `w` is transposed somewhere, or that `u` is primed, decides how `wx` and `u(x)` are read.
 """
@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import base_of, is_mark
@@ -21,6 +21,7 @@ from derivations.latex.patterns import (
     limit_indices,
     plain_word,
 )
+from derivations.latex.symbols.priors import Usually
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -43,7 +44,6 @@ from derivations.latex.syntax import (
 Stem = tuple[str, tuple[str, ...]]  # a letter with its accents, in whatever font
 
 EXPECTATIONS = known.words("E Var var Cov cov V")
-_USUAL_INDICES = known.words("i j k l t")
 
 
 def stem(node: Letter | Word) -> Stem:
@@ -60,7 +60,7 @@ class Usage:
     superscripts: dict[Stem, set[str]] = field(default_factory=lambda: defaultdict(set))
     two_indices: set[Stem] = field(default_factory=set)
     iterated: set[Stem] = field(default_factory=set)  # w^0, w^{t+1}
-    indices: set[str] = field(default_factory=lambda: set(_USUAL_INDICES))
+    indices: set[str] = field(default_factory=lambda: set(Usually.INDEX.letters))
     ranges: dict[str, tuple[Syntax, Syntax]] = field(default_factory=dict)
     numbers: set[str] = field(default_factory=set)  # limits, sizes and whole denominators
     matrices: set[Stem] = field(default_factory=set)  # transposed
@@ -70,6 +70,8 @@ class Usage:
     operands: set[Stem] = field(default_factory=set)  # added or multiplied with no bracket after
     averaged: set[Stem] = field(default_factory=set)  # E[X]
     probabilities: set[Stem] = field(default_factory=set)  # 1 - π
+    doubled: set[Syntax] = field(default_factory=set)  # the i of x_{2i-1}, or of a sum up to 2i
+    bare_delta: bool = False  # Δ is a symbol of its own, and no sign of an increment
     runs: dict[str, int] = field(default_factory=lambda: defaultdict(int))  # RSS = ...
 
     sigma_sums: int = 0  # Σ before an indexed term, where it may be typed for a sum
@@ -78,6 +80,15 @@ class Usage:
     @property
     def sigma_symbols(self) -> int:
         return self.sigmas - self.sigma_sums
+
+    def copy(self) -> Usage:
+        copy = replace(self)
+        for each in fields(self):
+            if isinstance(value := getattr(self, each.name), set | dict):
+                setattr(copy, each.name, value := value.copy())
+            for key, inner in value.items() if isinstance(value, dict) else ():
+                value[key] = inner.copy() if isinstance(inner, set | dict) else inner
+        return copy
 
     def observe(self, nodes: Sequence[Syntax]) -> None:
         """Take note of the nodes of one formula."""
@@ -102,6 +113,8 @@ class Usage:
                 stack += inside
 
     def _compound(self, node: Syntax, inside: Sequence[Syntax]) -> None:
+        last = inside[-1:] if isinstance(node, Product) else inside
+        self.bare_delta |= any(is_letter(base_of(part), r"\Delta") for part in last)
         match node:
             case Product():
                 self._product(inside)
@@ -142,6 +155,7 @@ class Usage:
         key = stem(base)
         if sub is not None:
             letters = list(_script_letters(sub))
+            self.doubled.update(_multiplied(sub.terms[0]) if isinstance(sub, Terms) else ())
             self.subscripts[key].update(letters)
             if len(letters) == 2 and "+" not in letters:
                 self.two_indices.add(key)
@@ -159,6 +173,9 @@ class Usage:
             return
         self.indices.update(index.text for index in limit_indices(sub)[:2])
         if sup is not None:
+            self.doubled.update(
+                limit_indices(sub)[:1] + _multiplied(sup) if _multiplied(sup) else ()
+            )
             self.numbers.update(part.text for part in walk(sup) if isinstance(part, Letter))
             match sub:
                 case Chain(sides=(Letter() as index, Number() as first)) if type(sup) is Letter:
@@ -195,6 +212,14 @@ def _sums(sigma: Syntax, rest: Sequence[Syntax]) -> bool:
     return any(is_letter(script.sub, "i") for script in scripts)
 
 
+def _multiplied(node: Syntax) -> list[Letter]:
+    """The n of 2n."""
+    match node:
+        case Product(factors=(Number(), Letter() as letter)):
+            return [letter]
+    return []
+
+
 def _stems(nodes: Sequence[Syntax]) -> Iterator[Stem]:
     bases = (base_of(node) for node in nodes if not (isinstance(node, Script) and node.sup))
     return (stem(base) for base in bases if isinstance(base, Letter))
@@ -206,7 +231,7 @@ def _script_letters(script: Syntax) -> Iterator[str]:
         factors = [base_of(factor) for factor in factors_of(item)]
         if isinstance(item, Terms) or is_mark(item, ":"):
             yield "+"
-        elif len(factors) < 3 or all(is_letter(f, *_USUAL_INDICES) for f in factors):
+        elif len(factors) < 3 or all(is_letter(f, *Usually.INDEX.letters) for f in factors):
             yield from (factor.text for factor in factors if isinstance(factor, Letter))
 
 
@@ -214,6 +239,6 @@ def _is_step(sup: Syntax | None) -> bool:
     match sup:
         case Number(digits="0" | "1"):
             return True
-        case Terms(terms=(Letter(text="t" | "k"), Signed(sign="+", body=Number(digits="1")))):
-            return True
+        case Terms(terms=(Letter(text=text), Signed(sign="+", body=Number(digits="1")))):
+            return text in Usually.STEP
     return False

@@ -17,6 +17,7 @@ from derivations.latex.patterns import (
     limit_indices,
 )
 from derivations.latex.symbols.names import Mention, mention
+from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.scope import Scope, per_scope
 from derivations.latex.symbols.usage import stem
 from derivations.latex.symbols.words import is_quotient, separate
@@ -35,7 +36,7 @@ from derivations.latex.syntax import (
     parts,
 )
 
-_PROBABILITIES = known.words("p P q Pr Prob")
+_PROBABILITIES = {*Usually.DENSITY.letters, "Pr", "Prob"}
 
 
 def function_name(use: Mention, inside: Syntax, scope: Scope) -> str:
@@ -45,11 +46,8 @@ def function_name(use: Mention, inside: Syntax, scope: Scope) -> str:
     """
     separators = inside.separators if isinstance(inside, Listing) else ()
     multiplies = stem(use.letter) in scope.usage.operands and not is_argument(inside)
-    if (
-        multiplies
-        or not is_probability(use, inside)
-        or not (scope.open_world or isinstance(inside, Listing | Chain))
-    ):
+    is_defined = use.name in scope.definitions and not isinstance(inside, Listing | Chain)
+    if multiplies or is_defined or not is_probability(use, inside):
         overloaded = separators and stem(use.letter) in scope.usage.overloaded
         return f"{{{use.name}}}_{{{len(separators) + 1}}}" if overloaded else use.name
     slots = [_slot(item) for item in items_of(inside)]

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
+from string import ascii_uppercase
 
 from derivations.latex.errors import LatexError
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import base_of, product, rebased
 from derivations.latex.parsing.source import spelt
 from derivations.latex.patterns import factors_of, is_differential, is_letter, plain_word
+from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.scope import Scope, per_scope
 from derivations.latex.syntax import Command, Letter, Mark, Product, Span, Syntax, Word
 
-_ABBREVIATIONS = known.words("LL NLL SS RSS TSS ESS SSE SSR SST MSE MAE RMSE KL CE ELBO")
+_ABBREVIATIONS = known.words(
+    "LL NLL SS RSS TSS ESS SSE SSR SST MSE MAE RMSE KL CE ELBO MLE MAP OLS"
+)
+_SQUARES = re.compile("[SM]S(?:[A-Z][a-z]{2,4}|[ERT])|[RTE]SS")  # sums of squares: SSE, SSReg
 
 
 @per_scope
@@ -20,10 +27,10 @@ def separate(node: Syntax, scope: Scope) -> Product:
     r"""The factors of a node, with `\mathrm{XW}` split into symbols and `RSS` joined into one."""
     factors = factors_of(node)
     gaps = node.gaps if isinstance(node, Product) else frozenset()
-    if scope.open_world and scope.usage.sigma_sums and not scope.usage.sigma_symbols:
+    if scope.usage.sigma_sums and not scope.usage.sigma_symbols:
         factors = [_as_sum(factor) for factor in factors]
         node = Product(node.span, tuple(factors), gaps)
-    words = scope.usage.runs and len(factors) > 1
+    words = len(factors) > 1 and sum(type(base_of(factor)) is Letter for factor in factors) > 1
     if not words and not any(isinstance(base_of(factor), Word) for factor in factors):
         return node if isinstance(node, Product) else Product(node.span, (node,))
     done: list[Syntax] = []
@@ -33,7 +40,8 @@ def separate(node: Syntax, scope: Scope) -> Product:
             moved.add(len(done))
         done += _letters(factor, scope)
         if words:
-            _join_word(done, scope)
+            _join_increment(done, scope)
+            _join_word(done, scope, factors[at + 1 : at + 2])
     return Product(node.span, tuple(done), frozenset(moved))
 
 
@@ -56,33 +64,52 @@ def _is_product(word: Word, scope: Scope) -> bool:
         return False
     if word.font == "bold":
         return len(text) < 3 or not text[1:].islower()
-    if len(text) == 2 and text[0] == "d" and text[1] in "xyztuvw":
+    if len(text) == 2 and text[0] == "d" and text[1] in Usually.VARIABLE:
         return True
     if spelt(word, word.font) in scope.definitions or (len(text) > 2 and text[1:].islower()):
         return False
     fonts = scope.usage.fonts
     return word.font == "roman" and all(
-        "roman" in fonts.get((letter, ()), ()) or (letter in scope.shapes and not scope.open_world)
-        for letter in text
+        "roman" in fonts.get((letter, ()), ()) or letter in scope.shapes for letter in text
     )
 
 
-def _join_word(factors: list[Syntax], scope: Scope) -> None:
-    """Join the last factors, if they spell a name that the text defines."""
+def _join_increment(factors: list[Syntax], scope: Scope) -> None:
+    """Δt is one symbol, which has nothing to do with the value of t."""
+    letter = base_of(factors[-1])
+    follows_delta = len(factors) > 1 and is_letter(factors[-2], r"\Delta")
+    if follows_delta and type(letter) is Letter and not scope.usage.bare_delta:
+        span = Span(factors[-2].span.start, factors[-1].span.end)
+        whole = replace(letter, span=span, accents=(*letter.accents, "Delta"))
+        factors[-2:] = [replace(rebased(factors[-1], whole), span=span)]
+
+
+def _join_word(factors: list[Syntax], scope: Scope, following: Sequence[Syntax]) -> None:
+    """Join the last factors, if they spell a name that the text defines or an abbreviation."""
+    if type(base_of(factors[-1])) is not Letter:
+        return
+    goes_on = type(factors[-1]) is Letter and any(type(base_of(f)) is Letter for f in following)
     for length in range(min(len(factors), 8), 1, -1):
+        if type(factors[-length]) is not Letter:
+            continue
         word = plain_word(factors[-length:])
-        if len(word) == length and word in scope.usage.runs and _is_word(word):
+        is_defined = word in scope.usage.runs and is_word(word)
+        if goes_on and any(other != word and other.startswith(word) for other in scope.usage.runs):
+            continue
+        if len(word) == length and (is_defined or (not goes_on and _SQUARES.fullmatch(word))):
             last = factors[-1]
             whole = Word(Span(factors[-length].span.start, last.span.end), word)
             factors[-length:] = [replace(rebased(last, whole), span=whole.span)]
             return
 
 
-def _is_word(letters: str) -> bool:
+def is_word(letters: str, shortest: int = 4) -> bool:
     """Whether letters read as a word or an abbreviation, which no product of symbols does."""
-    if letters[1:].islower():
-        return len(letters) > 3 and any(vowel in letters for vowel in "aeiou")
-    return letters in _ABBREVIATIONS
+    if letters in _ABBREVIATIONS or _SQUARES.fullmatch(letters):
+        return True
+    tail = letters[1:] if letters[1:].islower() else letters.lstrip(ascii_uppercase)
+    is_long = len(letters) >= shortest and len(tail) > 1 and tail.islower()
+    return is_long and any(vowel in letters.lower() for vowel in "aeiou")
 
 
 def span_of(run: Product, start: int, end: int | None = None) -> Syntax:
