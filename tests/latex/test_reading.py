@@ -17,8 +17,9 @@ from derivations.latex import (
     read_term,
     readings,
 )  # fmt: skip
-from derivations.terms import DerivationsError, ShapeError, Unsupported, to_latex, unfold
-from derivations.verdicts import Verdict, decide, decide_readings, prove
+from derivations.terms import DerivationsError, ShapeError, to_latex, unfold
+from derivations.verdicts import Verdict, decide, prove
+from derivations.verdicts.meanings import decide_meant
 
 SQUARE = [r"A, B \in \mathbb{R}^{n \times n}", r"x, y \in \mathbb{R}^n"]
 
@@ -45,7 +46,7 @@ def in_document(context, step):
 
 def verdict_in_document(context, step):
     try:
-        return decide_readings(reading.claim for reading in in_document(context, step)).verdict
+        return decide_meant(in_document(context, step))[0].verdict
     except DerivationsError as error:
         return str(error)
 

@@ -8,7 +8,7 @@ from typing import Literal
 from derivations.latex.errors import LatexError
 from derivations.latex.parsing.lettering import is_mark, unraised
 from derivations.latex.parsing.source import to_source
-from derivations.latex.patterns import factors_of, is_letter, is_transpose, items_of
+from derivations.latex.patterns import factors_of, is_transpose, items_of
 from derivations.latex.reading import matrices
 from derivations.latex.reading.constants import sized_filler
 from derivations.latex.reading.context import Context
@@ -19,7 +19,14 @@ from derivations.latex.reading.powers import divide, is_iterate, raise_to
 from derivations.latex.reading.products import read_product
 from derivations.latex.reading.propositions import read_cases, read_indicator
 from derivations.latex.reading.reach import with_reach
-from derivations.latex.reading.shapes import expect_matrix, read_index, same_shape, scalar, square
+from derivations.latex.reading.shapes import (
+    expect_matrix,
+    may_be_matrix,
+    read_index,
+    same_shape,
+    scalar,
+    square,
+)
 from derivations.latex.reading.sums import cardinality, mean_of
 from derivations.latex.reading.symbols import fitted_part, read_symbol
 from derivations.latex.symbols.names import Mention
@@ -62,6 +69,7 @@ from derivations.terms import (
     Unsupported,
     add,
     call,
+    free,
     mul,
 )
 
@@ -263,9 +271,14 @@ def _bars(ctx: Context, body: Syntax) -> Term:
     if (size := cardinality(ctx, body)) is not None:
         return size
     term = ctx.read(body)
-    chance = ctx.scope.random or ctx.scope.usage.averaged  # |X| may be of a random number
-    if not isinstance(body, Terms) and not (chance and is_letter(body, *Usually.RANDOM.letters)):
-        expect_matrix(ctx, term, capitals_only=True)
+    if term.is_scalar and not isinstance(body, Terms) and may_be_matrix(ctx, term):
+        chance = ctx.scope.random or ctx.scope.usage.averaged  # |X| may be of a random number
+        is_random = chance and any(symbol.name in Usually.RANDOM for symbol in free(term))
+        signs = (sign for top in ctx.statement if isinstance(top, Chain) for sign in top.signs)
+        is_number = bool(is_random) or any(sign.kind in ("<", "<=", ">", ">=") for sign in signs)
+        other = "a determinant" if is_number else "an absolute value"
+        if is_number == ctx.choose(f"the bars are {other}"):
+            expect_matrix(ctx, term, capitals_only=True)
     if 1 not in term.shape:
         return Det(square(ctx, term))
     if term.is_scalar or ctx.choose("the bars act on each entry"):

@@ -35,6 +35,7 @@ from derivations.latex.syntax import (
     Signed,
     Syntax,
     Word,
+    walk,
 )
 from derivations.terms import (
     FUNCTIONS,
@@ -279,7 +280,7 @@ def _applied(ctx: Context, name: str, head: Script, inside: Syntax) -> Term:
         arguments = [ctx.read(item) for item in items_of(inside)]
     if conditional or not least <= len(arguments) <= most:
         raise LatexError(f"{name} does not take these arguments", inside.span)
-    if name in _LOGARITHMS and arguments == [ZERO]:
+    if name in _LOGARITHMS and arguments == [ZERO] and any(map(_has_zero_factor, ctx.statement)):
         raise Unsupported("log 0 has a value only by a convention, such as 0 log 0 = 0")
     if name in _LOGARITHMS and head.sub is not None:
         term: Term = call("log_base", arguments[0], ctx.read(head.sub))
@@ -290,6 +291,11 @@ def _applied(ctx: Context, name: str, head: Script, inside: Syntax) -> Term:
     else:
         term = build(ctx, arguments)
     return raise_to(ctx, derived(term, head.primes), sup)
+
+
+def _has_zero_factor(node: Syntax) -> bool:
+    runs = (part for part in walk(node) if isinstance(part, Product))
+    return any(run.factors[0] == Number(run.span, "0") for run in runs)
 
 
 def _base_of_log(ctx: Context, argument: Term) -> int | None:

@@ -45,7 +45,10 @@ def randomness(
     # E(μ) = μ averages a constant.
     random |= averaged - {s for s in outside & averaged if _is_parameter(uses[s.name])}
     inside = [symbol for symbol in guesses if symbol not in outside | random]
-    inside = [symbol for symbol in inside if not (random and _is_parameter(uses[symbol.name]))]
+    is_stated = any(fact.text for fact in scope.facts) or any(
+        d.is_typed for d in scope.shapes.values()
+    )
+    inside = [s for s in inside if not (random and (is_stated or _is_parameter(uses[s.name])))]
     if random and inside and ctx.choose("only what is averaged alone is random"):
         inside = [s for s in inside if uses[s.name].is_capital and s.shape == (1, 1)]
     random |= set(inside)

@@ -83,6 +83,10 @@ def expect_matrix(
         promote(ctx, {key: "matrix" if ctx.used[key].is_capital else "vector" for key in found})
 
 
+def may_be_matrix(ctx: Context, term: Term) -> bool:
+    return any(ctx.used[key].is_capital for key in _carriers(ctx, term))
+
+
 def _carriers(ctx: Context, term: Term) -> list[str]:
     """The letters of unknown shape that would give their shape to a scalar term."""
     match term:

@@ -106,7 +106,7 @@ class Usage:
             elif type(node) is Script:
                 self._script(node)
                 stack += (node.base, node.sub) if node.sub else (node.base,)
-                if node.sup and not is_transpose(node.sup):
+                if node.sup and (type(node.base) is Mark or not is_transpose(node.sup)):
                     stack.append(node.sup)
             elif inside := parts(node):
                 self._compound(node, inside)
