@@ -34,7 +34,7 @@ class Context:
         self, space: Workspace, goal: t.Prop, facts: Sequence[t.Prop], survey: Survey, whole: bool
     ) -> None:
         self.space, self.goal, self.facts, self.claim = space, goal, facts, survey.claim
-        self.lowering = lowering = Lowering(survey)
+        self.lowering = lowering = Lowering(survey, facts)
         for size in map(lowering.size, survey.compound):
             bound_below(size - 1)
             space.whole.update([size] if whole else [])

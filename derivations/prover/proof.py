@@ -1,17 +1,23 @@
 """From a statement to its goals, and the attempts at each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from derivations import terms as t
 from derivations.prover.algebra.workspace import Undefined, Workspace
 from derivations.prover.conditions import stated_conditions
 from derivations.prover.context import Context
 from derivations.prover.inequalities import prove_inequality
+from derivations.prover.lemmas import variants
 from derivations.prover.lowering.entries import SIGNS
 from derivations.prover.lowering.survey import Survey
 
 Facts = tuple[t.Prop, ...]
+Attempt = Callable[[t.Prop, Facts, Survey, t.Budget], "Proof | None"]
+
+LEMMA_WORK = 600_000
+SIDE_WORK = 20_000  # for a hypothesis of a lemma
 
 
 @dataclass(frozen=True)
@@ -48,9 +54,16 @@ def find_proof(statement: t.Prop, facts: Sequence[t.Prop], budget: t.Budget) -> 
     >>> find_proof(t.equation(t.add(x, x), x), (), t.Budget()) is None
     True
     """
+    return _proof_of_all(statement, tuple(facts), (), budget, _with_lemmas)
+
+
+def _proof_of_all(
+    statement: t.Prop, facts: Facts, around: Facts, budget: t.Budget, attempt: Attempt
+) -> Proof | None:
+    """`around` has the claim that this one serves, which settles what is an integer or a size."""
     proofs = []
-    for goal, given, marks in _goals(statement, tuple(facts), ()):
-        proof = _proof_of(goal, given, Survey(statement, *facts, *marks), budget)
+    for goal, given, marks in _goals(statement, facts, ()):
+        proof = attempt(goal, given, Survey(statement, *facts, *marks, *around), budget)
         if proof is None:
             return None
         proofs.append(proof)
@@ -58,6 +71,30 @@ def find_proof(statement: t.Prop, facts: Sequence[t.Prop], budget: t.Budget) -> 
         return proofs[0]
     conditions = dict.fromkeys(condition for proof in proofs for condition in proof.conditions)
     return Proof(tuple(conditions), ", ".join(dict.fromkeys(proof.method for proof in proofs)))
+
+
+def _with_lemmas(goal: t.Prop, facts: Facts, survey: Survey, budget: t.Budget) -> Proof | None:
+    return _proof_of(goal, facts, survey, budget) or budget.within(
+        LEMMA_WORK, partial(_by_lemmas, goal, facts, survey)
+    )
+
+
+def _by_lemmas(goal: t.Prop, facts: Facts, survey: Survey, budget: t.Budget) -> Proof | None:
+    def attempt(statement: t.Prop, known: Facts, work: int) -> Proof | None:
+        return budget.within(
+            work, lambda own: _proof_of_all(statement, known, survey.claim, own, _proof_of)
+        )
+
+    def shows(statement: t.Prop, known: Facts) -> bool:
+        proof = attempt(statement, known, SIDE_WORK)
+        return proof is not None and not proof.conditions
+
+    for variant in variants(goal, facts, shows):
+        if proof := attempt(variant.goal, variant.facts, LEMMA_WORK // 2):
+            conditions = tuple(map(variant.restored, proof.conditions))
+            if t.free(*conditions) <= t.free(*survey.claim) | survey.sizes:
+                return Proof(conditions, f"laws of linear algebra, {proof.method}")
+    return None
 
 
 def _goals(prop: t.Prop, facts: Facts, marks: Facts) -> Iterator[tuple[t.Prop, Facts, Facts]]:

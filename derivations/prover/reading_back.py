@@ -140,7 +140,7 @@ class Reader:
             for arg in atom.args[: callee.arity]
         ]
         if callee.name.startswith("#"):
-            return t.Norm(args[0], "inf")
+            return t.Largest(args[0])
         heads = [t.Var(f"u_{{{k}}}", arg.shape) for k, arg in enumerate(args, 1)]
         places = iter(map(self.scalar, atom.args[callee.arity :]))
 

@@ -1,6 +1,5 @@
-"""The terms that give their symbols new values: sums, expectations and derivatives."""
+"""The terms that give their symbols new values: sums and derivatives."""
 
-import operator
 from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any
@@ -11,7 +10,6 @@ from derivations import terms as t
 from derivations.refuter.matrices import Matrix, each, entries, transpose
 from derivations.refuter.numbers import (
     ONE,
-    ZERO,
     Dual,
     Number,
     split,
@@ -27,24 +25,8 @@ from derivations.refuter.values import (
     integers,
     matrix,
     selected,
-    times,
 )
-from derivations.terms import SCALAR, Symbol, Term, Unsupported, free
-
-
-def expectation(term: t.Expect, scope: Scope) -> Value:
-    world = scope.world
-    enclosing: Scope | None = scope
-    while enclosing:
-        if enclosing.bound is not world.random and enclosing.bound & world.random & free(term):
-            raise Unsupported("a random symbol is varied from outside its expectation")
-        enclosing = enclosing.parent
-    scope = scope.owner(free(term) - world.random)
-    if term not in scope.known:
-        chances = enumerate(world.probabilities())
-        parts = (times(p, term.arg, scope.in_outcome(outcome)) for outcome, p in chances)
-        scope.known[term] = _accumulated(operator.add, ZERO, parts, term, scope)
-    return scope.known[term]
+from derivations.terms import SCALAR, Symbol, Term, Unsupported
 
 
 def _accumulated(

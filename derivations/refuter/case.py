@@ -8,6 +8,8 @@ from derivations import terms as t
 from derivations.refuter.domains import domains
 from derivations.terms import Node, Prop, Symbol, free, walk
 
+_PIECEWISE = t.Rank | t.Pseudoinverse | t.Largest | t.MatrixNorm | t.Eigenvalues
+
 
 class Case:
     """`conclusion` should hold wherever the `facts` and the `premises` do.
@@ -24,6 +26,11 @@ class Case:
         self.nodes = list(walk(*trees))
         self.integers = t.integer_symbols(*trees)
         self.domains = domains((*facts, *premises), self.integers)
+        self.asks_for_rank = any(isinstance(n, t.Rank | t.Pseudoinverse) for n in self.nodes)
+        for node in self.nodes:
+            if isinstance(node, t.Eigenvalues) and isinstance(node.arg, t.Var):
+                self.domains.of[node.arg.symbol].structure.add("real in its spectrum")
+        self.laws = t.Laws((*facts, *premises))
         self.symbols = free(*trees)
         # In order of appearance, which tends to put the number of samples first.
         sizes = t.size_symbols(*trees)
@@ -36,6 +43,12 @@ class Case:
                 yield from map(Symbol, t.size_letters(*node.shape))
             if isinstance(node, t.Var | t.Call):
                 yield node.symbol
+
+    @cached_property
+    def has_moments(self) -> bool:
+        """Whether some fact is about an expectation."""
+        general = walk(*self.domains.general) if self.domains.random else ()
+        return any(isinstance(node, t.Expect) for node in general)
 
     @cached_property
     def positions(self) -> frozenset[Symbol]:
@@ -88,7 +101,7 @@ def has_kink(node: Node) -> bool:
             return not t.FUNCTIONS[name].is_analytic
         case t.Pow(base, exponent):
             return base != t.E and not t.is_integer(exponent, set())
-    return isinstance(node, t.Cases | t.Norm | t.Provided)
+    return isinstance(node, t.Cases | t.Norm | t.Provided | _PIECEWISE)
 
 
 def cases(statement: Prop, facts: Sequence[Prop]) -> list[Case]:

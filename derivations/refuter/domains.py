@@ -26,6 +26,7 @@ class Domain:
     members: list[tuple[Term, ...]] = field(default_factory=list)
     hints: list[Bound] = field(default_factory=list)
     structure: set[str] = field(default_factory=set)
+    rank: Term | None = None
     declared_integer: bool = False
 
 
@@ -44,7 +45,7 @@ def domains(facts: Iterable[Prop], integers: Set[Symbol]) -> Domains:
     found = Domains()
     for fact in facts:
         for atom, indices, whole in _atoms(fact, frozenset(), integers):
-            if isinstance(atom, t.Is) and atom.property == "random":
+            if isinstance(atom, t.Is) and atom.property in ("random", "independent"):
                 found.random.update(
                     free(atom.term) - integers
                     if not isinstance(atom.term, Var)
@@ -76,6 +77,11 @@ def _atoms(
         ):
             for atom, inner, whole in _atoms(body, indices, integers):
                 yield atom, inner, t.Implies(guard, whole)
+        case t.Normal(var, _, covariance):
+            yield t.Is(var, "random"), indices, fact
+            spread: Prop = t.Is(covariance, "positive semidefinite")
+            spread = t.Relation(">=", covariance, t.ZERO) if covariance.is_scalar else spread
+            yield spread, indices, spread
         case _:
             yield fact, indices, fact
 
@@ -101,6 +107,8 @@ def _absorb(atom: Prop, indices: frozenset[Var], found: Domains) -> bool:
         case t.Is(Var() as var, "integer"):
             found.of[var.symbol].declared_integer = True
             return True
+        case t.Relation("=", t.Rank(Var() as var), rank):
+            found.of[var.symbol].rank = rank
         case t.Member(term, values) if not free(*values) and (symbol := _throughout(term, indices)):
             found.of[symbol].members.append(values)
             return True

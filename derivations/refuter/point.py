@@ -7,6 +7,7 @@ coefficients and probabilities are values like any other, so they are solved for
 from collections.abc import Callable, Sequence, Set
 from functools import cache
 from itertools import combinations_with_replacement
+from math import prod
 from random import Random
 from typing import NamedTuple, TypeAlias
 
@@ -14,13 +15,13 @@ from flint import fmpq
 
 from derivations.refuter.case import Case
 from derivations.refuter.domains import Bound, Domain
-from derivations.refuter.matrices import Matrix, each, entries, total
+from derivations.refuter.matrices import Matrix, each, entries, product, total, transpose
 from derivations.refuter.numbers import ONE, ZERO, Number, Undecided, middle, sign
 from derivations.refuter.rules import RULES
 from derivations.refuter.scope import Indices, Scope
 from derivations.refuter.structures import structured
 from derivations.refuter.values import evaluate
-from derivations.terms import Budget, Size, Symbol, free, linear_parts
+from derivations.terms import Budget, Size, Symbol, free, linear_parts, size_factors
 
 Palette: TypeAlias = Callable[[Symbol], fmpq]
 
@@ -60,7 +61,7 @@ class Point:
         outcomes: int = 3,
         uncorrelated: bool = False,
     ) -> None:
-        self.rules = RULES
+        self.rules, self.laws = RULES, case.laws
         self.case, self.sizes, self.palette = case, sizes, palette
         self.chance, self.budget = chance, budget
         self.outcomes, self.uncorrelated = outcomes, uncorrelated
@@ -82,10 +83,17 @@ class Point:
         point.values, point._walsh = dict(self.values), dict(self._walsh)
         return point
 
+    @property
+    def degree(self) -> int:
+        return self.case.degree
+
     def size(self, size: Size) -> int:
         if size not in self._lengths:
             letters, constant = linear_parts(size)
-            length = constant + sum(self._lengths[name] * count for name, count in letters)
+            length = constant + sum(
+                count * prod(self._lengths[letter] for letter in size_factors(name))
+                for name, count in letters
+            )
             if length < 1:
                 raise Unfit("a size is less than 1")
             self._lengths[size] = length
@@ -100,10 +108,16 @@ class Point:
     def read(self, symbol: Symbol, indices: Indices, outcome: int = 0) -> Matrix:
         if self.uncorrelated and outcome >= 0 and symbol in self.random:
             return self._fluctuation(symbol, indices, outcome)
-        key = Key(symbol, indices, outcome)
+        is_alike = symbol in self.laws.independent and self.case.has_moments
+        key = Key(symbol, (1,) * len(indices) if is_alike else indices, outcome)
         self.seen[key] = None
         if key not in self.values:
-            self.values[key] = self._draw(symbol)
+            rows = self._draw(symbol)
+            # Facts about the moments of independent parts mostly ask for one law for all.
+            if is_alike and not symbol.arity:
+                base = self.values.get(Key(symbol), rows)
+                rows = each(lambda x: x + rows[0][0] - base[0][0], base)
+            self.values[key] = rows
         return self.values[key]
 
     def _fluctuation(self, symbol: Symbol, indices: Indices, outcome: int) -> Matrix:
@@ -122,7 +136,7 @@ class Point:
         return rows
 
     def call(self, symbol: Symbol, inputs: list[Number], place: Indices) -> Number:
-        powers = monomials(len(inputs), self.case.degree)
+        powers = monomials(len(inputs), self.degree)
         self.budget.spend(3 * len(powers))
         key = Key(symbol, (len(inputs), *place))
         self.seen[key] = None
@@ -160,6 +174,14 @@ class Point:
         domain = self.domain(symbol)
         rows, columns = map(self.size, symbol.shape)
         self.budget.spend(rows * columns)
+        may_be_low = self.case.asks_for_rank and min(rows, columns) > 1 and not domain.structure
+        if may_be_low and (rank := self._low_rank(domain, min(rows, columns))):
+            left, right = (
+                [[self.palette(symbol) for _ in range(k)] for _ in range(rank)]
+                for k in (rows, columns)
+            )
+            if self.admits(symbol, value := product(transpose(left), right)):
+                return value
         if domain is _UNCONSTRAINED and symbol not in self.integers:
             return [[self.palette(symbol) for _ in range(columns)] for _ in range(rows)]
         draw = self._drawer(symbol, domain)
@@ -171,6 +193,13 @@ class Point:
         if not self.admits(symbol, value):
             raise Unfit("no value lies in the range")
         return value
+
+    def _low_rank(self, domain: Domain, most: int) -> int:
+        """The rank that a fact asks for, or now and then any that is not full. 0 is for none."""
+        if domain.rank is not None and all(Key(s) in self.values for s in free(domain.rank)):
+            rank = evaluate(domain.rank, Scope(self))
+            return int(rank) if type(rank) is fmpq and 0 < rank < most else 0
+        return self.chance.randrange(1, most) if self.chance.random() < 0.5 else 0
 
     def _drawer(self, symbol: Symbol, domain: Domain) -> Callable[[], Number]:
         if domain.members:

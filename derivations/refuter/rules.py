@@ -8,8 +8,9 @@ from typing import Any
 from flint import arb, fmpq
 
 from derivations import terms as t
-from derivations.refuter import matrices
-from derivations.refuter.binders import at_point, derivative, expectation, series, stack
+from derivations.refuter import linear_algebra, matrices
+from derivations.refuter.binders import at_point, derivative, series, stack
+from derivations.refuter.expectations import expectation
 from derivations.refuter.functions import apply
 from derivations.refuter.matrices import Matrix, each, entries, scaled, total, transpose
 from derivations.refuter.numbers import (
@@ -202,4 +203,5 @@ RULES: Mapping[type, Callable[[Any, Scope], Value]] = {
     t.Stack: stack,
     t.Derivative: derivative,
     t.At: at_point,
+    **linear_algebra.RULES,
 }

@@ -67,9 +67,6 @@ class Sampler:
             for fact in case.domains.general
             if free(fact) <= sizes and not t.shape_letters(fact)
         ]
-        self._has_moments = bool(case.domains.random) and any(
-            isinstance(node, t.Expect) for node in t.walk(*case.domains.general)
-        )
         self._allowed: dict[Sizes, Sizes | None] = {}
         self._turn = count()
         # Whether sizes that all differ cost too much, so that any from 2 up count as generic.
@@ -77,7 +74,9 @@ class Sampler:
 
     def point(self, sizes: Sizes, palette: Palette, outcomes: int = 0) -> Point:
         turn = next(self._turn)
-        uncorrelated = self._has_moments and turn % 2 == 1
+        laws = self.case.laws
+        uncorrelated = self.case.has_moments and turn % 2 == 1 and not laws.independent
+        outcomes = outcomes or 2 * bool(laws.independent)  # Each part multiplies their number.
         if uncorrelated:
             outcomes = 8 if turn % 4 == 1 else 16
         values = dict(zip(self.case.sizes, sizes, strict=True))

@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeAlias
 
 from derivations.refuter.matrices import Matrix
 from derivations.refuter.numbers import Number
-from derivations.terms import Budget, Node, Size, Symbol
+from derivations.terms import Budget, Laws, Node, Size, Symbol
 
 Indices: TypeAlias = tuple[int, ...]
 Reader: TypeAlias = Callable[[Symbol, Indices], Matrix]
@@ -20,6 +20,11 @@ class World(Protocol):
     budget: Budget
     integers: Set[Symbol]
     random: Set[Symbol]
+    laws: Laws
+
+    @property
+    def degree(self) -> int:
+        """That of the polynomials that stand for unnamed functions."""
 
     def size(self, size: Size) -> int: ...
     def read(self, symbol: Symbol, indices: Indices, outcome: int = 0) -> Matrix: ...

@@ -42,6 +42,13 @@ def structured(
         )
         return product(product(basis, kept), inverse(basis))
     floor = "positive definite" in structure
+    if "real in its spectrum" in structure and "diagonal" not in structure:
+        basis = _rotation(free(rows, rows))
+        values = [abs(x) or ONE * floor if structure & DEFINITE else x for x in free(1, rows)[0]]
+        core = diagonal(values)
+        if not structure & SYMMETRIC:  # Schur's form
+            core = [[*row[: i + 1], *free(1, rows - i - 1)[0]] for i, row in enumerate(core)]
+        return product(product(basis, core), transpose(basis))
     if "diagonal" in structure:
         values = [draw() for _ in range(rows)]
         return diagonal([abs(x) or ONE * floor for x in values] if structure & DEFINITE else values)

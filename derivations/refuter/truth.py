@@ -7,7 +7,7 @@ from typing import TypeAlias
 from flint import fmpq
 
 from derivations import terms as t
-from derivations.refuter import matrices
+from derivations.refuter import matrices, spectra
 from derivations.refuter.matrices import each, entries
 from derivations.refuter.numbers import (
     Number,
@@ -74,6 +74,8 @@ def holds(statement: Prop, scope: Scope) -> Truth:
             return _all(x.q == 1 if type(x) is fmpq else None for x in entries(matrix(term, scope)))
         case t.Is(term, "invertible"):
             return _not(_signed([matrices.determinant(square(term, scope))], (0,)))
+        case t.Is(term, "real in its spectrum"):
+            return spectra.real_eigenvalues(square(term, scope)) is not None
         case t.Is(term, "diagonal"):
             rows = enumerate(matrix(term, scope))
             return _signed((x for i, row in rows for j, x in enumerate(row) if i != j), (0,))

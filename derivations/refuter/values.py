@@ -29,7 +29,10 @@ NODE_COST = 4
 def evaluate(term: Term, scope: Scope) -> Value:
     """The value, or `Undefined`."""
     if scope.parent is not None:
-        scope = scope.owner(free(term))
+        symbols, laws = free(term), scope.world.laws
+        if laws.parameters and not symbols.isdisjoint(laws.normal):
+            symbols |= laws.parameters
+        scope = scope.owner(symbols)
     value = scope.known.get(term)
     if value is None:
         world, cost = scope.world, NODE_COST

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import reduce
 
 from derivations.terms.errors import ShapeError, Unsupported
 from derivations.terms.nodes import (
@@ -13,12 +14,21 @@ from derivations.terms.nodes import (
     Neg,
     Num,
     Part,
+    Pow,
     Stack,
     Transpose,
     Var,
     common_shape,
 )
-from derivations.terms.sizes import SCALAR, Shape, Size, linear_parts, total
+from derivations.terms.sizes import (
+    SCALAR,
+    Shape,
+    Size,
+    linear_parts,
+    size_factors,
+    size_product,
+    total,
+)
 from derivations.terms.statements import Relation
 from derivations.terms.symbols import fresh
 from derivations.terms.tree import Term
@@ -86,7 +96,9 @@ def entrywise(formula: Callable[..., Term], *args: Term) -> Term:
 
 def size_term(size: Size) -> Term:
     letters, constant = linear_parts(size)
-    terms = [Var(name) if count == 1 else Mul((num(count), Var(name))) for name, count in letters]
+    terms = [
+        mul(*[num(count)] * (count != 1), *map(Var, size_factors(name))) for name, count in letters
+    ]
     return add(*terms, *[num(constant)] * bool(constant))
 
 
@@ -105,6 +117,8 @@ def term_size(term: Term) -> Size:
             return total((term_size(part), 1) for part in terms)
         case Neg(arg):
             return total([(term_size(arg), -1)])
-        case Mul((Num(times), arg)) if times.denominator == 1:
-            return total([(term_size(arg), int(times))])
-    raise Unsupported("a size must be a whole number, a letter, or a sum of those")
+        case Mul(factors):
+            return reduce(size_product, map(term_size, factors))
+        case Pow(base, Num(2)):
+            return term_size(Mul((base, base)))
+    raise Unsupported("a size must be a whole number, a letter, or a sum or product of those")

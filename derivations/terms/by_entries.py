@@ -33,11 +33,7 @@ class Entrywise(Defined, n.Binder):
             case n.Pow(self.index, exponent) if self.index.symbol not in free(exponent):
                 sign = printer.signs["hadamard"]
                 return printer.raised(self.arg, f"{sign} {printer.show(exponent, Level.ATOM)}")
-        # The body is printed around a character that no name holds, which the matrix replaces.
-        mark = fresh(n.Var("\ue000"), self)
-        piece = printer.term(substitute(self.body, {self.index: mark}))
-        argument = printer.show(self.arg, Level.SUM if piece.level == Level.ATOM else Level.ATOM)
-        return Piece(piece.text.replace(mark.name, argument), piece.level)
+        return printer.formula_of(self.index, self.body, self.arg)
 
 
 def entry_power(base: Term, exponent: Term) -> Entrywise:

@@ -18,21 +18,25 @@ if TYPE_CHECKING:
 N = TypeVar("N", bound=Node)
 
 
-class Defined(Node):
-    """The base, beside `Term`, `Binder` or `Prop`, of a node that is defined by other nodes."""
+class Described(Node):
+    """The base, beside `Term`, `Binder` or `Prop`, of a node that has its domain and notation."""
+
+    def domain(self) -> tuple[Prop, ...]:
+        """Where the term exists, given that its children do."""
+        return ()
+
+    def printed(self, printer: Printer) -> Piece:
+        raise NotImplementedError
+
+
+class Defined(Described):
+    """A node that is defined by other nodes. Its expansion exists throughout its domain."""
 
     is_positive: ClassVar[bool] = False  # by its nature, so that no condition need say so
 
     def expansion(self) -> Node:
         """What the node stands for. It may hold other defined nodes. Its children have no
         definitions left in them. One that `verdicts` settles before the engines is itself."""
-        raise NotImplementedError
-
-    def domain(self) -> tuple[Prop, ...]:
-        """Where the term exists, given that its children do. The expansion needs no more."""
-        return ()
-
-    def printed(self, printer: Printer) -> Piece:
         raise NotImplementedError
 
     def own_index(self, name: str = r"\iota") -> Var:

@@ -1,10 +1,13 @@
 """The errors that users see, and the budget that bounds every engine's work."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from derivations.terms.tree import Term
+
+T = TypeVar("T")
 
 
 class DerivationsError(Exception):
@@ -42,3 +45,14 @@ class Budget:
         self.left -= units
         if self.left < 0:
             raise OutOfBudget("the step takes more work than the limit allows")
+
+    def within(self, most: int, task: Callable[["Budget"], T | None]) -> T | None:
+        """The result of a task that gets a share of the work, or None if that is not enough."""
+        start = max(0, min(most, self.left))
+        share = Budget(start)
+        try:
+            return task(share)
+        except OutOfBudget:
+            return None
+        finally:
+            self.left -= start - max(share.left, 0)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from derivations.terms import nodes as n
 from derivations.terms import statements as s
 from derivations.terms.build import ONE, ZERO, num, size_term
-from derivations.terms.defined import Defined
+from derivations.terms.defined import Described
 from derivations.terms.functions import FUNCTIONS
 from derivations.terms.notations import Latex, Text
 from derivations.terms.substitution import substitute
@@ -72,7 +72,7 @@ class Printer:
     def statement(self, node: Node) -> str:
         show, signs, words = self.show, self.signs, self.notation.words
         match node:
-            case Defined():
+            case Described():
                 return node.printed(self).text
             case s.Relation(sign, left, right):
                 return f"{show(left)} {signs[sign]} {show(right)}"
@@ -84,6 +84,8 @@ class Printer:
                 return signs["and"].join(map(show, parts))
             case s.Member(term, values):
                 return f"{show(term)} {signs['in']} {self.fence('{', self.listed(values), '}')}"
+            case s.Is(term, "real in its spectrum"):
+                return show(term) + words(" has real eigenvalues")
             case s.Is(term, quality):
                 return show(term) + words(f" is {'an ' * (quality == 'integer')}{quality}")
             case s.Normal(var, mean, covariance):
@@ -96,7 +98,7 @@ class Printer:
     def term(self, node: Term) -> Piece:
         show, signs, notation = self.show, self.signs, self.notation
         match node:
-            case Defined():
+            case Described():
                 return node.printed(self)
             case n.Provided(body):
                 return self.term(body)
@@ -187,6 +189,13 @@ class Printer:
 
     def arguments(self, args: Sequence[Node]) -> str:
         return self.fence("(", self.listed(args), ")")
+
+    def formula_of(self, index: n.Var, body: Term, matrix: Term) -> Piece:
+        """A formula for scalars, with a matrix written in the place of `index`."""
+        mark = n.Var("\ue000")  # a character that no name holds
+        text, level = self.term(substitute(body, {index: mark}))
+        argument = self.show(matrix, Level.SUM if f"({mark.name})" in text else Level.ATOM)
+        return Piece(text.replace(mark.name, argument), level)
 
     def spelled(self, latex: str, text: str) -> str:
         """A sign, in the spelling that is being printed."""

@@ -1,4 +1,4 @@
-"""Sizes and shapes: `3`, `"n"` or d + 1, each with one spelling so that `==` decides equality.
+"""Sizes and shapes: `3`, `"n"`, d + 1 or nk, each with one spelling so that `==` decides equality.
 
 A size's letter is the scalar `Var` of that name, an integer of at least 1.
 """
@@ -6,11 +6,15 @@ A size's letter is the scalar `Var` of that name, an integer of at least 1.
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 
 @dataclass(frozen=True)
 class Total:
-    """A size made of several: `constant` plus each letter times its count. Built by `total`."""
+    """A size made of several: `constant` plus each letter times its count. Built by `total`.
+
+    A product of letters counts as one letter, which `size_factors` takes apart.
+    """
 
     letters: tuple[tuple[str, int], ...]
     constant: int
@@ -27,6 +31,7 @@ class Total:
 Size = int | str | Total
 Shape = tuple[Size, Size]
 SCALAR: Shape = (1, 1)
+_TIMES = "·"
 
 
 def linear_parts(size: Size) -> tuple[tuple[tuple[str, int], ...], int]:
@@ -55,19 +60,42 @@ def total(multiples: Iterable[tuple[Size, int]]) -> Size:
     letters = tuple(sorted((name, count) for name, count in counts.items() if count))
     if not letters:
         return constant
-    if not constant and len(letters) == 1 and letters[0][1] == 1:
+    if not constant and len(letters) == 1 and letters[0][1] == 1 and _TIMES not in letters[0][0]:
         return letters[0][0]
     return Total(letters, constant)
+
+
+def size_factors(letter: str) -> list[str]:
+    return letter.split(_TIMES)
+
+
+def size_product(first: Size, second: Size) -> Size:
+    """The product of two sizes.
+
+    >>> str(size_product("n", total([("k", 1), (1, 1)])))
+    'k·n + n'
+    """
+    (left, a), (right, b) = linear_parts(first), linear_parts(second)
+    mixed = [
+        (_TIMES.join(sorted(size_factors(x) + size_factors(y))), p * q)
+        for x, p in left
+        for y, q in right
+    ]
+    return total([*mixed, (first, b), (second, a), (1, -a * b)])
 
 
 def size_with(size: Size, values: Mapping[str, Size]) -> Size:
     """The size with some of its letters replaced."""
     letters, constant = linear_parts(size)
-    return total([(constant, 1), *((values.get(name, name), count) for name, count in letters)])
+    parts = [
+        (reduce(size_product, (values.get(x, x) for x in size_factors(name))), count)
+        for name, count in letters
+    ]
+    return total([(constant, 1), *parts])
 
 
 def size_letters(*sizes: Size) -> list[str]:
-    return [name for size in sizes for name, _ in linear_parts(size)[0]]
+    return [x for size in sizes for name, _ in linear_parts(size)[0] for x in size_factors(name)]
 
 
 def describe(shape: Shape) -> str:

@@ -16,6 +16,7 @@ Property = Literal[
     "any real number",
     "invertible",
     "diagonal",
+    "real in its spectrum",
     "positive definite",
     "positive semidefinite",
 ]

@@ -25,7 +25,7 @@ from derivations.terms.nodes import (
     Var,
 )
 from derivations.terms.sizes import size_letters
-from derivations.terms.statements import ForAll, Is, Member
+from derivations.terms.statements import ForAll, Is, Member, Normal
 from derivations.terms.tree import Node, Term, remembered, walk
 
 
@@ -99,6 +99,16 @@ def integer_symbols(*nodes: Node) -> frozenset[Symbol]:
                 places.append(arg)
     found = {var.symbol for place in places if place for var in _summands(place)}
     return size_symbols(*nodes) | found
+
+
+def random_symbols(*facts: Node) -> frozenset[Symbol]:
+    """The symbols that the facts make random."""
+    found = set()
+    for node in walk(*facts):
+        match node:
+            case Is(Var() as var, "random" | "independent") | Normal(var):
+                found.add(var.symbol)
+    return frozenset(found)
 
 
 def is_integer(term: Term, integers: Set[Symbol]) -> bool:

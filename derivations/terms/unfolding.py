@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 from derivations.terms.build import add, entrywise, equation, mul, num, term_size
 from derivations.terms.defined import expanded, has_defined
+from derivations.terms.differentials import kept_facts
 from derivations.terms.errors import OutOfBudget, ShapeError, Unsupported
 from derivations.terms.nodes import (
     At,
@@ -52,6 +53,7 @@ def unfold(claim: Claim) -> Claim:
     """
     nodes = unfold_all([claim.statement, *claim.facts], claim.definitions)
     if any(map(has_defined, nodes)):
+        nodes += kept_facts(nodes[0], nodes[1:])
         nodes = unfold_all(map(expanded, nodes), ())
     statement, *facts = nodes
     return Claim(statement, tuple(facts))

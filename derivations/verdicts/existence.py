@@ -70,6 +70,8 @@ def _inside(node: t.Node, place: Place) -> Iterator[tuple[t.Node, Place]]:
                 body = body.body
             moved = t.substitute(body, values)
             yield body if isinstance(moved, t.At) else moved, place
+        case t.MatrixFunction(_, arg):
+            yield arg, place
         case t.Entrywise():
             yield node.expansion(), place
         case t.Binder():
@@ -95,7 +97,7 @@ def _under(binder: t.Binder, place: Place) -> Place:
 
 def _own(node: t.Node, integers: Set[t.Symbol]) -> Iterator[Prop]:
     match node:
-        case t.Defined():
+        case t.Described():
             yield from node.domain()
         case t.Provided(_, condition):
             yield condition

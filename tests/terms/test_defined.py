@@ -48,8 +48,9 @@ def kinds(base):
 
 @pytest.mark.parametrize("kind", dict.fromkeys(kinds(t.Term)), ids=lambda kind: kind.__name__)
 def test_every_kind_of_term_has_a_meaning(kind):
+    if issubclass(kind, t.Described):
+        assert kind.printed is not t.Described.printed
     if issubclass(kind, t.Defined):
         assert kind.expansion is not t.Defined.expansion
-        assert kind.printed is not t.Defined.printed
     else:
         assert kind in RULES or kind in (t.Integral, t.Limit)

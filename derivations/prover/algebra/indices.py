@@ -6,6 +6,7 @@ from derivations.prover.algebra.polynomials import Atom, Kind, Number, Poly, int
 from derivations.prover.algebra.workspace import remembered, spend, workspace
 
 UNIVERSAL = -1
+_RANGED = (Kind.INDEX, Kind.DIGIT)  # the kinds that run from 1 to their last argument
 
 
 class Name(NamedTuple):
@@ -38,7 +39,7 @@ def is_integer_atom(atom: Atom) -> bool:
             return is_integral(atom.args[0]) and Kind.SAMPLES not in atom.uses
         case Kind.FUNCTION:
             return bool(atom.label == "floor")
-    return atom.kind in (Kind.INDEX, Kind.SIGN, Kind.ZERO, Kind.PARITY)
+    return atom.kind in (Kind.INDEX, Kind.DIGIT, Kind.SIGN, Kind.ZERO, Kind.PARITY)
 
 
 def is_integral(poly: Poly) -> bool:
@@ -64,7 +65,7 @@ def at_least(poly: Poly, bound: int) -> bool:
 
 def in_range(value: Poly, size: Poly) -> bool:
     index = value.atom
-    if index is not None and index.kind is Kind.INDEX and index.args == (size,):
+    if index is not None and index.kind in _RANGED and index.args[-1:] == (size,):
         return True
     return at_least(value, 1) and at_least(size - value, 0)
 
@@ -85,15 +86,15 @@ def _least(poly: Poly, depth: int) -> Number | None:
     if poly.value is not None:
         return poly.value
     spend(10)
-    monomial = max(poly.terms, key=lambda m: (any(a.kind is Kind.INDEX for a, _ in m), m))
+    monomial = max(poly.terms, key=lambda m: (any(a.kind in _RANGED for a, _ in m), m))
     c = poly.terms[monomial]
     atom, exponent = monomial[0]
     if len(monomial) > 1 or exponent != 1:
         if c > 0 and all(e > 0 and at_least(a.poly, 1) for a, e in monomial):
             return _least(poly - term(monomial, c) + atom.poly.scaled(c), depth)
         return None
-    if atom.kind is Kind.INDEX:
-        known = [gap for size in atom.args for gap in (atom.poly - 1, size - atom.poly)]
+    if atom.kind in _RANGED:
+        known = [gap for size in atom.args[-1:] for gap in (atom.poly - 1, size - atom.poly)]
     elif atom.kind is Kind.SAMPLES or (atom.args and _is_size(atom)):
         known = [atom.poly - 1]
     else:

@@ -28,6 +28,7 @@ from derivations.prover.algebra.polynomials import (
     without,
 )
 from derivations.prover.algebra.quotients import base, content, factor, power
+from derivations.prover.algebra.radix import vanishing_parts
 from derivations.prover.algebra.signs import (
     NEGATIVE,
     NONNEGATIVE,
@@ -84,6 +85,8 @@ def delta(poly: Poly) -> Poly:
 
 @remembered
 def _delta(poly: Poly) -> Poly:
+    if parts := vanishing_parts(poly):
+        return delta(parts[0]) * delta(parts[1])
     c, factors = factor(poly)
     return ONE - multiply(ONE - _factor_delta(a) for a, e in factors if e > 0) if c else ONE
 

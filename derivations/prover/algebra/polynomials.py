@@ -18,6 +18,7 @@ class Kind(IntEnum):
 
     INDEX = auto()  # an integer from 1 to p, or any integer if it has no p
     ENTRY = auto()  # a `Variable` at its indices
+    DIGIT = auto()  # ⌊(p − 1)/q⌋ mod r + 1, an integer from 1 to r
     PI = auto()
     SAMPLES = auto()  # the mass of the sample space: an expectation is a sum divided by it
     GROUP = auto()  # an irreducible p, kept in brackets as a denominator

@@ -13,7 +13,7 @@ from derivations.prover.algebra.workspace import Undefined, require, workspace
 
 MAX_WRITTEN_OUT = 200
 MAX_END_TERMS = 16
-_UNANCHORED = (Kind.SIGN, Kind.ZERO, Kind.EXP, Kind.PARITY, Kind.POWER)
+_UNANCHORED = (Kind.SIGN, Kind.ZERO, Kind.EXP, Kind.PARITY, Kind.POWER, Kind.DIGIT)
 
 
 class Piece(NamedTuple):
@@ -119,7 +119,7 @@ def _anchor(index: Atom, body: Poly, others: Set[Atom]) -> tuple[int, Poly]:
     """The ±1 and the shift for which ±index + shift should become the new index: that of the
     first symbol in alphabetical order, at its lowest place."""
     found = []
-    for atom in within(body, closed=(Kind.SIGN, Kind.ZERO, Kind.INDEX)):
+    for atom in within(body, closed=(Kind.SIGN, Kind.ZERO, Kind.INDEX, Kind.DIGIT)):
         if index not in atom.indices or atom.kind in _UNANCHORED:
             continue
         name = atom.label.symbol.name if atom.kind is Kind.ENTRY else f"\uffff{atom.kind:02}"

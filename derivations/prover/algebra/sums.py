@@ -5,6 +5,7 @@ from collections.abc import Sequence, Set
 from flint import fmpq_poly
 
 from derivations.prover.algebra.binders import closed_sum
+from derivations.prover.algebra.digits import as_two_digits
 from derivations.prover.algebra.hazards import hazards
 from derivations.prover.algebra.indices import at_least, fresh_index, in_range
 from derivations.prover.algebra.mapping import BUILDERS, opened, substitute
@@ -49,7 +50,7 @@ def _sum(indices: Indices, monomial: Monomial, placed: Set[Atom]) -> Poly:
     inside, outside = parted(monomial, *indices)
     if outside:
         return term(outside) * _sum(indices, inside, placed)
-    for rule in (_at_delta, _power_sum, _flattened, _in_standard_range, _split_at_sign, _cancelled):
+    for rule in _RULES:
         result = rule(indices, monomial, placed)
         if result is not None:
             return result
@@ -213,6 +214,25 @@ def _cancelled(indices: Indices, monomial: Monomial, placed: Set[Atom]) -> Poly 
                         rest = term(merged(far, ((atom, 1),)))
                         return summation(_others(indices, index), rest, placed)
     return None
+
+
+def _by_digits(indices: Indices, monomial: Monomial, placed: Set[Atom]) -> Poly | None:
+    """Σ_{i ≤ np} f(i) = Σ_{a ≤ n} Σ_{b ≤ p} f((a − 1)p + b), where f asks for the digits of i."""
+    for index in indices if any(Kind.DIGIT in atom.uses for atom, _ in monomial) else ():
+        if found := as_two_digits(index, term(monomial)):
+            return summation(_others(indices, index) + found[0], found[1], placed)
+    return None
+
+
+_RULES = (
+    _at_delta,
+    _power_sum,
+    _flattened,
+    _by_digits,
+    _in_standard_range,
+    _split_at_sign,
+    _cancelled,
+)
 
 
 def _components(indices: Indices, monomial: Monomial) -> list[tuple[Indices, Monomial]]:

@@ -11,17 +11,17 @@ WORK = 250_000
 def prove_inequality(context: Context) -> str | None:
     """The method that proves the goal, which is a comparison or says that a matrix is definite."""
     outer = context.space.budget
-    start = min(WORK, outer.left)
-    own = context.space.budget = t.Budget(start)
-    try:
+
+    def attempt(share: t.Budget) -> str | None:
+        context.space.budget = share
         questions = Inequalities(context)
         proved = _holds(context.goal, questions)
-    except t.OutOfBudget:
-        return None
+        return ", ".join(dict.fromkeys(questions.used or ["signs"])) if proved else None
+
+    try:
+        return outer.within(WORK, attempt)
     finally:
         context.space.budget = outer
-        outer.left -= start - max(own.left, 0)
-    return ", ".join(dict.fromkeys(questions.used or ["signs"])) if proved else None
 
 
 def _holds(goal: t.Prop, questions: Inequalities) -> bool:

@@ -31,6 +31,8 @@ def lower_derivative(
         by, value = lowering.along(wrt, j, scope), lowering.along(body, i, scope)
     if by.atom is None or by.atom.kind is not Kind.ENTRY:
         raise t.Unsupported("a derivative by a compound expression")
+    if var.symbol in lowering.laws.parameters and Kind.SAMPLES in value.uses:
+        raise t.Unsupported("an expectation varies with the parameters of its law")
     return Differentiator(by.atom, lowering.slope)(value)
 
 
@@ -39,6 +41,8 @@ def lower_at(lowering: Lowering, term: t.At, i: Poly, j: Poly, scope: Scope) -> 
     copies = {Variable(binding.head.symbol).copied(): binding for binding in term.bindings}
     if t.shape_letters(term) & {copy.symbol.name for copy in copies}:
         raise t.Unsupported("a size cannot vary")
+    if lowering.laws.parameters & {copy.symbol for copy in copies}:
+        raise t.Unsupported("an expectation varies with the parameters of its law")
 
     def value(atom: Atom) -> Poly | None:
         if atom.kind is not Kind.ENTRY or atom.label not in copies:

@@ -1,9 +1,11 @@
 """From terms to normal forms, entry by entry, noting what the terms' existence implies."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import reduce
 
 from derivations import terms as t
+from derivations.prover.algebra.digits import as_two_digits, digit
 from derivations.prover.algebra.exponentials import exp, general_power, log, root
 from derivations.prover.algebra.functions import Callee, call, entry, named, reciprocal_gamma
 from derivations.prover.algebra.indices import bound_below, fresh_index, is_integral, samples
@@ -11,7 +13,6 @@ from derivations.prover.algebra.matrices import array, determinant, inverse, mat
 from derivations.prover.algebra.piecewise import absolute, delta, guarded, indicator, sign
 from derivations.prover.algebra.polynomials import (
     ONE,
-    ZERO,
     Atom,
     Poly,
     Variable,
@@ -19,7 +20,7 @@ from derivations.prover.algebra.polynomials import (
     constant,
     multiply,
 )
-from derivations.prover.algebra.quotients import divide, power
+from derivations.prover.algebra.quotients import power
 from derivations.prover.algebra.ranges import places
 from derivations.prover.algebra.signs import (
     ANY,
@@ -32,13 +33,14 @@ from derivations.prover.algebra.signs import (
     Signs,
     evident_signs,
 )
-from derivations.prover.algebra.sums import over, summation
+from derivations.prover.algebra.sums import over
 from derivations.prover.algebra.trigonometry import circle, pi
 from derivations.prover.algebra.workspace import require, set_aside, spend, workspace
 from derivations.prover.facts import Fact
 from derivations.prover.lowering import blocks
 from derivations.prover.lowering.binding import lower_binder
 from derivations.prover.lowering.calculus import lower_at, lower_derivative
+from derivations.prover.lowering.moments import lower_expectation
 from derivations.prover.lowering.scopes import Scope
 from derivations.prover.lowering.survey import Survey
 
@@ -69,8 +71,11 @@ PRIMITIVES: dict[str, Callable[[Poly], Poly]] = {
 class Lowering:
     """`learned` collects what must hold for the lowered terms to exist."""
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, facts: Sequence[t.Prop]) -> None:
         self.integers, self.random, self.inverted = survey.integers, survey.random, survey.inverted
+        self.laws = t.Laws(facts if self.random else ())
+        if self.laws.parameters & self.random:  # Such a law is a conditional one.
+            self.laws.normal.clear()
         self.learned: list[Fact] = []
         self.trusted = True  # whether the terms are known to exist
         self.top = Scope(sample=fresh_index(samples()).poly if self.random else ONE)
@@ -82,7 +87,10 @@ class Lowering:
     def size(self, size: t.Size) -> Poly:
         if size not in self.top.done:
             letters, offset = t.linear_parts(size)
-            parts = [entry(Variable(t.Symbol(name), True)).scaled(k) for name, k in letters]
+            parts = [
+                multiply(entry(Variable(t.Symbol(x), True)) for x in t.size_factors(name)).scaled(k)
+                for name, k in letters
+            ]
             self.top.done[size] = add([constant(offset), *parts])
         found: Poly = self.top.done[size]
         return found
@@ -177,6 +185,14 @@ class Lowering:
                 i = i if row is None else self._inside(row, arg.shape[0], scope)
                 j = j if column is None else self._inside(column, arg.shape[1], scope)
                 return self.entry(arg, i, j, scope)
+            case t.Kronecker(left, right):
+                (a, b), (c, d) = map(self._digits, (i, j), left.shape, right.shape)
+                return self.entry(left, a, c, scope) * self.entry(right, b, d, scope)
+            case t.Vec(arg):
+                j, i = self._digits(i, arg.shape[1], arg.shape[0])
+                return self.entry(arg, i, j, scope)
+            case t.Largest(arg):
+                return self._largest(arg, scope)
             case t.Block():
                 return blocks.entry(self, term, i, j, scope)
             case t.Cases():
@@ -187,16 +203,19 @@ class Lowering:
             case t.Expect(arg) if not self.random:
                 return self.entry(arg, i, j, scope)
             case t.Expect(arg):
-                sample = fresh_index(samples())
-                body = self.entry(arg, i, j, Scope(scope, sample=sample.poly))
-                return divide(summation([sample], body), samples())
+                return lower_expectation(self, arg, i, j, scope)
             case t.Binder():
                 return lower_binder(self, term, i, j, scope)
             case t.Derivative():
                 return lower_derivative(self, term, i, j, scope)
             case t.At():
                 return lower_at(self, term, i, j, scope)
-        raise t.Unsupported("infinity is not a number")
+        raise t.Unsupported(f"no rule applies to {t.to_text(term)}")
+
+    def _digits(self, place: Poly, outer: t.Size, inner: t.Size) -> tuple[Poly, Poly]:
+        """The block in which a place lies, and the place within that block."""
+        stride = self.size(inner)
+        return digit(place, stride, self.size(outer)), digit(place, ONE, stride)
 
     def serving(self, term: t.Term, i: Poly, j: Poly, scope: Scope) -> Poly:
         """The entry of a matrix, or a scalar, which serves all entries."""
@@ -304,18 +323,17 @@ class Lowering:
 
     def _norm(self, norm: t.Norm, scope: Scope) -> Poly:
         if norm.order == "inf":
-            cells = [
-                (i, j, self.entry(norm.arg, i, j, scope)) for i, j in self.cells(norm.arg.shape)
-            ]
-            if any((i + j).indices for i, j, _ in cells):
-                matrix = self.matrix(norm.arg, scope).poly
-                return call(Callee("#largest", 1, t.SCALAR), matrix, ONE, ONE)
-            largest = ZERO
-            for _, _, value in cells:
-                largest = self._apply("max", [largest, absolute(value)], scope)
-            return largest
+            return self._largest(t.call("abs", norm.arg), scope)
         total = self._total(norm, scope)
         return total if norm.order == "1" else root(total, Fraction(1, 2))
+
+    def _largest(self, matrix: t.Term, scope: Scope) -> Poly:
+        """At a symbolic size it is a function of which nothing is known here."""
+        cells = list(self.cells(matrix.shape))
+        if any((i + j).indices for i, j in cells):
+            return call(Callee("#largest", 1, t.SCALAR), self.matrix(matrix, scope).poly, ONE, ONE)
+        values = (self.entry(matrix, i, j, scope) for i, j in cells)
+        return reduce(lambda x, y: self._apply("max", [x, y], scope), values)
 
     def _total(self, norm: t.Norm, scope: Scope) -> Poly:
         """The sum of the entries' absolute values or squares."""
@@ -393,6 +411,16 @@ class Lowering:
         if relation.sign == "!=" and not left.is_scalar:
             return [self.scalar(t.Norm(t.sub(left, right)), scope)]
         return [
-            self.entry(left, i, j, scope) - self.entry(right, i, j, scope)
+            _in_digits(self.entry(left, i, j, scope) - self.entry(right, i, j, scope), i + j)
             for i, j in self.cells(left.shape)
         ]
+
+
+def _in_digits(entry: Poly, place: Poly) -> Poly:
+    """An arbitrary entry of a Kronecker product, with an index for each digit of its place."""
+    waiting = sorted(place.indices)
+    while waiting:
+        if found := as_two_digits(waiting.pop(), entry):
+            waiting += found[0]
+            entry = found[1]
+    return entry

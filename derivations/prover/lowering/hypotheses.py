@@ -35,6 +35,8 @@ def _suppose(lowering: Lowering, prop: t.Prop, scope: Scope) -> None:
             _one_of(lowering, member, values, scope)
         case t.Is(term, quality):
             _has(lowering, term, quality, scope)
+        case t.Normal(_, _, covariance) if isinstance(covariance, t.Var):
+            _has(lowering, covariance, "positive semidefinite", scope)
         case t.Implies(premise, conclusion):
             holds = lowering.truth(premise, Scope(scope, guard=ZERO))
             if holds:

@@ -9,11 +9,7 @@ class Survey:
         self.claim = claim
         self.integers = t.integer_symbols(*claim)
         self.sizes = t.size_symbols(*claim) if self.integers else self.integers
-        self.random = frozenset(
-            node.term.symbol
-            for node in nodes
-            if type(node) is t.Is and node.property == "random" and isinstance(node.term, t.Var)
-        )
+        self.random = t.random_symbols(*claim)
         self.inverted = {node.arg for node in nodes if type(node) is t.Inverse}
         self.blocks = [node for node in nodes if type(node) is t.Block]
         shapes = dict.fromkeys(node.shape for node in nodes if isinstance(node, t.Term))

@@ -1,0 +1,191 @@
+"""A claim on its way to one that the normal form can handle, and how it is rewritten."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
+
+from derivations import terms as t
+from derivations.terms import Prop, Term
+
+N = TypeVar("N", bound=t.Node)
+Prover = Callable[[Prop, tuple[Prop, ...]], bool]
+Rule = Callable[[Any, "Argument", "Site"], Term | None]
+
+
+class Site(NamedTuple):
+    """Where a term stands. The facts say nothing of `bound` symbols, and an equation need not last
+    while a symbol is `varied`. Where the site is `sure`, the term exists if the claim does."""
+
+    bound: frozenset[t.Symbol] = frozenset()
+    varied: frozenset[t.Symbol] = frozenset()
+    sure: bool = True
+
+    def is_outer(self, node: t.Node) -> bool:
+        return self.bound.isdisjoint(t.free(node))
+
+    def is_fixed(self, node: t.Node) -> bool:
+        return self.is_outer(node) and self.varied.isdisjoint(t.free(node))
+
+
+TOP = Site()
+
+
+def inside(node: t.Node, site: Site) -> list[Site]:
+    """The site of each child."""
+    inner = site
+    match node:
+        case t.Binder() | t.ForAll():
+            inner = site._replace(bound=site.bound | {node.index.symbol})
+            inner = inner._replace(sure=site.sure and _is_filled(node, site))
+            return [inner, *[site] * (len(node.children) - 2), inner]
+        case t.At(_, bindings):
+            heads = {binding.head.symbol for binding in bindings}
+            return [site._replace(bound=site.bound | heads), *[site] * len(bindings)]
+        case t.Definition() if node.parameters:
+            inner = site._replace(bound=site.bound | t.free(*node.parameters), sure=False)
+        case t.Derivative(_, wrt):
+            inner = site._replace(varied=site.varied | {t.root(wrt).symbol})
+        case t.Cases() | t.Implies() | t.Iff() | t.Block():
+            inner = site._replace(sure=site.sure and isinstance(node, t.Block))
+    return [inner] * len(node.children)
+
+
+def _is_filled(binder: t.Node, site: Site) -> bool:
+    match binder:
+        case t.Sum(_, t.Num(first), last) | t.Product(_, t.Num(first), last):
+            if isinstance(last, t.Num):
+                return first <= last.value
+            return first <= 1 and isinstance(last, t.Var) and site.is_outer(last)
+    return isinstance(binder, t.Stack)
+
+
+def sited(node: t.Node, site: Site = TOP) -> Iterator[tuple[t.Node, Site]]:
+    """Each part of a tree with its site, once."""
+    found = {(node, site): None}
+    waiting = [(node, site)]
+    for part, own in waiting:
+        yield part, own
+        for pair in zip(part.children, inside(part, own), strict=True):
+            if pair not in found:
+                found[pair] = None
+                waiting.append(pair)
+
+
+class Argument:
+    """`facts` grows by the laws of the terms that are replaced by new symbols. Their `meanings`
+    stay on record. `prover` shows a statement from facts, with no condition."""
+
+    def __init__(
+        self, goal: Prop, facts: Sequence[Prop], prover: Prover, rules: Mapping[type, Rule]
+    ) -> None:
+        self.goal, self.facts, self.prover, self.rules = goal, list(facts), prover, rules
+        self.random = t.random_symbols(*facts)
+        self.meanings: dict[Term, Term] = {}
+        self.spectra: dict[Term, Term] = {}  # the matrices that are known to have real eigenvalues
+        self.peaks: dict[Term, tuple[Term, Term]] = {}  # where matrices have their largest entries
+        self._serial = 0
+        self._done: dict[tuple[t.Node, Site], Any] = {}
+        self._shown: set[Prop] = set()
+        self._failed: set[tuple[Prop, int]] = set()
+
+    def rewritten(self, node: N, site: Site = TOP) -> N:
+        """The tree after the rules, innermost first."""
+        if (node, site) not in self._done:
+            sites = iter(inside(node, site))
+            new = node.map(lambda child: self.rewritten(child, next(sites)))
+            rule = self.rules.get(type(new))
+            self._done[node, site] = (rule and rule(new, self, site)) or new
+        found: N = self._done[node, site]
+        return found
+
+    def shows(self, prop: Prop, site: Site = TOP) -> bool:
+        """Whether a statement about existing terms holds at the site, and goes on doing so."""
+        is_open = isinstance(prop, t.Is) and prop.property == "invertible"
+        is_open |= isinstance(prop, t.Relation) and prop.sign in ("<", ">", "!=")
+        if not (site.is_outer(prop) if is_open else site.is_fixed(prop)):
+            return False
+        if prop in self._shown or prop in self.facts:
+            return True
+        if (prop, len(self.facts)) not in self._failed and self.prover(prop, tuple(self.facts)):
+            self._shown.add(prop)
+            return True
+        self._failed.add((prop, len(self.facts)))
+        return False
+
+    def equal(self, left: Term, right: Term, site: Site = TOP) -> bool:
+        if left == right or left.shape != right.shape:
+            return left == right
+        return self.shows(t.equation(left, right), site)
+
+    def is_symmetric(self, matrix: Term, site: Site = TOP) -> bool:
+        return self.equal(matrix, t.Transpose(matrix), site)
+
+    def is_unit(self, matrix: Term, site: Site = TOP) -> bool:
+        return self.equal(matrix, t.Identity(matrix.shape[0]), site)
+
+    def has_full_column_rank(self, matrix: Term, site: Site) -> bool:
+        square = matrix.shape[0] == matrix.shape[1]
+        options = [matrix] * square + [t.mul(transposed(matrix), matrix)]
+        return bool(self.facts) and any(self.shows(t.Is(m, "invertible"), site) for m in options)
+
+    def learn(self, *laws: Prop) -> None:
+        self.facts += [law for law in dict.fromkeys(laws) if law not in self.facts]
+
+    def new_symbol(self, shape: t.Shape = t.SCALAR) -> t.Var:
+        self._serial += 1
+        return t.Var(f"#s{self._serial}", shape)
+
+    def may_name(self, term: t.Node, site: Site) -> bool:
+        """Whether the term has one value, for which a symbol can stand."""
+        return site.is_fixed(term) and self.random.isdisjoint(t.free(term))
+
+    def named(self, term: Any, laws: Callable[[Term], Iterable[Prop]]) -> Term:
+        """The symbol for a function of a matrix, the same for equal matrices, with its laws."""
+
+        def is_same(other: Any) -> bool:
+            alike = type(other) is type(term) and other.arg.shape == term.arg.shape
+            return (
+                alike and replace(other, arg=term.arg) == term and self.equal(other.arg, term.arg)
+            )
+
+        known = (symbol for symbol, other in list(self.meanings.items()) if is_same(other))
+        symbol = next(known, None) or self.new_symbol(term.shape)
+        self.meanings.setdefault(symbol, term)
+        self.learn(*laws(symbol))
+        return symbol
+
+    def meaning(self, term: Term) -> Term:
+        return self.meanings.get(term, term)
+
+
+def transposed(matrix: Term) -> Term:
+    match matrix:
+        case t.Transpose(arg):
+            return arg
+        case t.Mul(factors):
+            return t.mul(*map(transposed, reversed(factors)))
+    return matrix if matrix.is_scalar else t.Transpose(matrix)
+
+
+def factored(matrix: Term) -> tuple[list[Term], list[Term]]:
+    """The scalar factors of a matrix, and the others in order."""
+    match matrix:
+        case _ if matrix.is_scalar:
+            return [matrix], []
+        case t.Neg(arg):
+            return factored(t.Mul((t.num(-1), arg)))
+        case t.Div(top, bottom):
+            return factored(t.Mul((t.Div(t.ONE, bottom), top)))
+        case t.Transpose(t.Mul() | t.Transpose() as arg):
+            return factored(transposed(arg))
+        case t.Mul(factors):
+            parts = [factored(factor) for factor in factors]
+            return [x for part in parts for x in part[0]], [x for part in parts for x in part[1]]
+    return [], [matrix]
+
+
+def cuts(chain: Sequence[Term]) -> Iterator[tuple[Term, Term]]:
+    """The ways to write a product of matrices as one of two."""
+    return ((t.mul(*chain[:k]), t.mul(*chain[k:])) for k in range(1, len(chain)))

@@ -1,0 +1,177 @@
+"""Eigenvalues. Those of f(A) are f of those of A, so traces and determinants follow from them."""
+
+from collections.abc import Callable, Iterator
+
+from derivations import terms as t
+from derivations.prover.lemmas.argument import TOP, Argument, Site, factored, transposed
+from derivations.prover.lemmas.functions import diagonal_of, similar
+from derivations.terms import ONE, ZERO, Prop, Relation, Term
+
+MAX_VECTORS = 4
+
+
+def eigenvalues(node: t.Eigenvalues, argument: Argument, site: Site) -> Term:
+    """A symbol, as their order is not known."""
+    if not argument.may_name(node, site):
+        return node
+    symbol = argument.named(node, lambda _: ())
+    if site.sure and node.arg not in argument.spectra and not spectrum(node.arg, argument, site):
+        argument.spectra[node.arg] = symbol
+        signs: dict[t.Property, t.Sign] = {"positive definite": ">", "positive semidefinite": ">="}
+        for quality, sign in signs.items():
+            if argument.shows(t.Is(node.arg, quality)):
+                argument.learn(Relation(sign, symbol, t.zeros(symbol.shape)))
+                break
+    return symbol
+
+
+def spectrum(matrix: Term, argument: Argument, site: Site) -> Term | None:
+    """The eigenvalues in some order, by those of a matrix on record."""
+    if matrix.is_scalar or not site.is_fixed(matrix):
+        return matrix if matrix.is_scalar else None
+    if values := diagonal_of(matrix, argument, site):
+        return values
+    if parts := similar(matrix, argument, site):
+        return spectrum(parts[1], argument, site)
+    if isinstance(matrix, t.Kronecker) and matrix.left.shape[0] == matrix.left.shape[1]:
+        sides = [spectrum(side, argument, site) for side in (matrix.left, matrix.right)]
+        return t.Kronecker(*sides) if all(sides) else None  # type: ignore[arg-type]
+    alike = (
+        m for turn in _turns(matrix) if turn.shape == matrix.shape for m in (turn, transposed(turn))
+    )
+    return next(filter(None, (_mapped(turn, argument) for turn in alike)), None)
+
+
+def _turns(matrix: Term) -> list[Term]:
+    """AB and BA have the same eigenvalues, but for zeros."""
+    scalars, chain = factored(matrix)
+    return [t.mul(*scalars, *chain[k:], *chain[:k]) for k in range(len(chain))]
+
+
+def _mapped(matrix: Term, argument: Argument) -> Term | None:
+    for base, values in argument.spectra.items():
+        entry = argument.new_symbol()
+        if base.shape == matrix.shape and (formula := _formula(matrix, base, entry, argument)):
+            if formula == entry:
+                return values
+            index = argument.new_symbol()
+            return t.Stack(
+                index, base.shape[0], t.substitute(formula, {entry: t.Part(values, index, ONE)})
+            )
+    return None
+
+
+def _formula(matrix: Term, base: Term, x: Term, argument: Argument) -> Term | None:
+    """f(x), if the matrix is written as f(base)."""
+
+    def of(*parts: Term, build: Callable[..., Term]) -> Term | None:
+        found = [_formula(part, base, x, argument) for part in parts]
+        return build(*found) if all(found) else None
+
+    (scalars, chain), (own_scalars, own) = factored(matrix), factored(base)
+    if matrix == base or (chain == own and scalars == own_scalars):
+        return x
+    if matrix.shape != base.shape:
+        return None
+    if scalars:
+        return of(t.mul(*chain), build=lambda f: t.mul(*scalars, f))
+    for k in range(1, len(chain)):
+        if chain[k - 1].shape[1] == base.shape[0] and (
+            found := of(t.mul(*chain[:k]), t.mul(*chain[k:]), build=t.mul)
+        ):
+            return found
+    match argument.meaning(matrix):
+        case t.Identity():
+            return ONE
+        case t.Add(terms):
+            return of(*terms, build=t.add)
+        case t.Inverse(arg):
+            return of(arg, build=lambda f: t.Div(ONE, f))
+        case t.Pow(arg, exponent):
+            return of(arg, build=lambda f: t.Pow(f, exponent))
+        case t.MatrixFunction(_, arg) as function:
+            return of(arg, build=function.at)
+        case t.Transpose(arg) if argument.is_symmetric(base):
+            return of(arg, build=lambda f: f)
+    return None
+
+
+def _over(values: Term, kind: type[t.Sum | t.Product], argument: Argument) -> Term:
+    index = argument.new_symbol()
+    return kind(index, ONE, t.size_term(values.shape[0]), t.Part(values, index, ONE))
+
+
+def trace(node: t.Trace, argument: Argument, site: Site) -> Term | None:
+    if not argument.spectra or node.arg.is_scalar or not site.is_fixed(node):
+        return None
+    values = next(filter(None, (_mapped(turn, argument) for turn in _turns(node.arg))), None)
+    return values and _over(values, t.Sum, argument)
+
+
+def determinant(node: t.Det, argument: Argument, site: Site) -> Term | None:
+    """By the eigenvalues, or det Aᵏ = (det A)ᵏ, or det(A ⊗ B) = (det A)ᵖ (det B)ⁿ."""
+    if (
+        argument.spectra
+        and not node.arg.is_scalar
+        and (values := spectrum(node.arg, argument, site))
+    ):
+        return _over(values, t.Product, argument)
+    match node.arg:
+        case t.Pow(base, exponent) if t.free(exponent):
+            return t.Pow(t.Det(base), exponent)
+        case t.Kronecker(left, right) if left.shape[0] == left.shape[1]:
+            pairs = (left, right), (right, left)
+            return t.mul(*(t.Pow(t.Det(a), t.size_term(b.shape[0])) for a, b in pairs))
+    return None
+
+
+def frobenius(node: t.Norm, argument: Argument, site: Site) -> Term | None:
+    if node.order in ("1", "inf") or 1 in node.arg.shape:
+        return None
+    square = trace(t.Trace(t.mul(transposed(node.arg), node.arg)), argument, site)
+    return square and t.call("sqrt", square)
+
+
+def unordered(values: Term, argument: Argument, site: Site) -> Term:
+    """A column with the same entries, in any order."""
+    match argument.meaning(values):
+        case t.Eigenvalues(matrix):
+            return spectrum(matrix, argument, site) or values
+        case t.Neg(arg):
+            return t.Neg(unordered(arg, argument, site))
+    return values
+
+
+def spectral_laws(goal: Prop, argument: Argument) -> Iterator[Prop]:
+    """What ties eigenvalues to entries that remain: trace, determinant and Rayleigh's bounds."""
+    for symbol, meaning in list(argument.meanings.items()):
+        if isinstance(meaning, t.Eigenvalues) and meaning.arg not in argument.spectra:
+            values = unordered(symbol, argument, TOP)
+            if values != symbol and symbol.symbol in t.free(goal):  # type: ignore[attr-defined]
+                for kind in (t.Sum, t.Product):
+                    yield t.equation(_over(symbol, kind, argument), _over(values, kind, argument))
+    for base, values in argument.spectra.items():
+        if t.free(base).isdisjoint(t.free(goal) - t.size_symbols(goal)):
+            continue
+        yield t.equation(_over(values, t.Sum, argument), t.Trace(base))
+        yield t.equation(_over(values, t.Product, argument), t.Det(base))
+        if getattr(goal, "sign", "") != "=" and argument.is_symmetric(base):
+            yield from _rayleigh(goal, base, values, argument)
+
+
+def _rayleigh(goal: Prop, base: Term, values: Term, argument: Argument) -> Iterator[Prop]:
+    """λ_min uᵀu ≤ uᵀAu ≤ λ_max uᵀu."""
+    most = argument.rewritten(t.Largest(values))
+    least = t.Neg(argument.rewritten(t.Largest(t.Neg(values))))
+    unit = t.Identity(base.shape[0])
+    for gap in (t.sub(t.mul(most, unit), base), t.sub(base, t.mul(least, unit))):
+        if isinstance(goal, t.Is) and argument.equal(goal.term, gap):
+            yield t.Is(goal.term, "positive semidefinite")
+        vectors = [
+            u
+            for u in t.walk(goal)
+            if isinstance(u, t.Var | t.Add) and u.shape == values.shape and u != values
+            if t.free(u) <= t.free(goal)
+        ]
+        for u in vectors[:MAX_VECTORS]:
+            yield Relation(">=", t.mul(t.Transpose(u), gap, u), ZERO)
