@@ -8,21 +8,47 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from derivations.documents.links import Link
 from derivations.documents.narrative import Line
-from derivations.documents.rules import circular_limit
-from derivations.documents.rules.expressions import expressions_of
+from derivations.documents.rules import (
+    average_count,
+    broken_run,
+    garbled_range,
+    lone_partial,
+    lost_prime,
+    lost_symbol,
+    normaliser,
+    one_sided_index,
+    restated,
+    same_operands,
+    sum_length,
+    unclosed_bracket,
+    unused_index,
+)
+from derivations.documents.rules.expressions import Page
 from derivations.documents.rules.misfit import Misfit
 
 __all__ = ["RULES", "Misfit", "misfits"]
 
 # The surest first, as an expression gets one report.
 RULES = {
-    "circular-limit": circular_limit.check,
+    "unclosed-bracket": unclosed_bracket.check,
+    "garbled-range": garbled_range.check,
+    "lone-partial": lone_partial.check,
+    "normaliser": normaliser.check,
+    "unused-index": unused_index.check,
+    "lost-prime": lost_prime.check,
+    "one-sided-index": one_sided_index.check,
+    "average-count": average_count.check,
+    "sum-length": sum_length.check,
+    "broken-run": broken_run.check,
+    "same-operands": same_operands.check,
+    "lost-symbol": lost_symbol.check,
+    "restated": restated.check,
 }
 
 
 def misfits(links: Sequence[Link], lines: Iterable[Line] = ()) -> Iterator[Misfit]:
     """The slips in the sides of a document's links, and in those of its lines that have no link."""
-    for expression in expressions_of(links, lines):
+    for expression in Page(links, lines).expressions:
         line = expression.line
         if not line.is_judged or line.is_doubted:
             continue

@@ -31,6 +31,15 @@ class Binder:
     def high(self) -> s.Syntax | None:
         return self.operator.sup
 
+    @property
+    def letter(self) -> str | None:
+        """The index, if it is a mere letter."""
+        return self.index.text if isinstance(self.index, s.Letter) else None
+
+    @property
+    def has_inner_sum(self) -> bool:
+        return any(_noun(node) for factor in self.body for node in s.walk(factor))
+
 
 def binders_in(node: s.Syntax, marks: Set[str]) -> list[Binder]:
     """`marks` are the node's own, which tell at once that most nodes have no binder."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +11,8 @@ from derivations import latex
 from derivations.documents.links import Link, Side
 from derivations.documents.narrative import Line
 from derivations.documents.rules.binders import Binder, binders_in
+from derivations.documents.rules.counts import Count, listed, summed
+from derivations.documents.rules.glyphs import letters_in
 from derivations.latex import syntax as s
 
 
@@ -17,15 +20,13 @@ from derivations.latex import syntax as s
 class Expression:
     """A side of a relation, or a formula with no relation.
 
-    `before` and `after` are its neighbours in a chain, and `sign` is the kind of the sign before
-    it. It is at position `number` of `page`, which has all the expressions of the document.
+    `before` and `after` are its neighbours in a chain. `sign` is the kind of the sign before it.
     """
 
     side: Side
     line: Line
     link: Link | None
-    page: Sequence[Expression] = field(repr=False)
-    number: int
+    page: Page = field(repr=False)
     sign: str = ""
     before: Expression | None = field(default=None, repr=False)
     after: Expression | None = field(default=None, repr=False)
@@ -44,6 +45,32 @@ class Expression:
         """Its letters, whatever their fonts, accents and places."""
         return {node.text for node in self.nodes if isinstance(node, s.Letter)}
 
+    @cached_property
+    def counts(self) -> list[Count]:
+        return [*summed(self.binders), *(listed(self.nodes) if r"\dots" in self.marks else ())]
+
+    @cached_property
+    def free(self) -> set[str]:
+        """Its letters, less those that a sum, a limit, a max or the like may bind."""
+        scripts = (node for node in self.nodes if isinstance(node, s.Script) and node.sub)
+        ranges = (node.sub for node in scripts if node.sub and _may_bind(node))
+        return self.letters - letters_in(*ranges)
+
+    @property
+    def others(self) -> list[Expression]:
+        """The other sides of its chain."""
+        first = self
+        while first.before:
+            first = first.before
+        chain = [first]
+        while chain[-1].after:
+            chain.append(chain[-1].after)
+        return [other for other in chain if other is not self]
+
+    def is_alone_with(self, letter: str) -> bool:
+        """Whether no other formula of the document has a letter."""
+        return all(other.side.formula is self.side.formula for other in self.page.uses[letter])
+
     def quote(self, node: s.Syntax) -> str:
         """A part as the author typed it, unless it is only a piece of what a macro wrote."""
         formula = self.side.formula
@@ -57,24 +84,70 @@ class Expression:
         return None if is_shared else suggestion
 
 
-def expressions_of(links: Sequence[Link], lines: Iterable[Line]) -> list[Expression]:
-    """The sides of the links, and the lines that have no link, in reading order."""
-    page: list[Expression] = []
-    rights: dict[int, Expression] = {}
-    lone = (line for line in lines if not line.chain.signs)
-    items: list[Link | Line] = [*links, *lone]
-    for item in sorted(items, key=_line_number):
-        if isinstance(item, Line):
-            side = Side(item.chain.sides[0], item.formula)
-            page.append(Expression(side, item, None, page, len(page)))
-            continue
-        before = rights.get(id(item.left))
-        if before is None:
-            page.append(before := Expression(item.left, item.line, item, page, len(page)))
-        right = Expression(item.right, item.line, item, page, len(page), item.sign.kind, before)
-        before.after = rights[id(item.right)] = right
-        page.append(right)
-    return page
+def _may_bind(script: s.Script) -> bool:
+    base = script.base
+    return not isinstance(base, s.Letter) or base.font == "bb" or isinstance(script.sub, s.Chain)
+
+
+class Page:
+    """The sides of a document's links, and its lines that have no link, in reading order."""
+
+    def __init__(self, links: Sequence[Link], lines: Iterable[Line]) -> None:
+        self.expressions: list[Expression] = []
+        rights: dict[int, Expression] = {}
+        items: list[Link | Line] = [*links, *(line for line in lines if not line.chain.signs)]
+        for item in sorted(items, key=_line_number):
+            if isinstance(item, Line):
+                side = Side(item.chain.sides[0], item.formula)
+                self.expressions.append(Expression(side, item, None, self))
+                continue
+            before = rights.get(id(item.left))
+            if before is None:
+                self.expressions.append(before := Expression(item.left, item.line, item, self))
+            right = Expression(item.right, item.line, item, self, item.sign.kind, before)
+            before.after = rights[id(item.right)] = right
+            self.expressions.append(right)
+
+    @cached_property
+    def uses(self) -> dict[str, list[Expression]]:
+        """The expressions that have each letter, in themselves or in a trailing range."""
+        uses = defaultdict(list)
+        for expression in self.expressions:
+            for letter in expression.letters | letters_in(*expression.line.statement.qualifiers):
+                uses[letter].append(expression)
+        return uses
+
+    @cached_property
+    def ranges(self) -> dict[str, list[Binder]]:
+        """The sums and products over each letter."""
+        ranges = defaultdict(list)
+        for binder in (binder for some in self.expressions for binder in some.binders):
+            if binder.letter and binder.noun != "limit":
+                ranges[binder.letter].append(binder)
+        return ranges
+
+    @cached_property
+    def lasts(self) -> dict[str, list[str]]:
+        """For each indexed letter, its last index in each place where it is counted."""
+        lasts = defaultdict(list)
+        for thing, last, _ in (count for some in self.expressions for count in some.counts):
+            lasts[thing].append(last)
+        return lasts
+
+    @cached_property
+    def right_sides(self) -> dict[tuple[s.Syntax, str], list[Expression]]:
+        """What stands after each first side and kind of sign."""
+        sides = defaultdict(list)
+        for expression in self.expressions:
+            if (left := expression.before) and not left.before:
+                sides[left.node, expression.sign].append(expression)
+        return sides
+
+    @cached_property
+    def valued(self) -> set[str]:
+        """The letters that some relation sets against a side with no letter, as in n = 10."""
+        pairs = ((some.before, some) for some in self.expressions if not some.letters)
+        return {letter for left, _ in pairs if left for letter in left.letters}
 
 
 def _line_number(item: Link | Line) -> int:
