@@ -1,27 +1,14 @@
-"""What a check finds: one finding per relation, and the report of a whole run."""
+"""What a check finds on one relation."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
-from derivations.documents.excerpts import standalone, step_latex
-from derivations.documents.source import Formula, Place, Problem
+from derivations.documents.source import Formula, Place
 from derivations.verdicts import Verdict
 
-# The order in which reports list the verdicts: what needs the author's eye comes first.
-BY_URGENCY = (
-    Verdict.REFUTED,
-    Verdict.ILL_FORMED,
-    Verdict.CONDITIONAL,
-    Verdict.PROVED,
-    Verdict.TESTED,
-    Verdict.GIVEN,
-    Verdict.UNCHECKED,
-)
+INTERNAL_ERROR = "internal-error"
 
 
 @dataclass(frozen=True)
@@ -38,6 +25,8 @@ class Finding:
     are the evidence behind the decision. `doubt` is set on a step that fails without enough
     evidence for an alarm; higher is likelier. `needed_given` is the fact, in LaTeX, of a `given`
     comment that would settle the step. `is_internal_error` means that our own code failed on it.
+
+    `unread` says why a side could not be read. `is_known` means that a baseline lists the finding.
     """
 
     formula: Formula = field(repr=False)
@@ -57,6 +46,8 @@ class Finding:
     doubt: float | None = None
     needed_given: str | None = None
     is_internal_error: bool = False
+    unread: tuple[str, ...] = field(default=(), repr=False)
+    is_known: bool = field(default=False, repr=False)
 
     @cached_property
     def place(self) -> Place:
@@ -67,9 +58,15 @@ class Finding:
         return self.verdict.is_alarm
 
     @property
+    def label(self) -> str:
+        """The verdict, unless the fault is ours."""
+        return INTERNAL_ERROR if self.is_internal_error else self.verdict
+
+    @property
     def is_notable(self) -> bool:
         """Whether a report shows it unasked."""
-        return self.is_alarm or self.verdict == Verdict.CONDITIONAL
+        is_faulty = self.is_alarm or self.verdict == Verdict.CONDITIONAL
+        return self.is_internal_error or (is_faulty and not self.is_known)
 
     @property
     def remarks(self) -> list[str]:
@@ -82,77 +79,14 @@ class Finding:
     @property
     def details(self) -> list[str]:
         fix = [f"fix (proved): {' '.join(self.fix.split())}"] if self.fix else []
-        return self.remarks + fix
+        advice = f"to state it, add the comment: derivations: given {self.needed_given}"
+        return self.remarks + fix + [advice] * bool(self.needed_given)
+
+    @property
+    def grounds(self) -> list[str]:
+        """What the verdict rests on, for those who ask."""
+        readings = [f"read: {reading}" for reading in self.readings]
+        return readings + [f"sign: {sign}" for sign in self.signs]
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.verdict}: {self.message}"
-
-
-@dataclass(frozen=True)
-class Report:
-    """The result of `check`. Iterating over it yields its findings, in reading order."""
-
-    findings: tuple[Finding, ...]
-    problems: tuple[Problem, ...]
-    files: int
-    inputs: tuple[Path, ...] = field(repr=False)
-
-    @property
-    def alarms(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.is_alarm]
-
-    @property
-    def counts(self) -> dict[Verdict, int]:
-        counts = Counter(finding.verdict for finding in self.findings)
-        return {verdict: counts[verdict] for verdict in BY_URGENCY}
-
-    @property
-    def summary(self) -> str:
-        """Such as "1 refuted, 12 proved, 5 given, 1 unchecked in 1 file"."""
-        steps = ", ".join(f"{count} {verdict}" for verdict, count in self.counts.items() if count)
-        summary = f"{steps or 'no steps'} in {self.files} file{'s' * (self.files != 1)}"
-        refused = sum(problem.refused for problem in self.problems)
-        return summary + (f"; {refused} could not be checked" if refused else "")
-
-    def typeset(self) -> Iterator[tuple[Finding, str]]:
-        """Each finding with the LaTeX of its step, left side and all where a chain begins."""
-        formula, after = None, 0
-        for finding in self.findings:
-            after = after if finding.formula is formula else 0
-            formula = finding.formula
-            if finding.braced:
-                said = formula.text[finding.start : finding.end]
-                yield finding, standalone(formula, f"{finding.braced} {said}")
-            else:
-                yield finding, step_latex(formula, after, finding.start, finding.end)
-                after = finding.end
-
-    def _repr_markdown_(self) -> str:
-        """The notable steps, typeset in Jupyter."""
-        parts = []
-        for finding, latex in self.typeset():
-            if finding.is_notable:
-                parts.append(f"**{finding.verdict}** at {_code(finding.place)}")
-                parts += [_display(latex), *map(_code, [finding.message, *finding.remarks])]
-                if finding.fix:
-                    parts += ["Fix (proved):", _display(standalone(finding.formula, finding.fix))]
-        return "\n\n".join([*parts, *map(_code, self.problems), f"**{self.summary}**"])
-
-    def __str__(self) -> str:
-        notable = [finding for finding in self.findings if finding.is_notable]
-        return "\n".join(map(str, [*notable, *self.problems, self.summary]))
-
-    def __iter__(self) -> Iterator[Finding]:
-        return iter(self.findings)
-
-    def __len__(self) -> int:
-        return len(self.findings)
-
-
-def _code(text: object) -> str:
-    return "`" + " ".join(str(text).replace("`", "'").split()) + "`"
-
-
-def _display(latex: str) -> str:
-    inert = {"<": r"\lt ", ">": r"\gt ", "$": "", "`": "'"}
-    return "$$" + latex.translate(str.maketrans(inert)).replace("](", "] (") + " $$"
+        return f"{self.place}: {self.label}: {self.message}"

@@ -1,110 +1,127 @@
-"""Judging documents in several processes.
+"""Running jobs in several processes.
 
 `multiprocessing` would either fork or run the caller's script again, which breaks every script
 without a `__main__` guard. So a worker is a new interpreter that runs this module, and trades
-pickles with its parent over pipes. A worker that dies costs one document.
+pickles with its parent over pipes. A worker that dies costs one job.
 """
 
-import gc
+from __future__ import annotations
+
 import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from queue import SimpleQueue
+from threading import Thread
+from typing import Any
 
-from derivations.documents.finding import Finding
-from derivations.documents.judge import judge
-from derivations.documents.source import Document, Problem
-
-Outcome = list[Finding] | Problem
-
-# At Python's usual pace the garbage collector takes a tenth of a check's time.
-_PACE = 20_000, 100
+Job = Callable[..., Any]
 
 
-def judge_safely(document: Document) -> Outcome:
-    """The findings in reading order, or the fault that kept the judge from any."""
-    order = {item: index for index, item in enumerate(document.items)}
-    usual = gc.get_threshold()
-    gc.set_threshold(*_PACE)
-    try:
-        return sorted(judge(document), key=lambda finding: order[finding.formula])
-    except Exception as error:
-        return internal_error(document.path, error)
-    finally:
-        gc.set_threshold(*usual)
+class Pool:
+    """At most `size` processes, of which this is one. So no job waits for a worker to start."""
 
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._workers: list[_Worker] = []
 
-def internal_error(path: str, error: Exception) -> Problem:
-    return Problem(path, f"internal error: {error!r:.200}", refused=True)
+    def __enter__(self) -> Pool:
+        return self
 
-
-def judge_in_parallel(documents: Sequence[Document], jobs: int) -> Iterator[tuple[int, Outcome]]:
-    """Each document's index and outcome, as they come. The longest start first."""
-    workers = [_Worker() for _ in range(jobs)]
-    idle: SimpleQueue[_Worker] = SimpleQueue()
-    for worker in workers:
-        idle.put(worker)
-
-    def work(index: int) -> tuple[int, Outcome]:
-        worker = idle.get()
-        try:
-            return index, worker.judge(documents[index])
-        finally:
-            idle.put(worker)
-
-    order = sorted(range(len(documents)), key=lambda index: -len(documents[index].items))
-    threads = ThreadPoolExecutor(jobs)
-    try:
-        for future in as_completed([threads.submit(work, index) for index in order]):
-            yield future.result()
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        for worker in workers:
+    def __exit__(self, *_: object) -> None:
+        for worker in self._workers:
             worker.stop()
+
+    def run(
+        self, jobs: Sequence[Job], processes: int, set_up: Job | None = None, shared: object = None
+    ) -> Iterator[tuple[int, Any]]:
+        """Each job's index, with its result or its exception, as they come.
+
+        With `set_up`, each job is called with what that returns, which here is `shared`.
+        """
+        count = min(self._size, processes, len(jobs)) - 1
+        self._workers += [_Worker() for _ in range(count - len(self._workers))]
+        waiting = deque(enumerate(jobs))
+        done: SimpleQueue[tuple[int, Any]] = SimpleQueue()
+        for worker in self._workers:
+            worker.orders.put((set_up, waiting, done))
+        try:
+            for _ in jobs:
+                with suppress(IndexError):
+                    if done.empty():
+                        index, job = waiting.popleft()
+                        done.put((index, _result(job, [shared] if set_up else [])))
+                yield done.get()
+        finally:
+            waiting.clear()
+
+
+def _result(job: Job, arguments: list[object]) -> Any:
+    try:
+        return job(*arguments)
+    except Exception as error:
+        return error
+
+
+_Order = tuple[Job | None, deque[tuple[int, Job]], SimpleQueue[tuple[int, Any]]]
 
 
 class _Worker:
-    def __init__(self) -> None:
-        self._process = self._start()
+    """A process, and the thread that feeds it."""
 
-    @staticmethod
-    def _start() -> "subprocess.Popen[bytes]":
+    def __init__(self) -> None:
+        self.orders: SimpleQueue[_Order | None] = SimpleQueue()
         # -P keeps the folder under check from shadowing a module.
-        return subprocess.Popen(
+        self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
+        self._thread = Thread(target=self._feed, daemon=True)
+        self._thread.start()
 
-    def judge(self, document: Document) -> Outcome:
-        if self._process.returncode is not None:
-            self._process = self._start()
+    def _feed(self) -> None:
+        while order := self.orders.get():
+            set_up, waiting, done = order
+            if waiting and self._ask(True, set_up) is not None:
+                return
+            with suppress(IndexError):
+                while self._process.returncode is None:
+                    index, job = waiting.popleft()
+                    done.put((index, self._ask(False, job)))
+
+    def _ask(self, is_set_up: bool, job: Job | None) -> Any:
         assert self._process.stdin and self._process.stdout
         try:
-            pickle.dump(document, self._process.stdin)
+            pickle.dump((is_set_up, job), self._process.stdin)
             self._process.stdin.flush()
-            outcome: Outcome = pickle.load(self._process.stdout)
+            return pickle.load(self._process.stdout)
         except Exception as error:
-            self.stop()
-            return internal_error(document.path, error)
-        return outcome
+            self._process.kill()
+            self._process.wait()
+            return error
 
     def stop(self) -> None:
+        self.orders.put(None)
+        self._process.kill()
+        self._thread.join()
         with suppress(OSError), self._process:
-            self._process.kill()
-        self._process.wait()
+            pass
 
 
 def serve() -> None:
     """A worker's life: it ends when its parent closes the pipe."""
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    arguments: list[object] = []
     with suppress(EOFError):
         while True:
-            replies.write(pickle.dumps(judge_safely(pickle.load(sys.stdin.buffer))))
+            is_set_up, job = pickle.load(sys.stdin.buffer)
+            if is_set_up:
+                arguments = [job()] if job else []
+            replies.write(pickle.dumps(None if is_set_up else _result(job, arguments)))
             replies.flush()

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
-from dataclasses import asdict
+from collections import Counter
+from dataclasses import asdict, replace
+from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
@@ -13,15 +15,45 @@ from derivations.terms import to_text
 from derivations.verdicts import Result, Verdict
 
 if TYPE_CHECKING:
-    from derivations.documents.finding import Finding, Report
+    from derivations.documents import Finding, Report
     from derivations.documents.source import Problem
 
 Json = dict[str, Any]
 
-_RULES = {
-    Verdict.REFUTED: ("error", "A step has a counterexample."),
-    Verdict.ILL_FORMED: ("error", "Shapes cannot fit, or an expression exists nowhere."),
-    Verdict.CONDITIONAL: ("warning", "A step needs an assumption that the text does not state."),
+_SAY_SO = "If the checker lacks a fact, state it in a comment: `derivations: given A = A^T`."
+_SILENCE = "`derivations: wrong` marks a step that is wrong on purpose, and `ignore` skips it."
+# For each kind of finding: its level, what it is in short and in full, and what to do.
+_RULES: dict[str, tuple[str, str, str, str]] = {
+    Verdict.REFUTED: (
+        "error",
+        "A step has a counterexample.",
+        "The two sides of a relation differ at values that the text allows.",
+        f"Mend the step; `derivations check --fix` applies a proved fix. {_SAY_SO} {_SILENCE}",
+    ),
+    Verdict.ILL_FORMED: (
+        "error",
+        "Shapes cannot fit, or an expression exists nowhere.",
+        "A side has no value: its matrices do not fit together, or it is undefined everywhere.",
+        f"Look for a lost transpose, or factors in the wrong order. {_SAY_SO} {_SILENCE}",
+    ),
+    Verdict.CONDITIONAL: (
+        "warning",
+        "A step needs an assumption that the text does not state.",
+        "The step is proved only under the assumption that the message names.",
+        f"State the assumption in the text, or mend the step. {_SAY_SO}",
+    ),
+    "doubt": (
+        "note",
+        "A step fails, on too little evidence for an alarm.",
+        "The sides differ as they were read, but the step may rest on something that was not.",
+        f"Look the step over. {_SAY_SO}",
+    ),
+    "internal-error": (
+        "error",
+        "The checker failed on a step.",
+        "This is a fault of derivations, and says nothing of the step.",
+        "Please report it. Until it is mended, `derivations: ignore` skips the step.",
+    ),
 }
 
 
@@ -42,33 +74,58 @@ def result_json(result: Result, explain: bool = False) -> Json:
 
 
 def check_json(report: Report) -> Json:
-    fields = ("verdict", "message", "conditions", "counterexample", "fix", "notes")
+    fields = (
+        "message", "conditions", "counterexample", "fix", "notes", "has_rival", "needed_given",
+        "doubt", "readings", "signs", "is_known",
+    )  # fmt: skip
     return {
         "findings": [
-            vars(finding.place) | {name: getattr(finding, name) for name in fields}
+            vars(finding.place)
+            | {"verdict": finding.label}
+            | {name: getattr(finding, name) for name in fields}
             for finding in report
         ],
         "problems": [asdict(problem) for problem in report.problems],
-        "summary": {"files": report.files, **report.counts},
+        "unknown_commands": report.unknown_commands,
+        "passed_over": report.passed_over,
+        "advice": report.advice,
+        "summary": {
+            "files": report.files,
+            **report.counts,
+            "internal-error": len(report.internal_errors),
+            "claims": report.claims,
+        },
     }
 
 
-def github(report: Report) -> str:
-    """Workflow commands, which GitHub shows on the lines of a pull request."""
+def _shown(report: Report, doubts: bool) -> list[tuple[str, Finding]]:
+    notable = [(finding.label, finding) for finding in report if finding.is_notable]
+    return notable + [("doubt", finding) for finding in report.doubts if doubts]
+
+
+def github(report: Report, doubts: bool = False) -> str:
+    """Workflow commands, which GitHub shows on the lines of a pull request.
+
+    It shows only ten of a level there, and its log hides their properties. So each message names
+    its own place.
+    """
     lines = []
-    for finding in filter(lambda finding: finding.is_notable, report):
-        place = finding.place
-        where: Json = {"file": _portable(place.path), "title": finding.verdict}
+    for rule, finding in _shown(report, doubts):
+        place = replace(finding.place, path=_portable(finding.place.path))
+        where: Json = {"file": place.path, "title": rule}
         if place.cell is None:
             where |= {"line": place.line, "endLine": place.end_line}
             if place.line == place.end_line:  # GitHub takes columns only within one line.
                 where |= {"col": place.column, "endColumn": place.end_column - 1}
-        lines.append(_command(_RULES[finding.verdict][0], where, _whole_message(finding)))
+        message = "\n".join([f"{place}: {finding.message}", *finding.details])
+        lines.append(_command(_RULES[rule][0].replace("note", "notice"), where, message))
     for problem in report.problems:
-        where = {"file": _portable(problem.path)}
+        problem = replace(problem, path=_portable(problem.path))
+        where = {"file": problem.path}
         if problem.line and problem.cell is None:
             where["line"] = problem.line
         lines.append(_command(_level(problem), where, str(problem)))
+    lines += [_command("notice", {"title": "not checked"}, note) for note in report.advice]
     return "\n".join([*lines, report.summary])
 
 
@@ -83,16 +140,19 @@ def _command(level: str, properties: Json, message: str) -> str:
     return f"::{level} {','.join(pairs)}::{data(message)}"
 
 
-def sarif(report: Report) -> Json:
+def sarif(report: Report, doubts: bool = False) -> Json:
     from importlib.metadata import version
 
     rules = [
         {
-            "id": verdict,
-            "shortDescription": {"text": text},
+            "id": rule,
+            "name": rule.title().replace("-", ""),
+            "shortDescription": {"text": short},
+            "fullDescription": {"text": full},
+            "help": {"text": remedy},
             "defaultConfiguration": {"level": level},
         }
-        for verdict, (level, text) in _RULES.items()
+        for rule, (level, short, full, remedy) in _RULES.items()
     ]
     notifications = [
         {
@@ -101,8 +161,9 @@ def sarif(report: Report) -> Json:
             "locations": [_location(problem.path, {})],
         }
         for problem in report.problems
-    ]
-    succeeded = not any(problem.refused for problem in report.problems)
+    ] + [{"level": "note", "message": _sarif_message(note)} for note in report.advice]
+    turns: Counter[str] = Counter()
+    succeeded = not report.has_failed
     run = {
         "tool": {
             "driver": {"name": "derivations", "version": version("derivations"), "rules": rules}
@@ -111,13 +172,13 @@ def sarif(report: Report) -> Json:
             {"executionSuccessful": succeeded, "toolExecutionNotifications": notifications}
         ],
         "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(finding) for finding in report if finding.is_notable],
+        "results": [_sarif_result(*shown, turns) for shown in _shown(report, doubts)],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return {"$schema": schema, "version": "2.1.0", "runs": [run]}
 
 
-def _sarif_result(finding: Finding) -> Json:
+def _sarif_result(rule: str, finding: Finding, turns: Counter[str]) -> Json:
     place = finding.place
     region = {
         "startLine": place.line,
@@ -125,13 +186,18 @@ def _sarif_result(finding: Finding) -> Json:
         "endLine": place.end_line,
         "endColumn": place.end_column,
     }
-    # The lines of a notebook's cell are not the lines of its file.
-    location = _location(place.path, {"region": region if place.cell is None else {"startLine": 1}})
+    cell = ""
+    if place.cell:  # The lines of a notebook's cell are not the lines of its file.
+        region, cell = dict.fromkeys(region, 1), f"cell {place.cell}, line {place.line}: "
+    step = " ".join(finding.formula.text[finding.start : finding.end].split())
+    fingerprint = sha256(ascii((_portable(place.path), rule, step)).encode()).hexdigest()[:16]
+    turns[fingerprint] += 1
     return {
-        "ruleId": finding.verdict,
-        "level": _RULES[finding.verdict][0],
-        "message": _sarif_message(_whole_message(finding)),
-        "locations": [location],
+        "ruleId": rule,
+        "level": _RULES[rule][0],
+        "message": _sarif_message("\n".join([cell + finding.message, *finding.details])),
+        "locations": [_location(place.path, {"region": region})],
+        "partialFingerprints": {"primaryLocationLineHash": f"{fingerprint}:{turns[fingerprint]}"},
     }
 
 
@@ -147,16 +213,16 @@ def _location(path: str, region: Json) -> Json:
 
 
 def _portable(path: str) -> str:
-    """Hosts of code want a path from the working directory, with forward slashes."""
-    file = Path(path)
-    return (file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file).as_posix()
+    """Hosts of code want a path from the root of the repository, with forward slashes."""
+    from derivations.documents.formats.files import git_top, real
+
+    file = real(Path(path).parent) / Path(path).name
+    # From the working directory first, as the repository of a submodule is not the one under check.
+    here = real(Path())
+    roots = (root for root in (git_top(here), git_top(file.parent), here) if root)
+    root = next((root for root in roots if file.is_relative_to(root)), None)
+    return (file.relative_to(root) if root else file).as_posix()
 
 
 def _level(problem: Problem) -> str:
     return "error" if problem.refused else "warning"
-
-
-def _whole_message(finding: Finding) -> str:
-    place = finding.place
-    cell = f"cell {place.cell}, line {place.line}: " if place.cell else ""
-    return "\n".join([cell + finding.message, *finding.details])

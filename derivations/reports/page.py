@@ -4,8 +4,8 @@ from html import escape
 from importlib.resources import files
 from itertools import groupby
 
+from derivations.documents import Finding, Report
 from derivations.documents.excerpts import standalone
-from derivations.documents.finding import Finding, Report
 from derivations.reports.escaping import one_line
 from derivations.reports.mathml import mathml
 from derivations.verdicts import Verdict
@@ -43,7 +43,7 @@ _PAGE = """<!DOCTYPE html>
 """
 
 
-def page(report: Report) -> str:
+def page(report: Report, verbose: bool = False, doubts: bool = False) -> str:
     counts = {verdict: count for verdict, count in report.counts.items() if count}
     style = files(__package__).joinpath("page.css").read_text("utf-8")
     style += "\n".join(

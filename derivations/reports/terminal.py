@@ -13,22 +13,31 @@ from derivations.reports.machine import explanation
 from derivations.verdicts import Result, Verdict
 
 if TYPE_CHECKING:
-    from derivations.documents.finding import Finding, Report
+    from derivations.documents import Finding, Report
 
-COLOURS = {
+COLOURS: dict[str, str] = {
     Verdict.REFUTED: "red",
     Verdict.ILL_FORMED: "red",
     Verdict.CONDITIONAL: "yellow",
     Verdict.PROVED: "green",
     Verdict.TESTED: "cyan",
+    "doubt": "yellow",
+    "internal-error": "magenta",
 }
 _WIDTH = 110
 _MAX_LINES = 5
 
 
-def check_text(report: Report, verbose: bool = False) -> str:
-    blocks = ["\n".join(_block(finding)) for finding in report if verbose or finding.is_notable]
-    return "\n\n".join([*blocks, style(report.summary, bold=True)])
+def check_text(report: Report, verbose: bool = False, doubts: bool = False) -> str:
+    shown = [finding for finding in report if verbose or finding.is_notable]
+    blocks = ["\n".join(_block(finding, finding.label, verbose)) for finding in shown]
+    notes = [*report.advice]
+    if doubts:
+        blocks += ["\n".join(_block(finding, "doubt", verbose)) for finding in report.doubts]
+    elif count := len(report.doubts):
+        notes.append(f"--doubts lists {count} more that may be wrong, on too little evidence")
+    ending = [*(f"note: {one_line(note)}" for note in notes), style(report.summary, bold=True)]
+    return "\n\n".join([*blocks, "\n".join(ending)])
 
 
 def result_text(result: Result, explain: bool = False) -> str:
@@ -45,14 +54,14 @@ def result_text(result: Result, explain: bool = False) -> str:
     return "\n".join(lines + [f"  = {one_line(remark)}" for remark in remarks])
 
 
-def _headline(verdict: Verdict, message: str) -> str:
+def _headline(verdict: str, message: str) -> str:
     return f"{style(verdict, COLOURS.get(verdict), bold=True)}: {one_line(message)}"
 
 
-def _block(finding: Finding) -> Iterator[str]:
+def _block(finding: Finding, label: str, verbose: bool) -> Iterator[str]:
     place, source = finding.place, finding.formula.source
     margin = " " * len(str(place.end_line))
-    yield f"{style(one_line(place), bold=True)}: {_headline(finding.verdict, finding.message)}"
+    yield f"{style(one_line(place), bold=True)}: {_headline(label, finding.message)}"
     yield f"{margin} |"
     numbers = range(place.line, place.end_line + 1)
     for number in numbers:
@@ -70,9 +79,9 @@ def _block(finding: Finding) -> Iterator[str]:
         before, span, after = _clip(*map(one_line, parts))
         yield f"{number:>{len(margin)}} | {before}{span}{after}"
         if span:
-            carets = style("^" * cell_len(span), COLOURS.get(finding.verdict))
+            carets = style("^" * cell_len(span), COLOURS.get(label))
             yield f"{margin} | {' ' * cell_len(before)}{carets}"
-    for remark in finding.details:
+    for remark in finding.details + finding.grounds * verbose:
         yield f"{margin} = {one_line(remark)}"
 
 

@@ -36,7 +36,7 @@ def test_standard_input(text, options, path):
 def test_a_missing_include_is_a_warning_and_a_missing_file_an_error(tmp_path):
     (main := tmp_path / "a.tex").write_text(r"\input{b} $1 + 1 = 2$")
     warned, failed = check(main), check(main, tmp_path / "c.md")
-    assert (warned.exit_code, warned.stdout) == (0, "1 proved in 1 file\n")
+    assert (warned.exit_code, warned.stdout) == (0, "1 proved in 1 file; 1 of 1 claim proved\n")
     assert warned.stderr == f"derivations: warning: {main}:1: cannot include b: no such file\n"
     assert (failed.exit_code, failed.stdout[:8]) == (2, "1 proved")
 

@@ -1,13 +1,14 @@
 import subprocess
 import sys
-from dataclasses import replace
+import time
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from derivations import DerivationsError, check
-from derivations.documents import run, workers
-from derivations.documents.formats import read
+from derivations.documents import gathering, rechecking
+from derivations.documents.workers import Pool
 from derivations.reports.machine import check_json
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -80,10 +81,10 @@ def test_a_missing_file_is_an_error_alone_and_a_problem_among_others(book):
     book(a_md="$1 + 1 = 2$")
     with pytest.raises(DerivationsError, match=r"b\.md: no such file"):
         check("b.md")
-    assert check("a.md", "b.md").summary == "1 proved in 1 file; 1 could not be checked"
+    assert check("a.md", "b.md").summary.startswith("1 proved in 1 file; 1 could not be checked")
 
 
-@pytest.mark.parametrize(("module", "name"), [(run, "read"), (workers, "judge")])
+@pytest.mark.parametrize(("module", "name"), [(gathering, "read"), (rechecking, "covered")])
 def test_an_internal_error_costs_one_file(book, monkeypatch, module, name):
     book(a_md="$1 + 1 = 2$", b_md="$1 + 1 = 2$")
     real = getattr(module, name)
@@ -94,25 +95,60 @@ def test_an_internal_error_costs_one_file(book, monkeypatch, module, name):
 
 
 def test_processes_change_nothing(monkeypatch):
-    monkeypatch.setattr(run, "_SIGNS_PER_PROCESS", 1)
-    assert check_json(check(EXAMPLES, jobs=2)) == check_json(check(EXAMPLES, jobs=1))
+    monkeypatch.setattr(rechecking, "_SIGNS_PER_PROCESS", 1)
+    alone, shared = (check_json(check(EXAMPLES, jobs=jobs, cache=False)) for jobs in (1, 2))
+    assert alone == shared
 
 
-def test_a_worker_that_dies_costs_one_document():
-    class Fatal:
-        def __reduce__(self):
-            return sys.exit, (1,)
+def test_a_worker_that_dies_costs_one_job(tmp_path):
+    """The first job keeps this process busy until the worker has taken the second."""
+    flag = tmp_path / "taken"
 
-    good = read("good.md", "$1 + 1 = 2$")
-    bad = replace(good, path="bad.md", items=(Fatal(),) * 9)
-    outcomes = dict(workers.judge_in_parallel([good, bad], 1))
-    assert (outcomes[0][0].verdict, outcomes[1].refused) == ("proved", True)
+    def wait():
+        while not flag.exists():
+            time.sleep(0.01)
+
+    die = partial(exec, f"import os; open({str(flag)!r}, 'w'); os._exit(1)")
+    with Pool(2) as pool:
+        results = dict(pool.run([wait, die, partial(abs, -1)], 2))
+    assert (results[0], type(results[1]), results[2]) == (None, EOFError, 1)
 
 
 def test_a_script_needs_no_main_guard(book):
     book(
-        script_py=f"""import derivations.documents.run as run
-run._SIGNS_PER_PROCESS = 1
-print(len(run.check({str(EXAMPLES)!r}, jobs=2).alarms))"""
+        script_py=f"""from derivations.documents import check, rechecking
+rechecking._SIGNS_PER_PROCESS = 1
+print(len(check({str(EXAMPLES)!r}, jobs=2).alarms))"""
     )
     assert subprocess.check_output([sys.executable, "script.py"], text=True) == "3\n"
+
+
+def test_data_and_other_formats_are_passed_over_and_named(book):
+    book(a_md="$1 + 1 = 2$", vocab_txt="word\n" * 120_000, data_txt="\0\1", paper_docx="")
+    report = check(".")
+    assert not report.problems
+    assert [name.split()[0] for name in report.passed_over] == ["data.txt", "paper.docx"]
+    assert report.advice[0].startswith("passed over 2 files")
+
+
+def test_unknown_commands_are_named(book):
+    book(a_md=r"$$\va = \vb = 1$$ $$\vb + 1 = 2$$ $$(1 = 2$$")
+    report = check("a.md")
+    assert report.unknown_commands == {r"\vb": 3, r"\va": 1}
+    assert report.advice[0].startswith(r"unknown commands spoil 3 steps: \vb, \va. List the file")
+    assert report.advice[1].startswith("1 step could not be read, first at a.md:1:")
+
+
+@pytest.mark.parametrize(
+    ("display", "count"),
+    [
+        (r"\mybox{1 + 1 = 3}", 1),
+        (r"\mybox{1 + 1 = 3} \\ 1 + 1 = 2", 2),
+        (r"\text{1 + 1 = 3}", 1),
+        (r"\begin{pmatrix} 1 + 1 = 3 \\ 2 \end{pmatrix}", 1),
+        (r"\sum_{i=1}^n P(X = i)", 0),
+    ],
+)
+def test_a_display_with_a_relation_yields_a_finding(book, display, count):
+    book(a_md=f"$${display}$$")
+    assert len(check("a.md")) == count

@@ -59,6 +59,8 @@ def test_looks_are_dropped(text):
         ("", r"\mathbf{Ax = b}", r"\mathbf{Ax} = \mathbf{b}"),
         ("", r"a \mathbf{= b}", r"a = \mathbf{b}"),
         ("", r"a \mathbf{=} b", "a = b"),
+        ("", r"a = 2 \begin{aligned}[t] & (b) \\ & (c) \end{aligned}", "a = 2 (b) (c)"),
+        (r"\def\f#1{\[a = #1\]}", r"\f{b}", "a = b"),
         (r"\NewDocumentCommand{\norm}{m}{\|#1\|_1}", r"\norm{v}", r"\|v\|_1"),
         (r"\NewDocumentCommand\f{s O{2} m}{\IfBooleanT{#1}{-}#3^#2}", r"\f*x + \f[3]y", "-x^2+y^3"),
         (r"\NewDocumentCommand\f{e{^_}}{#1 - #2}", r"\f_a^{b}", "b - a"),

@@ -25,7 +25,7 @@ def test_the_layout(report_of):
         "  = counterexample: b = 1",
         "  = fix (proved): -2 b",
         "",
-        "1 refuted in 1 file",
+        "1 refuted in 1 file; 0 of 1 claim proved",
     ]
 
 
@@ -57,3 +57,11 @@ def test_a_document_cannot_command_the_terminal_or_the_log(report_of):
     assert not set(unstyle(text)) & set("\x1b\x07\x9b\u202e")
     assert "##[" not in text
     assert not any(line.lstrip().startswith("::") for line in unstyle(text).split("\n"))
+
+
+def test_doubts_and_grounds_are_shown_on_request(report_of):
+    fields = {"doubt": 0.3, "readings": ("a is a number",), "signs": ("a near miss",)}
+    report = report_of("a «= b»", verdict=Verdict.UNCHECKED, **fields)
+    assert lines(report)[0].startswith("note: --doubts lists 1")
+    assert unstyle(check_text(report, doubts=True)).startswith("a.md:1:3: doubt: no")
+    assert {"  = read: a is a number", "  = sign: a near miss"} < set(lines(report, verbose=True))

@@ -8,6 +8,7 @@ from derivations.documents.formats import markdown, tex
 from derivations.documents.formats.files import (
     MAX_TEXT_BYTES,
     Refused,
+    Unsaved,
     load,
     project_root,
     real,
@@ -21,7 +22,7 @@ from derivations.documents.formats.settings import Settings
 from derivations.documents.formats.stream import Stream
 from derivations.documents.source import Document, Source
 
-__all__ = ["FORMATS", "Project", "Refused", "read"]
+__all__ = ["FORMATS", "OTHER_FORMATS", "Project", "Refused", "read"]
 
 FORMATS = {
     **dict.fromkeys([".md", ".markdown", ".myst", ".qmd", ".rmd", ".rmarkdown"], "markdown"),
@@ -31,6 +32,8 @@ FORMATS = {
     ".txt": "text",
     ".ipynb": "notebook",
 }
+# Documents that may hold maths, and that a check of their folder owns up to passing over.
+OTHER_FORMATS = (".adoc", ".asciidoc", ".docx", ".lyx", ".odt", ".org", ".pptx", ".typ")
 
 
 def read(
@@ -38,6 +41,7 @@ def read(
     text: str | None = None,
     root: Path | Project | None = None,
     settings: Settings | None = None,
+    unsaved: Unsaved | None = None,
 ) -> Document:
     """The document in the file `path`, or in `text` under that name. Raises `Refused`.
 
@@ -45,6 +49,8 @@ def read(
     ['It costs $5, and ', 'x = 1']
     """
     path = Path(path)
+    if unsaved and text is None:
+        text = unsaved.get(real(path))
     source = Source(str(path), load(path) if text is None else text)
     form = FORMATS.get(path.suffix.lower()) or _format_of(source.text)
     if form != "notebook":
@@ -56,7 +62,7 @@ def read(
     stream = Stream(inherited.macros, tex.tidy if is_tex else markdown.tidy)
     stream.problems += inherited.problems
     inputs = [*inherited.inputs, *(_apply(settings, stream) if settings else ())]
-    includes = Includes(path, root.root)
+    includes = Includes(path, root.root, unsaved)
     if is_tex:
         tex.TexReader(stream, includes, inherited.folders).read(source)
     elif form == "notebook":

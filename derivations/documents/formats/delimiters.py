@@ -157,7 +157,7 @@ class Delimiters:
             return False
         if span.display:
             broken = "$" in bare.replace(r"\$", "") or re.search(r"\n\s*\n", inside.strip())
-            return not (has_words and broken)
+            return not (has_words and broken) or inside.lstrip().startswith(r"\begin{align")
         if self.text[span.stop] != "$":
             return self.in_paragraph(span.start, span.stop)
         before, after = (self.text[at : at + 1] for at in (span.start - 2, span.end))

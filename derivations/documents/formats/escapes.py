@@ -7,7 +7,7 @@ import html
 import re
 
 _NAME = r"\\(?:text[a-z]*|math(?:rm|tt|sf|it)|operatorname|mbox)\s*\{[^{}]*\}"
-_PUNCTUATION = re.compile(rf"({_NAME}|\\\\)|\\(?=[_*])")
+_PUNCTUATION = re.compile(rf"({_NAME}|\\\\)|\\(?=[_*()\[\]])")
 _COMMAND = re.compile(r"(?<!\\)\\[a-zA-Z]")
 _DOUBLED_COMMAND = re.compile(r"\\\\[a-zA-Z]{3}")
 _DOUBLED_SYMBOL = re.compile(r"(?<!\\)\\\\([{}|,;!])")

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -14,6 +15,9 @@ MAX_TEXT_BYTES = 2 * 2**20
 MAX_FILE_BYTES = 64 * 2**20
 IMAGE = re.compile(r"data:[\w/+.-]{1,40};base64,[\w+/=]*+", re.ASCII)
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030", "cp1252"]
+
+# Texts that stand in for what is on disk, by the real path of their file.
+Unsaved = Mapping[Path, str]
 
 
 class Refused(DerivationsError):

@@ -5,7 +5,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from derivations.documents.formats.files import MAX_TEXT_BYTES, Refused, load, real, refuse_past
+from derivations.documents.formats.files import (
+    MAX_TEXT_BYTES,
+    Refused,
+    Unsaved,
+    load,
+    real,
+    refuse_past,
+)
 from derivations.documents.source import Source
 
 MAX_INCLUDES = 1_000
@@ -20,8 +27,8 @@ class NotIncluded(Exception):
 class Includes:
     """`open` holds the files that are being read, from `main` inward. None lies outside `root`."""
 
-    def __init__(self, main: Path, root: Path) -> None:
-        self.main, self.root = main, root
+    def __init__(self, main: Path, root: Path, unsaved: Unsaved | None = None) -> None:
+        self.main, self.root, self._unsaved = main, root, unsaved or {}
         self.open = [real(main)]
         self.read: list[Path] = []
         self._size = 0
@@ -45,7 +52,7 @@ class Includes:
         if len(self.open) > MAX_INCLUDE_DEPTH:
             raise NotIncluded(f"includes are nested more than {MAX_INCLUDE_DEPTH} deep")
         try:
-            text = load(path)
+            text = self._unsaved[path] if path in self._unsaved else load(path)
         except Refused as error:
             raise NotIncluded(str(error)) from error
         self.read.append(path)

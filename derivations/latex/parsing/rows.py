@@ -7,6 +7,7 @@ several rows; a bracket that is never closed is a piece of its own, and spoils o
 from collections.abc import Iterator, Sequence
 
 from derivations.latex.parsing import commands as known
+from derivations.latex.parsing.spelling import without_layout
 from derivations.latex.parsing.tokens import Token, argument, spell
 
 Piece = Sequence[Token]
@@ -16,12 +17,15 @@ _CLOSERS = known.CLOSERS | {"}", r"\end"}
 _BREAKS = known.words(r"\\ &")
 _BEFORE_STATEMENT = _BREAKS | known.VERBATIM | {"", ",", ":", ";", r"\quad", r"\{", r"\end"}
 _TAKING_NOTHING = _BEFORE_STATEMENT | {r"\begin", *known.RELATIONS}
+_DELIMITERS = {(r"\[", r"\]"), (r"\(", r"\)")}
 _MAX_UNWRAPPING = 8
 
 
 def rows(tokens: Sequence[Token]) -> list[list[Piece]]:
     """The rows of a formula, each as its top-level pieces."""
     found: list[list[Piece]] = [[]]
+    if tokens and (tokens[0].text, tokens[-1].text) in _DELIMITERS:  # A macro wrote them.
+        tokens = tokens[1:-1]
     for piece in _pieces(_signs_out_of_fonts(_plain_signs(tokens)), _MAX_UNWRAPPING):
         if piece[0].text == "\\\\":
             found.append([])
@@ -47,7 +51,9 @@ def _plain_signs(tokens: Sequence[Token]) -> Sequence[Token]:
                 end = tokens[after - 1].end
                 token, at = token._replace(text=under[0].text, end=end, note=_raw(note)), after
         elif token.text in known.RELATIONS:
-            if done and done[-1].text == ":" and token.text == "=":
+            if (done and done[-1].text == ":" and token.text == "=") or (
+                done and done[-1].text == r"\hat" and token.text == "="
+            ):
                 token = token._replace(text=":=", start=done.pop().start)
             elif at < len(tokens) and tokens[at].text in ("^", "_"):
                 note, at = argument(tokens, at + 1)
@@ -153,6 +159,8 @@ def _layout(piece: Piece, before: str) -> Piece | None:
     if opener.note in known.MATRICES:
         bare = not known.MATRICES[opener.note] and before not in known.BARS
         return inside if bare and not _is_operand(before) and _has_relation(inside) else None
+    if _is_operand(before) and not _has_relation(inside):  # The rows of one long side
+        return without_layout(inside)
     return inside
 
 

@@ -114,6 +114,7 @@ def test_what_is_no_maths_does_not_derail_the_rest(text, gap):
         (r"$x \in \\{0, 1\\}$", [r"x \in \{0, 1 \}"]),
         (r"$$a = \frac12 \\{b} = c$$", [r"a = \frac12 \\{b} = c"]),
         (r"\\(\\pi &lt; 4\\)", [r"\pi < 4"]),
+        (r"$E\[x + y\]$", ["E [x + y ]"]),
         (r"$$x=1\\y=2$$", [r"x=1\\y=2"]),
         (r"\[a \\[2pt] = b\]", [r"a \\[2pt] = b"]),
     ],
