@@ -79,7 +79,7 @@ def run(name, text):
     findings, _ = apply_marks(judge(document), document.marks)
     for finding in findings:
         assert not finding.message.startswith("internal error"), finding.message
-    report = Report(tuple(findings), document.problems, 1, ())
+    report = Report(tuple(findings), document.problems, 1, (), (), (document,))
     terminal.check_text(report, verbose=True).encode()
     page.page(report).encode()
     json.dumps([machine.check_json(report), machine.github(report)])

@@ -66,6 +66,7 @@ def result_json(result: Result, explain: bool = False) -> Json:
     return {
         "verdict": result.verdict,
         "message": result.message,
+        "taken": result.taken,
         "conditions": result.conditions,
         "counterexample": str(result.counterexample) if result.counterexample else None,
         "assumption": result.assumption,

@@ -41,7 +41,8 @@ def check_text(report: Report, verbose: bool = False, doubts: bool = False) -> s
 
 
 def result_text(result: Result, explain: bool = False) -> str:
-    remarks = [f"provided that {condition}" for condition in result.conditions]
+    remarks = [f"taking {', '.join(result.taken)}"] if result.taken else []
+    remarks += [f"provided that {condition}" for condition in result.conditions]
     if result.counterexample:
         remarks.append(f"counterexample: {result.counterexample}")
     if result.assumption:

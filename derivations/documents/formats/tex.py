@@ -21,6 +21,7 @@ from derivations.latex import LatexError, Macros
 from derivations.latex.parsing.definers import DEFINER
 
 _LEVELS = {"part": 1, "chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4}
+_LEVELS |= {"frametitle": 6}
 _ARGUMENT = r"\{(?P<%s>(?:[^{}]|\{[^{}]*+\})*+)\}"
 _INPUT = r"\\(?:input|include|subfile)(?:\s*\{(?P<file>[^{}]*)\}| +(?P<word>[^\s{}%\\]+))"
 _TOKEN = re.compile(
@@ -46,7 +47,7 @@ _TOKEN = re.compile(
     ),
     re.MULTILINE,
 )
-_SLIDE = re.compile(rf"(?:<[^<>]*>)?(?:\[[^\[\]]*\])?(?={_ARGUMENT % 'name'})?")
+_SLIDE = re.compile(rf"(?:<[^<>]*>)?(?:\[[^\[\]]*\])? *(?={_ARGUMENT % 'name'})?")
 _AFTER_COMMAND = re.compile(r"(?:\\[a-zA-Z@]+|[}\]])[\s%]*\Z")
 _PROSE = [
     (re.compile(r"\\(?:eq|c|C|auto)?ref\{([^{}]*)\}"), "\0\\1\1"),
@@ -214,9 +215,7 @@ class _Scan:
             slide := _SLIDE.match(self.text, token.end())
         ):
             self.stream.heading(title := slide["name"] or "", 6)
-            return (
-                self._title(slide.end(), title, 6) if title and not self.brace_ends else slide.end()
-            )
+            return self._title(slide.end(), title, 6) if title else slide.end()
         if called := self.reader.theorems.get(name, name if name.lower() in STATEMENTS else ""):
             self.stream.opening(called)
         return token.end()
