@@ -7,6 +7,7 @@ do not exist everywhere, so the guard counts Python function calls instead.
 import inspect
 import sys
 from collections.abc import Callable
+from threading import RLock
 from types import FrameType
 from typing import TypeVar
 
@@ -15,6 +16,10 @@ from derivations.terms.errors import OutOfBudget
 T = TypeVar("T")
 
 CALLS = 500_000
+
+# mpmath and FLINT keep one precision for the whole process. Whoever changes it holds this, so that
+# no thread puts back what another has set.
+PRECISION_IN_USE = RLock()
 
 
 class _Stop(BaseException):
@@ -50,8 +55,11 @@ def guarded(work: Callable[[], T], calls: int = CALLS) -> T:
     previous = sys.getprofile()
     sys.setprofile(count)
     try:
-        return work()
+        with PRECISION_IN_USE:
+            return work()
     except (_Stop, RecursionError):
         raise OutOfBudget("SymPy did not finish within its budget") from None
     finally:
         sys.setprofile(previous if callable(previous) else None)
+        if not callable(previous) and (enable := getattr(previous, "enable", None)):
+            enable()  # Up to Python 3.11, cProfile is an object that only it can put back.
