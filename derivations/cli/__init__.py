@@ -18,10 +18,11 @@ from derivations.cli.derive import derive
 from derivations.cli.fit import fit
 from derivations.cli.output import warn
 from derivations.cli.prove import prove
+from derivations.cli.server import server
 
 
 @click.group(
-    commands=[check, prove, derive, fit, catalog],
+    commands=[check, prove, derive, fit, catalog, server],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="derivations", message="derivations %(version)s")
@@ -35,6 +36,7 @@ def app() -> None:
       derivations derive 'L = \\sum_{i=1}^n (y_i - w x_i - b)^2' --wrt w,b
       derivations fit houses.csv --target price
       derivations catalog
+      derivations server
 
     Exit status: 0 for no error found, 1 for an error in the maths, 2 for a wrong call or an
     unreadable input.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -43,6 +44,30 @@ def change_of(finding: Finding) -> Change | None:
     if any(mark in new for mark in "\\_*[]") and ("\\", " ") in pairs:
         return None  # The author escapes for Markdown, and the new text would have to as well.
     return Change(formula.source, start, start + len(old), new)
+
+
+def given_comment(finding: Finding, markup: str) -> Change | None:
+    """A line that states the fact which the step needs, where the format allows a comment."""
+    if not finding.needed_given:
+        return None
+    formula, words = finding.formula, f"derivations: given {' '.join(finding.needed_given.split())}"
+    text, start = formula.source.text, formula.offset
+    is_delimited = re.search(
+        r"(?:\$|\\\[|\\begin\{[^{}]*\}(?:\{\w*\})?)\Z", text[max(start - 40, 0) : start]
+    )
+    is_fenced = formula.display and not is_delimited and markup != "latex"
+    if is_fenced:
+        start += len(formula.text) - len(formula.text.lstrip())
+    at = text.rfind("\n", 0, start) + 1
+    if markup == "latex" or (is_fenced and not text[at:start].strip(" \t>")):
+        comment = f"% {words}\n"
+    else:
+        top = front.end() if (front := re.match(r"(?s)---\n.*?\n---\n", text[:start])) else 0
+        at = max([top, *(blank.end() for blank in re.finditer(r"\n[ \t>]*\n", text[:start]))])
+        forms = {"rst": f".. {words}\n\n", "mdx": f"{{/* {words} */}}\n\n"}
+        comment = forms.get(markup, f"<!-- {words} -->\n")
+    indent = re.match(r"[ \t>]*", text[at:start])
+    return Change(formula.source, at, at, (indent[0] if indent else "") + comment)
 
 
 def _shared(one: str, other: str) -> int:

@@ -50,8 +50,12 @@ class Recheck:
         self.plan = _Whole(document)
         self._records = cache.get(self.plan.keys)
         self._new: dict[str, Any] = {}
+        self._findings: list[Finding] | None = None
         firsts = {key: index for index, key in reversed([*enumerate(self.plan.keys)])}
         self.missing = sorted(index for key, index in firsts.items() if key not in self._records)
+
+    def missing_in(self, path: str) -> list[int]:
+        return self.missing
 
     def attempt(self, index: int) -> None:
         self.take(index, self.plan.attempt(index))
@@ -59,18 +63,19 @@ class Recheck:
     def take(self, index: int, record: Any) -> None:
         key = self.plan.keys[index]
         self._records[key] = self._new[key] = record
+        self._findings = None
 
     def findings(self) -> list[Finding]:
-        """What is known so far, which the cache then keeps."""
-        records = [self._records.get(key) for key in self.plan.keys]
-        findings = covered(self.document, self.plan.findings(records))
-        if not any(finding.is_internal_error for finding in findings):
-            self.save()
-        return findings
+        """What is known so far."""
+        if self._findings is None:
+            records = [self._records.get(key) for key in self.plan.keys]
+            self._findings = covered(self.document, self.plan.findings(records))
+        return self._findings
 
-    def save(self) -> None:
-        self._cache.put(self._new)
-        self._new = {}
+    def keep(self) -> None:
+        """Put the new results in the cache, unless one may be of a passing fault."""
+        if self._new and not any(finding.is_internal_error for finding in self.findings()):
+            self._cache.put(self._new)
 
 
 def judge_all(
@@ -129,6 +134,7 @@ def _judge_whole(document: Document, cache_file: Path | None) -> Any:
         recheck = Recheck(document, Cache(cache_file))
         for index in recheck.missing:
             recheck.attempt(index)
+        recheck.keep()
         return _packed(document, recheck.findings())
 
 
@@ -143,6 +149,7 @@ def _judge_shared(document: Document, cache: Cache, pool: Pool) -> Any:
             raise records
         for index, record in zip(shares[number], records, strict=True):
             recheck.take(index, record)
+    recheck.keep()
     return _packed(document, recheck.findings())
 
 
