@@ -56,8 +56,8 @@ async def test_a_slip_is_shown_explained_and_gone_when_mended(client, tmp_path):
     for text in (SLIP.replace("-", "- 1 -"), SLIP.replace("-", ""), SLIP.replace("-", "+")):
         buffer.type(text)
     assert await buffer.diagnostics() == []
-    buffer.type("$$ a = b\n\n$$\\foo + 1 = 2$$ \\begin{align}")
-    assert "unread" in [found.code for found in await buffer.diagnostics()]
+    buffer.type("$$\\foo + 1 = 2$$ \\begin{align}")
+    assert [found.code for found in await buffer.diagnostics()] == ["unread", None]
     client.text_document_did_close(lsp.DidCloseTextDocumentParams(buffer.name))
     assert await buffer.diagnostics() == []
 

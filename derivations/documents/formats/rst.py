@@ -22,14 +22,6 @@ _OPTION = re.compile(r"\s+:[\w-]+:(?: |$)")
 _ADORNMENT = re.compile(r"\s*([!-/:-@\[-`{-~])\1{2,}\s*")
 
 
-class _NoInlineMarkup:
-    def init_customizations(self, settings: object) -> None:
-        pass
-
-    def parse(self, *_: object) -> tuple[list[object], list[object]]:
-        return [], []
-
-
 def rst_blocks(lines: list[str], starts: Sequence[int], first: int, last: int) -> list[Block]:
     """The blocks of `lines[first:last]`. What only marks them up is blanked in `lines`."""
     from docutils import nodes
@@ -110,6 +102,7 @@ def _explicit(
 def _tree(text: str) -> Any:
     from docutils.frontend import get_default_settings
     from docutils.parsers.rst import Parser
+    from docutils.parsers.rst.states import Inliner
     from docutils.utils import new_document
 
     settings = get_default_settings(Parser)
@@ -117,7 +110,8 @@ def _tree(text: str) -> Any:
     settings.file_insertion_enabled = settings.raw_enabled = False
     settings.line_length_limit = len(text) + 1
     document = new_document("", settings)
-    inliner: Any = _NoInlineMarkup()
+    inliner: Any = Inliner()
+    inliner.parse = lambda *_: ([], [])
     try:
         Parser(inliner=inliner).parse(text, document)
     except RecursionError as error:
