@@ -15,9 +15,11 @@ from pathlib import Path
 
 from derivations import prove
 from derivations.documents import Report
+from derivations.documents.cache import Cache
+from derivations.documents.fixing import change_of, given_comment
 from derivations.documents.formats import Refused, read
-from derivations.documents.judge import judge
 from derivations.documents.marks import apply_marks
+from derivations.documents.rechecking import Recheck
 from derivations.reports import machine, page, terminal
 
 EXAMPLES = sorted((Path(__file__).parents[1] / "examples").glob("*.md"))
@@ -30,9 +32,25 @@ WORDS = r"""
     \iff := \mathbb{R}^{n\times0} \quad \begin{bmatrix} \end{bmatrix} \begin{align} \end{align}
     \begin{cases} \end{cases} \label{a} \eqref{a} \tag \underbrace \overset \def\a
     \def\a#1{\a#1} \a \newcommand \let \input{a} \iffalse <!-- --> <!--derivations:wrong-->
+    \NewDocumentCommand\a{som}{#3} \newenvironment{a}{\[}{\]} \begin{a} \end{a} \def\a#1\b{$#1$} \b
+    \dv \pdv[2] \usepackage{physics} \mqty \qty \intertext \resizebox \ensuremath \only<2> \num \fi
+    \IfValueTF \begingroup \endgroup \gdef \eqno \Sexpr <<>>= @ :math:` :: ::: :::{math} {/* */}
+    {%math%} {%endmath%} `r --- macros: \mathbb{V} P( \mid \propto \arg\min \mathcal{N}
     %derivations:ignore ² ∑ ＝ （ 其中 ٣ ½ 𝐱 where symmetric
 """
-TOKENS = [*WORDS.split(), "\n", "\n\n", "\n    ", "\x1b", "\u2028", "<!-- derivations: given "]
+TOKENS = [
+    *WORDS.split(),
+    "\n",
+    "\n\n",
+    "\n    ",
+    "\n\n.. math::\n   ",
+    "\n\n.. note:: ",
+    "\n(a) ",
+    "\x1b",
+    "\u2028",
+    "<!-- derivations: given ",
+]
+NAMES = ["a.md", "a.qmd", "a.mdx", "a.tex", "a.Rnw", "a.rst", "a.txt", "a.ipynb", "claim", "claim"]
 _PIECE = re.compile(r"\\[a-zA-Z]+|\s+|.", re.DOTALL)
 
 
@@ -56,7 +74,7 @@ def case(seed, texts):
     """A file's name and text, or "claim" and a formula."""
     rng = random.Random(seed)
     text = rng.choice(texts)
-    name = rng.choice(["a.md", "a.md", "a.tex", "a.txt", "a.ipynb", "claim", "claim"])
+    name = rng.choice(NAMES)
     if name == "claim":
         text = rng.choice([part for part in text.split("$") if "=" in part])
     text = mutate(text, rng)
@@ -76,12 +94,19 @@ def run(name, text):
         document = read(name, text)
     except Refused:
         return
-    findings, _ = apply_marks(judge(document), document.marks)
+    recheck = Recheck(document, Cache())
+    for index in recheck.missing:
+        recheck.attempt(index)
+    findings, _ = apply_marks(recheck.findings(), document.marks)
     for finding in findings:
-        assert not finding.message.startswith("internal error"), finding.message
+        assert not (finding.is_internal_error or "internal error" in finding.message), (
+            finding.message
+        )
     report = Report(tuple(findings), document.problems, 1, (), (), (document,))
     terminal.check_text(report, verbose=True).encode()
     page.page(report).encode()
+    for finding in findings:
+        change_of(finding), given_comment(finding, document.markup)
     json.dumps([machine.check_json(report), machine.github(report)])
 
 

@@ -1,7 +1,7 @@
 """Which lines of reStructuredText are code, maths, comments and titles, as docutils sees them.
 
 docutils keeps no columns, knows none of Sphinx's directives, and runs those that it does know. So
-each directive is first made a comment, or else blanked to leave its body, and only blocks are asked
+each directive is first made a comment, or else a word above its body, and only blocks are asked
 for.
 """
 
@@ -69,16 +69,23 @@ def _disarmed(
             has_options = is_latex or not _LITERAL.fullmatch(match[2])
             if has_options:
                 rest = "" if is_latex else line[match.end() :]
-                parsed[number] = lines[number] = (match[1].ljust(match.end()) + rest).ljust(
-                    len(line)
-                )
+                lines[number] = (match[1].ljust(match.end()) + rest).ljust(len(line))
+                parsed[number] = match[1] + "§"  # A paragraph ends the block before it.
             else:
                 parsed[number] = line.replace("::", ": ", 1)
+            if match[2] == "math" and number > first and _goes_on(parsed[number - 1], line):
+                parsed[number - 1] = ""  # The author forgot the blank line, and meant maths.
         elif has_options and _OPTION.match(line):
             parsed[number] = lines[number] = blank(line)
         else:
             has_options = False
     return parsed, directives
+
+
+def _goes_on(before: str, line: str) -> bool:
+    """Whether `line` stands right under a line of text, and so is part of its paragraph."""
+    depths = {len(text) - len(text.lstrip()) for text in (before, line)}
+    return len(depths) == 1 and before.lstrip()[:1].isalnum()
 
 
 def _explicit(

@@ -143,7 +143,8 @@ class _Scan:
 
     def _words(self, start: int, stop: int) -> None:
         self.stream.prose(self.text[start:stop])
-        self.stream.watch(self.source, self.text, start, stop)
+        if not any("tabular" in group for group in self.reader.groups[-3:]):
+            self.stream.watch(self.source, self.text, start, stop)
 
     def _token(self, token: re.Match[str]) -> int:
         """Take in what `token` begins, and return where the scan goes on."""

@@ -51,6 +51,8 @@ SEEN = [
     ("a.rst", ".. math::\n   :label: a\n\n   (a-b)^2 = (b-a)^2\n\n   STEP\n\nText"),
     ("a.rst", "- Item\n\n  .. prf:theorem:: A\n     :label: a\n\n     .. math::\n\n        STEP"),
     ("a.rst", ".. _A: https://example.org\n__ b_\n\n.. |c| replace:: d\n.. [1] :math:`STEP`"),
+    ("a.rst", ".. math::\n   x = 1\n\n.. note::\n   So :math:`STEP`"),
+    ("a.rst", "It is\n.. math::\n   STEP"),
     ("a.rst", "#. .. math:: STEP"),
     ("a.rst", ".. default-role:: math\n\nSo `STEP`, see `a = 2a + 1 <x>`_."),
     ("a.rst", ".. raw:: latex\n\n   \\begin{align} STEP \\end{align}"),
