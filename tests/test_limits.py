@@ -41,6 +41,9 @@ FILES = {
     "binary.md": (bytes(range(256)) * 100, "binary"),
     "broken.ipynb": (b'{"cells": [{"cell_type": "mark', "not a valid notebook"),
     "large.md": (b"$x$ " * 1_000_000, "larger than the limit"),
+    "macros.tex": (rb"\def\a{\a\a}\a " * 10_000, "expand too far"),
+    "nested.rst": (b"".join(b" " * k + b"a\n\n" for k in range(900)), "nested too deeply"),
+    "_config.yml": (b"macros: " + b"[" * 5_000, "not valid YAML"),
     "lines.md": (b"#\n" * 500_000, "lines"),
 }
 SOUND = "\n\n# Next\n\n$$(p + q)^2 = p^2 + 2pq + q^2$$"

@@ -30,8 +30,8 @@ _HIDDEN = {
 }
 # Maths between the tags of Liquid, Hugo, MathJax 2 and Distill.
 _TAG = (
-    r"\{% *(?:math|katex|latex)\b[^%\n]*%\}|\{\{< *(?:math|katex)\b[^>\n]*>\}\}"
-    r"""|<script type=["']math/tex[^>\n]*>|<d-math[^>\n]*>"""
+    r"\{% *(?:math|katex|latex)\b[^%\n]{0,99}%\}|\{\{< *(?:math|katex)\b[^>\n]{0,99}>\}\}"
+    r"""|<script type=["']math/tex[^>\n]{0,99}>|<d-math[^>\n]{0,99}>"""
 )
 _END_TAG = r"\{% *end(?:math|katex|latex) *%\}|\{\{< */(?:math|katex) *>\}\}|</script>|</d-math>"
 _TOKEN = re.compile(
@@ -43,7 +43,7 @@ _TOKEN = re.compile(
             r"(?::eq(?:ref)?:|\{eq\})`(?P<reference>[^`\n]{1,200})`|@(?P<quarto>eq-[\w-]+)",
             r"\\@ref\((?P<bookdown>eq:[\w/-]+)\)",
             r"(?:\{math\}|:math:)`(?P<role>[^`]+)`",
-            r"\{\{< *include +(?P<include>[^>\n]+?) *>\}\}",
+            r"\{\{< *include +(?P<include>[^>\n]{1,300}?) *>\}\}",
             f"(?P<tag>{_TAG})",
             r"(?P<code>`+)",
             rf"(?P<hidden>{'|'.join(map(re.escape, _HIDDEN))})(?:(?<![a-z])|\b)",

@@ -5,7 +5,6 @@ No TeX is run.
 
 import os
 import re
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from derivations.documents.formats.stream import STATEMENTS, Stream
 from derivations.documents.formats.tex_calls import Role
 from derivations.documents.formats.tex_hidden import visible
 from derivations.documents.source import Source
-from derivations.latex import LatexError, Macros
+from derivations.latex import Macros
 from derivations.latex.parsing.definers import DEFINER
 
 _LEVELS = {"part": 1, "chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4}
@@ -78,8 +77,7 @@ class TexReader:
         self.optional: set[str] = set()
         self.theorems: dict[str, str] = {}
         self.groups: list[str] = []
-        self._roles: dict[tuple[str, str], Role] = {}
-        self._closers: dict[tuple[str, str], dict[str, bool]] = {}
+        self.probe = tex_calls.Probe()
 
     def read(self, source: Source) -> None:
         _Scan(self, source).run()
@@ -107,16 +105,10 @@ class TexReader:
             self.folders = outer
 
     def role(self, name: str) -> Role:
-        key = name, self.stream.macros.digest
-        if key not in self._roles:
-            self._roles[key] = tex_calls.role_of(name, self.stream.macros)
-        return self._roles[key]
+        return self.probe.role(name, self.stream.macros)
 
     def closers(self, closer: str) -> dict[str, bool]:
-        key = closer, self.stream.macros.digest
-        if key not in self._closers:
-            self._closers[key] = tex_calls.closers(closer, self.stream.macros)
-        return self._closers[key]
+        return self.probe.closers(closer, self.stream.macros)
 
 
 class _Scan:
@@ -296,11 +288,9 @@ class _Scan:
                     self.stream.problem(self.source, start, message)
                 return token.end()
             case "includes":
-                with suppress(LatexError):
-                    for call in re.finditer(
-                        _INPUT, self.stream.macros.expand(self.text[start:end])
-                    ):
-                        self._include(start, call["file"] or call["word"], None)
+                text = self.reader.probe.expanded(self.text[start:end], self.stream.macros)
+                for call in re.finditer(_INPUT, text):
+                    self._include(start, call["file"] or call["word"], None)
         return end
 
     def _opened(self, opener: re.Match[str], start: int, role: Role) -> int:

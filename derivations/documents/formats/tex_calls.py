@@ -7,14 +7,18 @@ called once with stand-ins for its arguments, and the result tells its role.
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from derivations.documents.formats.delimiters import OPENER, RELATION, Delimiters, Span
+from derivations.documents.formats.files import Refused
 from derivations.latex import LatexError, Macros
+from derivations.latex.errors import MAX_EXPANSION
 from derivations.latex.parsing.definers import BODIES
 
+MAX_WORK = 1_000_000
+
+_CLOSING = {r"\end", r"\]", r"\)", "$"}
 _NAME = re.compile(r"\*?[\s%]*(?:\\(?:[a-zA-Z@]+|.)|\{[^{}]*\})")
 _OPTIONS = re.compile(r"(?:[\s%]*\[(?:[^\[\]{}]|\{[^{}]*\})*+\])*+")
 _DEF_PARAMETERS = re.compile(r"[^{}\n]{0,200}")
@@ -62,8 +66,53 @@ class Role:
     text: str = ""
 
 
-def role_of(name: str, macros: Macros) -> Role:
-    text = _stand_in_call(name, macros)
+class Probe:
+    """Calls commands with stand-ins, each once, and within a bound on the whole work."""
+
+    def __init__(self) -> None:
+        self._roles: dict[tuple[str, str], Role] = {}
+        self._closers: dict[tuple[str, str], dict[str, bool]] = {}
+        self._work = 0
+
+    def role(self, name: str, macros: Macros) -> Role:
+        if (key := (name, macros.digest)) not in self._roles:
+            self._roles[key] = _role(name, macros, self._called(name, macros))
+        return self._roles[key]
+
+    def closers(self, closer: str, macros: Macros) -> dict[str, bool]:
+        """The commands that write `closer`, each with whether it adds nothing to the maths."""
+        if (key := (closer, macros.digest)) not in self._closers:
+            self._closers[key] = {closer: True}
+            self._work += len(macros.table)
+            for name, macro in macros.table.items():
+                may_close = len(macro.body) == 1 or any(t.text in _CLOSING for t in macro.body)
+                if may_close and not macro.parameters and macros.is_authors(name):
+                    text = self._called(name, macros)
+                    if closer in _CLOSER.findall(text):
+                        self._closers[key][name] = _is_layout(text.partition(closer)[0])
+        return self._closers[key]
+
+    def expanded(self, text: str, macros: Macros) -> str:
+        if self._work > MAX_WORK:
+            raise Refused("its macros change too often, or expand too far (docs/limits.md)")
+        try:
+            text = macros.expand(text)
+            self._work += len(text)
+        except LatexError:
+            self._work += MAX_EXPANSION
+        return text
+
+    def _called(self, name: str, macros: Macros) -> str:
+        call, letters = name, iter("abcdefghi")
+        for kind, marks, _ in macros.table[name].parameters:
+            letter = "" if kind == "l" else next(letters, "i")
+            call += {"m": rf"{{\@{letter}@}}", "u": rf"\@{letter}@ "}.get(kind, "")
+            call += " ".join(marks) if kind in "ul" else ""
+        return self.expanded(call, macros)
+
+
+def _role(name: str, macros: Macros, text: str) -> Role:
+    """`text` is what a call of the command with stand-ins comes to."""
     has_arguments = any(kind in "mu" for kind, _, _ in macros.table[name].parameters)
     if has_arguments and not text.strip("{} ") and not name.startswith(r"\begin{"):
         return Role("hides")
@@ -99,17 +148,6 @@ def role_of(name: str, macros: Macros) -> Role:
         return Role("is", spans[0].display)
     matters = any(RELATION.search(inside) or _STAND_IN.search(inside) for inside in insides)
     return Role("mixes" if matters else "plain", text=text)
-
-
-def closers(closer: str, macros: Macros) -> dict[str, bool]:
-    """The commands that write `closer`, each with whether it adds nothing to the maths."""
-    found = {closer: True}
-    for name, macro in macros.table.items():
-        if not macro.parameters and len(macro.body) < 200 and macros.is_authors(name):
-            text = _stand_in_call(name, macros)
-            if closer in _CLOSER.findall(text):
-                found[name] = _is_layout(text.partition(closer)[0])
-    return found
 
 
 def arguments_of(name: str, macros: Macros, delimiters: Delimiters, at: int) -> list[Span]:
@@ -148,17 +186,6 @@ def _argument(delimiters: Delimiters, at: int) -> Span:
 def _past_space(text: str, at: int) -> int:
     space = _SPACE.match(text, at)
     return space.end() if space else at
-
-
-def _stand_in_call(name: str, macros: Macros) -> str:
-    call, letters = name, iter("abcdefghi")
-    for kind, marks, _ in macros.table[name].parameters:
-        letter = "" if kind == "l" else next(letters, "i")
-        call += {"m": rf"{{\@{letter}@}}", "u": rf"\@{letter}@ "}.get(kind, "")
-        call += " ".join(marks) if kind in "ul" else ""
-    with suppress(LatexError):
-        return macros.expand(call)
-    return name
 
 
 def _mirrored(opener: str) -> str:

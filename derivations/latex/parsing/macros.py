@@ -51,10 +51,10 @@ class Macros:
 
     def load(self, package: str) -> None:
         """Learn the commands of a well-known package, but for those that the author has defined."""
-        if package in PACKAGES:
+        if package in PACKAGES and package not in self.table:
             own = {name: macro for name, macro in self.table.items() if self.is_authors(name)}
             self.learn(PACKAGES[package])
-            self.table |= own
+            self.table |= own | {package: Macro(())}  # No command has such a name.
 
     def expand(self, text: str) -> str:
         """The text with its macros written out."""

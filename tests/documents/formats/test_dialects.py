@@ -148,6 +148,12 @@ def test_an_import_looks_in_its_own_folder_first(verdicts):
     assert verdicts("a.tex", r"\import{c/}{b} \input{i}", others) == ["refuted", "proved"]
 
 
+def test_a_macro_may_include(verdicts):
+    assert verdicts("a.tex", r"\def\ch#1{\input{c/#1}} \ch{b}", {"c/b.tex": "$1 + 1 = 3$"}) == [
+        "refuted"
+    ]
+
+
 def test_a_display_may_be_a_file(verdicts):
     assert verdicts("a.tex", r"\[\input{b}\]", {"b.tex": "1 + 1 = 3"}) == ["refuted"]
 
