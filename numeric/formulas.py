@@ -1,6 +1,6 @@
 """Closed forms as a callable: the front of the formula compiler."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -29,11 +29,14 @@ class Formulas:
     def __init__(self, formulas: Mapping[Any, Any]) -> None:
         self.formulas = by_name(formulas)
 
+    def _are_coefficients(self) -> bool:
+        return False
+
     @cached_property
     def _plan(self) -> "Plan":
         from numeric.linear.plan import Plan
 
-        return Plan(self.formulas)
+        return Plan(self.formulas, self._are_coefficients())
 
     def __call__(self, /, **data: Any) -> Solution:
         return self.on(data)
@@ -71,3 +74,14 @@ class Formulas:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Formulas.from_data, (self.to_data(),)
+
+
+class Minimiser(Formulas):
+    """The closed form of a solver. The unknowns of a quadratic loss are coefficients of columns."""
+
+    def __init__(self, formulas: Mapping[Any, Any], is_quadratic: Callable[[], bool]) -> None:
+        super().__init__(formulas)
+        self._is_quadratic = is_quadratic
+
+    def _are_coefficients(self) -> bool:
+        return self._is_quadratic()

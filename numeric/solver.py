@@ -11,7 +11,7 @@ from numeric import storage
 from numeric.compiling.definitions import by_name, name_of
 from numeric.constraints import Constraint
 from numeric.errors import ConvergenceWarning, DataError, FormulaError
-from numeric.formulas import Formulas
+from numeric.formulas import Minimiser
 from numeric.solution import Solution
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class Solver:
             if set(closed) != set(self.unknowns):
                 raise FormulaError(f"the solution must give exactly {', '.join(self.unknowns)}")
             self.solution = {name: closed[name] for name in self.unknowns}
-            self.formulas = Formulas(self.solution)
+            self.formulas = Minimiser(self.solution, lambda: self._model.is_quadratic)
         self.hessian = None if hessian is None else sympify(hessian, strict=True)
         self.bounds = {
             name_of(key): (_limit(low), _limit(high)) for key, (low, high) in (bounds or {}).items()

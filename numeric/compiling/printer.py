@@ -214,7 +214,8 @@ class Printer:
                 below.append(factor.base**-factor.exp)
             else:
                 above.append(factor)
-        above = [factor for factor in above if factor != 1] or [S.One]
+        # The factors with the fewest axes go first, so that a large array is multiplied once.
+        above = sorted((f for f in above if f != 1), key=lambda f: len(free_axes(f))) or [S.One]
         below = [factor for factor in below if factor != 1]
         template = "-" * bool(coefficient < 0) + " * ".join(["{}"] * len(above))
         if below:

@@ -47,16 +47,17 @@ def second_opinion(objective: Objective, solution: Solution, is_closed: bool) ->
         first = None if start is None else objective.split(start)
         return compared(objective, solution, descend(objective, first, None, 1000, None, 0, None))
     found = downhill(objective, start)
+    reached = objective.loss(found.point)
     path = np.array([start, found.point])
     outcome = "converged" if found.outcome == "converged" else "stopped"
-    losses = model.sign * np.array([objective.loss(start), found.loss])
+    losses = model.sign * np.array([objective.loss(start), reached])
     search = Descent(
         objective.point(path[1]), objective.split(path), losses, np.arange(2.0), outcome, ""
     )
     gap = abs(claimed - found.point)
     sizes = np.maximum(abs(claimed), CLOSE * abs(path).max()) + np.finfo(float).tiny
     difference, loss = float(np.max(gap / sizes)), objective.loss(claimed)
-    is_lower = outcome == "converged" and found.loss < loss - 1e-8 * abs(loss)
+    is_lower = outcome == "converged" and reached < loss - 1e-8 * abs(loss)
     verdict = "agrees" if difference <= CLOSE else "disagrees" if is_lower else "inconclusive"
     return CrossCheck(verdict, difference, solution, search, "a second search")
 

@@ -5,6 +5,7 @@ leaves fewer to start, and straightens the valleys in which the plain method cra
 """
 
 from collections.abc import Callable, Iterator, Mapping
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from scipy.optimize import leastsq
 
 from numeric.compiling.program import Program
 from numeric.compiling.runtime import Array
-from numeric.iterating.newton import Found, Outcome, newton
+from numeric.iterating.newton import Curvature, Found, Outcome
 from numeric.iterating.objective import Objective, differences
 
 HUGE = 1e100
@@ -22,7 +23,7 @@ DEPENDENT = 1e-11
 STATIONARY = 1e-6
 """The share of the residual that a further step may still remove."""
 BRIEF, PATIENT = 60, 1500
-PIECE = 8192
+PIECE = 12_000
 """The rows whose arrays stay in the cache."""
 
 
@@ -47,17 +48,15 @@ class Curve:
         self.is_linear = np.zeros(objective.size, dtype=bool)
         for name in self.squares.linear:
             self.is_linear[objective.places[name]] = True
-        self.last: tuple[Array, float, Array, Array] | None = None
 
     def run(self, program: Program, values: Mapping[str, Any]) -> tuple[Array, Array]:
         parts, count = program(values), len(self.squares.residuals)
-        lengths = [np.size(part) for part in parts[:count]]
-        if count == 1:
-            table = np.concatenate([np.reshape(part, (-1, lengths[0])) for part in parts])
+        if self.squares.is_plain:
+            table = np.array(parts, dtype=float)
         else:
+            lengths = [np.size(part) for part in parts[:count]]
             shaped = [np.reshape(part, (-1, lengths[k % count])) for k, part in enumerate(parts)]
-            table = np.block([shaped[k : k + count] for k in range(0, len(parts), count)])
-        table = table.astype(float, copy=False)
+            table = np.block([shaped[k : k + count] for k in range(0, len(parts), count)]) * 1.0
         if np.isnan(table[1:].sum()):  # The slope of 0ᵇ by b comes out as 0 log 0.
             table[1:][np.isnan(table[1:])] = 0
         return table[0], table[1:]
@@ -149,9 +148,34 @@ class Curve:
         return float(1e-14 * length * np.sqrt(self.objective.rows or 1)) if length < np.inf else 0
 
     def polished(self, start: Array) -> Found:
-        """From near the minimum of many rows, by the normal equations."""
-        found = newton(self, start, steps=15)
-        return found if found.outcome == "converged" else self.by_projection(start)
+        """From near the minimum of many rows: Gauss-Newton steps by the normal equations."""
+        point, least, before = start, np.inf, 0.0
+        for _ in range(12):
+            sums = sum(map(self.products, self.pieces(point)), np.zeros((len(point) + 1,) * 2))
+            loss, curvature = float(sums[0, 0]), Curvature.of(sums[1:, 1:])
+            if not (loss <= least * (1 + 1e-12) and curvature.values[0] > 1e-10):
+                break
+            step = -curvature.inverse() @ sums[0, 1:]
+            point, least, gain = point + step, loss, max(-float(step @ sums[0, 1:]), 0.0)
+            # The steps shrink at a steady rate, which says how long the next would be.
+            ahead = abs(step) * min(1, np.sqrt(np.divide(gain, before)))
+            errors = curvature.units * np.sqrt(loss / self.objective.rows)
+            if np.all(ahead <= 1e-10 * abs(point) + 1e-8 * errors):
+                return Found(point, loss - gain, "converged")
+            before = gain
+        return self.by_projection(start)
+
+    def products(self, values: Mapping[str, Any]) -> Array:
+        """Of each pair of the residuals and their slopes."""
+        if self.squares.is_plain:
+            rows: Any = self.squares.by_all(values)
+            sums = np.empty((len(rows), len(rows)))
+            for j, k in combinations_with_replacement(range(len(rows)), 2):
+                sums[j, k] = sums[k, j] = rows[j].dot(rows[k])
+            if np.isfinite(sums).all():
+                return sums
+        rows = np.vstack(self.run(self.squares.by_all, values))
+        return np.asarray(rows @ rows.T)
 
     def pieces(self, point: Array) -> Iterator[dict[str, Any]]:
         objective, values = self.objective, self.objective.at(point)
@@ -164,26 +188,8 @@ class Curve:
             cut = {name: values[name][start : start + PIECE] for name in model.tall}
             yield values | cut | {length: min(PIECE, rows - start)}
 
-    def sums(self, point: Array) -> tuple[Array, float, Array, Array]:
-        """The point, the loss, its gradient and Gauss's part of its Hessian."""
-        if self.last is None or self.last[0] is not point:
-            loss, gradient, hessian = 0.0, np.zeros(len(point)), np.zeros((len(point),) * 2)
-            for values in self.pieces(point):
-                residuals, slopes = self.run(self.squares.by_all, values)
-                loss += float(residuals @ residuals)
-                gradient += slopes @ residuals
-                hessian += [slopes @ row for row in slopes]
-            self.last = point, loss, 2 * gradient, 2 * hessian
-        return self.last
-
-    def both(self, flat: Array) -> tuple[float, Array]:
-        return self.sums(flat)[1:3]
-
-    def gradient(self, flat: Array) -> Array:
-        return self.sums(flat)[2]
-
-    def hessian(self, flat: Array) -> Array:
-        return self.sums(flat)[3]
+    def loss(self, point: Array) -> float:
+        return _sum_of_squares(self.residuals(point))
 
 
 def _sum_of_squares(residuals: Array) -> float:

@@ -48,9 +48,7 @@ class Hunt:
         if is_constrained and (found.outcome != "converged" or objective.broken(found.point)):
             starts = (found.point, start if plainly else curve.projected(start)[0])
             ends = [downhill(objective, np.clip(point, *objective.limits)) for point in starts]
-            ends = [
-                replace(end, loss=curve.both(end.point)[0]) for end in ends if end.loss < np.inf
-            ]
+            ends = [replace(end, loss=curve.loss(end.point)) for end in ends if end.loss < np.inf]
             return self.best(ends)[0] if ends else Found(start, np.inf, "infeasible")
         return found
 
@@ -115,11 +113,11 @@ class Hunt:
     def best(self, ends: Iterable[Found], choose: bool = True) -> tuple[Found, int]:
         """The lowest, and the number as low. A search that did not converge wins no tie."""
         ends = sorted(ends, key=lambda end: np.nan_to_num(end.loss, nan=np.inf, posinf=np.inf))
-        level = ends[0].loss + self.margin(ends[0])
+        level = ends[0].loss + (self.margin(ends[0]) if ends[1:] else 0)
         tied = [end for end in ends if end.loss <= level and end.outcome == "converged"]
         if not tied:
             return ends[0], 0
-        return (min(tied, key=self.oddness) if choose else tied[0]), len(tied)
+        return (min(tied, key=self.oddness) if choose and tied[1:] else tied[0]), len(tied)
 
     def margin(self, found: Found) -> float:
         noise = self.curve.noise(found.point) if self.curve and found.loss < np.inf else 1e-13

@@ -14,7 +14,7 @@ from numeric.iterating.starts import Sizes, extent
 from numeric.iterating.stepping import NO_MINIMUM, Search
 
 MOST_STEPS = 5000
-SAMPLE_ROWS = 3000
+SAMPLE_ROWS = 2000
 WIDEST_DIFFERENCES = 60
 """With more unknowns, a Hessian by differences costs more than Newton's method saves."""
 SHARPEST = 11
@@ -41,8 +41,15 @@ def downhill(objective: Objective, start: Array) -> Found:
 def _by_newton(objective: Objective, start: Array) -> Found:
     """A sample of the rows leads most of the way."""
     sample = objective.sample(max(SAMPLE_ROWS, 50 * objective.size))
-    if sample is not objective and (near := newton(sample, start)).outcome == "converged":
-        found = newton(objective, near.point)
+    if (
+        sample is not objective
+        and (near := newton(sample, start, settled=1e-3)).outcome == "converged"
+    ):
+        rough = objective.rough_hessian(near.point, 1500 * objective.size)
+        found = newton(objective, near.point, rough)
+        if objective.model.has_domain or not objective.is_convex:
+            found = replace(found, loss=objective.loss(found.point))
+            found = found if np.isfinite(found.loss) else replace(found, outcome="stalled")
         if found.outcome == "converged":
             return found
     return newton(objective, start)

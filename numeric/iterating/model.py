@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations_with_replacement
 
-from sympy import Expr, Symbol
+from sympy import Expr, Pow, Symbol, log, loggamma
 
 from numeric.compiling.binding import Binder
 from numeric.compiling.derivatives import NoDerivative, is_affine, jacobian, reads
@@ -19,10 +19,9 @@ from numeric.errors import FormulaError
 from numeric.iterating.convexity import convex_if
 from numeric.iterating.givens import Given, Interval, closed_form
 from numeric.iterating.kinks import rounded_off
-from numeric.iterating.squares import Squares, squares_of
+from numeric.iterating.squares import ALL_ROWS, Squares, squares_of
 
 LOSS = "the loss"
-ALL_ROWS = "the number of all rows"
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,6 +162,12 @@ class Model:
     @cached_property
     def is_quadratic(self) -> bool:
         return all(is_affine(form, self.unknowns) for form in self.gradient_forms.values())
+
+    @cached_property
+    def has_domain(self) -> bool:
+        """Whether the loss may be undefined at a point where its gradient is not."""
+        parts = stabilized(self.loss_form).atoms(log, Pow, loggamma)
+        return any(reads(p, self.unknowns) for p in parts if not (p.is_Pow and p.exp.is_Integer))
 
     @cached_property
     def convex_if(self) -> Program | None:

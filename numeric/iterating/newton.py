@@ -1,17 +1,19 @@
 """Newton's method. A Hessian is kept, with secant updates, for as long as it converges fast."""
 
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal
 
 import numpy as np
 
 from numeric.compiling.runtime import Array
+from numeric.iterating.objective import Objective
 
 Outcome = Literal["converged", "unsettled", "stalled", "infeasible", "diverged"]
 SINGULAR = 1e-13
 SETTLED, NOISE = 1e-11, 1e-8
 """As shares of the point: a step that ends the search, and one that does if it shrinks no more."""
 ROUNDING = 1e-13
+MOST_STEPS = 60
 
 
 @dataclass(frozen=True)
@@ -25,12 +27,6 @@ class Found:
     loss: float
     outcome: Outcome
     flat: int = 0
-
-
-class Smooth(Protocol):
-    def both(self, flat: Array) -> tuple[float, Array]: ...
-    def gradient(self, flat: Array) -> Array: ...
-    def hessian(self, flat: Array) -> Array: ...
 
 
 @dataclass(frozen=True)
@@ -61,30 +57,42 @@ class Curvature:
         return np.asarray(basis / sizes @ basis.T)
 
 
-def newton(problem: Smooth, point: Array, steps: int = 60) -> Found:
-    """It has converged only at a point where the Hessian is definite, and has not faded away."""
-    loss, gradient = problem.both(point)
-    if not np.isfinite(loss + gradient.sum()):
+def newton(
+    problem: Objective, point: Array, hessian: Array | None = None, settled: float = SETTLED
+) -> Found:
+    """It has converged only at a point where the Hessian is definite, and has not faded away.
+
+    A caller that knows `point` to be near the minimum may pass a rough `hessian` for it. The loss
+    is then looked at only if the steps fail to shrink, and the one returned is NaN.
+    """
+    is_near = hessian is not None
+    loss, gradient = (np.nan, problem.gradient(point)) if is_near else problem.both(point)
+    if not np.isfinite(gradient.sum() + (0 if is_near else loss)):
         return Found(point, np.inf, "stalled")
-    first = curvature = Curvature.of(hessian := problem.hessian(point))
+    first = curvature = Curvature.of(
+        hessian := problem.hessian(point) if hessian is None else hessian
+    )
     inverse, age, before = curvature.inverse(), 0, np.inf
     reached: tuple[Array, float, Array] | None
-    for _ in range(steps):
+    for _ in range(MOST_STEPS):
         step = -inverse @ gradient
         gain = -float(gradient @ step)
         if age and not gain < before / 25:
+            if is_near:
+                is_near, loss = False, problem.loss(point)
             curvature = Curvature.of(hessian := problem.hessian(point))
             inverse, age = curvature.inverse(), 0
             gain = -float(gradient @ (step := -inverse @ gradient))
         size = np.linalg.norm(step / curvature.units)
-        scale = np.linalg.norm(point / curvature.units) + 1e-3 * np.sqrt(abs(loss))
-        if size <= SETTLED * scale or (size <= NOISE * scale and gain > 0.8 * before):
+        scale = np.linalg.norm(point / curvature.units) + (not is_near and 1e-3 * abs(loss) ** 0.5)
+        ahead = size * np.sqrt(gain / before) if is_near and age > 1 else size
+        if ahead <= settled * scale or (size <= NOISE * scale and gain > 0.8 * before):
             break
-        if gain < min(1e-9 * abs(loss), before / 25) and size < 1e-4 * scale:
+        if is_near or (gain < min(1e-9 * abs(loss), before / 25) and size < 1e-4 * scale):
             # So short a step, in so quick a series, needs no look at the loss.
             reached = step, loss - gain / 2, problem.gradient(point + step)
         elif (reached := _along(problem, point, step, loss, -gain)) is None:
-            if size > NOISE * scale:
+            if not size <= NOISE * scale:
                 return Found(point, loss, "stalled")
             break
         step, loss, turned = reached
@@ -104,7 +112,7 @@ def newton(problem: Smooth, point: Array, steps: int = 60) -> Found:
 
 
 def _along(
-    problem: Smooth, point: Array, step: Array, loss: float, slope: float
+    problem: Objective, point: Array, step: Array, loss: float, slope: float
 ) -> tuple[Array, float, Array] | None:
     """A multiple of `step` that lowers the loss and most of its slope, with the values there."""
     low, high, length, found = 0.0, np.inf, 1.0, None

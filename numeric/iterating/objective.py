@@ -15,7 +15,10 @@ from numeric.compiling.program import Program, SingularError
 from numeric.compiling.runtime import Array
 from numeric.data import finite_floats, plain
 from numeric.errors import DataError, FormulaError
-from numeric.iterating.model import ALL_ROWS, Model
+from numeric.iterating.model import Model
+from numeric.iterating.squares import ALL_ROWS
+
+PIECE_CELLS = 40_000
 
 
 def objective_of(
@@ -63,7 +66,10 @@ class Objective:
     def batch(self, rows: Any) -> "Objective":
         assert self.model.batch
         chosen = {name: self.values[name][rows] for name in self.model.tall}
-        sizes = {str(min(self.model.signature.lengths)): len(rows), ALL_ROWS: self.rows}
+        sizes = {
+            str(min(self.model.signature.lengths)): len(chosen[self.model.tall[0]]),
+            ALL_ROWS: self.rows,
+        }
         values = {**self.values, **chosen, **sizes}
         return replace(self, model=self.model.batch, values=values, all_rows=self.rows)
 
@@ -79,6 +85,10 @@ class Objective:
         rows = {name: self.values[name] for name in self.model.tall}
         moved = {n: v + 0.382 * np.diff(v, axis=0, append=v[-1:]) for n, v in rows.items()}
         return replace(self, values={**self.values, **moved})
+
+    @cached_property
+    def is_of_numbers(self) -> bool:
+        return not any(self.shapes.values())
 
     @cached_property
     def size(self) -> int:
@@ -104,6 +114,8 @@ class Objective:
 
     def split(self, flat: Array) -> dict[str, Any]:
         """Leading dimensions are kept, so a whole path can be split at once."""
+        if flat.ndim == 1 and self.is_of_numbers:
+            return dict(zip(self.shapes, flat, strict=True))
         flat = flat[..., self.spread]
         return {
             name: flat[..., self.places[name]].reshape(flat.shape[:-1] + shape)[()]
@@ -162,6 +174,17 @@ class Objective:
             return self.run(self.model.hessian, flat, self.size**2).reshape(self.size, -1)
         matrix = differences(self.gradient, flat)
         return (matrix + matrix.T) / 2
+
+    def rough_hessian(self, flat: Array, rows: int) -> Array:
+        """From about so many evenly spaced rows, in pieces that fit the cache."""
+        stride = max(self.rows // rows, 1)
+        length = stride * max(PIECE_CELLS // self.size, 500)
+        pieces = [self.batch(slice(k, k + length, stride)) for k in range(0, self.rows, length)]
+        shares = [piece.rows for piece in pieces]
+        weighted = (
+            share * piece.hessian(flat) for share, piece in zip(shares, pieces, strict=True)
+        )
+        return np.asarray(sum(weighted) / sum(shares))
 
     @cached_property
     def is_convex(self) -> bool:

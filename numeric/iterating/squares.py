@@ -7,10 +7,13 @@ from functools import cached_property
 from sympy import Abs, Add, Dummy, Expr, Mul, S, sqrt
 
 from numeric.compiling.derivatives import NoDerivative, is_affine, jacobian, reads
+from numeric.compiling.entries import named
 from numeric.compiling.indices import Axis, Total, bind, opened, unbound
 from numeric.compiling.program import Program, compiled
 from numeric.compiling.signature import Signature
 from numeric.compiling.stability import stabilized
+
+ALL_ROWS = "the number of all rows"
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,12 @@ class Squares:
     linear: Sequence[str]
     weights: Program
     signature: Signature
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether there is one vector of residuals, and each unknown is a single number."""
+        has_arrays = any(self.signature.ranges[name] for name in self.slopes)
+        return not has_arrays and [len(unbound(r)[0]) for r in self.residuals] == [1]
 
     @cached_property
     def is_row_by_row(self) -> bool:
@@ -112,4 +121,7 @@ def squares_of(loss: Expr, unknowns: Sequence[str], signature: Signature) -> Squ
 
 
 def _is_count(factor: Expr, signature: Signature) -> bool:
-    return bool(factor.is_Number) or factor.as_base_exp()[0] in signature.lengths
+    return bool(factor.is_Number) or factor.as_base_exp()[0] in (
+        *signature.lengths,
+        named(ALL_ROWS),
+    )

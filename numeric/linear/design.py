@@ -47,7 +47,7 @@ def design_of(gram: Gram, values: Mapping[str, Any]) -> Design:
 
 
 def name_statistics(
-    gram: Gram, places: Sequence[Place], moments: Moments, known: dict[str, Any]
+    gram: Gram, places: Sequence[Place], moments: Any, known: dict[str, Any]
 ) -> None:
     """Adds to `known` the blocks that the formula reads."""
     if gram.weight:

@@ -1,7 +1,7 @@
 """Means and scatters in float64: one shifted pass over the rows, in pieces that fit the cache."""
 
 from itertools import combinations_with_replacement
-from math import sqrt
+from math import gcd, sqrt
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,8 @@ from numeric.data import WHOLE, Raw
 from numeric.linear.design import Design, Moments, Place, Product
 from numeric.linear.estimates import EPSILON, Estimate
 
-CELLS = 200_000
+CELLS = 100_000
+SHORT, TILE = 1024, 64
 SMALL = 2**13
 """Up to this many cells, the number of NumPy calls counts for more than the copying."""
 UNDERFLOW = 1e-150
@@ -20,8 +21,12 @@ ALL = slice(None)
 Products = list[tuple[Place, Product]]
 
 
-def moments_in_floats(design: Design) -> Moments:
-    """Raises FloatingPointError where float64 cannot hold the data."""
+def moments_in_floats(design: Design, near: float) -> Moments:
+    """Raises FloatingPointError where float64 cannot hold the data.
+
+    A matrix whose fit will be refined anyway is read unshifted, if each mean is within `near`
+    times its column's spread of 0.
+    """
     rows = design.rows
     share = sqrt(rows) * 2.0**-49
     for _, factors in design.products:
@@ -34,7 +39,7 @@ def moments_in_floats(design: Design) -> Moments:
         total, means, scatter = _at_once(design)
         sums, unit = scatter, EPSILON**2 * (2 + sqrt(rows) / 2)
     else:
-        shift, sums, step = _in_pieces(design)
+        shift, sums, step = _in_pieces(design, near)
         total, unit = sums.item(0), EPSILON**2 * (18 + rows / step / 4)
         drift = sums[0] * total**-0.5
         means, scatter = shift + sums[0] / total, sums - drift[:, None] * drift
@@ -75,16 +80,17 @@ def _root(weight: Product, piece: slice) -> Array:
     return root
 
 
-def _in_pieces(design: Design) -> tuple[Array, Array, int]:
+def _in_pieces(design: Design, near: float) -> tuple[Array, Array, int]:
     """A shift c near the means, Σ a (z - c)(z - c)ᵀ, and the number of rows in a piece."""
     spaced = slice(0, design.rows, design.rows // 64 + 1)
     sample = np.empty((design.width, len(range(design.rows)[spaced])))
     sample[0] = 0.0
     _fill(sample, design.products, spaced)
     shift = np.add.reduce(sample, axis=1) / sample.shape[1]
-    is_off_centre = 4 * sample.shape[1] * shift**2 > np.vecdot(sample, sample)
-    cells = CELLS // 32 if _repeats(sample[1:]) else CELLS
-    step = min(design.rows, max(cells // design.width, 1024, 4 * design.width))
+    off_centre = shift**2 / (np.vecdot(sample, sample) / sample.shape[1] + UNDERFLOW**2)
+    step = _step(design)
+    near *= bool(near) and _may_need_refining(design)
+    is_short = step > SHORT and _repeats(sample[1:])
     groups: list[tuple[Place, Products]] = [
         (spot, [(ALL, factors)]) for spot, factors in design.products
     ]
@@ -96,7 +102,8 @@ def _in_pieces(design: Design) -> tuple[Array, Array, int]:
     blocks = []
     for spot, products in groups:
         # Data that lies about 0 gains nothing from a shift, and can be read where it is.
-        if _is_plain(products) and not np.count_nonzero(is_off_centre[spot]):
+        most = 0.25 if isinstance(spot, int) else max(0.25, near**2 / (1 + near**2))
+        if _is_plain(products) and not np.count_nonzero(off_centre[spot] > most):
             shift[spot] = 0.0
         blocks.append(_Block(products, shift[spot], step))
     pairs = list(combinations_with_replacement(range(len(spots)), 2))
@@ -107,12 +114,77 @@ def _in_pieces(design: Design) -> tuple[Array, Array, int]:
         root = _root(design.weight, piece) if design.weight else None
         first = ones[: piece.stop - start] if root is None else root
         chunks = [first, *(block.read(piece, root) for block in blocks)]
+        product = _in_short_sums if is_short and len(first) > SHORT else _product
         for number, (j, k) in enumerate(pairs):
-            parts[number] += len(first) if root is None and not k else chunks[j] @ chunks[k].T
+            parts[number] += len(first) if root is None and not k else product(chunks[j], chunks[k])
     sums = np.empty((design.width, design.width))
     for (j, k), part in zip(pairs, parts, strict=True):
         sums[spots[j], spots[k]] = sums.T[spots[j], spots[k]] = part
     return shift, sums, step
+
+
+def _may_need_refining(design: Design) -> bool:
+    """Whether some columns explain most of another. Only for many rows is it worth a look."""
+    if design.rows * design.width < 20 * CELLS or design.width > SHORT // 8:
+        return True
+    spaced = slice(0, design.rows, design.rows // (SHORT // 2))
+    sample = _fill(
+        np.zeros((design.width, len(range(design.rows)[spaced]))), design.products, spaced
+    )
+    features = max(design.places, key=lambda place: len(np.atleast_2d(sample[place])))
+    correlations = np.atleast_2d(np.corrcoef(sample[features]))
+    return not (np.isfinite(correlations).all() and np.linalg.eigvalsh(correlations)[0] > 0.1)
+
+
+def _step(design: Design) -> int:
+    """The rows in a piece."""
+    return min(design.rows, max(CELLS // design.width, SHORT, 4 * design.width) // SHORT * SHORT)
+
+
+def _product(a: Array, b: Array) -> Any:
+    return a @ b.T
+
+
+def _in_short_sums(a: Array, b: Array) -> Any:
+    """a bᵀ, summed over `SHORT` rows at a time. BLAS does so itself for two matrices."""
+    if a.ndim == b.ndim == 2:
+        return a @ b.T
+    a, b = (a, b) if b.ndim == 1 else (b, a)
+    whole = len(b) // SHORT * SHORT
+    left, right = a[..., :whole].reshape(*a.shape[:-1], -1, SHORT), b[:whole].reshape(-1, SHORT)
+    sums = (
+        np.vecdot(left, right) if a.ndim == 1 else (left.swapaxes(0, 1) @ right[..., None])[..., 0]
+    )
+    rest = a[..., whole:] @ b[whole:] if whole < len(b) else 0
+    return np.add.reduce(sums) + rest
+
+
+def residual_sums(
+    design: Design, features: Place, target: int, slopes: Array, shift: Array, offset: float
+) -> tuple[Array, float, float]:
+    """Σ a r z, Σ a r and Σ a r², for z = x − shift and r = y − offset − z · slopes."""
+    assert isinstance(features, slice)
+    products: Products = [
+        (ALL if isinstance(spot, slice) else spot - features.start, factors)
+        for spot, factors in design.products
+        if spot != target
+    ]
+    (observed,) = next(factors for spot, factors in design.products if spot == target)
+    block, pull, excess, squares = (
+        _Block(products, shift, step := _step(design)),
+        0 * slopes,
+        0.0,
+        0.0,
+    )
+    for start in range(0, design.rows, step):
+        piece = slice(start, min(start + step, design.rows))
+        chunk = block.read(piece, None)
+        residuals = np.subtract(observed[piece], offset, dtype=float)
+        residuals -= slopes @ chunk
+        weighted = residuals * _root(design.weight, piece) ** 2 if design.weight else residuals
+        pull += chunk @ weighted
+        excess, squares = excess + weighted.sum(), squares + float(weighted @ residuals)
+    return pull, excess, squares
 
 
 def _fill(table: Array, products: Products, piece: slice) -> Array:
@@ -149,14 +221,18 @@ class _Block:
         self.offsets = shift[..., None] if np.count_nonzero(shift) else None
         by_rows = len(products) == 1 and first.flags.c_contiguous
         self.buffer = np.empty((*shift.shape, step), order="F" if by_rows else "C")
-        if self.offsets is not None and not self.buffer.flags.c_contiguous:
-            # Repeated in full, the shift is subtracted in one long loop, not one for each row.
-            self.offsets = np.broadcast_to(self.offsets, self.buffer.shape).copy(order="F")
+        # Repeated for `TILE` rows, the shift is subtracted in long loops, not one for each row.
+        is_tiled = self.offsets is not None and by_rows and shift.ndim
+        self.tile = np.tile(shift, TILE) if is_tiled else None
 
     def read(self, piece: slice, root: Array | None) -> Array:
         count = piece.stop - piece.start
         out = self.buffer[..., :count]
         chunk = _fill(out, self.products, piece) if self.source is None else self.source[..., piece]
-        if self.offsets is not None:
-            chunk = np.subtract(chunk, self.offsets[..., :count], out=out)
+        if self.tile is not None:
+            shape = -1, len(out) * gcd(count, TILE)
+            np.subtract(chunk.T.reshape(shape), self.tile[: shape[1]], out=out.T.reshape(shape))
+            chunk = out
+        elif self.offsets is not None:
+            chunk = np.subtract(chunk, self.offsets, out=out)
         return chunk if root is None else np.multiply(chunk, root, out=out)

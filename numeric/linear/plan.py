@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import cached_property
 from math import inf, prod
 from typing import Any
 
@@ -13,17 +14,19 @@ from numeric.compiling.binding import Binder
 from numeric.compiling.definitions import in_order
 from numeric.compiling.entries import index_form
 from numeric.compiling.indices import stem
+from numeric.compiling.magnitudes import magnitude
 from numeric.compiling.printer import Printer
-from numeric.compiling.program import compiled
+from numeric.compiling.program import Program, compiled
 from numeric.compiling.runtime import Array
 from numeric.compiling.signature import signature_of
 from numeric.data import floats, require_finite
 from numeric.errors import DataError, FormulaError, RankWarning
-from numeric.linear.design import design_of, name_statistics
+from numeric.linear.design import Design, Moments, design_of, name_statistics
 from numeric.linear.estimates import EPSILON, Estimate, Exact, rounded
 from numeric.linear.gram import moments_in_floats
 from numeric.linear.limbs import DEEPEST
 from numeric.linear.moments import ONE, reduction
+from numeric.linear.refinement import NEAR, NormalEquations
 from numeric.linear.statistics import Statistics, kinds_of, statistics_of
 from numeric.linear.systems import MANY, FloatSolver, PreciseSolver
 from numeric.solution import Solution
@@ -32,6 +35,11 @@ TOLERANCE = 3e-14
 """For the standard error of a result: 13 digits, with a margin."""
 WIDEST, MOST_CELLS, LENIENT = 300, 50_000, 3e-10
 """Past these, exact algebra takes many seconds, and is kept for results of fewer than 9 digits."""
+MANY_ROWS = 10_000
+"""From here on, exact sums cost too much to spend them on the digits of a coefficient near 0."""
+ONE_PASS, REFINED = 1e-14, 1e-12
+"""For a coefficient's error as a share of its natural size. Refinement errs as QR would."""
+FAR = 1000
 ROUNDED_ONE = Estimate(1.0, EPSILON**2)
 WIDEST_EXACT = 1500
 GAIN_OF_TWO_LIMBS = 2.0**18
@@ -40,11 +48,11 @@ GAIN_OF_TWO_LIMBS = 2.0**18
 class Plan:
     """`bind` checks all the data, `bind_rows` what statistics read, and `bind_rest` the rest."""
 
-    def __init__(self, formulas: Mapping[str, Expr]) -> None:
+    def __init__(self, formulas: Mapping[str, Expr], are_coefficients: bool) -> None:
         signature = signature_of(list(formulas.values()))
         forms = in_order({n: index_form(f, signature.lengths) for n, f in formulas.items()})
         reduced = reduction(forms, signature)
-        self.grams = reduced.grams
+        self.reduced, self.grams, self.are_coefficients = reduced, reduced.grams, are_coefficients
         self.positions = {name: list(forms).index(name) for name in formulas}
         self.program = compiled(reduced.formulas, reduced.ranges)
         self.derive = compiled(reduced.derived, reduced.ranges)
@@ -131,7 +139,9 @@ class Plan:
                 tolerance = LENIENT
         for gram in self.grams:
             design = design_of(gram, values)
-            passes.append(moments := moments_in_floats(design))
+            is_lenient = self.are_coefficients and design.rows >= MANY_ROWS
+            near = NEAR if is_lenient and self.normal_equations else 0
+            passes.append(moments := moments_in_floats(design, near))
             name_statistics(gram, design.places, moments, known)
             if design.width > WIDEST:
                 tolerance = LENIENT
@@ -150,6 +160,11 @@ class Plan:
             solution.rank = solution.full_rank = solver.size
         if (error := sum(errors)) <= tolerance * tolerance:
             return solution, 0.0
+        if len(passes) == 1 and is_lenient:
+            found = self.on_own_scales(results, design, passes[0], solver, known)
+            if found is not None:
+                solution.update(found)
+                return solution, 0.0
         offset = max((_offset(moments.value) for moments in passes), default=1)
         if solver.error is not None and all(np.isfinite(v).all() for v in solution.values()):
             # Of many coefficients some are 0, or nearly so by chance, and digits of those are not
@@ -158,6 +173,57 @@ class Plan:
             error = solver.error / 10 + (sum(few) / 1e6 if offset > 100 else 0)
         excess = error**0.5 / tolerance
         return solution, excess * offset if excess > 1 else excess
+
+    @cached_property
+    def sizes(self) -> Program:
+        forms = {name: magnitude(form) for name, form in self.reduced.formulas.items()}
+        return compiled(forms, self.reduced.ranges)
+
+    @cached_property
+    def normal_equations(self) -> NormalEquations | None:
+        return NormalEquations.of(self.reduced)
+
+    def on_own_scales(
+        self,
+        results: Sequence[Any],
+        design: Design,
+        moments: Moments,
+        solver: FloatSolver,
+        known: Mapping[str, Any],
+    ) -> dict[str, Any] | None:
+        """The results, refined if need be, if each is accurate for the size its columns give it.
+
+        A coefficient near 0 has few digits of its own however it is computed in float64.
+        """
+        table = moments.value
+        lengths = np.sqrt(table.diagonal())
+        natural = lengths[:, None] * lengths
+        spreads = lengths / lengths[0]
+        natural[0, 1:] = np.hypot(table[0], spreads)[1:]
+        plain = {name: getattr(known[name], "value", known[name]) for name in self.sizes.arguments}
+        name_statistics(self.grams[0], design.places, natural, plain)
+        sizes = self.sizes(plain)
+        # An intercept far from the data is as sensitive as that, and keeps its own digits.
+        near = FAR / np.max(abs(table[0, 1:]) / spreads[1:], where=spreads[1:] > 0, initial=FAR)
+
+        def accepted(results: Sequence[Any], share: float) -> dict[str, Any] | None:
+            found = {}
+            for name, position in self.positions.items():
+                (value, variance), size = Estimate.of(results[position]), sizes[position]
+                allowed = np.maximum(
+                    TOLERANCE * abs(value), share * size * near ** np.isscalar(size)
+                )
+                if not ((variance <= allowed * allowed) & (allowed < 1e150)).all():
+                    return None
+                found[name] = value if type(value) is np.ndarray else float(value)
+            return found
+
+        found = accepted(results, ONE_PASS)
+        if found is None and solver.last and self.normal_equations:
+            slopes = self.normal_equations.refined(design, moments, solver.last, known)
+            if slopes is not None:
+                return accepted(self.program(known, lambda *_: slopes), REFINED)
+        return found
 
     def exactly(self, statistics: Sequence[Statistics], values: Mapping[str, Any]) -> Solution:
         parameters = {name: values[name] for name in self.bind_rest.shapes}

@@ -32,6 +32,15 @@ def _probes(size: int) -> Array:
     return np.random.default_rng(0).choice([-(PROBES**-0.5), PROBES**-0.5], (size, PROBES))
 
 
+@dataclass(slots=True)
+class Solve:
+    """A system that has been solved, and the way to solve it for another right side."""
+
+    matrix: Estimate
+    solve: Callable[[Array], Any]
+    answer: Array
+
+
 class FloatSolver:
     """Solves in float64, and carries the errors of both sides over to the answer.
 
@@ -41,6 +50,7 @@ class FloatSolver:
 
     size: int | None = None
     error: float | None = None
+    last: Solve | None = None
 
     def __call__(self, matrix: Any, right: Any) -> Estimate:
         if type(matrix) is not Estimate:
@@ -52,6 +62,7 @@ class FloatSolver:
             return Estimate(*(part.reshape(right.value.shape) for part in flat))
         solve = _factored(matrix.value)
         x = solve(right.value)
+        self.last = Solve(matrix, solve, x)
         residual = matrix.variance.dot(x * x) + right.variance
         if size > PROBES and x.ndim == 1:
             errors = solve(np.sqrt(residual)[:, None] * _probes(size))

@@ -8,6 +8,7 @@ import pytest
 import sympy as sp
 
 from numeric import DataError, Formulas, Powers, RankWarning
+from numeric.linear.plan import Plan
 
 LINES = ["centred", "half-centred", "raw"]
 random = np.random.default_rng(1)
@@ -183,3 +184,52 @@ def test_the_four_houses(written_out):
     with pytest.warns(RankWarning, match="rank 4 of 5"):
         found = Formulas({"w": formula})(**data)
     np.testing.assert_allclose(found["w"], [188.40, 0.38663, -56.138, -92.967, -3.7378], rtol=1e-4)
+
+
+def ordinary(kind):
+    random = np.random.default_rng(7)
+    X, common = random.normal(size=(12_000, 6)), random.normal(size=(12_000, 1))
+    X = {
+        "centred": X - X.mean(axis=0),
+        "correlated": X + 100 * common,
+        "dummies": 1.0 * (random.integers(7, size=(12_000, 1)) == np.arange(6)),
+        "years": np.rint(X + 10 * common + 2000),
+    }[kind]
+    return X, X @ [0, 1, 2, -3, 4, 5] + random.normal(size=12_000), random.uniform(size=12_000)
+
+
+@pytest.mark.parametrize("kind", ["centred", "correlated", "dummies", "years"])
+@pytest.mark.parametrize(("form", "extra"), [("centring", 0), ("centring", 3), ("normal", 0)])
+@pytest.mark.parametrize("holder", [np.asarray, np.asfortranarray, pd.DataFrame])
+def test_many_ordinary_rows_need_no_exact_sums(holder, form, extra, kind, solvers, monkeypatch):
+    X, y, _ = ordinary(kind)
+    formulas, rest = solvers[form].formulas, {"lambda_": extra} if form == "centring" else {}
+    exact = formulas.from_statistics(formulas.statistics(X=X, y=y), **rest)["w"]
+    if (form, kind) != ("normal", "years"):
+        monkeypatch.setattr(Plan, "exactly", None)
+    found = solvers[form](X=holder(X), y=y, **rest)["w"]
+    assert np.max(abs(found - exact) * X.std(axis=0) / y.std()) < 3e-14
+
+
+def test_refinement_with_weights(solvers, monkeypatch):
+    X, y, a = ordinary("correlated")
+    formulas = solvers["weighted"].formulas
+    exact = formulas.from_statistics(formulas.statistics(X=X, y=y, a=a))["w"]
+    monkeypatch.setattr(Plan, "exactly", None)
+    np.testing.assert_allclose(solvers["weighted"](X=X, y=y, a=a)["w"], exact, atol=1e-13, rtol=0)
+
+
+def test_many_rows_still_show_a_dependent_column(solvers):
+    X, y, _ = ordinary("correlated")
+    with pytest.warns(RankWarning, match="rank 6 of 7"):
+        solvers["centring"](X=np.column_stack([X, X[:, 0] / 3 + X[:, 1]]), y=y, lambda_=0)
+    with pytest.raises(DataError, match="x is constant"):
+        solvers["raw"](x=np.full(len(y), 0.1), y=y)
+
+
+def test_dates_with_a_time_zone_count_in_utc(solvers):
+    naive = pd.Series(pd.date_range("2024-03-30", periods=4, unit="s"))
+    zoned, y = naive.dt.tz_localize("UTC").dt.tz_convert("Europe/Paris"), [1, 2, 4, 8]
+    assert solvers["raw"](x=zoned, y=y) == solvers["raw"](x=naive, y=y)
+    found = solvers["centring"](X=zoned.to_frame(), y=y, lambda_=0)
+    assert found["b"] == pytest.approx(solvers["raw"](x=naive, y=y)["b"])
