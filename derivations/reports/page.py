@@ -134,8 +134,8 @@ class _Writer:
         rows, left = [], list(findings)
         parts = display_rows(formula)
         for row in parts:
-            own = [finding for finding in left if finding.start < row.end or row is parts[-1]]
-            left = [finding for finding in left if finding.start >= row.end]
+            own = [finding for finding in left if finding.end <= row.end or row is parts[-1]]
+            left = [finding for finding in left if finding.end > row.end]
             sides = (
                 [("left", row.left), ("right", row.right)]
                 if row.is_aligned
@@ -163,7 +163,8 @@ class _Writer:
         lines += map(message_html, filter(None, said.split("\n")))
         if finding.fix:
             fix = mathml(standalone(finding.formula, finding.fix), display=False)
-            lines += [f"fix (proved): {fix}", f"<code>{_text(finding.fix)}</code>"]
+            lines.append(f"fix (proved): {fix}")
+            lines += [f"<code>{_text(finding.fix)}</code>"] * bool(set(finding.fix) & set("\\^_"))
         if is_whole and finding.needed_given:
             comment = _text(f"derivations: given {finding.needed_given}")
             lines.append(f"to state it, add the comment <code>{comment}</code>")
