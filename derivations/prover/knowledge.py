@@ -66,6 +66,12 @@ class Knowledge:
     def without_equations(self) -> Knowledge:
         return Knowledge(fact for fact in self.facts if fact.signs != NULL)
 
+    @cached_property
+    def without_matrix_equations(self) -> Knowledge:
+        """Those say little of signs, and a search through their instances is slow."""
+        kept = [fact for fact in self.facts if fact.signs != NULL or len(universals(fact.poly)) < 2]
+        return self if len(kept) == len(self.facts) else Knowledge(kept)
+
     def settled_signs(self, poly: Poly) -> Signs:
         return self.signs(self.settle(poly))
 

@@ -86,7 +86,7 @@ def _by_lemmas(goal: t.Prop, facts: Facts, survey: Survey, budget: t.Budget) -> 
         )
 
     def shows(statement: t.Prop, known: Facts) -> bool:
-        proof = attempt(statement, known, SIDE_WORK)
+        proof = attempt(statement, known, SIDE_WORK if known else SIDE_WORK // 4)
         return proof is not None and not proof.conditions
 
     for variant in variants(goal, facts, shows):

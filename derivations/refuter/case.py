@@ -30,6 +30,8 @@ class Case:
         for node in self.nodes:
             if isinstance(node, t.Eigenvalues) and isinstance(node.arg, t.Var):
                 self.domains.of[node.arg.symbol].structure.add("real in its spectrum")
+            if isinstance(node, t.MatrixFunction) and isinstance(node.arg, t.Var) and node.domain():
+                self.domains.of[node.arg.symbol].structure.add("positive semidefinite")
         self.laws = t.Laws((*facts, *premises))
         self.symbols = free(*trees)
         # In order of appearance, which tends to put the number of samples first.

@@ -8,11 +8,11 @@ from functools import cached_property
 from itertools import groupby, product
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from derivations import terms as t
 from derivations.refuter.matrices import Matrix, each, entries
-from derivations.refuter.numbers import PRECISION, Number, Undefined
+from derivations.refuter.numbers import Number, Undefined, precision
 from derivations.refuter.point import WEIGHTS, Point, monomials
 from derivations.refuter.sampling import SIGNED
 from derivations.refuter.scope import Indices, Scope
@@ -54,7 +54,7 @@ class Counterexample:
 
     @cached_property
     def _data(self) -> dict[str, Any]:
-        with ctx.workprec(PRECISION):
+        with precision():
             point, _, keys = shrink(self._found)
             point.budget = Budget(10 * Budget.left)
             members = dict.fromkeys((key.symbol, key.indices) for key in keys)
@@ -70,7 +70,7 @@ class Counterexample:
         if not t.size_symbols(statement) <= point.sizes.keys():
             return False
         point.budget = Budget(PROBE_WORK)
-        with suppress(Undefined, t.Unsupported, t.OutOfBudget), ctx.workprec(PRECISION):
+        with suppress(Undefined, t.Unsupported, t.OutOfBudget), precision():
             return holds(statement, root) is False
         return False
 

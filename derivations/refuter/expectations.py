@@ -53,8 +53,8 @@ class _Draws:
     def weighted(self) -> Iterator[tuple[Number, Matrix]]:
         laws = self.world.laws
         if not laws.normal and not laws.independent:
-            for outcome, chance in enumerate(self.world.probabilities()):
-                yield chance, matrix(self.term, self.scope.in_outcome(outcome))
+            for k, chance in enumerate(self.world.probabilities()):
+                yield chance, matrix(self.term, self.scope.in_outcome(k))
             return
         power = degree(self.term, laws.normal.keys())
         if power is None or power > MAX_DEGREE:

@@ -6,11 +6,14 @@ raises `Undecided`, and no number is computed before its size is known to be bea
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from derivations.terms import DerivationsError, OutOfBudget, Term
+from derivations.terms.guard import PRECISION_IN_USE
 
 Number: TypeAlias = Any  # fmpq | arb | Dual | Affine
 
@@ -19,6 +22,13 @@ MAX_BITS = 100_000
 ZERO, ONE = fmpq(0), fmpq(1)
 _HUGE = arb(2) ** (10 * MAX_BITS)
 _TOO_LARGE = "a number is too large to compute"
+
+
+@contextmanager
+def precision(bits: int = PRECISION) -> Iterator[None]:
+    """flint has one precision for all threads."""
+    with PRECISION_IN_USE, ctx.workprec(bits):
+        yield
 
 
 class Undefined(DerivationsError):

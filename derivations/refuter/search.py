@@ -8,13 +8,11 @@ from itertools import chain, combinations, islice
 from math import factorial
 from random import Random
 
-from flint import ctx
-
 from derivations import terms as t
 from derivations.refuter.case import Case, cases, has_kink
 from derivations.refuter.counterexample import Counterexample
 from derivations.refuter.matrices import Matrix
-from derivations.refuter.numbers import PRECISION, Singular, Undecided, Undefined
+from derivations.refuter.numbers import PRECISION, Singular, Undecided, Undefined, precision
 from derivations.refuter.point import Point, Unfit, drawing
 from derivations.refuter.sampling import LARGEST_SIZE, SIGNED, Sampler
 from derivations.refuter.scope import Scope
@@ -89,7 +87,7 @@ def search(
     budget = budget or Budget()
     own = Budget(budget.left // 2)  # The prover must find something left.
     start, found = own.left, []
-    with ctx.workprec(PRECISION):
+    with precision():
         for case in cases(statement, facts):
             found.append(_search(case, own, effort))
             if not found[-1].counterexample and effort is not Effort.GLANCE:
@@ -245,7 +243,7 @@ def _undefined(case: Case, record: _Record, budget: Budget) -> str | None:
     return _cause(first)
 
 
-def value(term: Term, budget: Budget | None = None, precision: int = PRECISION) -> Matrix:
+def value(term: Term, budget: Budget | None = None, bits: int = PRECISION) -> Matrix:
     """The rows of a closed term. Entries are flint's `fmpq` or, if not exact, `arb`.
 
     >>> value(t.Div(t.ONE, t.num(3)))
@@ -255,7 +253,7 @@ def value(term: Term, budget: Budget | None = None, precision: int = PRECISION) 
         raise Unsupported("a term with symbols has no single value")
     chance = Random(0)
     case = Case(t.equation(term, term), (), (), "")
-    with ctx.workprec(precision):
+    with precision(bits):
         return matrix(
             term, Scope(Point(case, {}, drawing(SIGNED, chance), chance, budget or Budget()))
         )

@@ -93,8 +93,9 @@ class Solver:
         for key in keys:
             structure, rows = self.point.domain(key.symbol).structure, self.point.values[key]
             for i, row in enumerate(rows):
-                first = i if structure & SYMMETRIC else 0
-                last = min(i + 1, len(row)) if "diagonal" in structure else len(row)
+                first = i if structure & {*SYMMETRIC, "upper triangular"} else 0
+                ends = structure & {"diagonal", "lower triangular"}
+                last = min(i + 1, len(row)) if ends else len(row)
                 cells += [(key, i, j) for j in range(first, last)]
         return cells
 

@@ -1,7 +1,7 @@
 """Exact matrices with a given structure, built from freely drawn numbers."""
 
 from collections.abc import Callable, Set
-from operator import add, sub
+from operator import add, gt, lt, ne, sub
 from random import Random
 
 from derivations.refuter.matrices import (
@@ -20,6 +20,9 @@ SYMMETRIC = {"symmetric", "diagonal", *DEFINITE}
 # No entry of these can be changed alone.
 RIGID = {"orthonormal columns", "orthonormal rows", "idempotent"}
 
+# The rows and columns at which these have zeros.
+ZEROS = {"diagonal": ne, "upper triangular": gt, "lower triangular": lt}
+
 
 def structured(
     structure: Set[str], rows: int, columns: int, draw: Callable[[], Number], chance: Random
@@ -33,8 +36,12 @@ def structured(
         mirror = product(turn, diagonal([chance.choice((ONE, -ONE)) for _ in range(size)]))
         whole = product(mirror, transpose(turn)) if structure & SYMMETRIC else mirror
         return [row[:columns] for row in whole[:rows]]
-    if rows != columns:
-        return free(rows, columns)
+    patterns = [is_zero for kind, is_zero in ZEROS.items() if kind in structure]
+    if rows != columns or (patterns and not structure & SYMMETRIC):
+        return [
+            [ZERO if any(is_zero(i, j) for is_zero in patterns) else draw() for j in range(columns)]
+            for i in range(rows)
+        ]
     if "idempotent" in structure:
         basis = _rotation(free(rows, rows)) if structure & SYMMETRIC else free(rows, rows)
         kept = diagonal(

@@ -15,6 +15,7 @@ from derivations.refuter.numbers import (
     sign,
 )
 from derivations.refuter.scope import Scope
+from derivations.refuter.structures import ZEROS
 from derivations.refuter.values import (
     evaluate,
     matrix,
@@ -76,9 +77,9 @@ def holds(statement: Prop, scope: Scope) -> Truth:
             return _not(_signed([matrices.determinant(square(term, scope))], (0,)))
         case t.Is(term, "real in its spectrum"):
             return spectra.real_eigenvalues(square(term, scope)) is not None
-        case t.Is(term, "diagonal"):
-            rows = enumerate(matrix(term, scope))
-            return _signed((x for i, row in rows for j, x in enumerate(row) if i != j), (0,))
+        case t.Is(term, kind) if kind in ZEROS:
+            rows, is_zero = enumerate(matrix(term, scope)), ZEROS[kind]
+            return _signed((x for i, row in rows for j, x in enumerate(row) if is_zero(i, j)), (0,))
         case t.Is(term, "positive definite" | "positive semidefinite" as kind):
             if term.shape[0] != term.shape[1]:
                 return False

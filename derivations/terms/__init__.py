@@ -41,6 +41,7 @@ from derivations.terms.linear_algebra import (
     same_spectrum,
     singular_values,
 )
+from derivations.terms.naturals import Natural
 from derivations.terms.nodes import (
     Add,
     Apply,
@@ -89,6 +90,7 @@ from derivations.terms.sizes import (
     Total,
     describe,
     linear_parts,
+    same_factors,
     size_factors,
     size_letters,
     size_product,
@@ -172,6 +174,7 @@ __all__ = [
     "MatrixNorm",
     "Member",
     "Mul",
+    "Natural",
     "Neg",
     "Node",
     "Norm",
@@ -227,6 +230,7 @@ __all__ = [
     "rename_index",
     "resize",
     "root",
+    "same_factors",
     "same_spectrum",
     "shape_letters",
     "singular_values",

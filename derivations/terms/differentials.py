@@ -52,7 +52,7 @@ def _change(var: n.Var) -> n.Var:
 def kept_facts(statement: Prop, facts: Sequence[Prop]) -> list[Prop]:
     """The differentials of the equations that bind the varied symbols: dQᵀQ + QᵀdQ = 0."""
     found = (node.varied for node in walk(statement) if isinstance(node, Differential))
-    varied = next(found, None)
+    varied = tuple(sorted({name for names in found for name in names}))
     return [law for fact in facts for law in _kept(fact, varied)] if varied else []
 
 

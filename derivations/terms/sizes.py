@@ -84,6 +84,28 @@ def size_product(first: Size, second: Size) -> Size:
     return total([*mixed, (first, b), (second, a), (1, -a * b)])
 
 
+def same_factors(first: Size, second: Size) -> list[tuple[Size, Size]] | None:
+    """Pairs of sizes that make two products of letters equal if they are. Common factors go.
+
+    >>> same_factors(size_product("n", "p"), size_product("k", "n"))
+    [('p', 'k')]
+    """
+    names = [_single_letter(size) for size in (first, second)]
+    if None in names or _TIMES not in "".join(map(str, names)):
+        return None
+    left, right = (Counter(size_factors(str(name))) for name in names)
+    ours, theirs = sorted((left - right).elements()), sorted((right - left).elements())
+    if len(ours) == len(theirs):
+        return list(zip(ours, theirs[::-1], strict=True))
+    whole = [reduce(size_product, side, total([(1, 1)])) for side in (ours, theirs)]
+    return [(whole[0], whole[1])] if min(len(ours), len(theirs)) < 2 and left & right else None
+
+
+def _single_letter(size: Size) -> str | None:
+    letters, constant = linear_parts(size)
+    return letters[0][0] if not constant and [count for _, count in letters] == [1] else None
+
+
 def size_with(size: Size, values: Mapping[str, Size]) -> Size:
     """The size with some of its letters replaced."""
     letters, constant = linear_parts(size)

@@ -16,6 +16,8 @@ Property = Literal[
     "any real number",
     "invertible",
     "diagonal",
+    "upper triangular",
+    "lower triangular",
     "real in its spectrum",
     "positive definite",
     "positive semidefinite",

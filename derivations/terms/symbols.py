@@ -25,7 +25,7 @@ from derivations.terms.nodes import (
     Var,
 )
 from derivations.terms.sizes import size_letters
-from derivations.terms.statements import ForAll, Is, Member, Normal
+from derivations.terms.statements import And, ForAll, Is, Member, Normal, Relation
 from derivations.terms.tree import Node, Term, remembered, walk
 
 
@@ -68,10 +68,22 @@ def _shape_letters(node: Node) -> frozenset[str]:
 
 @remembered
 def size_symbols(*nodes: Node) -> frozenset[Symbol]:
-    """The integers ≥ 1: letters of shapes, and the free letters of the upper limits of sums."""
+    """The integers ≥ 1: letters of shapes, and the free letters of the upper limits of sums,
+    unless a statement admits 0 for them."""
     limits = [node.upper for node in walk(*nodes) if isinstance(node, Sum | Product)]
     counts = {var.symbol for limit in limits for var in _summands(limit)} & free(*nodes)
+    counts -= {var.symbol for node in nodes for var in _may_be_zero(node)} if counts else set()
     return frozenset(counts | {Symbol(name) for name in shape_letters(*nodes)})
+
+
+def _may_be_zero(fact: Node) -> Iterator[Var]:
+    match fact:
+        case And(parts):
+            yield from (var for part in parts for var in _may_be_zero(part))
+        case Relation(">=", Var() as var, Num(0)) | Relation("<=", Num(0), Var() as var):
+            yield var
+        case Member(Var() as var, values) if any(getattr(x, "value", 1) == 0 for x in values):
+            yield var
 
 
 @remembered

@@ -69,6 +69,8 @@ def _inside(node: t.Node, place: Place) -> Iterator[tuple[t.Node, Place]]:
             while isinstance(body, t.Derivative):
                 body = body.body
             moved = t.substitute(body, values)
+            if isinstance(body, t.At) and any("°" in var.name for var in values):
+                moved = body.body  # A derivative by an inverse goes there and back.
             yield body if isinstance(moved, t.At) else moved, place
         case t.MatrixFunction(_, arg):
             yield arg, place

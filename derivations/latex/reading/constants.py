@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derivations.latex.parsing.source import to_source
-from derivations.latex.patterns import factors_of, is_letter, is_transpose
+from derivations.latex.patterns import factors_of, is_letter, is_transpose, items_of
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import read_index, read_size, stated_shape
 from derivations.latex.symbols.given import split_space
@@ -13,7 +13,7 @@ from derivations.latex.symbols.names import Mention, letter_name
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.usage import stem
 from derivations.latex.syntax import Letter, Number, Script, Word
-from derivations.terms import ONE, PI, Delta, E, Filled, Identity, Part, Term
+from derivations.terms import ONE, PI, Delta, E, Filled, Identity, Mul, Part, Term
 
 
 def standard_symbol(ctx: Context, use: Mention) -> Term | None:
@@ -52,6 +52,24 @@ def _basis_vector(ctx: Context, use: Mention) -> Term | None:
     size = ctx.any_size(id(use.letter))
     ctx.fitting.update([str(size)] * ctx.is_free(size))
     return Part(Identity(size), None, read_index(ctx, use.lower[0]))
+
+
+def single_entry(ctx: Context, use: Mention) -> Term | None:
+    """J^{ij}, the matrix with a 1 in row i and column j and zeros elsewhere."""
+    if use.letter.text != "J" or use.power is None or use.indices:
+        return None
+    places = [place for item in items_of(use.power) for place in factors_of(item)]
+    if len(places) != 2 or use.key in ctx.scope.definitions or use.key in ctx.scope.shapes:
+        return None
+    if not all(
+        isinstance(place, Letter) and place.text in Usually.WHOLE_NUMBER for place in places
+    ):
+        return None
+    sizes = [ctx.any_size((id(use.letter), axis)) for axis in (0, 1)]
+    ctx.fitting.update(str(size) for size in sizes if ctx.is_free(size))
+    ctx.taken.append("J with two superscripts as a matrix with a single 1")
+    i, j = (read_index(ctx, place) for place in places)
+    return Mul((Part(Identity(sizes[0]), None, i), Part(Identity(sizes[1]), j, None)))
 
 
 def _filler(ctx: Context, use: Mention) -> Term | None:

@@ -33,6 +33,7 @@ from derivations.terms import (
     size_term,
     term_size,
     total,
+    walk,
 )
 
 DOTS = Var(r"\dots")
@@ -142,10 +143,17 @@ def _steps(slots: list[tuple[Size, Size]], earlier: list[tuple[Size, Size]] | No
 
 
 def _whole(term: Node) -> Size | None:
+    """The term as a sum of letters and a number. In n² the whole numbers are n and 2."""
+    if not isinstance(term, Term) or any(isinstance(part, Pow) for part in walk(term)):
+        return None
     try:
-        return term_size(term) if isinstance(term, Term) else None
+        size = term_size(term)
     except Unsupported:
         return None
+    products = (part for part in walk(term) if isinstance(part, Mul))
+    return (
+        size if all(len(p.factors) == 2 and type(p.factors[0]) is Num for p in products) else None
+    )
 
 
 def _like(term: Node, model: Node) -> Node:

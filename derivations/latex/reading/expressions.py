@@ -3,19 +3,19 @@
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
-from typing import Literal
 
 from derivations.latex.errors import LatexError
 from derivations.latex.parsing.lettering import is_mark, unraised
 from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import factors_of, is_transpose, items_of
 from derivations.latex.reading import matrices
-from derivations.latex.reading.constants import sized_filler
+from derivations.latex.reading.constants import single_entry, sized_filler
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.ellipses import DOTS, with_ranges
 from derivations.latex.reading.gradients import read_primed
 from derivations.latex.reading.integrals import read_evaluation
-from derivations.latex.reading.powers import divide, is_iterate, raise_to
+from derivations.latex.reading.norms import order_of, read_norm
+from derivations.latex.reading.powers import divide, is_iterate, power, raise_to
 from derivations.latex.reading.products import read_product
 from derivations.latex.reading.propositions import read_cases, read_indicator
 from derivations.latex.reading.reach import with_reach
@@ -27,6 +27,7 @@ from derivations.latex.reading.shapes import (
     scalar,
     square,
 )
+from derivations.latex.reading.spectra import as_eigenvalue
 from derivations.latex.reading.sums import cardinality, mean_of
 from derivations.latex.reading.symbols import fitted_part, read_symbol
 from derivations.latex.symbols.names import Mention
@@ -50,10 +51,12 @@ from derivations.latex.syntax import (
     Text,
     Unreadable,
     Word,
+    walk,
 )
 from derivations.terms import (
     INFINITY,
     ONE,
+    TWO,
     Call,
     Det,
     Div,
@@ -63,6 +66,7 @@ from derivations.terms import (
     Num,
     Part,
     Pow,
+    Pseudoinverse,
     Sum,
     Term,
     Transpose,
@@ -72,15 +76,6 @@ from derivations.terms import (
     free,
     mul,
 )
-
-_ORDERS: dict[str, Literal["1", "2", "F", "inf"]] = {
-    "1": "1",
-    "2": "2",
-    "F": "F",
-    r"\mathrm{F}": "F",
-    r"\infty": "inf",
-    r"\mathrm{Fro}": "F",
-}
 
 
 def read_node(ctx: Context, node: Syntax) -> Term:
@@ -157,17 +152,39 @@ def _mentioned(ctx: Context, node: Syntax) -> Term:
     assert use is not None
     if use.primes:
         return raise_to(ctx, read_primed(ctx, use), use.power)
+    if (matrix := _pseudoinverse(ctx, node, use) or single_entry(ctx, use)) is not None:
+        return matrix
     if use.power is None:
         if use.name + "^{2}" in ctx.scope.definitions:
             ctx.learn("unsquared", use.name)
-        return read_symbol(ctx, use)
+        return as_eigenvalue(ctx, read_symbol(ctx, use))
     if is_iterate(ctx, use):
         return read_symbol(ctx, _iterate(use))
     if (squared := _named_square(ctx, use)) is not None:
         return squared
     if isinstance(node, Script) and node.sup is use.power and unraised(node) in ctx.frame.bound:
         return raise_to(ctx, ctx.frame.bound[unraised(node)], use.power)
-    return raise_to(ctx, read_symbol(ctx, use), use.power)
+    return raise_to(ctx, as_eigenvalue(ctx, read_symbol(ctx, use)), use.power)
+
+
+def _pseudoinverse(ctx: Context, node: Syntax, use: Mention) -> Term | None:
+    """A⁺ of a matrix. Of anything else, or where the text gives it a meaning, it is a name."""
+    if not isinstance(node, Script) or node.sup is None or not use.is_capital:
+        return None
+    sign, *turns = factors_of(node.sup.body if isinstance(node.sup, Signed) else node.sup)
+    is_turned = isinstance(node.sup, Signed) and node.sup.sign == "+" and is_transpose(sign)
+    if not (is_turned or is_mark(sign, "+")) or turns or use.key in ctx.scope.shapes:
+        return None
+    if use.key in ctx.scope.definitions:
+        return None
+    letter = unraised(node)
+    matrix = ctx.read(letter)
+    runs = (part for top in ctx.statement for part in walk(top) if isinstance(part, Product))
+    if any(letter in run.factors and node in run.factors for run in runs):
+        expect_matrix(ctx, matrix)
+    if 1 in matrix.shape or ctx.choose(f"{to_source(letter)}⁺ is a symbol of its own"):
+        return None
+    return Transpose(Pseudoinverse(matrix)) if is_turned else Pseudoinverse(matrix)
 
 
 def _iterate(use: Mention) -> Mention:
@@ -199,10 +216,10 @@ def _scripted(ctx: Context, node: Script) -> Term:
     base, sub = node.base, node.sub
     if isinstance(base, Bracket) and sub is not None:
         if base.kind == "||":
-            return raise_to(ctx, _norm(ctx, base.body, sub), node.sup)
+            return raise_to(ctx, read_norm(ctx, base.body, sub), node.sup)
         if base.kind == "<" and not isinstance(base.body, Listing):
             return raise_to(ctx, _average(ctx, base.body, sub), node.sup)
-        if base.kind == "<" and to_source(sub) in _ORDERS:
+        if base.kind == "<" and order_of(sub):
             return raise_to(ctx, ctx.read(base), node.sup)
         limits = base.kind in ("eval", "[") and node.sup is not None and not is_transpose(node.sup)
         if base.kind == "{" and isinstance(sub, Chain):
@@ -246,20 +263,6 @@ def entry_of(ctx: Context, term: Term, sub: Syntax) -> Term:
     raise LatexError("this subscript is not understood", sub.span)
 
 
-def _norm(ctx: Context, body: Syntax, sub: Syntax | None) -> Term:
-    term = ctx.read(body)
-    expect_matrix(ctx, term)
-    order = "" if sub is None else _ORDERS.get(to_source(sub))
-    if order in ("1", "2", "inf") and 1 not in term.shape and not ctx.unify(term.shape[1], 1):
-        if order != "2":
-            raise Unsupported("of a matrix's norms, only the Frobenius norm is understood")
-        # Authors often write the Frobenius norm so, but a step that fails may mean the other.
-        ctx.unknown.add("the spectral norm")
-    if order is None:
-        raise Unsupported("only the 1-, 2-, ∞- and Frobenius norms are understood")
-    return Norm(ctx.current(term), order)
-
-
 def _average(ctx: Context, body: Syntax, measure: Syntax | None) -> Term:
     """⟨x⟩, as physicists write an expectation."""
     ctx.measures.add(measure)
@@ -289,7 +292,7 @@ def _bars(ctx: Context, body: Syntax) -> Term:
 def _bracket(ctx: Context, node: Bracket) -> Term:
     kind, body = node.kind, node.body
     if kind == "||":
-        return _norm(ctx, body, None)
+        return read_norm(ctx, body, None)
     if kind == "|":
         return _bars(ctx, body)
     if kind in ("floor", "ceil"):
@@ -324,6 +327,8 @@ def _command(ctx: Context, node: Command) -> Term:
             return _root(scalar(ctx, first), others[0])
         case r"\sqrt" if 1 in first.shape:
             return call("sqrt", first)
+        case r"\sqrt":
+            return power(ctx, first, Div(ONE, TWO))
         case r"\binom" if first.is_scalar and others[0].is_scalar:
             return call("binomial", first, others[0])
         case r"\binom":

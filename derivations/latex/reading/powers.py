@@ -1,16 +1,19 @@
 """Superscripts and quotients: a power, a transpose, an inverse, or the number of a step."""
 
 from derivations.latex.parsing.lettering import is_mark
-from derivations.latex.patterns import is_letter, is_transpose
+from derivations.latex.patterns import factors_of, is_letter, is_transpose
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import expect_matrix, same_shape, scalar, square
 from derivations.latex.symbols.names import Mention
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.usage import stem
-from derivations.latex.syntax import Letter, Number, Signed, Syntax, Terms
+from derivations.latex.symbols.words import span_of
+from derivations.latex.syntax import Letter, Number, Product, Signed, Syntax, Terms, Word
+from derivations.latex.syntax import walk as walk_syntax
 from derivations.terms import (
     ONE,
     TWO,
+    ZERO,
     Call,
     Div,
     E,
@@ -18,14 +21,19 @@ from derivations.terms import (
     Mul,
     Neg,
     Norm,
+    Num,
     Pow,
+    Pseudoinverse,
     Term,
     Transpose,
     Unsupported,
     call,
-    entrywise,
+    entry_power,
+    free,
     integer_symbols,
     is_integer,
+    matrix_function,
+    num,
     walk,
 )
 
@@ -83,15 +91,64 @@ def raise_to(ctx: Context, base: Term, sup: Syntax | None) -> Term:
             Inverse(square(ctx, transposed(ctx, transposed(ctx, base)) if base.is_scalar else base))
         )
     if is_mark(sup, r"\dagger", "+", "*"):
-        ctx.unknown.add("a pseudo-inverse or a conjugate")
-        return Call(r"\mathrm{pinv}", (base,), (base.shape[1], base.shape[0]))
+        return _marked(ctx, base, sup)
+    if is_letter(sup, "H") and not base.is_scalar:
+        return _adjoint(ctx, base)
+    if is_mark(factors_of(sup)[0], r"\odot", r"\circ") and isinstance(sup, Product):
+        return entry_power(base, scalar(ctx, ctx.read(span_of(sup, 1))))
     exponent = ctx.read(sup)
-    if base == E and not exponent.is_scalar:
-        exponent = scalar(ctx, exponent)
-        if 1 not in exponent.shape:
-            raise Unsupported("the exponential of a matrix is not understood")
-        return Pow(E, exponent) if exponent.is_scalar else call("exp", exponent)
-    return power(ctx, base, scalar(ctx, exponent))
+    if base != E or exponent.is_scalar:
+        return power(ctx, base, scalar(ctx, exponent))
+    is_whole = not is_about_entries(ctx) and 1 not in exponent.shape and ctx.unify(*exponent.shape)
+    if is_whole and not ctx.choose("the exponential is taken of each entry"):
+        return matrix_function("exp", ctx.current(exponent))
+    exponent = scalar(ctx, exponent)
+    return Pow(E, exponent) if exponent.is_scalar else call("exp", exponent)
+
+
+def _marked(ctx: Context, base: Term, mark: Syntax) -> Term:
+    """A pseudo-inverse, a positive part or a conjugate."""
+    if not is_mark(mark, "*"):
+        expect_matrix(ctx, base, capitals_only=True)
+    if is_mark(mark, r"\dagger") and not base.is_scalar:
+        is_adjoint = 1 in base.shape
+        other = "a pseudo-inverse" if is_adjoint else "a transpose"
+        return (
+            _adjoint(ctx, base)
+            if is_adjoint != ctx.choose(f"† is {other}")
+            else Pseudoinverse(base)
+        )
+    if is_mark(mark, "+"):
+        is_part = 1 in base.shape
+        other = "a pseudo-inverse" if is_part else "the positive part"
+        is_part = is_part != ctx.choose(f"⁺ is {other}")
+        return call("max", base, ZERO) if is_part else Pseudoinverse(base)
+    return _conjugate(ctx, base)
+
+
+def _adjoint(ctx: Context, matrix: Term) -> Term:
+    """The conjugate transpose is the transpose only of a matrix that is declared real."""
+    declared = [ctx.scope.shapes.get(symbol.name) for symbol in free(matrix)]
+    is_real = all(found and not found.is_complex for found in declared)
+    return Transpose(matrix) if is_real else _conjugate(ctx, matrix)
+
+
+def _conjugate(ctx: Context, term: Term) -> Term:
+    ctx.unknown.add("a conjugate")
+    return Call(r"\mathrm{conj}", (term,), (term.shape[1], term.shape[0]))
+
+
+def is_about_entries(ctx: Context) -> bool:
+    """Whether the statement works entry by entry, so that a function of a matrix does too."""
+    naming = ctx.scope.definitions.get(ctx.frame.owner)
+    for node in (
+        n for top in ([naming.body] if naming else ctx.statement) for n in walk_syntax(top)
+    ):
+        if is_mark(node, r"\odot", r"\circ", r"\oslash"):
+            return True
+        if isinstance(node, Letter | Word) and node.text in ("1", "softmax"):
+            return True
+    return False
 
 
 def _is_horizon(ctx: Context, base: Term, sup: Syntax) -> bool:
@@ -128,12 +185,32 @@ def power(ctx: Context, base: Term, exponent: Term) -> Term:
         if exponent == TWO and 1 in base.shape and not ctx.either("a square is taken entrywise"):
             return Pow(Norm(base), TWO) if base.shape[1] != 1 else Mul((Transpose(base), base))
         if not ctx.unify(*base.shape):
-            return entrywise(lambda entry: Pow(entry, exponent), base)
+            return entry_power(base, exponent)
     base = square(ctx, base)
     whole = is_integer(exponent, integer_symbols(Pow(Neg(ONE), exponent)))
-    if base.shape[0] == base.shape[1] and not whole:
-        raise Unsupported("a fractional power of a matrix is not understood")
-    return Pow(base, exponent)
+    if base.shape[0] != base.shape[1] or whole:
+        return Pow(base, exponent)
+    by_entries = is_about_entries(ctx)
+    other = "the whole matrix" if by_entries else "each entry"
+    halves = _halves(exponent)
+    if by_entries != (halves is not None and ctx.choose(f"the root is taken of {other}")):
+        return entry_power(base, exponent)
+    if halves is None:
+        raise Unsupported("of the fractional powers of a matrix, only halves are understood")
+    root = matrix_function("sqrt", base)
+    root = root if abs(halves) == 1 else Pow(root, num(abs(halves)))
+    return root if halves > 0 else Inverse(root)
+
+
+def _halves(exponent: Term) -> int | None:
+    match exponent:
+        case Neg(arg):
+            return (halves := _halves(arg)) and -halves
+        case Div(top, Num(2)):
+            return (halves := _halves(top)) and (None if halves % 2 else halves // 2)
+        case Num(value) if (2 * value).denominator == 1:
+            return int(2 * value)
+    return None
 
 
 def divide(ctx: Context, above: Term, below: Term) -> Term:
@@ -143,6 +220,10 @@ def divide(ctx: Context, above: Term, below: Term) -> Term:
         return Div(ctx.current(above), below)
     if 1 not in below.shape:
         raise Unsupported("a matrix stands in a denominator")
-    if not above.is_scalar:
-        above, below = same_shape(ctx, [above, below])
-    return entrywise(Div, above, below)
+    return entry_quotient(ctx, above, below)
+
+
+def entry_quotient(ctx: Context, above: Term, below: Term) -> Term:
+    if not above.is_scalar and not below.is_scalar:
+        above, below = same_shape(ctx, [above, below], broadcast=True)
+    return call("quotient", ctx.current(above), ctx.current(below))

@@ -1,6 +1,9 @@
 """Factors side by side to a term: where each call, sum and derivative among them ends."""
 
 from collections.abc import Callable
+from functools import partial, reduce
+from itertools import groupby
+from operator import itemgetter
 
 from derivations.latex.errors import MAX_FACTORS, LatexError
 from derivations.latex.parsing import commands as known
@@ -9,16 +12,35 @@ from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.calls import read_call
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.derivatives import read_quotient, read_slash
+from derivations.latex.reading.differentials import read_differential
 from derivations.latex.reading.ellipses import DOTS, with_ranges
+from derivations.latex.reading.extremes import read_extreme_entry
 from derivations.latex.reading.functions import read_function
 from derivations.latex.reading.gradients import read_gradient
 from derivations.latex.reading.integrals import read_integral, read_limit
-from derivations.latex.reading.powers import divide
-from derivations.latex.reading.shapes import same_shape, times
+from derivations.latex.reading.linear_algebra import of_whole_matrix, read_operator
+from derivations.latex.reading.powers import divide, entry_quotient
+from derivations.latex.reading.shapes import expect_matrix, same_shape, times
+from derivations.latex.reading.spectra import read_extreme_value
 from derivations.latex.reading.sums import read_sum
 from derivations.latex.symbols.operators import bracket_at, is_operator
 from derivations.latex.syntax import Bracket, Command, Letter, Mark, Number, Product, Syntax, Word
-from derivations.terms import Hadamard, Mul, Num, ShapeError, Term, Transpose, Unsupported, mul
+from derivations.terms import (
+    ONE,
+    Block,
+    Hadamard,
+    Kronecker,
+    Mul,
+    Num,
+    Part,
+    ShapeError,
+    Term,
+    Transpose,
+    Unsupported,
+    mul,
+    num,
+    sub,
+)
 from derivations.terms import Product as RangeProduct
 
 Reader = Callable[[Context, Product, int], tuple[Term, int] | None]
@@ -26,15 +48,16 @@ Reader = Callable[[Context, Product, int], tuple[Term, int] | None]
 # By the kind of a factor's base: the readers that may take it with what follows it. Each gives a
 # term and where it stopped, or None.
 _READERS: dict[type, tuple[Reader, ...]] = {
-    Mark: (read_sum, read_gradient, read_slash, read_integral),
-    Letter: (read_sum, read_slash, read_function, read_call),
-    Word: (read_limit, read_function, read_call),
+    Mark: (read_sum, read_gradient, read_slash, read_integral, read_differential),
+    Letter: (read_sum, read_slash, read_differential, read_extreme_value, read_function, read_call),
+    Word: (read_limit, read_operator, read_extreme_entry, read_function, read_call),
     Command: (read_quotient,),
     Number: (read_function,),
     Bracket: (read_call,),
 }
 # The letters that can be operators even with no bracket after them.
 _SPECIAL_LETTERS = known.words(r"d E V I 1 \chi \delta \Sigma \Pi")
+_LOOSE = r"\odot", r"\circ", r"\oslash", r"\otimes"
 _MAX_QUOTIENTS = 20
 
 Unit = tuple[Term, Syntax, bool]  # a term, its first factor, and whether a gap comes before it
@@ -76,7 +99,7 @@ def _unit(ctx: Context, run: Product, at: int) -> tuple[Term, int]:
     if not plain or bracket_at(run, at + 1, "(", "[", "{"):
         for reader in _READERS.get(type(base), ()):
             if (found := reader(ctx, run, at)) is not None:
-                return found
+                return of_whole_matrix(ctx, found[0]), found[1]
     return ctx.read(factor), at + 1
 
 
@@ -103,15 +126,15 @@ def _combine(ctx: Context, run: Product, signs: list[str], groups: list[list[Uni
             ctx, with_ranges(factors, RangeProduct, run.span) if DOTS in factors else factors
         )
 
-    entrywise: list[Term] = []  # the operands of ⊙ so far, which binds less tightly than the rest
+    operands: list[Term] = []  # those of ⊙, ⊘ and ⊗ so far, which bind less tightly than the rest
     factors: list[Term] = []
     for sign, group in zip(signs, groups, strict=True):
         terms = [term for term, _, _ in group]
         if sign == "/":
             count = _denominator(ctx, group)
             factors = [divide(ctx, product(factors), product(terms[:count])), *terms[count:]]
-        elif sign in (r"\odot", r"\circ"):
-            entrywise.append(product(factors))
+        elif sign in _LOOSE:
+            operands.append(product(factors))
             factors = terms
         elif sign not in ("", r"\cdot", r"\times", "*"):
             raise Unsupported(f"the operation {sign} is not understood")
@@ -119,12 +142,42 @@ def _combine(ctx: Context, run: Product, signs: list[str], groups: list[list[Uni
             factors = [dotted]
         else:
             factors += terms
-    if not entrywise:
-        return product(factors)
-    operands = [*entrywise, product(factors)]
-    if r"\circ" in signs and all(operand.is_scalar for operand in operands):
+    term, *others = [*operands, product(factors)]
+    loose = (sign for sign in signs if sign in _LOOSE)
+    for sign, run_of in groupby(zip(loose, others, strict=True), key=itemgetter(0)):
+        term = _joined(ctx, sign, [term, *map(itemgetter(1), run_of)])
+    return term
+
+
+def _joined(ctx: Context, sign: str, operands: list[Term]) -> Term:
+    if sign == r"\otimes":
+        return reduce(partial(_kronecker, ctx), operands)
+    if sign == r"\oslash":
+        return reduce(partial(entry_quotient, ctx), operands)
+    if sign == r"\circ" and all(operand.is_scalar for operand in operands):
         raise Unsupported("a composition of functions is not understood")
     return Hadamard(tuple(same_shape(ctx, operands, broadcast=True)))
+
+
+def _kronecker(ctx: Context, left: Term, right: Term) -> Term:
+    """Between two columns it may be the outer product, and some write it for ⊙."""
+    for side in (left, right):
+        expect_matrix(ctx, side)
+    left, right = ctx.current(left), ctx.current(right)
+    columns = left.shape[1] == right.shape[1] == 1 and not (left.is_scalar or right.is_scalar)
+    if columns and ctx.choose("⊗ is the outer product"):
+        return Mul((left, Transpose(right)))
+    if ctx.resort_to("⊗ acts on each entry"):
+        return Hadamard(tuple(same_shape(ctx, [left, right])))
+    return Kronecker(left, right)
+
+
+def _cross(ctx: Context, first: Term, second: Term) -> Term:
+    if first.shape[1] != 1 or not ctx.unify(first.shape[0], 3):
+        raise Unsupported("a cross product is understood of two columns of three entries")
+    a, b = ([Part(ctx.current(side), num(k), ONE) for k in (1, 2, 3)] for side in (first, second))
+    pairs = (1, 2), (2, 0), (0, 1)
+    return Block(tuple((sub(mul(a[j], b[k]), mul(a[k], b[j])),) for j, k in pairs))
 
 
 def _denominator(ctx: Context, group: list[Unit]) -> int:
@@ -159,7 +212,7 @@ def _between_vectors(ctx: Context, sign: str, left: list[Term], right: list[Term
         return None
     first, second = ctx.current(first), ctx.current(second)
     if sign == r"\times":
-        raise Unsupported("a cross product is not understood")
+        return _cross(ctx, first, second)
     other = "is an inner product" if sign == "*" else "acts on each entry"
     if (sign == "*") != ctx.choose(f"the product of the vectors {other}"):
         return Hadamard((first, second))

@@ -10,6 +10,7 @@ from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import factors_of, items_of
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import expect_matrix, same_shape, square
+from derivations.latex.reading.spectra import read_spectra
 from derivations.latex.symbols.given import split_space
 from derivations.latex.symbols.uses import applied
 from derivations.latex.symbols.words import span_of
@@ -35,6 +36,7 @@ from derivations.terms import (
     ZERO,
     And,
     Cases,
+    Diag,
     Expect,
     Filled,
     ForAll,
@@ -42,7 +44,9 @@ from derivations.terms import (
     Is,
     Member,
     Mul,
+    Natural,
     Neg,
+    Normal,
     Num,
     Part,
     Prop,
@@ -54,11 +58,14 @@ from derivations.terms import (
     Transpose,
     Unsupported,
     Var,
+    call,
     covariance,
     equation,
     fresh,
+    mul,
     size_term,
     sub,
+    zeros,
 )
 
 _COMPARISONS: dict[str, Sign] = {
@@ -98,8 +105,10 @@ def read_condition(ctx: Context, node: Syntax) -> Prop:
 def read_link(ctx: Context, link: Chain) -> Prop:
     (left, right), sign = link.sides, link.signs[0]
     if sign.kind in _COMPARISONS:
-        if (rank := _full_rank(ctx, left, right)) is not None and sign.kind == "=":
-            return rank
+        if sign.kind == "=" and (
+            found := _full_rank(ctx, left, right) or read_spectra(ctx, left, right)
+        ):
+            return found
         return compare(ctx, _COMPARISONS[sign.kind], ctx.read(left), ctx.read(right))
     if sign.kind in _DEFINITE:
         larger, smaller = (left, right) if sign.kind.startswith("succ") else (right, left)
@@ -112,6 +121,8 @@ def read_link(ctx: Context, link: Chain) -> Prop:
         return Is(matrix if nothing or bound == ZERO else sub(matrix, bound), _DEFINITE[sign.kind])
     if sign.kind == "in":
         return _membership(ctx, ctx.read(left), right)
+    if sign.kind == "is" and is_mark(left, r"\dots"):  # one of x_1, …, x_n
+        return And(())
     if sign.kind == "is" and isinstance(right, Text):
         return _quality(ctx, ctx.read(left), right.text)
     if sign.kind == "sim":
@@ -164,6 +175,12 @@ QUALITIES: dict[str, tuple[bool, Callable[[Term], Prop]]] = {
     "diagonal": (True, lambda a: Is(a, "diagonal")),
     "positive definite": (True, lambda a: Is(a, "positive definite")),
     "positive semidefinite": (True, lambda a: Is(a, "positive semidefinite")),
+    "rectangular diagonal": (False, lambda a: Is(a, "diagonal")),
+    "upper triangular": (False, lambda a: Is(a, "upper triangular")),
+    "lower triangular": (False, lambda a: Is(a, "lower triangular")),
+    "a positive diagonal": (True, lambda a: Relation(">", Diag(a), zeros((a.shape[0], 1)))),
+    "nonnegative": (False, lambda a: Relation(">=", a, zeros(a.shape))),
+    "independent": (False, lambda x: Is(x.arg if isinstance(x, Part) else x, "independent")),
     "full column rank": (False, lambda a: Is(Mul((Transpose(a), a)), "invertible")),
     "full row rank": (False, lambda a: Is(Mul((a, Transpose(a))), "invertible")),
 }
@@ -173,7 +190,8 @@ def _quality(ctx: Context, matrix: Term, words: str) -> Prop:
     if words not in QUALITIES:
         raise Unsupported(f"being {words} is not understood")
     is_square, build = QUALITIES[words]
-    expect_matrix(ctx, matrix, capitals_only=True)
+    if words not in ("independent", "nonnegative"):
+        expect_matrix(ctx, matrix, capitals_only=True)
     return build(square(ctx, matrix) if is_square else matrix)
 
 
@@ -181,6 +199,11 @@ def _normal(ctx: Context, variable: Term, law: Syntax) -> Prop:
     """Of a normal distribution, the mean and the covariance are kept."""
     match applied(law, ctx.scope):
         case (name, Listing(items=(mean, spread))) if name.letter.text in ("N", "Normal"):
+            if isinstance(variable, Var) and variable.shape[1] == 1:
+                centre = same_shape(ctx, [variable, ctx.read(mean)])[1]
+                model = mul(variable, Transpose(variable))
+                matrix = same_shape(ctx, [model, ctx.read(spread)])[1]
+                return Normal(ctx.current(variable), ctx.current(centre), matrix)
             moments = (Expect(variable), mean), (covariance(variable, variable), spread)
             return And(tuple(compare(ctx, "=", term, ctx.read(node)) for term, node in moments))
     raise Unsupported("of the named distributions, only the normal one is understood")
@@ -241,6 +264,8 @@ def _conditions(ctx: Context, term: Term, space: Syntax) -> list[Prop]:
     if not set(scripts) <= set(_BOUNDS):
         raise Unsupported("membership of this set is not understood")
     signs = [_BOUNDS[script] for script in scripts]
+    if base.text == "N" and not signs and isinstance(term, Var) and not term.indices:
+        return [Is(term, "integer"), Natural(term)]
     if ">=" in signs or (base.text == "N" and not signs):
         signs = [">="]
     whole: list[Prop] = [Is(term, "integer")] if base.text != "R" else []
@@ -260,7 +285,14 @@ def _between(first: Term, term: Term, last: Term, kind: str) -> list[Prop]:
 
 
 def read_indicator(ctx: Context, condition: Syntax) -> Term:
-    return Cases(((ONE, read_condition(ctx, condition)),), ZERO)
+    """1 where a condition holds. A strict comparison of arrays is taken entry by entry."""
+    match holds := read_condition(ctx, condition):
+        case Relation(">" | "<" as sign, left, right) if not left.is_scalar:
+            larger, smaller = (left, right) if sign == ">" else (right, left)
+            return call("step", larger if smaller == zeros(left.shape) else sub(larger, smaller))
+        case Relation(">=" | "<=", left) if not left.is_scalar:
+            raise Unsupported("of the indicators of arrays, only the strict ones are understood")
+    return Cases(((ONE, holds),), ZERO)
 
 
 def read_cases(ctx: Context, grid: Grid) -> Term:

@@ -86,9 +86,10 @@ class Argument:
         self.spectra: dict[Term, Term] = {}  # the matrices that are known to have real eigenvalues
         self.peaks: dict[Term, tuple[Term, Term]] = {}  # where matrices have their largest entries
         self._serial = 0
+        self._laws: set[Prop] = set()
         self._done: dict[tuple[t.Node, Site], Any] = {}
         self._shown: set[Prop] = set()
-        self._failed: set[tuple[Prop, int]] = set()
+        self._failed: set[tuple[Prop, tuple[Prop, ...]]] = set()
 
     def rewritten(self, node: N, site: Site = TOP) -> N:
         """The tree after the rules, innermost first."""
@@ -108,11 +109,29 @@ class Argument:
             return False
         if prop in self._shown or prop in self.facts:
             return True
-        if (prop, len(self.facts)) not in self._failed and self.prover(prop, tuple(self.facts)):
+        facts = self._about(prop)
+        if (prop, facts) not in self._failed and self.prover(prop, facts):
             self._shown.add(prop)
             return True
-        self._failed.add((prop, len(self.facts)))
+        self._failed.add((prop, facts))
         return False
+
+    def _about(self, prop: Prop) -> tuple[Prop, ...]:
+        """The facts that are linked to a statement by shared symbols. The laws of a new symbol
+        tell nothing about the old ones, so they come in only with it."""
+        sizes = t.size_symbols(self.goal, *self.facts)
+        reached, found = set(t.free(prop)), dict[Prop, None]()
+        new = {symbol for symbol in t.free(*self.facts) if symbol.name.startswith("#")}
+        while linked := [
+            fact
+            for fact in self.facts
+            if fact not in found
+            and t.free(fact) & (reached if t.free(fact) <= sizes else reached - sizes)
+            if fact not in self._laws or t.free(fact) & new & reached
+        ]:
+            found |= dict.fromkeys(linked)
+            reached |= t.free(*linked)
+        return tuple(found)
 
     def equal(self, left: Term, right: Term, site: Site = TOP) -> bool:
         if left == right or left.shape != right.shape:
@@ -126,9 +145,13 @@ class Argument:
         return self.equal(matrix, t.Identity(matrix.shape[0]), site)
 
     def has_full_column_rank(self, matrix: Term, site: Site) -> bool:
-        square = matrix.shape[0] == matrix.shape[1]
-        options = [matrix] * square + [t.mul(transposed(matrix), matrix)]
-        return bool(self.facts) and any(self.shows(t.Is(m, "invertible"), site) for m in options)
+        """It is not asked where no fact could make anything invertible."""
+        gram = t.mul(transposed(matrix), matrix)
+        options = [t.Is(m, "invertible") for m in (matrix, gram) if m.shape == gram.shape]
+        parts = t.walk(
+            matrix, *(fact for fact in self._about(options[-1]) if fact not in self._laws)
+        )
+        return any(map(_may_give_rank, parts)) and any(self.shows(own, site) for own in options)
 
     def learn(self, *laws: Prop) -> None:
         self.facts += [law for law in dict.fromkeys(laws) if law not in self.facts]
@@ -153,11 +176,21 @@ class Argument:
         known = (symbol for symbol, other in list(self.meanings.items()) if is_same(other))
         symbol = next(known, None) or self.new_symbol(term.shape)
         self.meanings.setdefault(symbol, term)
-        self.learn(*laws(symbol))
+        own = list(laws(symbol))
+        self._laws.update(law for law in own if symbol in t.walk(law))
+        self.learn(*own)
         return symbol
 
     def meaning(self, term: Term) -> Term:
         return self.meanings.get(term, term)
+
+
+def _may_give_rank(node: t.Node) -> bool:
+    if isinstance(node, t.Is):
+        return node.property in ("invertible", "positive definite")
+    return isinstance(node, t.Identity | t.Det | t.Diag | t.Inverse) or (
+        isinstance(node, t.Block) and isinstance(node.shape[0], int)
+    )
 
 
 def transposed(matrix: Term) -> Term:

@@ -58,7 +58,16 @@ def pseudoinverse(node: t.Pseudoinverse, argument: Argument, site: Site) -> Term
         return of(t.Diag(t.Diag(matrix))) if site.is_fixed(matrix) else node
     if not argument.may_name(node, site):
         return node
-    return argument.named(node, lambda symbol: penrose(matrix, symbol))
+    return argument.named(node, lambda symbol: _pseudoinverse_laws(matrix, symbol))
+
+
+def _pseudoinverse_laws(matrix: Term, other: Term) -> list[Prop]:
+    """Penrose's, and the two ways of AᵀAA⁺ = Aᵀ, for each of the pair."""
+    laws = penrose(matrix, other)
+    for a, b in ((matrix, other), (other, matrix)):
+        turned = t.Transpose(a)
+        laws += [t.equation(side, turned) for side in (t.mul(turned, a, b), t.mul(b, a, turned))]
+    return laws
 
 
 def _left_inverse(matrix: Term) -> Term:

@@ -31,6 +31,8 @@ def spectrum(matrix: Term, argument: Argument, site: Site) -> Term | None:
         return matrix if matrix.is_scalar else None
     if values := diagonal_of(matrix, argument, site):
         return values
+    if _is_triangular(matrix, argument):
+        return t.Diag(matrix)
     if parts := similar(matrix, argument, site):
         return spectrum(parts[1], argument, site)
     if isinstance(matrix, t.Kronecker) and matrix.left.shape[0] == matrix.left.shape[1]:
@@ -40,6 +42,12 @@ def spectrum(matrix: Term, argument: Argument, site: Site) -> Term | None:
         m for turn in _turns(matrix) if turn.shape == matrix.shape for m in (turn, transposed(turn))
     )
     return next(filter(None, (_mapped(turn, argument) for turn in alike)), None)
+
+
+def _is_triangular(matrix: Term, argument: Argument) -> bool:
+    kinds = "upper triangular", "lower triangular"
+    sides = (t.Is(side, kind) for side in (matrix, transposed(matrix)) for kind in kinds)  # type: ignore[arg-type]
+    return any(fact in argument.facts for fact in sides)
 
 
 def _turns(matrix: Term) -> list[Term]:
@@ -110,12 +118,16 @@ def trace(node: t.Trace, argument: Argument, site: Site) -> Term | None:
 
 def determinant(node: t.Det, argument: Argument, site: Site) -> Term | None:
     """By the eigenvalues, or det Aᵏ = (det A)ᵏ, or det(A ⊗ B) = (det A)ᵖ (det B)ⁿ."""
-    if (
-        argument.spectra
-        and not node.arg.is_scalar
-        and (values := spectrum(node.arg, argument, site))
-    ):
+    matrix = node.arg
+    if matrix.is_scalar:
+        return None
+    is_known = argument.spectra or _is_triangular(matrix, argument)
+    if is_known and (values := spectrum(matrix, argument, site)):
         return _over(values, t.Product, argument)
+    scalars, chain = factored(matrix)
+    square = all(part.shape == matrix.shape for part in chain)
+    if square and not scalars and chain[1:] and any(_is_triangular(m, argument) for m in chain):
+        return t.mul(*(argument.rewritten(t.Det(part), site) for part in chain))
     match node.arg:
         case t.Pow(base, exponent) if t.free(exponent):
             return t.Pow(t.Det(base), exponent)
