@@ -1,4 +1,5 @@
-"""Printed decimals, which are right if they are the value rounded or cut to the digits shown."""
+"""Printed decimals. One is right if it is the value rounded to the digits shown, or if it is cut or
+off by a last unit and still within 5% of the value."""
 
 import math
 import operator
@@ -14,6 +15,7 @@ from derivations import terms as t
 from derivations.terms import Relation, Term
 
 FLOAT_DIGITS = 15
+SLACK = fmpq(1, 20)
 
 
 class Printed(NamedTuple):
@@ -38,9 +40,8 @@ def _printed(term: Term) -> Printed | None:
         case t.Num(value, digits) if digits:
             return Printed(value, _unit(digits), True)
         case t.Num(value) if value.denominator == 1:
-            # The zeros at the end of "about 1200" may not count, but 3 is not about 100.
-            unit = _unit(Decimal(int(value)).normalize())
-            return Printed(value, min(unit, max(abs(value) / 2, Fraction(1))), False)
+            # The zeros at the end of "about 1200" may not count.
+            return Printed(value, _unit(Decimal(int(value)).normalize()), False)
         case t.Neg(arg) if number := _printed(arg):
             return number._replace(value=-number.value)
         case t.Div(arg, t.Num(100)) if (number := _printed(arg)) and number.is_decimal:
@@ -99,28 +100,21 @@ def _rounded(value: Any, number: Printed) -> str:
 
 
 def _agrees(value: Any, number: Printed, roughly: bool) -> bool:
-    lower, upper = _window(number, roughly)
-    # The far end of a window is open, as 0.3 is not 0.2 cut short; `≈` allows a whole unit.
-    if roughly or lower == upper:
-        return bool(lower <= value <= upper)
-    above = lower <= value if number.value > 0 else lower < value
-    return bool(above and (value <= upper if number.value < 0 else value < upper))
-
-
-def _window(number: Printed, roughly: bool) -> tuple[fmpq, fmpq]:
-    value, unit = (fmpq(part.numerator, part.denominator) for part in number[:2])
-    if roughly:
-        return value - unit, value + unit
-    if not number.is_decimal:
-        return value, value
-    return value - (unit / 2 if value > 0 else unit), value + (unit / 2 if value < 0 else unit)
+    shown, unit = (fmpq(part.numerator, part.denominator) for part in number[:2])
+    gap = abs(value - shown)
+    if not (roughly or number.is_decimal):
+        return bool(gap <= 0)
+    # 0.31 is not 0.3 to two places, as nothing was there to round; `≈` allows the whole unit.
+    is_near = gap <= unit if roughly else gap < unit
+    return bool(gap <= unit / 2 or (is_near and gap <= SLACK * abs(value)))
 
 
 def _as_float(formula: Term, i: int, j: int, value: Any, number: Printed) -> bool | None:
-    """For a number outside its window: True if float64 prints it, None if it might, else False."""
-    lower, upper = _window(number, roughly=False)
-    if not (value <= lower or value >= upper):
-        return None  # the ball straddles an end of the window
+    """For a number that disagrees: True if float64 prints it, None if it might, else False."""
+    if not isinstance(value, fmpq) and any(
+        _agrees(end.fmpq(), number, roughly=False) for end in (value.lower(), value.upper())
+    ):
+        return None  # The ball straddles the border of what is right.
     if not number.is_decimal or abs(number.value) / number.unit < 10 ** (FLOAT_DIGITS - 1):
         return False
     try:
@@ -129,7 +123,8 @@ def _as_float(formula: Term, i: int, j: int, value: Any, number: Printed) -> boo
     except (ArithmeticError, TypeError, ValueError):  # math.factorial takes no float.
         pass
     # Another order of operations may have rounded otherwise.
-    return None if abs(value - lower) < abs(lower) / 10 ** (FLOAT_DIGITS - 2) else False
+    shown = fmpq(number.value.numerator, number.value.denominator)
+    return None if abs(value - shown) < abs(shown) / 10 ** (FLOAT_DIGITS - 2) else False
 
 
 def _float_entry(term: Term, i: int, j: int) -> float:
