@@ -47,7 +47,7 @@ class Estimate(NamedTuple):
         return False
 
 
-def estimates(term: t.Binder, facts: Sequence[Prop]) -> list[Estimate]:
+def estimates(term: t.Binder, facts: Sequence[Prop], enough: int = ENOUGH) -> list[Estimate]:
     """The value at some points that satisfy the facts, leaving out those where it diverges.
 
     >>> x = t.Var("x")
@@ -62,7 +62,7 @@ def estimates(term: t.Binder, facts: Sequence[Prop]) -> list[Estimate]:
                 if (value := _estimate(term, scope)) is not None and mpmath.isfinite(float(value)):
                     found.append(Estimate(float(value), scope))
             scope.world.budget = Budget(WORK)
-            if len(found) == ENOUGH or (turn == ENOUGH and not found):
+            if len(found) == enough or (turn == enough and not found):
                 break
     return found
 

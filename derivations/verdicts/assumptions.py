@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
+from importlib import import_module
 from itertools import combinations, islice
 
 from derivations import terms as t
 from derivations.terms import ONE, ZERO, Claim, Prop, Relation, Var, equation, to_text
+from derivations.terms.chance import Given, Prob
 from derivations.verdicts.decision import WORK, glance, is_provable, limits_in
 
 MAX_GUESSES = 60
@@ -112,6 +114,14 @@ def _uncorrelated(claim: Claim) -> Guesses:
         yield f"{to_text(a)} and {to_text(b)} are uncorrelated", (fact,)
 
 
+def _of_chance(name: str) -> Callable[[Claim], Guesses]:
+    def guess(claim: Claim) -> Guesses:
+        if any(isinstance(node, Prob | Given) for node in t.walk(claim.statement)):
+            yield from getattr(import_module("derivations.verdicts.chance"), name)(claim)
+
+    return guess
+
+
 def _is_square(var: Var) -> bool:
     return var.shape[0] == var.shape[1] != 1
 
@@ -149,8 +159,10 @@ KINDS: dict[str, Callable[[Claim], Guesses]] = {
     "orthonormal": _each(lambda var: 1 not in var.shape, "orthonormal by columns", _orthonormal),
     "unit": _each(lambda var: var.shape[0] != 1 == var.shape[1], "of length 1", _orthonormal),
     "uncorrelated": _uncorrelated,
+    "independent": _of_chance("independences"),
     "binary": _each(_is_label, "0 or 1", lambda var: t.Member(var, (ZERO, ONE))),
     "sign": _each(_is_label, "−1 or 1", lambda var: t.Member(var, (t.num(-1), ONE))),
     "centred": _total(ZERO),
     "commuting": _commuting,
+    "unrelated": _of_chance("drastic_independences"),
 }

@@ -6,18 +6,24 @@ both sides exist and none where they differ.
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 from derivations import terms as t
 from derivations.prover import Proof, find_proof
 from derivations.refuter import Effort, Undefined, search
 from derivations.terms import Budget, Claim, OutOfBudget, Prop, Relation, ShapeError, Unsupported
+from derivations.terms.chance import Settled
+from derivations.terms.densities import Density
 from derivations.verdicts import decimals
+from derivations.verdicts.conditions import beyond_range
+from derivations.verdicts.reductions import Facts, Reduction, assuming, one_by_one
 from derivations.verdicts.result import Result, Verdict
 
 WORK = 1_000_000
 GUESS_WORK = WORK // 8
 _ROUNDED = "the sides agree only as far as the decimals are rounded"
+_FAILS = "this step does not follow"
+_LIKELY = Verdict.PROVED, Verdict.CONDITIONAL
 
 
 def decide(claim: Claim, *, work: int = WORK) -> Result:
@@ -27,16 +33,61 @@ def decide(claim: Claim, *, work: int = WORK) -> Result:
     >>> decide(Claim(t.equation(t.add(x, x), t.mul(t.TWO, x)))).verdict
     <Verdict.PROVED: 'proved'>
     """
+    return replace(_verdict(claim, work, False), claim=claim)
+
+
+def _verdict(claim: Claim, work: int, at_a_glance: bool) -> Result:
     try:
+        statement, *facts = t.unfold_all([claim.statement, *claim.facts], claim.definitions)
+        if _needs_reducing(statement, *facts):
+            return _reduced(statement, one_by_one(facts), work, at_a_glance)
         unfolded = t.unfold(claim)
-        result = _decide(unfolded.statement, unfolded.facts, work)
+        judge = _glance if at_a_glance else _decide
+        return judge(unfolded.statement, unfolded.facts, work)
     except (ShapeError, Undefined) as error:
-        result = Result(Verdict.ILL_FORMED, str(error))
+        return Result(Verdict.ILL_FORMED, str(error))
     except (Unsupported, OutOfBudget) as error:
-        result = Result(Verdict.UNCHECKED, str(error))
+        return Result(Verdict.UNCHECKED, str(error))
     except RecursionError:
-        result = Result(Verdict.UNCHECKED, "with its definitions the step is nested too deeply")
-    return replace(result, claim=claim)
+        return Result(Verdict.UNCHECKED, "with its definitions the step is nested too deeply")
+
+
+def _needs_reducing(*nodes: Prop) -> bool:
+    return any(isinstance(node, Settled | t.Integral) for node in t.walk(*nodes)) or any(
+        isinstance(node, t.Sum) and any(isinstance(part, Density) for part in t.walk(node))
+        for node in t.walk(nodes[0])
+    )
+
+
+@cache
+def _reductions() -> tuple[Reduction, ...]:
+    """In the order in which they are tried. Most claims need none, so they are loaded late."""
+    from derivations.verdicts import chance
+    from derivations.verdicts.optima import by_optima
+    from derivations.verdicts.proportions import by_two_points
+
+    return (
+        chance.by_closure,
+        chance.by_model,
+        by_two_points,
+        by_optima,
+        chance.by_kernels,
+        chance.by_joint_law,
+        chance.by_tables,
+        chance.by_moments,
+    )
+
+
+@lru_cache(maxsize=256)
+def _reduced(statement: Prop, facts: Facts, work: int, at_a_glance: bool) -> Result:
+    def again(other: Prop, known: Facts) -> Result:
+        return _verdict(Claim(other, known), work, at_a_glance)
+
+    for reduction in _reductions():
+        if result := reduction(statement, facts, again):
+            return result
+    unfolded = t.unfold(Claim(statement, facts))
+    return (_glance if at_a_glance else _decide)(unfolded.statement, unfolded.facts, work)
 
 
 def decide_readings(claims: Iterable[Claim], decide: Callable[[Claim], Result] = decide) -> Result:
@@ -46,7 +97,8 @@ def decide_readings(claims: Iterable[Claim], decide: Callable[[Claim], Result] =
         if result.verdict == Verdict.PROVED:
             return result
         results.append(result)
-    order = [Verdict.TESTED, Verdict.UNCHECKED, Verdict.REFUTED, Verdict.ILL_FORMED]
+    order = [Verdict.CONDITIONAL, Verdict.TESTED, Verdict.UNCHECKED]
+    order += [Verdict.REFUTED, Verdict.ILL_FORMED]
     return min(results, key=lambda result: order.index(result.verdict))
 
 
@@ -57,15 +109,20 @@ def is_provable(claim: Claim, *, work: int = GUESS_WORK) -> bool:
 
 def glance(claim: Claim, work: int = GUESS_WORK) -> bool | None:
     """Whether a claim holds at a point in general position, or None if none was found."""
-    try:
-        unfolded = t.unfold(claim)
-        statement = unfolded.statement
-        if _has_decimals(statement) or limits_in(statement):
-            return True  # Sampling would misjudge these, so only `decide` can tell.
-        found = search(statement, unfolded.facts, Budget(work // 5), Effort.GLANCE)
-    except (t.DerivationsError, RecursionError):
-        return False
-    return not found.counterexample if found.witnessed else None
+    result = _verdict(claim, work, True)
+    return None if result.verdict == Verdict.TESTED else result.verdict in _LIKELY
+
+
+def _glance(statement: Prop, facts: Facts, work: int) -> Result:
+    """A stand-in for `_decide` that takes one point for a proof. Only `glance` sees its verdict."""
+    # Sampling would misjudge decimals and limits, so only `decide` can tell.
+    if not (_has_decimals(statement) or limits_in(statement)):
+        found = search(statement, facts, Budget(work // 5), Effort.GLANCE)
+        if not found.witnessed:
+            return Result(Verdict.TESTED, "no point was found")
+        if found.counterexample:
+            return Result(Verdict.REFUTED, _FAILS, counterexample=found.counterexample)
+    return Result(Verdict.PROVED, "it holds at one point", proof=Proof((), "a glance"))
 
 
 def _decide(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
@@ -97,8 +154,32 @@ def _decide_limits(statement: Prop, facts: tuple[Prop, ...], work: int) -> Resul
     closed = closed_forms(statement, facts)
     if closed is None:
         raise Unsupported("no closed form was found for an integral, limit or infinite sum")
-    result = _decide(closed.statement, facts + closed.facts, work)
-    return replace(result, assumed=closed.facts + result.assumed)
+    result = assuming(_decide(closed.statement, facts + closed.facts, work), closed.facts)
+    return _at_boundaries(statement, facts, result, work) if result.proof else result
+
+
+def _at_boundaries(statement: Prop, facts: Facts, result: Result, work: int) -> Result:
+    """A value at which the closed form is wrong refutes the claim if a stated range holds it.
+    Where no range is stated, it is a condition."""
+    from derivations.verdicts.boundaries import exceptions, poles_outside, put
+
+    needs = list(poles_outside(statement))
+    terms = [node for node in t.walk(statement) if node in limits_in(statement)]
+    for term in terms:
+        if not isinstance(term, t.Binder) or not t.free(term) <= t.free(statement):
+            continue
+        for x, value in exceptions(term, facts):
+            claim = Claim(t.substitute(statement, {x: value}), put(facts, {x: value}))
+            there, where = _verdict(claim, work, False), t.to_text(t.equation(x, value))
+            if there.verdict == Verdict.PROVED:
+                continue
+            if x.symbol not in t.free(*facts):
+                needs.append(Relation("!=", x, value))
+            elif there.verdict == Verdict.REFUTED:
+                return replace(there, message=f"{_FAILS} at {where}")
+            else:
+                return Result(Verdict.CONDITIONAL, f"this step holds unless {where}")
+    return assuming(result, needs)
 
 
 def _decide_digits(
@@ -125,16 +206,19 @@ def _decide_exactly(statement: Prop, facts: tuple[Prop, ...], work: int) -> Resu
         proof, obstacle = _proof(statement, facts, work)
         if not proof or proof.conditions or found.degenerate:
             found = thoroughly()
-    if found.counterexample:
-        message = "this step does not follow"
-        return Result(Verdict.REFUTED, message, counterexample=found.counterexample)
-    if fault := found.undefined or found.degenerate:
+    if not found.counterexample and (fault := found.undefined or found.degenerate):
         return Result(Verdict.ILL_FORMED, fault)
-    if proof and proof.conditions and found.witnessed:
+    if proof and proof.conditions and found.witnessed and not found.counterexample:
         found = search(statement, facts + proof.conditions, Budget(work), Effort.QUICK)
+    if found.counterexample:
+        return Result(Verdict.REFUTED, _FAILS, counterexample=found.counterexample)
     if not found.witnessed:
         reason = found.obstacle or "no point was found where the facts hold and both sides exist"
         return Result(Verdict.UNCHECKED, reason, is_vacuous=found.is_vacuous)
+    if proof and (unmet := beyond_range(statement, facts)):
+        needs = " and ".join(map(t.to_text, unmet))
+        message = f"this step holds if {needs}; elsewhere in the stated range only one side exists"
+        return Result(Verdict.CONDITIONAL, message, proof=proof, assumed=unmet)
     if proof:
         return Result(Verdict.PROVED, "this step holds", proof=proof, assumed=proof.conditions)
     return Result(Verdict.TESTED, f"no counterexample in the samples, but {obstacle}")

@@ -1,0 +1,20 @@
+"""Claims about probabilities, reduced to claims about sums. `docs/probability.md` has the model."""
+
+from derivations.verdicts.chance.conditioning import by_joint_law
+from derivations.verdicts.chance.deciding import by_tables
+from derivations.verdicts.chance.doubts import unstated_law
+from derivations.verdicts.chance.independence import drastic_independences, independences
+from derivations.verdicts.chance.models import by_model
+from derivations.verdicts.chance.named import by_closure, by_kernels, by_moments
+
+__all__ = [
+    "by_closure",
+    "by_joint_law",
+    "by_kernels",
+    "by_model",
+    "by_moments",
+    "by_tables",
+    "drastic_independences",
+    "independences",
+    "unstated_law",
+]

@@ -1,0 +1,85 @@
+"""Why a table that fails a claim may show our ignorance, and not a slip."""
+
+from derivations import terms as t
+from derivations.terms import Node, Prop, Var, to_text
+from derivations.terms.chance import Over, Prob, found_in, has_any
+from derivations.verdicts.chance.tables import Summation, Translation, bound_to, variable
+
+_POINT = "#"
+
+
+def doubt(translation: Translation) -> str | None:
+    statement = translation.nodes[0]
+    for family in filter(None, translation.families.values()):
+        if not family.is_exact:
+            return "the independences that are stated fit no factorisation"
+    for prob in found_in(Prob, statement):
+        others = [p for p in translation.probs if p.family == prob.family]
+        if any(not o.variable.label for o in prob.right) and not all(
+            any(not o.variable.label for o in other.right) for other in others
+        ):
+            return f"the condition of {to_text(prob)} is not understood"
+    sums = [node for node in t.walk(statement) if isinstance(node, Summation)]
+    for node in sums:
+        if reason := _of_one(node, translation):
+            return reason
+    regions = {(variable(n).letter, translation.space_of(n).name) for n in sums}
+    explicit = {translation.space_of(n).name for n in sums if isinstance(n, t.Integral)}
+    if len(regions) > len(dict(regions)) or (len(explicit) > 1 and not translation.probs):
+        return "how the regions of these sums are related is not understood"
+    if isinstance(statement, t.Relation):
+        left, right = (_summed(side) for side in (statement.left, statement.right))
+        if left - right and right - left:
+            return "a change of variables is not understood"
+    return None
+
+
+def _summed(side: Node) -> set[str]:
+    return {variable(node).letter for node in t.walk(side) if isinstance(node, Summation)}
+
+
+def _of_one(node: Summation, translation: Translation) -> str | None:
+    """A table says nothing of ∫ x dx, of parts, or of substitutions."""
+    x = Var(_POINT, node.index.shape)
+    space, body = translation.space_of(node), bound_to(node, x)
+    if space.values or space.run or (isinstance(node, Over) and node.kind == "sum"):
+        return None
+    if not _is_unknown(body, x.symbol):
+        return "no closed form was found for an integral"
+    inner = [n for n in t.walk(body) if x.symbol in t.free(n)]
+    if any(isinstance(n, t.At) and x.symbol in t.free(*n.bindings) for n in inner):
+        return "integration by parts is not understood"
+    is_weighed = any(isinstance(n, Prob) and x in [o.value for o in n.left] for n in inner)
+    args = [arg for n in inner if isinstance(n, t.Call) for arg in n.args]
+    if not is_weighed and any(arg != x and x.symbol in t.free(arg) for arg in args):
+        return "a change of variables is not understood"
+    moves = isinstance(node, t.Integral) and t.free(node.lower, node.upper)
+    if moves and has_any(t.Derivative | t.Limit, translation.nodes[0]):
+        return "the derivative of an integral by its limit is not understood"
+    return None
+
+
+def _is_unknown(term: Node, x: t.Symbol) -> bool:
+    """Whether each summand has a factor that is an unknown function of x."""
+    match term:
+        case t.Call() | Prob():
+            return x in t.free(term)
+        case t.Add(parts):
+            return all(_is_unknown(part, x) for part in parts)
+    return any(_is_unknown(child, x) for child in term.children)
+
+
+def unstated_law(statement: Prop) -> str | None:
+    """Whether one side puts a formula for a probability, which a text may have stated in words.
+
+    That is so if some variable has a probability on one side only, and the other is not 0 or 1.
+    """
+    if not isinstance(statement, t.Relation):
+        return None
+    for side, other in (statement.children, statement.children[::-1]):
+        known = {(p.family, o.variable.letter) for p in found_in(Prob, other) for o in p.left}
+        for prob in found_in(Prob, side):
+            is_lost = any((prob.family, o.variable.letter) not in known for o in prob.left)
+            if is_lost and other not in (t.ZERO, t.ONE):
+                return f"what {to_text(prob)} is, is not stated in a formula"
+    return None

@@ -1,0 +1,106 @@
+"""The independences that a step may rest on without saying so, weakest first."""
+
+from collections.abc import Iterator
+from itertools import combinations, islice
+
+from derivations import terms as t
+from derivations.terms import Claim, Prop, to_text
+from derivations.terms.chance import Given, Independent, Outcome, Prob, Variable, found_in, outcome
+from derivations.verdicts.chance.deciding import all_independent, variables_by_family
+from derivations.verdicts.chance.named import random_symbols
+
+MAX_GUESSES = 30
+
+Named = dict[tuple[str, tuple[t.Term, ...]], Variable]
+Guess = tuple[str, tuple[Prop, ...]]
+
+
+def independences(claim: Claim) -> Iterator[Guess]:
+    """Those that leave each written condition a part to play."""
+    return (guess for guess in _guesses(claim) if not _is_drastic(guess[1], claim.statement))
+
+
+def drastic_independences(claim: Claim) -> Iterator[Guess]:
+    """Those that make some p(x | y) ignore y, or a ratio 1. They rescue slips too."""
+    yield from (guess for guess in _guesses(claim) if _is_drastic(guess[1], claim.statement))
+    if len(facts := all_independent(_with_probabilities(claim))) > 1:
+        yield "all the variables are independent", tuple(facts)
+
+
+def _with_probabilities(claim: Claim) -> Prop:
+    """The statement, beside a joint law of what its conditional expectations average."""
+    means, random = found_in(Given, claim.statement), random_symbols(claim.facts)
+    values = [v for v in found_in(t.Var, *means) if v.symbol in random]
+    if not values:
+        return claim.statement
+    events = (*map(outcome, values), *(o for mean in means for o in mean.conditions))
+    return t.And((claim.statement, t.equation(Prob("p", events), t.ONE)))
+
+
+def _guesses(claim: Claim) -> Iterator[Guess]:
+    statement = _with_probabilities(claim)
+    for family, variables in variables_by_family(statement).items():
+        for fact in islice(_single(variables, family), MAX_GUESSES):
+            yield _worded(fact), (fact,)
+    for side in statement.children:
+        if len(facts := _factorising(found_in(Prob, side), statement)) > 1:
+            yield ", and ".join(map(_worded, facts)), tuple(facts)
+
+
+def _single(variables: list[Variable], family: str) -> Iterator[Independent]:
+    for count in range(len(variables) - 2, -1, -1):
+        for a, b in combinations(variables, 2):
+            for given in combinations([v for v in variables if v not in (a, b)], count):
+                yield Independent((a,), (b,), given, family)
+
+
+def _factorising(probs: list[Prob], statement: Prop) -> list[Independent]:
+    """Each factor is independent of what it leaves out, among the variables before it."""
+    facts = []
+    for family, variables in variables_by_family(statement).items():
+        pending = [prob for prob in probs if prob.family == family]
+        named = {(v.name, v.indices): v for v in variables}
+        drawn = {(o.variable.name, o.variable.indices) for prob in pending for o in prob.left}
+        known = [v for key, v in named.items() if key not in drawn]
+
+        def own(outcomes: tuple[Outcome, ...], named: Named = named) -> tuple[Variable, ...]:
+            keys = ((o.variable.name, o.variable.indices) for o in outcomes)
+            return tuple(named[key] for key in keys if key in named)
+
+        while ready := [p for p in pending if set(own(p.right)) <= set(known)]:
+            pending.remove(ready[0])
+            left, given = own(ready[0].left), own(ready[0].right)
+            if set(left).isdisjoint(known):
+                rest = tuple(v for v in known if v not in given)
+                facts += [Independent(left, rest, given, family)] * bool(left and rest)
+                known += left
+    return facts
+
+
+def _is_drastic(facts: tuple[Prop, ...], statement: Prop) -> bool:
+    probs = found_in(Prob, statement)
+    drawn = {o.variable.name for prob in probs for o in prob.left}
+    plain = [fact for fact in facts if isinstance(fact, Independent) and not fact.given]
+    apart = {frozenset((a.name, b.name)) for fact in plain for a in fact.left for b in fact.right}
+    for prob in probs:
+        given = [o.variable.name for o in prob.right if o.variable.name in drawn]
+        if given and all(
+            frozenset((o.variable.name, g)) in apart for o in prob.left for g in given
+        ):
+            return True
+    ratios = [found_in(Prob, ratio) for ratio in found_in(t.Div, statement)]
+    joints = [[frozenset(o.variable.name for o in p.left) for p in some] for some in ratios]
+    return any(
+        {pair, *(frozenset([name]) for name in pair)} == set(some)
+        for some in joints
+        for pair in apart
+    )
+
+
+def _worded(fact: Independent) -> str:
+    left, right, given = (
+        ", ".join(map(to_text, side)) for side in (fact.left, fact.right, fact.given)
+    )
+    words = f"{left} {'are' if fact.left[1:] else 'is'} independent of {right}"
+    words += f" given {given}" * bool(given)
+    return words + f" under {to_text(t.Var(fact.family))}" * (fact.family != "p")

@@ -1,0 +1,228 @@
+"""Facts that state a model: a factorisation, or a formula for one of its probabilities."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from derivations import terms as t
+from derivations.refuter.retelling import OWN
+from derivations.terms import Node, Prop, Term, Var, to_text
+from derivations.terms.chance import (
+    Follows,
+    Independent,
+    Outcome,
+    Over,
+    Prob,
+    found_in,
+    outcome,
+    rewritten,
+)
+from derivations.terms.densities import LAWS, Density
+from derivations.verdicts.chance.sequences import place
+from derivations.verdicts.reductions import Decide, Facts, doubted, is_proved
+from derivations.verdicts.result import Result
+
+
+class Formula(NamedTuple):
+    """`head` is `body`, at all values of its outcomes and of the `indices`."""
+
+    head: Prob
+    body: Term
+    indices: tuple[Var, ...] = ()
+
+
+def by_model(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
+    """What the rules of probability do not give alone may follow from the stated formulas."""
+    if not found_in(Prob, statement):
+        idle = [fact for fact in facts if _formula(fact)]
+        rest = tuple(fact for fact in facts if fact not in idle)
+        return decide(statement, rest) if idle else None
+    plain = tuple(each for fact in facts for each in factorisation(fact) or [fact])
+    formulas = {fact: found for fact in plain if (found := _formula(fact))}
+    laws = {fact: found for fact in found_in(Follows, *plain) if (found := _law(fact, statement))}
+    if plain == facts and not formulas and not laws:
+        return None
+    rest = tuple(f for f in plain if f not in formulas and not laws.keys() & t.walk(f))
+    if found_in(t.Expect, statement):
+        rest += tuple(t.Is(fact.term, "random") for fact in laws)
+    general = decide(statement, rest)
+    if is_proved(general):
+        return general
+    stated = [found for fact, found in formulas.items() if not is_proved(decide(fact, rest))]
+    stated += laws.values()
+    explicit = rewritten(statement, lambda node: _explicit(node, stated))
+    letters = {(f.head.family, o.variable.letter): f for f in stated for o in f.head.left}
+    left = [
+        letters[key]
+        for prob in found_in(Prob, explicit, *rest)
+        for o in prob.outcomes
+        if (key := (prob.family, o.variable.letter)) in letters
+    ]
+    doubt = f"what {to_text(left[0].head)} implies here is not understood" if left else None
+    if explicit == statement:
+        return doubted(general, doubt)
+    means = tuple(f for f in plain if isinstance(f, Follows) and found_in(t.Expect, explicit))
+    means = means if not found_in(Prob, explicit) else ()
+    return doubted(decide(explicit, rest + means), doubt)
+
+
+def factorisation(fact: Prop) -> list[Prop]:
+    """p(x, y, z) = p(x) p(y | x) p(z | y) says that z is independent of x, given y."""
+    if not isinstance(fact, t.Relation) or fact.sign != "=":
+        return []
+    for whole, side in ((fact.left, fact.right), (fact.right, fact.left)):
+        parts = list(side.factors) if isinstance(side, t.Mul) else [side]
+        probs = [prob for prob in (whole, *parts) if isinstance(prob, Prob) and _is_general(prob)]
+        is_product = len(probs) == len(parts) + 1 and len({prob.family for prob in probs}) == 1
+        if is_product and (found := _dropped(probs[0], probs[1:])):
+            return [each for each in found if each.right]
+    return []
+
+
+def _is_general(prob: Prob) -> bool:
+    """Whether each outcome has a symbol of its own for a value, so that it speaks of all values."""
+    values = [o.value for o in prob.outcomes if isinstance(o.value, Var) and not o.variable.last]
+    return len(set(values)) == len(prob.outcomes) and prob.outcomes == prob.events + prob.conditions
+
+
+def _dropped(whole: Prob, parts: list[Prob]) -> list[Independent]:
+    known, found = list(whole.right), []
+    while parts:
+        ready = next((part for part in parts if set(part.right) <= set(known)), None)
+        if ready is None or not set(ready.left) <= set(whole.left) - set(known):
+            return []
+        sides = ready.left, [o for o in known if o not in ready.right], ready.right
+        left, right, given = (tuple(o.variable for o in side) for side in sides)
+        found.append(Independent(left, right, given, whole.family))
+        known += ready.left
+        parts = [part for k, part in enumerate(parts) if k != parts.index(ready)]
+    return found if set(known) == set(whole.outcomes) else []
+
+
+def _formula(fact: Prop) -> Formula | None:
+    """P(A) = 0.3 is no formula, but a plain fact: it speaks of one value."""
+    indices: tuple[Var, ...] = ()
+    while isinstance(fact, t.ForAll):
+        indices, fact = (*indices, fact.index), fact.body
+    match fact:
+        case t.Relation("=", Prob() as head, body) if head not in t.walk(body):
+            is_value = head.is_mass or any(isinstance(o.value, t.Num) for o in head.left)
+            is_value &= not t.free(body) & t.free(*(o.value for o in head.outcomes))
+            if not is_value and head.outcomes == head.events + head.conditions:
+                return Formula(head, body, indices)
+    return None
+
+
+def _law(fact: Follows, statement: Prop) -> Formula | None:
+    """x ∼ N(μ, 1) gives p(x), or p(x | μ) where μ is random itself."""
+    if not isinstance(fact.law, Density):
+        return None
+    random = {o.variable.name for prob in found_in(Prob, statement) for o in prob.left}
+    parameters = (outcome(var) for var in found_in(Var, *fact.law.parameters))
+    given = tuple(o for o in parameters if o.variable.name in random)
+    indices = tuple(index for index in fact.term.indices if isinstance(index, Var))
+    return Formula(Prob("p", (outcome(fact.term),), given), fact.law, indices)
+
+
+def _explicit(node: Node, formulas: list[Formula]) -> Node:
+    """A stated probability by its formula, and any other as a ratio of sums of their product."""
+    if not isinstance(node, Prob) or node.outcomes != node.events + node.conditions:
+        return node
+    own = [formula for formula in reversed(formulas) if formula.head.family == node.family]
+    for formula in own:
+        if (found := _instance(formula, node)) is not None:
+            return found
+    by_name = {f.head.left[0].variable.name: f for f in reversed(own) if len(f.head.left) == 1}
+    if any(o.variable.indices for o in node.outcomes) or not node.left:
+        return node
+    above, below = (_marginal(some, node, by_name) for some in (node.outcomes, node.right))
+    if above is None or below is None or not {o.variable.name for o in node.left} <= set(by_name):
+        return node
+    return above if below == t.ONE else t.Div(above, below)
+
+
+def _marginal(known: tuple[Outcome, ...], prob: Prob, formulas: dict[str, Formula]) -> Term | None:
+    values = {o.variable.name: o.value for o in known}
+    names = list(values)
+    for name in names:  # It grows by the parents.
+        parents = formulas[name].head.right if name in formulas else ()
+        names += [o.variable.name for o in parents if o.variable.name not in names]
+    used = [formulas[name] for name in names if name in formulas]
+    written = {o.variable.name: o for formula in used for o in formula.head.outcomes}
+    if not all(_is_general(f.head) and not found_in(Prob, f.body) for f in used):
+        return None
+    # A condition that the model does not mention may tell of anything.
+    if any(name not in formulas and name not in values for name in names) or (
+        known == prob.outcomes and not all(name in written for name in values)
+    ):
+        return None
+    hidden = {
+        name: t.fresh(Var(written[name].variable.label, written[name].value.shape), prob)
+        for name in names
+        if name not in values
+    }
+    values |= hidden
+    total = t.mul(*(_at(f, [values[o.variable.name] for o in f.head.outcomes]) for f in used))
+    for name, index in hidden.items():
+        body = formulas[name].body
+        is_sum = isinstance(body, Density) and LAWS[body.law].is_discrete
+        total = Over(index, written[name].variable, None, total, "sum" if is_sum else "mean")
+    return total
+
+
+def _instance(formula: Formula, use: Prob) -> Term | None:
+    """The formula at the values of `use`, which may also name the parameters in its body."""
+    if len(use.left) == len(formula.head.left) == 1 and not use.left[0].variable.label:
+        named = Outcome(formula.head.left[0].variable, use.left[0].value)  # the 1 of p(1 | θ)
+        use = replace(use, events=(named,))
+    for moved in _shifts(formula, use):
+        keys = {_key(o): o for o in use.outcomes}
+        extra = [o for o in use.right if _key(o) not in map(_key, moved.head.right)]
+        if (
+            set(map(_key, moved.head.left)) == set(map(_key, use.left))
+            and set(map(_key, moved.head.right)) <= set(map(_key, use.right))
+            and all(_is_parameter(o, moved) for o in extra)
+            and all(_fits(o, keys[_key(o)]) for o in moved.head.outcomes)
+        ):
+            return _at(moved, [keys[_key(o)].value for o in moved.head.outcomes])
+    return None
+
+
+def _is_parameter(condition: Outcome, formula: Formula) -> bool:
+    return condition == outcome(condition.value) and condition.value in t.walk(formula.body)
+
+
+def _fits(general: Outcome, particular: Outcome) -> bool:
+    if isinstance(general.value, t.Num) or general.variable.last:
+        return general.value == particular.value
+    return general.value.shape == particular.value.shape
+
+
+def _key(written: Outcome) -> tuple[object, ...]:
+    variable = written.variable
+    return variable.name, *(place(i) for i in (*variable.indices, variable.last) if i)
+
+
+def _shifts(formula: Formula, use: Prob) -> Iterator[Formula]:
+    yield formula
+    own, other = (prob.left[0].variable.indices for prob in (formula.head, use))
+    if len(own) == len(other) == 1 and len(formula.indices) == 1:
+        value = place(other[0]).moved(-place(own[0]).offset).term
+        head, body = (t.substitute(part, {formula.indices[0]: value}) for part in formula[:2])
+        yield Formula(head, body)  # type: ignore[arg-type]
+
+
+def _at(formula: Formula, values: list[Term]) -> Term:
+    pairs = [
+        (o.value, v) for o, v in zip(formula.head.outcomes, values, strict=True) if o.value != v
+    ]
+    if any(old.shape != new.shape for old, new in pairs):
+        raise t.Unsupported(f"{to_text(formula.head)} is stated for another shape")
+    holes = {old: Var(f"h{OWN}{k}", old.shape) for k, (old, _) in enumerate(pairs)}
+    plain = {old: hole for old, hole in holes.items() if isinstance(old, Var) and not old.indices}
+    body = rewritten(
+        t.substitute(formula.body, plain), lambda n: n if n in plain else holes.get(n, n)
+    )
+    if any(t.free(old) & t.free(body) for old in holes if not isinstance(old, Var)):
+        raise t.Unsupported(f"{to_text(formula.head)} is not stated for each value")
+    return t.substitute(body, {holes[old]: new for old, new in pairs})

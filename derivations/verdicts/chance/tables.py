@@ -1,0 +1,395 @@
+"""A whole claim without its probabilities and integrals: only sums, symbols and functions.
+
+With no `Concession` the translation is the most general one, so that a proof of it proves the
+claim. A concession is something that the author may have meant, and did not say.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
+from enum import Enum, auto
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+from derivations import terms as t
+from derivations.refuter.retelling import OWN, Row
+from derivations.terms import Node, Prop, Term, Var, to_text
+from derivations.terms.chance import (
+    Compound,
+    Independent,
+    Members,
+    Outcome,
+    Over,
+    Prob,
+    Variable,
+    found_in,
+    rewritten,
+    variable_of,
+)
+from derivations.terms.tree import remembered
+from derivations.verdicts.chance.families import Family, Layout, Slot, variables_of
+from derivations.verdicts.chance.sequences import by_pattern
+from derivations.verdicts.chance.spaces import Run, Space
+
+Summation = Over | t.Integral
+_LINE = t.Neg(t.INFINITY), t.INFINITY
+
+
+class Concession(Enum):
+    DISCRETE = auto()  # A variable that may be continuous is not.
+    WHOLE = auto()  # A region, or the numbers that are written, leave no value out.
+    MERGED = auto()  # x_i, x̂ and x are one variable.
+    LISTED = auto()  # A sum over i runs through the values x_i of a variable.
+
+
+class Translation:
+    """`offers` words each concession that would change the translation, and `rows` are what a
+    counterexample should show."""
+
+    def __init__(self, statement: Prop, facts: Sequence[Prop], conceded: Set[Concession]) -> None:
+        self.conceded = conceded
+        self.offers: dict[Concession, str] = {}
+        self.rows: dict[str, Row] = {}
+        self.provisos: list[str] = []
+        has_means = bool(found_in(t.Expect, statement, *facts))
+        self.said = [fact for fact in facts if _is_structural(fact, has_means)]
+        nodes = _as_scalars([statement, *(fact for fact in facts if fact not in self.said)])
+        self.nodes, self.is_equation = nodes, getattr(statement, "sign", "") == "="
+        self.probs = found_in(Prob, *nodes)
+        self.sums: list[Summation] = [n for n in t.walk(*nodes) if isinstance(n, Summation)]
+        self.letters = {o.variable.letter for prob in self.probs for o in prob.outcomes}
+        self.spaces: dict[tuple[str, Any], Space] = {}
+        self.binders = [n for n in t.walk(*nodes) if isinstance(n, t.Binder | t.ForAll)]
+        self.bound = {binder.index.symbol for binder in self.binders}
+        self.families = {
+            name: self._family(name) for name in dict.fromkeys(prob.family for prob in self.probs)
+        }
+        self.statement: Prop = self._lowered(nodes[0], ())
+        shown = dict(self.rows)
+        rest = [self._lowered(each, ()) for fact in nodes[1:] for each in self._instances(fact)]
+        self.rows = shown
+        self._show_tables()
+        parts: list[Space | Family] = [*self.spaces.values(), *filter(None, self.families.values())]
+        self.facts: tuple[Prop, ...] = (*rest, *(fact for part in parts for fact in part.facts))
+
+    @property
+    def is_tabular(self) -> bool:
+        return all(self.families.values()) and not any(
+            variable.last for variable in found_in(Variable, *self.nodes)
+        )
+
+    def _concedes(self, concession: Concession, words: str) -> bool:
+        self.offers.setdefault(concession, words)
+        return concession in self.conceded
+
+    def _family(self, name: str) -> Family | None:
+        probs = [prob for prob in self.probs if prob.family == name]
+        summed = {variable(node).letter for node in self.sums}
+        layout, merged = (Layout(probs, self.bound, summed, m) for m in (False, True))
+        written = [v for prob in probs for v in variables_of(prob)]
+        apart = [(a, b) for a, b in combinations(written, 2) if layout.slot(a) != layout.slot(b)]
+        alike = [
+            f"{to_text(a)} and {to_text(b)}" for a, b in apart if merged.slot(a) == merged.slot(b)
+        ]
+        if layout.has_plate and not merged.has_plate:
+            alike += [f"all the {to_text(v)}" for v in written if layout.slot(v).on_plate]
+        if alike:
+            differing = {
+                v.letter for v in written if layout.slot(v) != merged.slot(v) and v.indices
+            }
+            stated = differing and differing <= self._letters_said(
+                "identically distributed", "a partition"
+            )
+            if stated or self._concedes(Concession.MERGED, f"{alike[0]} have one distribution"):
+                layout = merged
+        if not layout.is_tabular:
+            return None
+        facts = [f for f in self.said if isinstance(f, Independent) and f.family == name]
+        family = Family(name, layout, [*facts, *self._among_members(written, name)], self.space)
+        family.impossible = [
+            prob
+            for prob in probs
+            if t.equation(prob, t.ZERO) in self.nodes[1:] and prob.events == prob.outcomes
+            if all(self.space(o.variable.letter).values for o in prob.left)
+        ]
+        return family
+
+    def _letters_said(self, *qualities: str) -> set[str]:
+        return {
+            fact.variable.letter
+            for fact in self.said
+            if isinstance(fact, Members) and fact.quality in qualities
+        }
+
+    def _among_members(self, written: list[Variable], family: str) -> Iterator[Independent]:
+        """What independence, or a Markov chain, says of the numbered members that occur."""
+        written = list(dict.fromkeys(written))
+        given = tuple(v for v in written if v.letter[:1] == "\\" and not v.indices)
+        numbered = [v for v in written if len(v.indices) == 1 and isinstance(v.indices[0], t.Num)]
+        numbered.sort(key=lambda v: v.indices[0].value)  # type: ignore[attr-defined]
+        apart = independent_letters([*self.nodes, *self.said]) if family == "p" else set()
+        for letter in sorted(apart | self._letters_said("a Markov chain")):
+            members = [v for v in numbered if v.letter == letter]
+            lag = letter not in apart
+            for k in range(1 + lag, len(members)):
+                past, last = members[: k - lag], members[k - lag : k]
+                yield Independent((members[k],), tuple(past), (*last, *given), family)
+
+    def space(self, letter: str) -> Space:
+        """All the values of a variable that some probability speaks of."""
+        if (letter, "") not in self.spaces:
+            self.spaces[letter, ""] = self._whole_space(letter)
+        return self.spaces[letter, ""]
+
+    def _whole_space(self, letter: str) -> Space:
+        sums = [node for node in self.sums if variable(node).letter == letter]
+        written = [(p, o) for p in self.probs for o in p.outcomes if o.variable.letter == letter]
+        values = list(dict.fromkeys(o.value for _, o in written))
+        name = to_text(Var(written[0][1].variable.label)) if written else letter
+        sets = [node.region for node in sums if isinstance(node, Over) and node.region]
+        space = Space(letter, Var(f"|{sets[0]}|" if sets else f"N{OWN}{letter}"))
+        space.shape = values[0].shape if values else t.SCALAR
+        kinds = {node.kind if isinstance(node, Over) else "integral" for node in sums}
+        compounds = t.walk(*found_in(Compound, *self.probs))
+        is_event = any(isinstance(n, Variable) and n.letter == letter for n in compounds)
+        is_mass = is_event or any(p.is_mass and o in p.left for p, o in written)
+        if "integral" in kinds:
+            space.is_weighted = not (self.is_equation and Concession.DISCRETE in self.conceded)
+            self.offers.setdefault(Concession.DISCRETE, "")
+        elif "sum" not in kinds and not is_mass:
+            space.is_weighted = not self._concedes(Concession.DISCRETE, f"{name} is discrete")
+        loose = {value for node in self.nodes for value in _loose_values(node, letter)}
+        space.is_smooth = (
+            any(self._region(node) for node in sums)
+            or not self._varied().isdisjoint(t.free(*values))
+            or any(n.index.symbol in t.free(*_loose_values(n, letter)) for n in self.binders)
+            or not all(isinstance(value, Var | t.Part | t.Num) for value in loose)
+        )
+        are_numbers = all(isinstance(value, t.Num) for value in values)
+        if members := self._members(letter):
+            space.values, space.is_weighted = members, False
+            space.is_smooth |= not loose <= set(members)
+        elif values and not sums and not space.is_smooth and (are_numbers or not values[1:]):
+            if are_numbers or is_event or is_mass:
+                listed = " or ".join(map(to_text, values))
+                closed = values[1:] and self._concedes(Concession.WHOLE, f"{name} is {listed}")
+                space.values = (*values, *[Var(f"other{OWN}")] * (not closed))
+        elif any(isinstance(value, t.Num) for value in values):
+            space.is_smooth = True
+        if not space.values and (run := self._run(letter, [o for _, o in written], name)):
+            space.run, space.is_smooth, space.is_weighted = run, True, False
+        return space
+
+    def _varied(self) -> set[t.Symbol]:
+        """The symbols that a derivative or an equation ties to other values."""
+        found = {t.root(node.wrt).symbol for node in found_in(t.Derivative, *self.nodes)}
+        found |= {node.head.symbol for node in found_in(t.Definition, *self.nodes)}
+        plain = [fact for fact in self.nodes[1:] if not found_in(Prob, fact)]
+        return found | t.free(*(r for r in found_in(t.Relation, *plain) if r.sign == "="))
+
+    def _members(self, letter: str) -> tuple[Term, ...]:
+        for fact in self.nodes[1:]:
+            while isinstance(fact, t.ForAll):
+                fact = fact.body
+            match fact:
+                case t.Member(term, values) if variable_of(term).letter == letter:
+                    if len(set(values)) == len(values) and not t.free(*values):
+                        return values
+        return ()
+
+    def _run(self, letter: str, written: list[Outcome], name: str) -> tuple[Run, Term] | None:
+        """A sum that goes through the values: Σₖ P(z = k), or Σᵢ P(B | Aᵢ) P(Aᵢ)."""
+        for node in found_in(t.Sum, *self.nodes):
+            if t.INFINITY in t.walk(node.upper) or self.bound & t.free(node.lower, node.upper):
+                continue
+            run = Run(node.index, node.lower, node.upper)
+            for outcome in (o for o in written if o in t.walk(node.body)):
+                value, ends = outcome.value, (to_text(node.lower), to_text(node.upper))
+                if value == node.index:
+                    words = f"{name} takes the values {ends[0]}, …, {ends[1]}"
+                    if t.free(node.upper):
+                        self.provisos.append(words)
+                    if t.free(node.upper) or self._concedes(Concession.WHOLE, words):
+                        return run, value
+                elif isinstance(value, Var | t.Part) and node.index in value.children:
+                    words = f"just one of the {to_text(value)} occurs"
+                    stated = letter in self._letters_said("a partition")
+                    if stated or self._concedes(Concession.LISTED, words):
+                        return run, value
+        return None
+
+    def _region(self, node: Summation) -> Any:
+        """What tells a part of a variable's values from the whole, which is ""."""
+        is_random = variable(node).letter in self.letters
+        if isinstance(node, Over):
+            region: Any = "" if is_random and _is_universe(node) else node.region
+            words = f"{to_text(node.index)} lies in {to_text(Var(node.region))}"
+        else:
+            region = "" if (node.lower, node.upper) == _LINE else (node.lower, node.upper)
+            words = f"{to_text(node.index)} lies between {to_text(node.lower)} and "
+            words += to_text(node.upper)
+            if t.free(node.lower, node.upper):
+                return region
+        return "" if region and is_random and self._concedes(Concession.WHOLE, words) else region
+
+    def space_of(self, node: Summation) -> Space:
+        letter, region = variable(node).letter, self._region(node)
+        if letter in self.letters and not region:
+            return self.space(letter)
+        is_sum = isinstance(node, Over) and node.kind == "sum"
+        is_line = isinstance(node, t.Integral) or (node.kind == "integral" and region)
+        key = ("" if is_line else letter) + "∫" * (not is_sum), region
+        if key not in self.spaces:
+            name = f"{letter}{len(self.spaces)}"
+            size = Var(f"|{region}|" if is_sum and region else f"N{OWN}{name}")
+            ends = region if isinstance(region, tuple) else None
+            self.spaces[key] = Space(name, size, not is_sum, ends=ends)
+        return self.spaces[key]
+
+    def _instances(self, fact: Prop) -> list[Prop]:
+        """A fact about p(x) holds at the claim's own x, and at every point that is summed over."""
+        general = fact
+        loose = {(v, k) for k in self.letters for v in _loose_values(fact, k) if isinstance(v, Var)}
+        for value, letter in sorted(loose, key=lambda pair: pair[0].name):
+            space, index = self.space(letter), Var(f"a{OWN}{letter}")
+            if not (space.values or space.run or value.indices):
+                point = space.point(index, value.shape)
+                general = t.ForAll(index, t.substitute(general, {value: point}))
+        return list(dict.fromkeys([general, fact]))
+
+    def _lowered(self, node: Any, runs: tuple[Run, ...]) -> Any:
+        match node:
+            case Over() | t.Integral():
+                return self._sum(node, runs)
+            case t.Sum() | t.Product():
+                runs = (*runs, Run(node.index, node.lower, node.upper))
+            case Prob():
+                prob = node.map(partial(self._lowered, runs=runs))
+                family = self.families[node.family]
+                term = family.probability(prob) if family else by_pattern(prob)
+                self._show(to_text(_as_written(node)), term, runs)
+                return term
+        return node.map(partial(self._lowered, runs=runs))
+
+    def _sum(self, node: Summation, runs: tuple[Run, ...]) -> Term:
+        space, index = self.space_of(node), Var(f"k{OWN}{len(runs)}")
+        if space.ends and any(isinstance(n, Prob | Summation) for n in t.walk(*space.ends)):
+            raise t.Unsupported("a limit of an integral is itself an integral")
+        runs = (*runs, space.span(index))
+
+        def summand(value: Term) -> Term:
+            if value.shape != node.index.shape:
+                raise t.Unsupported(f"the values of {to_text(node.index)} are not numbers")
+            term: Term = self._lowered(bound_to(node, value), runs)
+            if value in t.walk(term) and not space.values:
+                self._show(f"values of {to_text(node.index)}", value, runs)
+            return term
+
+        if space.is_weighted and not space.values:
+            self._show(f"d{to_text(node.index)}", space.weight(index), runs)
+        return space.total(index, summand, node.index.shape)
+
+    def _show(self, name: str, term: Term, runs: Sequence[Run]) -> None:
+        self.rows.setdefault(
+            name, Row(term, tuple(r for r in runs if r.index.symbol in t.free(term)))
+        )
+
+    def _show_tables(self) -> None:
+        """Each joint law of two or three variables whose values are only numbered."""
+        tables = {}
+        for family in filter(None, self.families.values()):
+            slots = [slot for block in family.blocks for slot in block.slots]
+            spaces = [self.space(slot.letter) for slot in slots]
+            if family.fixed or len(slots) not in (2, 3) or family.layout.has_plate:
+                continue
+            if any(space.is_smooth for space in spaces) or set(slots) - family.variables.keys():
+                continue
+            runs = [
+                Run(
+                    Var(f"k{OWN}{k}"),
+                    t.ONE,
+                    t.num(len(space.values)) if space.values else space.size,
+                )
+                for k, space in enumerate(spaces)
+            ]
+            values: dict[Slot, Term] = {
+                slot: Var(space.name + OWN, indices=(run.index,))
+                for slot, space, run in zip(slots, spaces, runs, strict=True)
+            }
+            names = ", ".join(to_text(family.variables[slot]) for slot in slots)
+            name = f"the table of {to_text(Var(family.name))}({names})"
+            tables[name] = Row(family.joint(values), tuple(runs))
+        self.rows = tables | self.rows
+
+
+def variable(node: Summation) -> Variable:
+    return node.variable if isinstance(node, Over) else variable_of(node.index)
+
+
+def independent_letters(facts: Sequence[Prop]) -> set[str]:
+    """The letters whose members are said to be independent."""
+    said = (fact for fact in found_in(t.Is, *facts) if fact.property == "independent")
+    return {variable_of(fact.term).letter for fact in said}
+
+
+def bound_to(node: Summation, value: Term) -> Term:
+    return (
+        node.at(value) if isinstance(node, Over) else t.substitute(node.body, {node.index: value})
+    )
+
+
+def _stands_for(node: Node, letter: str) -> set[Term | None]:
+    """The values that a sum over a variable with this letter binds."""
+    if isinstance(node, Summation) and variable(node).letter == letter:
+        return {node.index, getattr(node, "member", None)}
+    return set()
+
+
+@remembered
+def _loose_values(node: Node, letter: str) -> frozenset[Term]:
+    """The values of a variable that no sum over that very variable binds."""
+    own = {node.value} if isinstance(node, Outcome) and node.variable.letter == letter else ()
+    found = frozenset(own).union(*(_loose_values(child, letter) for child in node.children))
+    return found - _stands_for(node, letter)
+
+
+def _is_structural(fact: Prop, has_means: bool) -> bool:
+    is_said = isinstance(fact, t.Is) and fact.property in ("random", "independent")
+    return isinstance(fact, Independent | Members) or (is_said and not has_means)
+
+
+def _is_universe(node: Over) -> bool:
+    """𝒳 and Ω hold every value, and so does the X of x ∈ X."""
+    named = Variable(node.region)
+    return named.letter in (node.variable.letter, r"\Omega", "r") or "mathcal" in node.region
+
+
+def _as_written(prob: Prob) -> Prob:
+    def named(part: Node) -> Node:
+        if isinstance(part, Outcome) and any(OWN in s.name for s in t.free(part.value)):
+            return replace(part, value=Var(part.variable.label, indices=part.variable.indices))
+        return part
+
+    return rewritten(prob, named)
+
+
+def _as_scalars(nodes: list[Prop]) -> list[Prop]:
+    """A vector that only ever names an outcome is as good as a number, and is cheaper."""
+    used: defaultdict[str, bool] = defaultdict(bool)
+    for parent in t.walk(*nodes):
+        for child in parent.children:
+            if isinstance(child, Var):
+                used[child.name] |= not (
+                    isinstance(parent, Outcome)
+                    or (isinstance(parent, Over) and child != parent.body)
+                )
+    for over in found_in(Over, *nodes):
+        names = [over.index.name, *(s.name for s in t.free(over.member or over.index))]
+        used.update(dict.fromkeys(names, any(used[name] for name in names)))
+
+    def scalar(part: Node) -> Node:
+        is_idle = isinstance(part, Var) and not used[part.name]
+        return replace(part, shape=t.SCALAR) if is_idle else part  # type: ignore[type-var]
+
+    return [rewritten(node, scalar) for node in nodes]
