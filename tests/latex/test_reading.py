@@ -87,7 +87,6 @@ def test_printing_and_reading_back_keeps_the_verdict(given, true, false):
         r"x_1 + y_2 + \dots + z_n = 0",
         r"1 + t + t^2 + \dots = 1",
         r"x2 = 2x",
-        r"p(a, b) = p(a|b) p(b)",
         r"A^{1/3} = A",
         r"\int x \, dx = x^2 / 2",
         r"\max_t t = 1",

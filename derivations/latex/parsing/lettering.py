@@ -32,7 +32,10 @@ from derivations.latex.syntax import (
 
 N = TypeVar("N", bound=Syntax)
 
-_LONGEST_WORD = max(map(len, known.PLAIN_WORDS))
+
+# Plain letters that are one word before a bracket.
+_CALLED = known.words("KL Normal Bernoulli Bern Binomial Poisson Beta Gamma Dirichlet Dir Uniform")
+_LONGEST_WORD = max(map(len, known.PLAIN_WORDS | _CALLED))
 
 
 def plain(tokens: Sequence[Token], at: int) -> tuple[Syntax, int]:
@@ -43,7 +46,8 @@ def plain(tokens: Sequence[Token], at: int) -> tuple[Syntax, int]:
         word += tokens[end].text
         end += 1
     inside_word = at > 0 and _continues(first) and _is_letter(tokens[at - 1])
-    if word in known.PLAIN_WORDS and not inside_word:
+    is_called = word in _CALLED and tokens[end].text in ("(", "[")
+    if (word in known.PLAIN_WORDS or is_called) and not inside_word:
         return Word(Span(first.start, tokens[end - 1].end), word), end
     return Letter(first.span, first.text), at + 1
 

@@ -204,10 +204,19 @@ class _Parser:
     def opens(self, last: Syntax) -> bool:
         """Whether the bar that follows a factor opens a new bracket."""
         bar = self.tokens[self.at]
-        if bar.note:
-            return bar.note == "open"
-        if lettering.awaits_operand(last):
+        if (
+            bar.text == self.tokens[self.at + 1].text == r"\|"
+            and not self.bar
+            and not self.is_closed(2)
+        ):
+            del self.tokens[self.at]  # KL(q \|\| p), as Markdown has it escaped
+            return False
+        if bar.note:  # Some write the bar of p(x | y) as an opening one.
+            return bar.note == "open" and (lettering.awaits_operand(last) or self.is_closed())
+        if lettering.awaits_operand(last) and not lettering.is_mark(last, r"\cdot"):
             return True
+        if lettering.is_mark(last, r"\cdot"):
+            return self.is_closed()
         if bar.text == self.bar or self.tokens[self.at + 1].text == "_":
             return False
         depth = 0
@@ -216,6 +225,16 @@ class _Parser:
             depth += (text in known.OPENERS or text == "{") - (text in known.CLOSERS or text == "}")
             if depth < 0 or (depth == 0 and (text == bar.text or text in (",", ";"))):
                 return text == bar.text
+        return False
+
+    def is_closed(self, skipped: int = 1) -> bool:
+        """Whether a bar like the one here follows within the same bracket."""
+        depth = 0
+        for token in self.tokens[self.at + skipped :]:
+            text = token.text
+            depth += (text in known.OPENERS or text == "{") - (text in known.CLOSERS or text == "}")
+            if depth < 0 or (depth == 0 and text == self.tokens[self.at].text):
+                return depth == 0
         return False
 
     def factor(self) -> Syntax:

@@ -12,6 +12,7 @@ from derivations.latex.parsing.tokens import GAP, Token, argument, option, spell
 from derivations.latex.syntax import Sign
 
 _FENCE_SIDES = {r"\lvert": "open", r"\lVert": "open", r"\rvert": "close", r"\rVert": "close"}
+_PERPENDICULAR = r"\perp", r"\bot"
 _NEGATED = {"=": r"\neq", r"\in": r"\notin"}
 # Braces around one of these are the habit of an exporter: `(x{)}^2`, `{\sum }_{i=1}^n`.
 _UNBRACED = (
@@ -57,6 +58,9 @@ def _respell(tokens: Sequence[Token]) -> list[Token]:
             if respelt is None:
                 continue
             token = respelt
+        if token.text in _PERPENDICULAR and done and done[-1].text == token.text:
+            done[-1] = done[-1]._replace(end=token.end, note="independent")  # ⫫
+            continue
         done.append(token._replace(space=GAP) if gap else token)
         gap = False
     return done

@@ -10,6 +10,7 @@ from derivations.latex.reading.context import Context
 from derivations.latex.reading.ellipses import DOTS
 from derivations.latex.reading.matrices import read_items
 from derivations.latex.reading.powers import raise_to
+from derivations.latex.reading.probability.events import SAMPLE, calls_around
 from derivations.latex.reading.shapes import guessed_shape, read_index, same_shape
 from derivations.latex.reading.symbols import definition, read_symbol
 from derivations.latex.symbols.given import arguments_of, numbered
@@ -18,7 +19,7 @@ from derivations.latex.symbols.operators import bracket_at
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.scope import Scope
 from derivations.latex.symbols.unification import Revised
-from derivations.latex.symbols.usage import stem
+from derivations.latex.symbols.usage import EXPECTATIONS, stem
 from derivations.latex.symbols.uses import function_name, is_probability
 from derivations.latex.syntax import (
     Bracket,
@@ -201,7 +202,9 @@ def apply(ctx: Context, use: Mention, inside: Syntax) -> Term:
             return call("sigmoid", *arguments)
     if isinstance(use.letter, Word) or use.letter.text == "O" or use.name.startswith("{"):
         ctx.unknown.add(use.letter.text)
-    return unknown_call(ctx, use, (*indices, *arguments, *_label_variables(ctx, use)))
+    is_averaged = any(each.letter.text in EXPECTATIONS for each in calls_around(ctx))
+    sample = [SAMPLE] * ("hat" in use.letter.accents and is_averaged)
+    return unknown_call(ctx, use, (*indices, *arguments, *_label_variables(ctx, use), *sample))
 
 
 def _arguments(ctx: Context, inside: Syntax) -> list[Term]:

@@ -6,13 +6,18 @@ from functools import reduce
 from derivations.latex.errors import LatexError
 from derivations.latex.parsing.lettering import as_script, base_of
 from derivations.latex.parsing.source import to_source
-from derivations.latex.patterns import items_of, limit_indices
+from derivations.latex.patterns import items_of
 from derivations.latex.reading.calls import derived, is_call, outer_scripts
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.matrices import read_list
+from derivations.latex.reading.optima import read_optimum
 from derivations.latex.reading.powers import raise_to
+from derivations.latex.reading.probability.events import is_probability
+from derivations.latex.reading.probability.moments import MOMENTS, read_moment
+from derivations.latex.reading.probability.operators import read_chance
 from derivations.latex.reading.propositions import read_indicator
 from derivations.latex.reading.shapes import expect_matrix, same_shape, scalar, square
+from derivations.latex.symbols.chance import calls_in
 from derivations.latex.symbols.operators import (
     OPTIMA,
     bracket_at,
@@ -21,7 +26,6 @@ from derivations.latex.symbols.operators import (
     is_sign,
 )
 from derivations.latex.symbols.usage import stem
-from derivations.latex.symbols.uses import names_in
 from derivations.latex.symbols.words import span_of
 from derivations.latex.syntax import (
     Bracket,
@@ -40,19 +44,15 @@ from derivations.latex.syntax import (
 from derivations.terms import (
     FUNCTIONS,
     ZERO,
-    Call,
     Det,
     Diag,
     Div,
-    Expect,
     Filled,
     Term,
     Trace,
     Transpose,
     Unsupported,
-    Var,
     call,
-    covariance,
     free,
     length,
     mul,
@@ -87,19 +87,6 @@ def _softmax(ctx: Context, arguments: list[Term]) -> Term:
     return Div(weights, mul(Transpose(Filled(1, (length(scores), 1))), column))
 
 
-def _moment(build: Callable[..., Term]) -> Builder:
-    return lambda ctx, arguments: build(*map(ctx.current, arguments))
-
-
-def _covariance(first: Term, second: Term | None = None) -> Term:
-    return covariance(first, second or first)
-
-
-def _correlation(first: Term, second: Term) -> Term:
-    spreads = (call("sqrt", _covariance(term)) for term in (first, second))
-    return Div(covariance(first, second), mul(*spreads))
-
-
 def _extreme(name: str) -> Builder:
     def apply(ctx: Context, arguments: list[Term]) -> Term:
         same_shape(ctx, [term for term in arguments if not term.is_scalar] or arguments)
@@ -112,12 +99,6 @@ def _tabled(name: str) -> Builder:
     return lambda ctx, arguments: call(name, scalar(ctx, arguments[0]))
 
 
-_MOMENTS = {
-    "E": (_moment(Expect), 1, 1),
-    **dict.fromkeys(("Var", "var", "V"), (_moment(_covariance), 1, 1)),
-    **dict.fromkeys(("Cov", "cov"), (_moment(_covariance), 1, 2)),
-    **dict.fromkeys(("Corr", "corr"), (_moment(_correlation), 2, 2)),
-}
 # Spelling: how to build it, and the least and the most arguments that it takes.
 _NAMED: dict[str, tuple[Builder, int, int]] = {
     **{
@@ -132,7 +113,6 @@ _NAMED: dict[str, tuple[Builder, int, int]] = {
     **{name: (_extreme(name), 2, 20) for name in ("max", "min")},
     "lg": (lambda ctx, arguments: call("log_base", *arguments, num(10)), 1, 1),
     "softmax": (_softmax, 1, 1),
-    **_MOMENTS,
 }
 _LOGARITHMS = "log", "ln", "lg"
 _INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "tanh": "artanh", "sinh": "arsinh"}
@@ -144,12 +124,14 @@ def function_at(ctx: Context, run: Product, at: int) -> str:
     if isinstance(base, Word) and not base.accents and base.font != "bold":
         use = ctx.mention(run.factors[at])
         own = use is not None and use.key in ctx.scope.definitions
-        return base.text if not own and (base.text in _NAMED or base.text in OPTIMA) else ""
+        return base.text if not own and base.text in (*_NAMED, *MOMENTS, *OPTIMA) else ""
     if not isinstance(base, Letter) or base.text not in "EV" or base.accents:
         return ""
     if base.font == "bb":
         return base.text
     bracket = bracket_at(run, at + 1, "(", "[", "{")
+    if base.text == "E" and _names_law(run.factors[at]):
+        return "E"
     if bracket is None or base.text in ctx.scope.definitions or base.text in ctx.scope.shapes:
         return ""
     if isinstance(bracket.body, Listing) and "|" not in bracket.body.separators:
@@ -158,10 +140,16 @@ def function_at(ctx: Context, run: Product, at: int) -> str:
     if base.text == "V":
         is_random = any(letter in ctx.scope.random for letter, _ in _stems(bracket))
         return "V" if base.font == "roman" or is_random else ""
-    if base.font or bracket.kind != "(":
+    if base.font or bracket.kind != "(" or isinstance(bracket.body, Listing):
         return "E"
     capitals = any(letter.isupper() for letter, _ in _stems(bracket))
     return "E" if ctx.scope.random or (averaged and capitals) or _is_averaging(ctx) else ""
+
+
+def _names_law(factor: Syntax) -> bool:
+    r"""E_{x \sim p} and E_{q(z)} are expectations, whatever follows."""
+    sub = as_script(factor).sub
+    return sub is not None and any(isinstance(part, Chain | Bracket) for part in walk(sub))
 
 
 def _is_averaging(ctx: Context) -> bool:
@@ -176,24 +164,41 @@ def _stems(bracket: Bracket) -> list[tuple[str, tuple[str, ...]]]:
 def read_function(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
     if (indicator := _indicator(ctx, run, at)) is not None:
         return indicator
+    if (chance := read_chance(ctx, run, at)) is not None:
+        return outer_scripts(ctx, chance, run.factors[at + 1]), at + 2
     name = function_at(ctx, run, at)
     if not name:
         return None
     factor = run.factors[at]
     head = as_script(factor)
     if at + 1 == len(run.factors):
-        if name in _MOMENTS:
+        if name in MOMENTS:
             return None
         raise LatexError(f"{name} lacks its argument", factor.span)
     bracket = bracket_at(run, at + 1, "(", "[", "{", "")
     listed = bracket is not None and isinstance(bracket.body, Listing)
     if name in OPTIMA and (head.sub is not None or not listed or name not in _NAMED):
-        return _optimum(ctx, name, head.sub, span_of(run, at + 1)), len(run.factors)
+        return read_optimum(ctx, name, head.sub, span_of(run, at + 1)), len(run.factors)
+    if name in MOMENTS and head.sub is not None and _runs_on(run, at + 1):
+        return _applied(ctx, name, head, span_of(run, at + 1)), len(run.factors)
     if bracket is None or _takes_scripts(ctx, name, run.factors[at + 1]):
         end = at + 2 if bracket else _reach(ctx, run, at + 1, name)
         return _applied(ctx, name, head, span_of(run, at + 1, end)), end
     term = _applied(ctx, name, head, bracket.body)
     return outer_scripts(ctx, term, run.factors[at + 1]), at + 2
+
+
+def _runs_on(run: Product, start: int) -> bool:
+    """Whether an E with a subscript takes the rest of its product, as a sum does."""
+    factor = run.factors[start]
+    if bracket_at(run, start, "("):
+        return isinstance(factor, Script) and isinstance(factor.sup, Number)
+    later = (base_of(each) for each in run.factors[start + 1 :])
+    is_repeated = (
+        base_of(factor) != base_of(run.factors[start - 1])
+        and base_of(run.factors[start - 1]) in later
+    )
+    return not (bracket_at(run, start, "[", "{", "") or is_repeated)
 
 
 def _takes_scripts(ctx: Context, name: str, factor: Syntax) -> bool:
@@ -236,6 +241,9 @@ def _reach(ctx: Context, run: Product, start: int, name: str) -> int:
     )
     if all(type(each) in (Letter, Number) for each in run.factors[start : ends[-1]]):
         return options[0]
+    inside = calls_in(span_of(run, start, ends[-1]))
+    if len(inside) > 1 and all(is_probability(ctx, each) for each in inside):
+        return options[ctx.either(name, first, second)]
     reach = "the whole product" if options[1] == ends[-1] else "the first factor only"
     return options[ctx.choose(f"{name} takes {reach}", first, second)]
 
@@ -268,12 +276,10 @@ def _applied(ctx: Context, name: str, head: Script, inside: Syntax) -> Term:
     sup = head.sup
     if isinstance(sup, Signed) and name in _INVERSES and to_source(sup) == "-1":
         name, sup = _INVERSES[name], None
+    if name in MOMENTS:
+        return raise_to(ctx, read_moment(ctx, name, head, inside), sup)
     build, least, most = _NAMED[name]
     conditional = isinstance(inside, Listing) and "|" in inside.separators
-    if name in _MOMENTS:
-        ctx.measures.add(head.sub)
-        if conditional and isinstance(inside, Listing):
-            return raise_to(ctx, _conditional(ctx, name, inside), sup)
     if isinstance(inside, Listing) and most == 1 and name.lower() in ("diag", "softmax"):
         arguments = [read_list(ctx, inside, "(")]
     else:
@@ -284,7 +290,7 @@ def _applied(ctx: Context, name: str, head: Script, inside: Syntax) -> Term:
         raise Unsupported("log 0 has a value only by a convention, such as 0 log 0 = 0")
     if name in _LOGARITHMS and head.sub is not None:
         term: Term = call("log_base", arguments[0], ctx.read(head.sub))
-    elif head.sub is not None and name not in _MOMENTS:
+    elif head.sub is not None:
         raise LatexError(f"the subscript of {name} is not understood", head.sub.span)
     elif name == "log" and (base := _base_of_log(ctx, arguments[0])):
         term = call("log_base", arguments[0], num(base))
@@ -304,35 +310,6 @@ def _base_of_log(ctx: Context, argument: Term) -> int | None:
         return int(stated) if stated.isdigit() else None
     bases = (2, 10) if not free(argument) else ()
     return next((base for base in bases if ctx.choose(f"log is to base {base}")), None)
-
-
-def _conditional(ctx: Context, name: str, inside: Listing) -> Term:
-    """A conditional moment is a random value of which nothing is known."""
-    cut = inside.separators.index("|") + 1
-    values = [ctx.read(item) for item in inside.items[:cut]]
-    sides = [s for item in inside.items[cut:] for s in getattr(item, "sides", (item,))]
-    ctx.unknown.add(name)
-    shape = _NAMED[name][0](ctx, values).shape if len(values) <= _NAMED[name][2] else (1, 1)
-    return Call(rf"\mathrm{{{name}}}_{{{cut}|}}", (*values, *map(ctx.read, sides)), shape)
-
-
-def _optimum(ctx: Context, name: str, sub: Syntax | None, body: Syntax) -> Term:
-    """Two optima are equal if their objectives are. Nothing else is known of them."""
-    objective = ctx.read(body)
-    variables = [ctx.read(letter) for letter in limit_indices(sub)[:1]]
-    if any(
-        str(v.name) in names_in(f.chain, ctx.scope)
-        for v in variables
-        if isinstance(v, Var)
-        for f in ctx.scope.facts
-    ):
-        raise Unsupported(f"{name} runs over a symbol of which something is assumed")
-    if any(isinstance(v, Var) and v.name in ctx.scope.definitions for v in variables):
-        raise Unsupported(f"{name} runs over a symbol that has a value")
-    label = rf"\mathrm{{{name}}}_{{{to_source(sub) if sub else ''}}}"
-    ctx.unknown.add(name)
-    shape = variables[0].shape if variables and name.startswith("arg") else (1, 1)
-    return Call(label, (objective,), shape)
 
 
 def _indicator(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:

@@ -8,7 +8,10 @@ from derivations.latex.parsing.lettering import as_script, base_of, is_mark
 from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import is_letter, items_of
 from derivations.latex.reading.context import Context
+from derivations.latex.reading.probability.events import calls_around, is_probability
+from derivations.latex.reading.probability.values import read_over
 from derivations.latex.reading.shapes import same_shape
+from derivations.latex.symbols.chance import calls_in, is_surely_probability
 from derivations.latex.symbols.names import letter_name
 from derivations.latex.symbols.words import separate, span_of
 from derivations.latex.syntax import (
@@ -28,73 +31,101 @@ from derivations.latex.syntax import (
 )
 from derivations.terms import (
     INFINITY,
-    ONE,
     At,
     Definition,
     Integral,
     Limit,
-    Mul,
     Neg,
-    Sum,
     Term,
     Unsupported,
     Var,
     free,
     sub,
 )
+from derivations.terms.chance import Over
+
+_SIGNS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
+_LINE: tuple[Term, Term] = Neg(INFINITY), INFINITY
 
 
 def read_integral(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
     sign = run.factors[at]
-    if not is_mark(base_of(sign), r"\int"):
+    if not is_mark(base_of(sign), *_SIGNS):
         return None
     head = as_script(sign)
-    body, letter, end = _integrand(ctx, run, at)
+    body, variables, end = _integrand(ctx, run, at)
     if head.sub is not None and head.sup is not None:
         lower = head.sub.sides[-1] if isinstance(head.sub, Chain) else head.sub
         limits = ctx.read(lower), ctx.read(head.sup)
     elif head.sub == Letter(sign.span, "R", "bb"):
-        limits = Neg(INFINITY), INFINITY
+        limits = _LINE
     else:
-        return _over_domain(ctx, head.sub, letter, body), end
+        return _over_domain(ctx, head.sub, variables, body), end
+    letter = variables[0]
+    if len(variables) > 1 or (limits == _LINE and not isinstance(letter, Letter)):
+        if limits != _LINE:
+            raise LatexError("one pair of limits stands for several variables", sign.span)
+        return read_over(ctx, variables, body, "integral", ""), end
+    if not isinstance(letter, Letter):
+        return _over_member(ctx, letter, limits, body), end
+    if letter.font == "bold" and limits == _LINE:
+        return read_over(ctx, variables, body, "integral", ""), end
     variable = Var(letter_name(letter, ctx.scope))
     with ctx.binding(letter, variable):
         return Integral(variable, *limits, ctx.read(body)), end
 
 
-def _integrand(ctx: Context, run: Product, at: int) -> tuple[Syntax, Letter, int]:
-    """What stands between an integral sign and its own differential; the variable; the end."""
+def _over_member(ctx: Context, written: Syntax, limits: tuple[Term, Term], body: Syntax) -> Term:
+    """An integral by x_i, x′ or σ², between limits."""
+    inner = read_over(ctx, [written], body, "integral", "")
+    assert isinstance(inner, Over)
+    if not inner.index.is_scalar:
+        raise Unsupported("an integral of a vector between limits is not understood")
+    return Integral(inner.index, *limits, inner.at(inner.index))
+
+
+def _integrand(ctx: Context, run: Product, at: int) -> tuple[Syntax, list[Syntax], int]:
+    """What stands between an integral sign and its own differentials; the variables; the end."""
     inner = 0
     for end in range(at + 1, len(run.factors)):
-        inner += is_mark(base_of(run.factors[end]), r"\int")
+        inner += _SIGNS.get(getattr(base_of(run.factors[end]), "text", ""), 0)
         if (found := _without_differential(ctx, span_of(run, at + 1, end + 1))) is not None:
-            if not inner:
-                return *found, end + 1
-            inner -= 1
-    raise LatexError("the integral lacks its differential", run.factors[at].span)
+            if inner:
+                inner -= 1
+                continue
+            body, variables, end = found[0], [found[1]], end + 1
+            # One sign may serve several differentials, unless an outer sign takes them.
+            is_inner = any(is_mark(base_of(before), *_SIGNS) for before in run.factors[:at])
+            while not is_inner and end + 1 < len(run.factors) and is_letter(run.factors[end], "d"):
+                variables, end = [*variables, run.factors[end + 1]], end + 2
+            return body, variables, end
+    arguments = {
+        call.events for call in calls_in(span_of(run, at + 1))[:1] if is_probability(ctx, call)
+    }
+    if not arguments:
+        raise LatexError("the integral lacks its differential", run.factors[at].span)
+    return span_of(run, at + 1), list(arguments.pop()), len(run.factors)
 
 
-def _over_domain(ctx: Context, domain: Syntax | None, letter: Letter, body: Syntax) -> Term:
-    """Of an integral over a domain that is only named, we use that it is a weighted sum."""
-    named = domain is None or isinstance(base_of(domain), Letter)
-    if not named:
-        raise Unsupported("an integral is understood only between two limits")
-    name = letter_name(letter, ctx.scope)
-    label = f"{name} {to_source(domain)}" if domain else name
-    index, count = Var(f"i_{{{name}}}"), Var(f"|{label}|")
-    ctx.opaque.add(count.name)
-    ctx.unknown.add("an integral without limits")
-    ctx.integrated.add(name)
-    variable = ctx.read(letter)
-    value = Var(name, variable.shape, (index,))
-    if variable in ctx.keys:  # So that its shape is inferred like the variable's own.
-        ctx.keys[value] = ctx.keys[variable]
-    with ctx.binding(letter, value):
-        weight = Var(rf"\mathrm{{d}}{{{label}}}", indices=(index,))
-        return Sum(index, ONE, count, Mul((weight, ctx.read(body))))
+def _over_domain(
+    ctx: Context, domain: Syntax | None, variables: list[Syntax], body: Syntax
+) -> Term:
+    """An integral without limits runs over all values, or over a region that is only named."""
+    domain = (
+        domain.sides[-1] if isinstance(domain, Chain) and domain.signs[0].kind == "in" else domain
+    )
+    is_whole = domain is None or all(item in variables for item in items_of(domain))
+    is_whole = is_whole or base_of(domain) == Letter(domain.span, "R", "bb")  # type: ignore[arg-type, union-attr]
+    if not is_whole and not isinstance(base_of(domain), Letter):  # type: ignore[arg-type]
+        raise Unsupported("an integral over this region is not understood")
+    if domain is None and not any(
+        is_surely_probability(c) or c.letter.text == "E" for c in calls_around(ctx)
+    ):
+        ctx.integrated.update(letter_name(v, ctx.scope) for v in variables if isinstance(v, Letter))
+    return read_over(ctx, variables, body, "integral", "" if is_whole else to_source(domain))  # type: ignore[arg-type]
 
 
-def _without_differential(ctx: Context, node: Syntax) -> tuple[Syntax, Letter] | None:
+def _without_differential(ctx: Context, node: Syntax) -> tuple[Syntax, Syntax] | None:
     """An integrand without the `dx` at its end, and the x."""
     match node:
         case Bracket(kind="", body=body) | Signed(body=body):
@@ -108,9 +139,9 @@ def _without_differential(ctx: Context, node: Syntax) -> tuple[Syntax, Letter] |
             return found and (replace(node, arguments=(found[0], below)), found[1])
     run = separate(node, ctx.scope)
     match run.factors:
-        case (*rest, d, Letter() as letter) if is_letter(d, "d"):
+        case (*rest, d, variable) if is_letter(d, "d") and isinstance(base_of(variable), Letter):
             count = len(rest) - (bool(rest) and is_mark(rest[-1], r"\cdot"))
-            return (span_of(run, 0, count) if count else Number(node.span, "1")), letter
+            return (span_of(run, 0, count) if count else Number(node.span, "1")), variable
     return None
 
 

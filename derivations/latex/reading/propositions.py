@@ -9,10 +9,10 @@ from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import factors_of, items_of
 from derivations.latex.reading.context import Context
+from derivations.latex.reading.probability.relations import read_chance_link
 from derivations.latex.reading.shapes import expect_matrix, same_shape, square
 from derivations.latex.reading.spectra import read_spectra
 from derivations.latex.symbols.given import split_space
-from derivations.latex.symbols.uses import applied
 from derivations.latex.symbols.words import span_of
 from derivations.latex.syntax import (
     Bracket,
@@ -37,7 +37,6 @@ from derivations.terms import (
     And,
     Cases,
     Diag,
-    Expect,
     Filled,
     ForAll,
     Identity,
@@ -46,7 +45,6 @@ from derivations.terms import (
     Mul,
     Natural,
     Neg,
-    Normal,
     Num,
     Part,
     Prop,
@@ -59,10 +57,8 @@ from derivations.terms import (
     Unsupported,
     Var,
     call,
-    covariance,
     equation,
     fresh,
-    mul,
     size_term,
     sub,
     zeros,
@@ -82,8 +78,7 @@ _DEFINITE: dict[str, Property] = {
     "succeq": "positive semidefinite", "preceq": "positive semidefinite",
 }  # fmt: skip
 _SIGN_NAMES = {
-    "propto": "a proportionality", "gets": "an assignment", "to": "an arrow",
-    "sim": "a distribution", "perp": "independence", "subset": "an inclusion",
+    "gets": "an assignment", "to": "an arrow", "perp": "orthogonality", "subset": "an inclusion",
 }  # fmt: skip
 # The scripts of a set of numbers, and how they bound its members.
 _BOUNDS: dict[str, Sign] = {"+": ">", "++": ">", " > 0": ">", r" \ge 0": ">=", "0": ">=", "*": "!="}
@@ -110,6 +105,8 @@ def read_link(ctx: Context, link: Chain) -> Prop:
         ):
             return found
         return compare(ctx, _COMPARISONS[sign.kind], ctx.read(left), ctx.read(right))
+    if (chance := read_chance_link(ctx, link)) is not None:
+        return chance
     if sign.kind in _DEFINITE:
         larger, smaller = (left, right) if sign.kind.startswith("succ") else (right, left)
         matrix, bound = ctx.read(larger), ctx.read(smaller)
@@ -125,8 +122,6 @@ def read_link(ctx: Context, link: Chain) -> Prop:
         return And(())
     if sign.kind == "is" and isinstance(right, Text):
         return _quality(ctx, ctx.read(left), right.text)
-    if sign.kind == "sim":
-        return _normal(ctx, ctx.read(left), right)
     raise Unsupported(f"{_SIGN_NAMES.get(sign.kind, 'this relation')} is not checked")
 
 
@@ -193,20 +188,6 @@ def _quality(ctx: Context, matrix: Term, words: str) -> Prop:
     if words not in ("independent", "nonnegative"):
         expect_matrix(ctx, matrix, capitals_only=True)
     return build(square(ctx, matrix) if is_square else matrix)
-
-
-def _normal(ctx: Context, variable: Term, law: Syntax) -> Prop:
-    """Of a normal distribution, the mean and the covariance are kept."""
-    match applied(law, ctx.scope):
-        case (name, Listing(items=(mean, spread))) if name.letter.text in ("N", "Normal"):
-            if isinstance(variable, Var) and variable.shape[1] == 1:
-                centre = same_shape(ctx, [variable, ctx.read(mean)])[1]
-                model = mul(variable, Transpose(variable))
-                matrix = same_shape(ctx, [model, ctx.read(spread)])[1]
-                return Normal(ctx.current(variable), ctx.current(centre), matrix)
-            moments = (Expect(variable), mean), (covariance(variable, variable), spread)
-            return And(tuple(compare(ctx, "=", term, ctx.read(node)) for term, node in moments))
-    raise Unsupported("of the named distributions, only the normal one is understood")
 
 
 def index_range(space: Syntax) -> tuple[Syntax, Syntax] | None:

@@ -1,80 +1,168 @@
-"""Which symbols of a claim are random."""
+"""Which symbols of a claim are random, and what the text has said its probabilities are.
 
-from collections.abc import Sequence
+What may be random is taken to be, so that it is never pulled out of an expectation.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from derivations import terms as t
+from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.context import Context
+from derivations.latex.reading.facts import free_indices
+from derivations.latex.reading.probability.events import SAMPLE, is_probability
+from derivations.latex.symbols.chance import calls_in
 from derivations.latex.symbols.names import Mention
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.usage import stem
-from derivations.terms import (
-    Definition,
-    Expect,
-    Is,
-    Node,
-    Prop,
-    Symbol,
-    Unsupported,
-    Var,
-    free,
-    fresh,
-    size_symbols,
-    unfold_all,
-    walk,
-)
+from derivations.latex.syntax import walk as walk_syntax
+from derivations.terms import Definition, Node, Prop, Symbol, Unsupported, Var, free
+from derivations.terms.chance import Follows, Given, Prob, found_in, plain_name
+from derivations.terms.optima import Optimum
+
+_NOISE = r"\epsilon", r"\varepsilon", r"\xi"
+
+
+def stated_probabilities(ctx: Context, statement: Prop) -> Iterator[Prop]:
+    """The definitions of probabilities, as facts. One that cannot be read is dropped."""
+    if not found_in(Prob, statement, *filter(None, ctx.definitions.values())):
+        return
+    for naming in list(ctx.scope.definitions.values()):
+        calls = calls_in(naming.left)
+        if not (calls and is_probability(ctx, calls[0])):
+            continue
+        try:
+            fact: Prop = t.equation(ctx.read(naming.left), ctx.read(naming.body))
+        except t.DerivationsError:
+            ctx.dropped.append(to_source(naming.left))
+            continue
+        for index in reversed(free_indices(fact)):
+            fact = t.ForAll(index, fact) if index.name in ctx.scope.usage.indices else fact
+        yield fact
 
 
 def randomness(
     ctx: Context, nodes: Sequence[Node], definitions: Sequence[Definition]
 ) -> list[Prop]:
-    """The facts that say which symbols are random."""
+    """The facts that say which symbols are random. The statement is the first of the `nodes`."""
     if not ctx.measures:
         return []
     if len(ctx.measures - {None}) > 1:
         raise Unsupported("expectations under different distributions are not understood")
-    scope = ctx.scope
-    unfolded = unfold_all(nodes, definitions)
-    symbols = free(*unfolded) - size_symbols(*unfolded)
-    variables = {n.symbol: n for n in walk(*unfolded) if isinstance(n, Var) and n.symbol in symbols}
-    random = {symbol for symbol in variables if symbol.name in scope.random}
-    uses = {use.name: use for use in ctx.used.values()}
-    guesses = [s for s in variables if s.name in uses and scope.dependent.get(s.name) != ()]
-    guesses = [s for s in guesses if s.name not in scope.usage.indices]
-    averaged = {s for s in guesses if stem(uses[s.name].letter) in scope.usage.averaged}
-    outside = {symbol for node in unfolded[:1] for symbol in _outside(node)}
+    unfolded = t.unfold_all(nodes, definitions)
+    means = [node for node in t.walk(*unfolded) if isinstance(node, t.Expect | Given)]
+    if not means:
+        return []
+    _check_parameters(ctx, unfolded[0])
+    scope, symbols = ctx.scope, free(*means) - t.size_symbols(*unfolded)
+    variables = {var.symbol: var for var in found_in(Var, *means) if var.symbol in symbols}
+    stated = {s for s in variables if s.name in scope.random} | _stated(unfolded) | {SAMPLE.symbol}
+    uses = {use.name: use for use in ctx.used.values()} | {
+        u.primed.name: u for u in ctx.used.values()
+    }
+    guesses = [
+        symbol
+        for symbol in variables
+        if symbol not in stated and symbol.name in uses and symbol not in _fixed(unfolded)
+        and scope.dependent.get(symbol.name) != () and symbol.name not in scope.usage.indices
+    ]  # fmt: skip
+    outside = _outside(unfolded[0])
     # E(μ) = μ averages a constant.
-    random |= averaged - {s for s in outside & averaged if _is_parameter(uses[s.name])}
-    inside = [symbol for symbol in guesses if symbol not in outside | random]
-    is_stated = any(fact.text for fact in scope.facts) or any(
+    averaged = {
+        s
+        for s in guesses
+        if stem(uses[s.name].letter) in scope.usage.averaged
+        and not (s in outside and _is_parameter(uses[s.name]))
+    }
+    random = (stated & symbols) | averaged
+    has_capitals = any(
+        s.name in Usually.RANDOM and s.shape == t.SCALAR for s in (*random, *guesses)
+    )
+    is_typed = any(fact.text for fact in scope.facts) or any(
         d.is_typed for d in scope.shapes.values()
     )
-    inside = [s for s in inside if not (random and (is_stated or _is_parameter(uses[s.name])))]
+
+    def may_be_random(symbol: Symbol) -> bool:
+        use = uses[symbol.name]
+        declared = scope.shapes.get(use.key)
+        if (
+            random
+            and declared
+            and (declared.is_typed or (symbol in outside and declared.sizes[1:]))
+        ):
+            return False
+        if symbol in outside or (random and is_typed):
+            return _is_usually_random(use, symbol, has_capitals or SAMPLE.symbol in symbols)
+        return not (random and _is_parameter(use))
+
+    doubtful = [s for s in guesses if s not in averaged and may_be_random(s)]
+    if pulled := [s for s in doubtful if s in outside]:
+        names = " and ".join(t.to_text(Var(symbol.name)) for symbol in pulled)
+        if ctx.choose(f"{names} {'are' if pulled[1:] else 'is'} not random"):
+            doubtful = [symbol for symbol in doubtful if symbol not in pulled]
+    inside = [symbol for symbol in doubtful if symbol not in outside]
     if random and inside and ctx.choose("only what is averaged alone is random"):
-        inside = [s for s in inside if uses[s.name].is_capital and s.shape == (1, 1)]
-    random |= set(inside)
-    if any(isinstance(n, Expect) and not free(n) & random for n in walk(*unfolded[:1])):
+        kept = [s for s in inside if uses[s.name].is_capital and s.shape == t.SCALAR]
+        doubtful = [symbol for symbol in doubtful if symbol in outside or symbol in kept]
+    random |= set(doubtful)
+    if any(not free(mean) & random for mean in found_in(t.Expect, unfolded[0])):
         ctx.dropped.append("what is random")
-    return [Is(_generic(var), "random") for symbol, var in variables.items() if symbol in random]
+    return [t.Is(_generic(var), "random") for symbol, var in variables.items() if symbol in random]
+
+
+def _check_parameters(ctx: Context, statement: Node) -> None:
+    """An E_θ whose variables are not known depends on θ in a way that is not known either."""
+    shown = {to_source(node) for sub in ctx.measures - {None} for node in walk_syntax(sub)}  # type: ignore[arg-type]
+    for derivative in found_in(t.Derivative, statement):
+        name = t.root(derivative.wrt).name
+        if found_in(t.Expect, derivative) and plain_name(name) in set(map(plain_name, shown)):
+            raise Unsupported(f"how the law depends on {t.to_text(Var(name))} is not stated")
+
+
+def _stated(nodes: Sequence[Node]) -> set[Symbol]:
+    said = [f.term for f in found_in(t.Is, *nodes) if f.property in ("random", "independent")]
+    said += [fact.term for fact in found_in(Follows, *nodes)]
+    return {var.symbol for var in said if isinstance(var, Var)}
+
+
+def _fixed(nodes: Sequence[Node]) -> frozenset[Symbol]:
+    """The parameters of laws, the values in conditions, and what a derivative or optimum varies."""
+    laws = (part for fact in found_in(Follows, *nodes) for part in fact.law.children)
+    known = (o.value for mean in found_in(Given, *nodes) for o in mean.conditions)
+    values = (v for v in known if not isinstance(v, Var) or not v.name.rstrip("}")[-1:].isupper())
+    varied = (t.root(d.wrt) for d in found_in(t.Derivative, *nodes) if found_in(t.Expect, d))
+    return free(*laws, *values, *varied, *(each.index for each in found_in(Optimum, *nodes)))
 
 
 def _is_parameter(use: Mention) -> bool:
     return use.letter.text in Usually.CONSTANT and not use.letter.accents
 
 
+def _is_usually_random(use: Mention, symbol: Symbol, has_capitals: bool) -> bool:
+    """Where capitals are random, a small letter is a value."""
+    text = use.letter.text
+    if text in _NOISE or text in Usually.RANDOM or {"hat", "bar"} & set(use.letter.accents):
+        return True
+    if use.is_capital:
+        is_number = text in Usually.CAPITAL_NUMBER or text in "AB" or text.startswith("\\")
+        return symbol.shape == t.SCALAR and not is_number
+    return text in "xyz" and not has_capitals
+
+
 def _generic(var: Var) -> Var:
     indices: list[Var] = []
     for _ in var.indices:
-        indices.append(fresh(Var("i"), *indices))
+        indices.append(t.fresh(Var("i"), *indices))
     return replace(var, indices=tuple(indices))
 
 
 def _outside(node: Node) -> set[Symbol]:
-    """The symbols that occur outside every expectation, and so are constants."""
+    """The symbols that occur outside every expectation."""
     found: set[Symbol] = set()
     pending, seen = [node], set()
     while pending:
         top = pending.pop()
-        if top not in seen and not isinstance(top, Expect):
+        if top not in seen and not isinstance(top, t.Expect | Given):
             seen.add(top)
             found.update([top.symbol] if isinstance(top, Var) else [])
             pending += top.children

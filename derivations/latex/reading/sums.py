@@ -8,6 +8,7 @@ from derivations.latex.parsing.lettering import as_script, base_of
 from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import items_of
 from derivations.latex.reading.context import Context
+from derivations.latex.reading.probability.values import read_over, summed_values
 from derivations.latex.reading.propositions import read_condition
 from derivations.latex.reading.ranges import Range, read_ranges, shared_limit
 from derivations.latex.reading.reach import body_end
@@ -43,6 +44,11 @@ def read_sum(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
     if at + 1 == len(run.factors):
         raise LatexError(f"{kind} lacks its terms", sign.span)
     script = as_script(sign)
+    if kind == r"\sum" and (values := summed_values(ctx, script, span_of(run, at + 1))):
+        items, regions = zip(*values, strict=True)
+        end = body_end(ctx, run, at, items)
+        region = next(filter(None, regions), "")
+        return read_over(ctx, items, span_of(run, at + 1, end), "sum", region), end
     ranges, conditions = read_ranges(ctx, script, span_of(run, at + 1))
     end = body_end(ctx, run, at, [each.index for each in ranges])
     return _nested(ctx, kind, ranges, conditions, span_of(run, at + 1, end)), end

@@ -1,0 +1,88 @@
+"""min, max, argmin and argmax over some variables."""
+
+from derivations import terms as t
+from derivations.latex.parsing.lettering import base_of, share_bounds
+from derivations.latex.parsing.source import to_source
+from derivations.latex.patterns import items_of, limit_indices
+from derivations.latex.reading.context import Context
+from derivations.latex.reading.probability.events import read_value
+from derivations.latex.reading.propositions import all_of, read_condition
+from derivations.latex.reading.shapes import scalar
+from derivations.latex.symbols.chance import calls_in
+from derivations.latex.symbols.given import split_space
+from derivations.latex.syntax import Chain, Letter, Syntax, walk
+from derivations.terms import Term, Var
+from derivations.terms.chance import found_in, plain_name
+from derivations.terms.optima import Optimum
+
+
+def read_optimum(ctx: Context, name: str, sub: Syntax | None, body: Syntax) -> Term:
+    written, conditions = _limits(sub, body) if sub is not None else ([], [])
+    unknowns = [read_value(ctx, node) for node in written]
+    objective = ctx.read(body)
+    functions = {call.letter for call in calls_in(body)} & set(map(base_of, written))
+    places = t.free(*(i for var in found_in(Var, objective) for i in var.indices))
+    places |= t.free(*(i for p in found_in(t.Part, objective) for i in (p.row, p.column) if i))
+    variables = [_as_used(ctx.current(x), objective) for x in unknowns if isinstance(x, Var)]
+    is_plain = all(not x.indices and x.symbol not in places for x in variables)
+    if functions or not variables or len(variables) < len(unknowns) or not is_plain:
+        return _opaque(ctx, name, sub, objective, unknowns)
+    if any(_has_members(x, objective) for x in variables):
+        return _opaque(ctx, name, sub, objective, unknowns)
+    constraints, region = [], ""
+    for condition in conditions:
+        space = condition.sides[-1]
+        if condition.signs[0].kind == "in" and split_space(space)[1] is None:
+            region = to_source(space)
+        elif fact := read_condition(ctx, condition):
+            constraints += [fact] if t.free(fact) else []
+    term = scalar(ctx, ctx.current(objective))
+    term = t.Cases(((term, all_of(constraints)),)) if constraints else term
+    sense = "min" if name in ("min", "inf", "argmin") else "max"
+    for x in reversed(variables):
+        term = Optimum(ctx.current(x), ctx.current(term), sense, name.startswith("arg"), region)  # type: ignore[arg-type]
+    return term
+
+
+def _limits(sub: Syntax, body: Syntax) -> tuple[list[Syntax], list[Chain]]:
+    """The unknowns and the conditions of `w, b`, `w ∈ W`, `x : x > 0` and `‖w‖ = 1`."""
+    items = share_bounds(items_of(sub))
+    conditions = [item for item in items if isinstance(item, Chain)]
+    written: list[Syntax] = [item for item in items if not isinstance(item, Chain)]
+    for chain in conditions:
+        subject = chain.sides[len(chain.sides) > 2]
+        if isinstance(base_of(subject), Letter) and (chain.signs[0].kind == "in" or not written):
+            written.append(subject)
+    if not written and conditions:
+        inside = [n for n in walk(conditions[0].sides[0]) if type(n) is Letter and n in walk(body)]
+        written += [letter for letter in inside if letter.text.islower()][-1:]
+    return list(dict.fromkeys(written)), conditions
+
+
+def _as_used(x: Var, objective: Term) -> Var:
+    """The θ under an argmin may be bold in the objective."""
+    if x.symbol in t.free(objective):
+        return x
+    names = plain_name(x.name), x.name.count("'")
+    alike = (
+        v for v in found_in(Var, objective) if (plain_name(v.name), v.name.count("'")) == names
+    )
+    return next(
+        (v for v in alike if not v.indices and v.name[-2:].islower() == x.name[-2:].islower()), x
+    )
+
+
+def _has_members(x: Var, objective: Term) -> bool:
+    """Whether w stands for all the w_i, which are then no entries of it."""
+    return any(s.name == x.name and s.arity for s in t.free(objective))
+
+
+def _opaque(ctx: Context, name: str, sub: Syntax | None, objective: Term, over: list[Term]) -> Term:
+    """Over a function, an index or nothing named, optima are equal if their objectives are."""
+    letters = {letter.text for letter in limit_indices(sub)}
+    known = {n.text for f in ctx.scope.facts for n in walk(f.chain) if isinstance(n, Letter)}
+    if letters & (known | set(ctx.scope.definitions)) - ctx.scope.usage.indices:
+        raise t.Unsupported(f"{name} runs over a symbol of which something is assumed")
+    ctx.unknown.add(name)
+    label = rf"\mathrm{{{name}}}_{{{to_source(sub) if sub else ''}}}"
+    return t.Call(label, (objective,), over[0].shape if over and name[:3] == "arg" else t.SCALAR)
