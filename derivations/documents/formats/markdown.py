@@ -44,6 +44,7 @@ _TOKEN = re.compile(
             r"\\@ref\((?P<bookdown>eq:[\w/-]+)\)",
             r"(?:\{math\}|:math:)`(?P<role>[^`]+)`",
             r"\{\{< *include +(?P<include>[^>\n]{1,300}?) *>\}\}",
+            r"""(?:\{% *include(?:_relative)? +|^--8<-- ")(?P<part>[\w./-]+\.md)(?:"| *%\})""",
             f"(?P<tag>{_TAG})",
             r"(?P<code>`+)",
             rf"(?P<hidden>{'|'.join(map(re.escape, _HIDDEN))})(?:(?<![a-z])|\b)",
@@ -91,7 +92,8 @@ class MarkdownReader:
         includes = self.includes
         folders = [] if name[:1] == "/" else [includes.open[-1].parent]
         above = (folder for folder in includes.open[0].parents if name[:1] == "/")
-        with includes.reading(includes.find(name.lstrip("/"), [*folders, *above])) as source:
+        folders += [*above, includes.root / "_includes"]  # The last is Jekyll's.
+        with includes.reading(includes.find(name.lstrip("/"), folders)) as source:
             if name.endswith((".tex", ".sty")) and not DEFINER.search(source.text):
                 TexReader(self.stream, includes).read(source)
             elif name.endswith((".html", ".js", ".sty")):
@@ -110,15 +112,20 @@ class _Scan:
     def run(self, blocks: list[Block]) -> None:
         at = 0
         for block in [*blocks, Block("settings", len(self.text), len(self.text))]:
-            while at < block.start:
-                token = _TOKEN.search(self.text, at, block.start)
-                stop = token.start() if token else block.start
-                self.stream.prose(self.text[at:stop])
-                self.stream.watch(self.source, self.text, at, stop)
-                at = self._token(token) if token else block.start
+            at = self._prose(at, block.start)
             if at == block.start:  # Else a formula or a comment ran over it, so it was no block.
                 self._block(block)
                 at = block.end
+
+    def _prose(self, at: int, end: int) -> int:
+        """Scan up to `end`, and return where that leads, which may be past it."""
+        while at < end:
+            token = _TOKEN.search(self.text, at, end)
+            stop = token.start() if token else end
+            self.stream.prose(self.text[at:stop])
+            self.stream.watch(self.source, self.text, at, stop)
+            at = self._token(token) if token else end
+        return at
 
     def _block(self, block: Block) -> None:
         stream = self.stream
@@ -184,8 +191,8 @@ class _Scan:
                 end = definition_end(self.delimiters, token)
                 stream.define(self.text[token.start() : end])
                 return end
-            case "include":
-                self._include(token.start(), token["include"])
+            case "include" | "part":
+                self._include(token.start(), token[token.lastgroup])
             case "reference" | "quarto" | "bookdown":
                 label = token[token.lastgroup]
                 stream.prose(rf"\eqref{{{label}}}", shown=f"({label})")
@@ -210,6 +217,9 @@ class _Scan:
         closer = self.delimiters.next(f"(?<!`){ticks[0]}(?!`)", ticks.end())
         if not (closer and self.delimiters.in_paragraph(ticks.end(), closer.start())):
             return ticks.end()
+        if self.text.startswith(("{=latex}", "{=tex}"), closer.end()):
+            self._prose(ticks.end(), closer.start())
+            return closer.end()
         before, after = self.text[ticks.start() - 1 : ticks.start()], self.text[closer.end() :][:6]
         is_plain = self.reader.backticks_are_maths and before != ":" and after[:1] not in ("_", ":")
         if ticks[0] == "`" and (is_plain or after == ":math:"):

@@ -15,6 +15,8 @@ from derivations.documents.formats.files import (
 from derivations.documents.formats.markdown import MarkdownReader
 from derivations.documents.source import Source
 
+_MAGIC = re.compile(r"%%(?:latex|markdown)\b")
+
 
 def read_notebook(source: Source, reader: MarkdownReader) -> None:
     size = 0
@@ -24,6 +26,10 @@ def read_notebook(source: Source, reader: MarkdownReader) -> None:
                 isinstance(line, str) for line in lines
             ):
                 text = unix_lines("".join(lines))
+            case {"cell_type": "code", "source": str() | list() as lines} if _MAGIC.match(
+                text := unix_lines("".join(line for line in lines if isinstance(line, str)))
+            ):
+                pass
             case {"cell_type": "raw", "source": str() | list() as lines}:
                 raw = "".join(line for line in lines if isinstance(line, str))[:MAX_TEXT_BYTES]
                 if front := re.match(r"(?s)---\n(.*?)\n---", raw):  # as Quarto has it

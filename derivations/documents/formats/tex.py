@@ -34,7 +34,7 @@ _TOKEN = re.compile(
             r"\{(?P<folder>[^{}]*)\}\{(?P<imported>[^{}]*)\}",
             r"\\(?:usepackage|RequirePackage)\s*(?:\[[^\[\]]*\])?\s*\{(?P<packages>[^{}]*)\}",
             r"\\(?:documentclass|LoadClass)\s*(?:\[[^\[\]]*\])?\s*\{(?P<class>[^{}]*)\}",
-            r"\\IfFileExists\{(?P<optional>[^{}]*)\}",
+            r"\\(?:Input)?IfFileExists\{(?P<optional>[^{}]*)\}",
             r"\\newtheorem\*?\{(?P<theorem>[^{}]*)\}(?:\[\w*\])?\{(?P<called>[^{}]*)\}",
             rf"\\(?P<level>{'|'.join(_LEVELS)})\*?(?:\[[^\[\]]*\])?(?={_ARGUMENT % 'title'})",
             r"(?P<last>\\end\{document\}|^[ \t]*\\endinput\b)",
@@ -169,6 +169,8 @@ class _Scan:
                         stream.load(name)
             case "optional":
                 reader.optional.add(token["optional"])
+                if token[0].startswith(r"\Input"):
+                    self._include(token.start(), token["optional"], None)
             case "called":
                 reader.theorems[token["theorem"]] = token["called"]
             case "title":
@@ -248,6 +250,10 @@ class _Scan:
             maths = re.sub(r"%[^\n]*", lambda m: maths[m.start() : m.end()], seen)
         if lone := re.fullmatch(rf"\s*{_INPUT}\s*", maths):
             return self._included_formula(span, lone["file"] or lone["word"])
+        if re.search(_INPUT, self.text[span.start : span.stop]):
+            self.stream.problem(
+                self.source, span.start, "a file that is only part of a formula is not read"
+            )
         self.stream.enter()
         self.stream.formula(self.source, span, maths.replace("$", " ") if span.is_joined else maths)
         return self.stream.leave()
@@ -306,6 +312,8 @@ class _Scan:
 
     def _include(self, at: int, name: str, folder: str | None) -> None:
         name = name.strip(' "')
+        if "\\" in name:
+            name = self.reader.probe.expanded(name, self.stream.macros).replace(" ", "")
         includes, shown = self.reader.includes, os.path.join(folder or "", name)
         try:
             path = includes.find(shown, self.reader.folders, ".tex") if folder else None

@@ -18,7 +18,7 @@ from derivations.latex.parsing.definers import BODIES
 
 MAX_WORK = 1_000_000
 
-_CLOSING = {r"\end", r"\]", r"\)", "$"}
+_CLOSING = re.compile(r"\\(?:end|csname|\]|\))|\$")
 _NAME = re.compile(r"\*?[\s%]*(?:\\(?:[a-zA-Z@]+|.)|\{[^{}]*\})")
 _OPTIONS = re.compile(r"(?:[\s%]*\[(?:[^\[\]{}]|\{[^{}]*\})*+\])*+")
 _DEF_PARAMETERS = re.compile(r"[^{}\n]{0,200}")
@@ -85,7 +85,7 @@ class Probe:
             self._closers[key] = {closer: True}
             self._work += len(macros.table)
             for name, macro in macros.table.items():
-                may_close = len(macro.body) == 1 or any(t.text in _CLOSING for t in macro.body)
+                may_close = len(macro.body) == 1 or any(_CLOSING.match(t.text) for t in macro.body)
                 if may_close and not macro.parameters and macros.is_authors(name):
                     text = self._called(name, macros)
                     if closer in _CLOSER.findall(text):

@@ -145,7 +145,7 @@ INVISIBLE = words(r"""
     \mathclose \boxed \ensuremath \xspace \pause \hline \allowbreak \displaybreak \relax \protect
     \small \footnotesize \scriptsize \tiny \large \Large \normalsize \qedhere \hfill \strut \smash
     \mathclap \mathllap \mathrlap \lefteqn \cancel \bcancel \boldmath \mathnormal \negthinspace
-    \mathstrut \displaylimits \noindent \centering \/ \- $ \IEEEnonumber
+    \mathstrut \displaylimits \noindent \centering \/ \- $ \( \) \IEEEnonumber
     \IEEEyesnumber \IEEEyessubnumber \alert \onslide \uncover \visible \delimsize \xcancel \nobreak
     \mathinner \mathpunct \negmedspace \negthickspace \hfil \LARGE \huge \Huge \cramped \biggm
     \Biggm \unboldmath \nonscript

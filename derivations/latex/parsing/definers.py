@@ -60,13 +60,9 @@ def read_definition(
         groups.append(group)
     if parameters is None:  # It is unknown from here on, and does not keep an older meaning.
         return {name: Macro(named, final=True)}, at
-    if definer == r"\NewEnviron":
-        texts = [token.text for token in groups[0]]
-        cut = texts.index(r"\BODY") if r"\BODY" in texts else len(texts)
-        groups = [groups[0][:cut], groups[0][cut + 1 :]]
     if "environ" in definer.lower():
-        begin, end = Macro(groups[0], parameters), Macro(groups[1])
-        return {rf"\begin{{{name}}}": begin, rf"\end{{{name}}}": end}, at
+        begin, end = _halves(groups, len(parameters))
+        return {rf"\begin{{{name}}}": Macro(begin, parameters), rf"\end{{{name}}}": Macro(end)}, at
     if "Paired" in definer:
         return {name: _paired([spell(group) for group in groups], parameters)}, at
     if definer == r"\DeclareMathOperator":
@@ -79,6 +75,8 @@ def _parameters(
 ) -> tuple[tuple[Parameter, ...] | None, int]:
     if "Document" in definer:
         specification, at = argument(tokens, at)
+        if "Environment" in definer:  # Its body is what stands between its two macros.
+            specification = [token for token in specification if token.text != "b"]
         return arguments.of_xparse(specification), at
     if definer.endswith("def"):
         first = at
@@ -91,6 +89,17 @@ def _parameters(
     if default is not None:
         parameters[:1] = [optional(default)]
     return tuple(parameters), at
+
+
+def _halves(groups: list[Sequence[Token]], count: int) -> tuple[Sequence[Token], Sequence[Token]]:
+    """What begins an environment and what ends it, even if it takes its body as an argument."""
+    first, last = groups[0], groups[1] if groups[1:] else ()
+    texts = [token.text for token in first]
+    for mark in ([r"\BODY"], ["#", str(count + 1)]):
+        for cut in range(len(texts)):
+            if texts[cut : cut + len(mark)] == mark:
+                return first[:cut], [*first[cut + len(mark) :], *last]
+    return first, last
 
 
 def _paired(parts: list[str], parameters: tuple[Parameter, ...]) -> Macro:

@@ -25,12 +25,16 @@ COMMON = r"""
     \NewDocumentCommand\scalebox{m o m}{{#3}} \NewDocumentCommand\raisebox{m o o m}{\mbox{#4}}
     \def\fbox#1{\mbox{#1}} \NewDocumentCommand\makebox{o o m}{\mbox{#3}} \let\framebox\makebox
     \NewDocumentCommand\bbox{o m}{{#2}} \let\tcbhighmath\bbox \let\mathmakebox\bbox
+    \NewDocumentCommand\parbox{o m m}{\mbox{#3}}
     \def\cancelto#1#2{{#2}} \def\href#1#2{{#2}} \def\class#1#2{{#2}} \let\cssId\class
     \let\htmlClass\class \let\htmlId\class \let\htmlStyle\class \let\style\class
     \def\mathchoice#1#2#3#4{#1} \def\texorpdfstring#1#2{#1} \def\ifmmode#1\fi{\@then#1\else\fi}
     \def\@then#1\else#2\fi{#1} \def\ifstrempty{\IfBlankTF} \def\ifblank{\IfBlankTF}
     \NewDocumentCommand\SI{o m m}{\num{#2}\,\text{#3}}
-"""
+""" + "".join(
+    rf"\def\{name}{{\begin{{{name}}}}} \def\end{name}{{\end{{{name}}}}}"
+    for name in ("equation", "align", "aligned", "gather", "multline", "split", "eqnarray")
+)
 
 _TRIGONOMETRY = "".join(
     rf"""\NewDocumentCommand\{name}{{o d()}}{{\operatorname{{{name}}}

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import accumulate
 
 from derivations.latex.parsing.arguments import MANDATORY, STAR, Argument, Parameter, optional
-from derivations.latex.parsing.commands import INVISIBLE
+from derivations.latex.parsing.commands import INVISIBLE, words
 from derivations.latex.parsing.tokens import Token, spell, tokenize
 
 # From a call and its arguments to what it stands for. None leaves the call as it is.
@@ -17,6 +18,7 @@ Primitive = Callable[[Token, list[Argument]], Sequence[Token] | None]
 ABSENT = "-NoValue-"
 
 _SIZES = INVISIBLE - {r"\boldmath"}
+_BOXES = words(r"\mbox \fbox \makebox \parbox \scalebox \resizebox \colorbox")
 _NUMBER = re.compile(r"(-?\d+(?:\.\d+)?)(?:[eE]\+?(-?\d+))?")
 _EMPTINESS = re.compile(r"\\isempty\{(.*)\}|\\equal\{(.*)\}\{\}|\\equal\{\}\{(.*)\}")
 
@@ -41,11 +43,32 @@ def _box(_: Token, arguments: list[Argument]) -> Sequence[Token] | None:
     """A box of text that holds one formula and no words is that formula."""
     tokens = arguments[0] or ()
     solid = [at for at, token in enumerate(tokens) if token.text not in _SIZES]
-    dollars = [at for at, token in enumerate(tokens) if token.text == "$"]
+    if solid and tokens[solid[0]].text in _BOXES:
+        return _braced(tokens)
+    dollars = [at for at, token in enumerate(tokens) if token.text in ("$", r"\(", r"\)")]
     if not solid or len(dollars) != 2 or solid[0] < dollars[0] or dollars[1] < solid[-1]:
         return None
-    opener, closer = tokens[dollars[0]]._replace(text="{"), tokens[dollars[1]]._replace(text="}")
-    return [opener, *tokens[dollars[0] + 1 : dollars[1]], closer]
+    return _braced(tokens[dollars[0] : dollars[1] + 1])
+
+
+def _underlined(_: Token, arguments: list[Argument]) -> Sequence[Token] | None:
+    """A line under a whole equation is emphasis, and no accent."""
+    tokens = arguments[0] or ()
+    depths = accumulate((token.text == "{") - (token.text == "}") for token in tokens)
+    is_equation = any(t.text == "=" and not depth for t, depth in zip(tokens, depths, strict=True))
+    return _braced(tokens) if is_equation else None
+
+
+def _braced(tokens: Sequence[Token]) -> list[Token]:
+    return [tokens[0]._replace(text="{"), *tokens, tokens[-1]._replace(text="}")]
+
+
+def _named(call: Token, arguments: list[Argument]) -> Sequence[Token]:
+    """The command of a name. That of a starred environment can be written in no other way."""
+    name = spell(arguments[0] or ()).replace(" ", "")
+    side, environment = ("end", name[3:]) if name.startswith("end") else ("begin", name)
+    text = rf"\{side}{{{environment}}}" if name.endswith("*") else "\\" + (name or "relax")
+    return [token._replace(start=call.start, end=call.end) for token in tokenize(text)]
 
 
 def _only(call: Token, arguments: list[Argument]) -> Sequence[Token] | None:
@@ -76,6 +99,8 @@ PRIMITIVES: dict[str, tuple[tuple[Parameter, ...], Primitive]] = {
     **dict.fromkeys([r"\mbox", r"\hbox", r"\text"], ((MANDATORY,), _box)),
     r"\ifthenelse": ((MANDATORY,) * 3, _if_then_else),
     r"\@ifstar": ((MANDATORY, MANDATORY, STAR), lambda _, taken: taken[0 if taken[2] else 1]),
+    r"\csname": ((Parameter("u", (r"\endcsname",)),), _named),
+    r"\underline": ((MANDATORY,), _underlined),
     r"\only": ((MANDATORY,), _only),
     r"\num": ((optional(), MANDATORY), _number),
 }

@@ -17,14 +17,13 @@ _CLOSERS = known.CLOSERS | {"}", r"\end"}
 _BREAKS = known.words(r"\\ &")
 _BEFORE_STATEMENT = _BREAKS | known.VERBATIM | {"", ",", ":", ";", r"\quad", r"\{", r"\end"}
 _TAKING_NOTHING = _BEFORE_STATEMENT | {r"\begin", *known.RELATIONS}
-_DELIMITERS = {(r"\[", r"\]"), (r"\(", r"\)")}
 _MAX_UNWRAPPING = 8
 
 
 def rows(tokens: Sequence[Token]) -> list[list[Piece]]:
     """The rows of a formula, each as its top-level pieces."""
     found: list[list[Piece]] = [[]]
-    if tokens and (tokens[0].text, tokens[-1].text) in _DELIMITERS:  # A macro wrote them.
+    if tokens and (tokens[0].text, tokens[-1].text) == (r"\[", r"\]"):  # A macro wrote them.
         tokens = tokens[1:-1]
     for piece in _pieces(_signs_out_of_fonts(_plain_signs(tokens)), _MAX_UNWRAPPING):
         if piece[0].text == "\\\\":
