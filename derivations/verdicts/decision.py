@@ -42,8 +42,7 @@ def _verdict(claim: Claim, work: int, at_a_glance: bool) -> Result:
         if _needs_reducing(statement, *facts):
             return _reduced(statement, one_by_one(facts), work, at_a_glance)
         unfolded = t.unfold(claim)
-        judge = _glance if at_a_glance else _decide
-        return judge(unfolded.statement, unfolded.facts, work)
+        return _plainly(unfolded, work, at_a_glance)
     except (ShapeError, Undefined) as error:
         return Result(Verdict.ILL_FORMED, str(error))
     except (Unsupported, OutOfBudget) as error:
@@ -63,10 +62,12 @@ def _needs_reducing(*nodes: Prop) -> bool:
 def _reductions() -> tuple[Reduction, ...]:
     """In the order in which they are tried. Most claims need none, so they are loaded late."""
     from derivations.verdicts import chance
+    from derivations.verdicts.bounds import by_instances
     from derivations.verdicts.optima import by_optima
     from derivations.verdicts.proportions import by_two_points
 
     return (
+        by_instances,
         chance.by_closure,
         chance.by_model,
         by_two_points,
@@ -86,8 +87,24 @@ def _reduced(statement: Prop, facts: Facts, work: int, at_a_glance: bool) -> Res
     for reduction in _reductions():
         if result := reduction(statement, facts, again):
             return result
-    unfolded = t.unfold(Claim(statement, facts))
-    return (_glance if at_a_glance else _decide)(unfolded.statement, unfolded.facts, work)
+    return _plainly(t.unfold(Claim(statement, facts)), work, at_a_glance)
+
+
+def _plainly(claim: Claim, work: int, at_a_glance: bool) -> Result:
+    """The engines' verdict. If that is open, facts about every t may yet be put to use."""
+    statement, facts = claim.statement, claim.facts
+    if at_a_glance:
+        return _glance(statement, facts, work)
+    result = _decide(statement, facts, work)
+    is_open = result.verdict in (Verdict.TESTED, Verdict.UNCHECKED)
+    if not is_open or not any(isinstance(fact, t.ForAll) for fact in facts):
+        return result
+    from derivations.verdicts.bounds import by_repetition
+
+    def again(other: Prop, known: Facts) -> Result:
+        return _verdict(Claim(other, known), work, False)
+
+    return by_repetition(statement, one_by_one(facts), again) or result
 
 
 def decide_readings(claims: Iterable[Claim], decide: Callable[[Claim], Result] = decide) -> Result:

@@ -35,6 +35,9 @@ QUALITIES = {
     "a partition": r"(?:a )?partition",
     "disjoint": r"disjoint|mutually exclusive",
 }
+CURVE = re.compile(
+    r"convex|concave|(?P<constant>\S+?) ?- ?(?P<curve>strongly convex|smooth|Lipschitz)"
+)
 _SENTENCE = (
     r"(?P<subjects>.+?) (?:(?:is|are|forms?) )?(?:{})"
     r"(?: of (?P<other>\S+))?(?:,? given (?P<given>.+?))?\.?"
@@ -213,16 +216,27 @@ def states_rule(left: Syntax, right: Syntax) -> bool:
     return is_sure and any(family_letter(call) == family_letter(own[0]) for call in others)
 
 
-def said_in_words(text: str) -> tuple[str, str] | None:
+def said_in_words(text: str) -> list[tuple[str, str]]:
     """The subjects, as a list in LaTeX, and the quality in a given such as "X and Y are i.i.d.".
 
+    The constant of a function's quality comes after the function.
+
     >>> said_in_words("X and Y are conditionally independent given Z")
-    ('X , Y | Z', 'independent')
+    [('X , Y | Z', 'independent')]
+    >>> said_in_words("f is convex and L-smooth")
+    [('f', 'convex'), ('f , L', 'smooth')]
     """
     plain = re.sub(r"\\text\w*\{([^{}]*)\}", r" \1 ", text).replace("$", " ").replace("\\ ", " ")
+    plain = " ".join(plain.split())
     for quality, pattern in QUALITIES.items():
-        if found := re.fullmatch(_SENTENCE.format(pattern), " ".join(plain.split())):
+        if found := re.fullmatch(_SENTENCE.format(pattern), plain):
             parts = [found["subjects"], *filter(None, [found["other"]])]
             subjects = re.sub(r",? and ", " , ", " , ".join(parts))
-            return subjects + f" | {found['given']}" * bool(found["given"]), quality
-    return None
+            return [(subjects + f" | {found['given']}" * bool(found["given"]), quality)]
+    function, _, rest = plain.replace(" is ", " ").partition(" ")
+    curves = [CURVE.fullmatch(part) for part in re.split(r",? and |, ", rest)]
+    return [
+        (function + f" , {found['constant']}" * bool(found["constant"]), found["curve"] or found[0])
+        for found in (curves if all(curves) else ())
+        if found
+    ]

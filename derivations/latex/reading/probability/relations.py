@@ -1,6 +1,8 @@
 """∼, ⊥, ∝ and + const, and what prose says of random variables."""
 
+from collections.abc import Sequence
 from itertools import combinations
+from typing import cast, get_args
 
 from derivations import terms as t
 from derivations.latex.parsing.lettering import base_of, is_mark
@@ -35,6 +37,7 @@ from derivations.terms.chance import (
 )
 from derivations.terms.densities import Density
 from derivations.terms.optima import Constant, Proportional
+from derivations.terms.universals import Curve, Curved
 
 
 def read_chance_link(ctx: Context, link: Chain) -> Prop | None:
@@ -48,9 +51,26 @@ def read_chance_link(ctx: Context, link: Chain) -> Prop | None:
     if sign.kind == "perp" and (ctx.measures or isinstance(right, Listing) or sign.note):
         return _independent(ctx, left, right, is_claim)
     is_said = sign.kind == "is" and isinstance(right, Text) and not is_mark(left, r"\dots")
+    if is_said and isinstance(right, Text) and right.text in get_args(Curve):
+        function, *constant = items_of(left)
+        use = ctx.mention(function)
+        if use is None or use.key in ctx.scope.definitions:
+            raise t.Unsupported(f"being {right.text} is understood of an unnamed function only")
+        return Curved(use.name, cast(Curve, right.text), *map(ctx.read, constant))
     if is_said and isinstance(right, Text) and right.text in chance.QUALITIES:
         return _said(ctx, left, right.text)
     return None
+
+
+def read_universals(ctx: Context, qualifiers: Sequence[Chain]) -> tuple[Var, ...]:
+    r"""The x and y of `\forall x, y` and of `\forall x \in \mathbb{R}^d`. An index is none."""
+    letters = [item for each in qualifiers for item in items_of(each.sides[0])]
+    sets = [base_of(each.sides[-1]) for each in qualifiers if each.signs]
+    if not all(isinstance(space, Letter) and space.text == "R" for space in sets):
+        return ()
+    if not all(isinstance(x, Letter) and x.text not in ctx.scope.usage.indices for x in letters):
+        return ()
+    return tuple(x for x in map(ctx.read, letters) if isinstance(x, Var))
 
 
 def read_constant(ctx: Context, node: Syntax) -> Term | None:
