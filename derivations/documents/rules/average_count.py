@@ -21,6 +21,7 @@ from derivations.documents.rules.misfit import Slip
 from derivations.latex import syntax as s
 from derivations.latex.parsing.lettering import base_of
 from derivations.latex.patterns import factors_of
+from derivations.latex.symbols.priors import Usually
 
 
 def check(expression: Expression) -> Iterator[Slip]:
@@ -75,10 +76,15 @@ def _is_miscounted(
     is_recased = divisor.text.lower() == high.text.lower()
     return (
         _averages(expression, binder, "bar")
-        or (any(map(expression.is_alone_with, counts)) and (is_like or is_recased))
+        or (is_recased and any(map(expression.is_alone_with, counts)))
+        or (is_like and _is_count(divisor) and expression.is_alone_with(divisor.text))
         or (is_usual and expression.is_alone_with(high.text))
         or (is_usual and is_like and index == divisor.text.lower())
     )
+
+
+def _is_count(letter: s.Letter) -> bool:
+    return letter.text in Usually.COUNT or letter.text in Usually.CAPITAL_NUMBER
 
 
 def _has_other_limit(expression: Expression, binder: Binder, divisor: s.Letter) -> bool:

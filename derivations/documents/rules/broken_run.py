@@ -81,6 +81,9 @@ def _filled(pattern: Glyphs, slots: set[int], index: Glyphs) -> Glyphs:
 
 
 def _is_slip(run: s.Syntax, lost: Glyphs, new: Glyphs, pattern: Glyphs, falls: bool) -> bool:
+    if isinstance(run, s.Grid) and min(len(run.rows), len(run.rows[0])) > 1:
+        # The diagonal and the last column of a matrix may be of another kind.
+        return len(lost) == len(new) == 1 and _is_other_index(lost[0], new[0])
     match lost, new:
         case (Glyph("letter", _, level),), (Glyph("letter", _, same),):
             return level == same
@@ -94,6 +97,10 @@ def _is_slip(run: s.Syntax, lost: Glyphs, new: Glyphs, pattern: Glyphs, falls: b
             # A lost first factor may be a coefficient of 1.
             return isinstance(run, s.Terms) and not falls and lost[0] != _first_letter(pattern)
     return False
+
+
+def _is_other_index(old: Glyph, new: Glyph) -> bool:
+    return old.level == new.level == "_" and old.kind == new.kind == "digit"
 
 
 def _first_letter(item: Glyphs) -> Glyph | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -68,8 +69,12 @@ class Expression:
         return [other for other in chain if other is not self]
 
     def is_alone_with(self, letter: str) -> bool:
-        """Whether no other formula of the document has a letter."""
-        return all(other.side.formula is self.side.formula for other in self.page.uses[letter])
+        """Whether no other formula has a letter, and the prose does not have it as a word."""
+        formula = self.side.formula
+        if any(other.side.formula is not formula for other in self.page.uses[letter]):
+            return False
+        word = re.compile(rf"(?<![\w\\]){re.escape(letter)}(?!\w)")
+        return len(word.findall(formula.source.text)) <= len(word.findall(formula.text))
 
     def quote(self, node: s.Syntax) -> str:
         """A part as the author typed it, unless it is only a piece of what a macro wrote."""

@@ -31,9 +31,9 @@ def _slips(expression: Expression, binder: Binder) -> Iterator[Slip]:
             yield Slip(binder.low.span, message, expression.if_typed(binder.low, "1"))
         case _ if index and high and binder.low and high == index:
             yield Slip(high.span, f"the {noun} over {quote(index)} ends at {quote(index)} itself")
-        case s.Terms(terms=(s.Letter() as i, s.Signed(body=s.Number() as low))) as sub, _ if (
-            high and i.text in letters_in(*binder.body) and _is_unbound(i.text, binder)
-        ):
+        case s.Terms(
+            terms=(s.Letter() as i, s.Signed(sign="-", body=s.Number() as low))
+        ) as sub, _ if high and i.text in letters_in(*binder.body) and _is_unbound(i.text, binder):
             meant = f"{quote(i)}={low.digits}"
             message = f"the {noun} starts at {quote(sub)}, with no equals sign"
             yield Slip(sub.span, message, expression.if_typed(sub, meant))

@@ -12,7 +12,7 @@ from derivations.documents.rules.glyphs import (
 )
 from derivations.documents.rules.misfit import Slip
 from derivations.latex import syntax as s
-from derivations.latex.parsing.lettering import is_mark
+from derivations.latex.parsing.lettering import as_script, is_mark
 from derivations.latex.patterns import factors_of
 
 
@@ -25,9 +25,11 @@ def check(expression: Expression) -> Iterator[Slip]:
         above, below = node.arguments
         for has, lacks, name in (above, below, "denominator"), (below, above, "numerator"):
             first, *rest = factors_of(has)
+            sign = as_script(first)
             # ∂Q/Q is a relative change, and ∂ₓf a whole derivative.
             if (
-                is_mark(first, r"\partial")
+                is_mark(sign.base, r"\partial")
+                and not sign.sub
                 and rest != list(factors_of(lacks))
                 and letters_in(lacks)
             ):

@@ -28,7 +28,10 @@ def check(expression: Expression) -> Iterator[Slip]:
 
 def _across(summing: Expression, other: Expression) -> Iterator[Slip]:
     for binder, high, things in _sums(summing):
-        for thing, last, is_listed in other.counts if high.text not in other.letters else ():
+        # With new weights, the sum may run over the distinct values.
+        if high.text in other.letters or not other.letters.issuperset(things):
+            continue
+        for thing, last, is_listed in other.counts:
             if thing in things and (last not in summing.letters or last == binder.letter):
                 is_stranger = any(map(summing.is_alone_with, (last, high.text)))
                 if is_listed or is_stranger or last.lower() == high.text.lower():
@@ -40,7 +43,7 @@ def _against_page(expression: Expression) -> Iterator[Slip]:
     page = expression.page
     for binder, high, things in _sums(expression):
         is_once = sum(node == high for node in expression.nodes) == 1
-        if is_once and page.uses[high.text] == [expression]:
+        if is_once and page.uses[high.text] == [expression] and expression.is_alone_with(high.text):
             lasts = [last for thing in things for last in page.lasts[thing] if last != high.text]
             if len(lasts) >= _USUAL and len(set(lasts)) == 1 and lasts[0] not in expression.letters:
                 thing = next(thing for thing in things if lasts[0] in page.lasts[thing])

@@ -17,6 +17,7 @@ from derivations.documents.rules.glyphs import (
 )
 from derivations.documents.rules.misfit import Slip
 from derivations.latex import syntax as s
+from derivations.latex.symbols.priors import Usually
 
 
 def check(expression: Expression) -> Iterator[Slip]:
@@ -24,6 +25,8 @@ def check(expression: Expression) -> Iterator[Slip]:
         index = binder.letter
         if binder.noun == "limit" or not index or _mentions(index, *binder.body, *binder.tail):
             continue
+        if not binder.low and index not in Usually.INDEX:
+            continue  # The N or the D of `\sum_N` may be a count or a set.
         if others := [i for i in indices_in(*binder.body) if _is_stray(expression, binder, i)]:
             has = " and ".join(sorted(others))
             message = (

@@ -52,7 +52,7 @@ SLIPS = {
     "average-count": [
         (r"\bar{x} = \frac{1}{@} \sum_{i=1}^n x_i", "m", "n"),
         (r"\bar{x} = \frac{\sum_{i=@}^n x_i}{n}", "0", "1"),
-        (r"E = \frac{1}{@} \sum_{k=1}^K E_k", "B", "K"),
+        (r"E = \frac{1}{@} \sum_{k=1}^K E_k", "M", "K"),
         (r"L = (1/@) \sum_{i=1}^n (y_i - f_i)^2", "N", "n"),
         (r"Of $z_1, \dots, z_m$ take $z_j$. $$q_c = \frac1m \sum_{j=1}^@ r_{jc}$$", "3", "m"),
     ],
@@ -85,6 +85,11 @@ SLIPS = {
 }
 
 RIGHT = [
+    r"M = \begin{bmatrix} L_{n1} & L_{n2} & \dots & U_{nn} \\ a & b & \dots & c \end{bmatrix}",
+    r"$$s = \sum_i y_i$$ and $$t = \sum_N x_i$$",
+    r"p(x) = \frac{1}{Z} \sum_{k=1}^K p_k(x)",
+    r"\frac{x_1 + \dots + x_n}{n} = \sum_{j=1}^k f_j x_j",
+    r"Of $x_1, \dots, x_p$ or $x_1 + \dots + x_p$, take the top k: $$s = \sum_{i=1}^k x_i$$",
     r"x \in [0, 1) \cup (2, 3]",
     r"x \in [0, \infty[",
     r"$$a = (b + c$$ $$+ d)$$",
