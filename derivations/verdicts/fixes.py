@@ -1,8 +1,10 @@
 """The search for one small edit of the author's own LaTeX that makes a wrong step provable."""
 
+import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from derivations import terms as t
 from derivations.latex import Edit
@@ -16,16 +18,22 @@ Reread = Callable[[str], Iterable[Claim]]
 MAX_LIKELY = 20
 MAX_UNSAMPLED = 3
 MAX_LIMITS = 3
+# An edit that is at least half as likely as the first is its rival.
+RIVAL_MARGIN = math.log(2)
 _NUMBER = re.compile(r"(?:[-−]\s*)?\d+(?:\.\d+)?")
 
 
 @dataclass(frozen=True)
 class Fix:
-    """`text` is what stands from `start` to `end` after the edit; `claim` is what it proves."""
+    """`text` is what stands from `start` to `end` after the edit; `claim` is what it proves.
+
+    It `has_rival` if a different edit, about as likely, is proved too.
+    """
 
     edit: Edit
     text: str
     claim: Claim
+    has_rival: bool = False
 
 
 def recompute(text: str, start: int, end: int, reread: Reread) -> Fix | None:
@@ -49,6 +57,20 @@ def find_fix(text: str, start: int, end: int, reread: Reread, edits: Iterable[Ed
 
     `reread` takes the whole edited text and gives the step's readings.
     """
+    best: Fix | None = None
+
+    def is_contender(edit: Edit) -> bool:
+        return best is None or edit.cost <= best.edit.cost + RIVAL_MARGIN
+
+    for fix in _fixes(text, start, end, reread, takewhile(is_contender, edits)):
+        if best is None:
+            best = fix
+        else:
+            return replace(best, has_rival=True)
+    return best
+
+
+def _fixes(text: str, start: int, end: int, reread: Reread, edits: Iterable[Edit]) -> Iterator[Fix]:
     tried: set[Claim] = set()
     limits: set[t.Node] = set()
     tries = {True: MAX_LIKELY, None: MAX_UNSAMPLED, False: 0}
@@ -64,11 +86,11 @@ def find_fix(text: str, start: int, end: int, reread: Reread, edits: Iterable[Ed
                 if tries[seen] and _says_something(claim, seen):
                     if is_provable(claim):
                         fixed = edited[start : end + len(edited) - len(text)]
-                        return Fix(edit, fixed.strip(), claim)
+                        yield Fix(edit, fixed.strip(), claim)
+                        break
                     tries[seen] -= bool(t.free(claim.statement))  # Arithmetic costs nothing.
         except DerivationsError:
             continue
-    return None
 
 
 def _says_something(claim: Claim, seen: bool | None) -> bool:

@@ -3,28 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
 from derivations.latex.parsing.layout import parse
-from derivations.latex.parsing.lettering import is_mark
+from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.parsing.macros import Macros
 from derivations.latex.parsing.source import join
-from derivations.latex.patterns import is_differential, is_transpose
-from derivations.latex.symbols.operators import big_operator, is_operator
+from derivations.latex.patterns import is_argument, is_differential, is_transpose, items_of
+from derivations.latex.symbols.operators import big_operator, is_operator, is_sign
 from derivations.latex.syntax import (
     Bracket,
     Chain,
     Grid,
     Letter,
     Listing,
+    Number,
     Product,
     Script,
     Signed,
     Span,
     Syntax,
     Terms,
+    Word,
     parts,
     walk,
 )
@@ -32,12 +34,16 @@ from derivations.latex.syntax import (
 
 @dataclass(frozen=True, slots=True)
 class Edit:
-    """Put `replacement` in the place of `text[start:end]`."""
+    """Put `replacement` in the place of `text[start:end]`.
+
+    `cost` is how unlikely the slip is that it undoes: one more makes it e times less likely.
+    """
 
     kind: str
     start: int
     end: int
     replacement: str
+    cost: float = field(default=0.0, compare=False)
 
     def apply(self, text: str) -> str:
         return join([text[: self.start], self.replacement, text[self.end :]])
@@ -63,8 +69,10 @@ class Step:
         self.text, self.within = text, within
         self.statements = parse(text, macros).statements
         self.sides = [side for statement in self.statements for side in statement.chain.sides]
-        inside = [side for side in self.sides if self.holds(side.span)]
-        sites = [site for side in reversed(inside) for site in _sites(side, "side", 0, None)]
+        self.own_sides = [side for side in self.sides if self.holds(side.span)]
+        sites = [
+            site for side in reversed(self.own_sides) for site in _sites(side, "side", 0, None)
+        ]
         self.sites = [site for site in sites if self.holds(site.node.span)]
         self.nodes = [node for side in self.sides for node in walk(side)]
 
@@ -88,6 +96,30 @@ class Step:
         return [node for node in found if is_symbol(node)]
 
     @cached_property
+    def symbols(self) -> list[str]:
+        return self.texts(self.values)[:10]
+
+    @cached_property
+    def numbers(self) -> list[str]:
+        return list(dict.fromkeys(node.digits for node in self.nodes if isinstance(node, Number)))
+
+    @cached_property
+    def summands(self) -> list[Syntax]:
+        """Each term without its sign, outermost first, but for the x and y of p(x | y)."""
+        runs = (node.factors for node in self.nodes if isinstance(node, Product))
+        calls = (b for run in runs for a, b in pairwise(run) if is_call(a, b))
+        bare = {id(item) for call in calls for item in items_of(parts(call)[0]) if is_symbol(item)}
+        roles = ("side", "term", "exponent")
+        sites = [site for site in self.sites if site.role in roles and id(site.node) not in bare]
+        nodes = (site.node for site in sorted(sites, key=lambda site: site.depth))
+        return [n for n in nodes if not isinstance(n, Terms | Signed | Listing | Grid | Chain)]
+
+    @cached_property
+    def operands(self) -> list[Syntax]:
+        """The values that can take a superscript."""
+        return [node for node in self.where("side", "term", "factor") if _takes_power(node)]
+
+    @cached_property
     def counts(self) -> list[str]:
         limits = (
             node.sup for node in self.nodes if isinstance(node, Script) and big_operator(node)
@@ -97,7 +129,8 @@ class Step:
     @cached_property
     def transpose(self) -> str:
         signs = (n.sup for n in self.nodes if isinstance(n, Script) and is_transpose(n.sup))
-        return next((self(sign) for sign in signs if sign and len(self(sign)) < 12), "T")
+        usual = r"\top" if any(getattr(node, "font", "") == "bold" for node in self.nodes) else "T"
+        return next((self(sign) for sign in signs if sign and len(self(sign)) < 12), usual)
 
 
 def _sites(node: Syntax, role: str, depth: int, outer: Span | None) -> Iterator[_Site]:
@@ -137,11 +170,26 @@ def is_symbol(node: Syntax) -> bool:
     return isinstance(node, Letter) and node.text != "e"
 
 
-def operands(step: Step) -> Iterator[Syntax]:
-    """The values that can take a superscript."""
-    for node in step.where("side", "term", "factor"):
-        if is_symbol(node) or (isinstance(node, Bracket) and node.kind):
-            yield node
+def is_value(factor: Syntax) -> bool:
+    """Whether a factor is neither a number, a name, an operator nor a sign."""
+    is_mute = is_sign(factor) or is_operator(factor) or is_differential(factor)
+    return not is_mute and not isinstance(factor, Number | Word)
+
+
+def is_call(name: Syntax, after: Syntax) -> bool:
+    """Whether two factors look like f(x) or p(x | y)."""
+    is_named = isinstance(base_of(name), Letter)
+    return is_named and isinstance(after, Bracket) and after.kind == "(" and is_argument(after.body)
+
+
+def has_capital(node: Syntax) -> bool:
+    letters = (part.text for part in walk(node) if isinstance(part, Letter))
+    return any(text.lstrip("\\")[0].isupper() for text in letters)
+
+
+def _takes_power(node: Syntax) -> bool:
+    base = node.base if isinstance(node, Script) and not node.sup else node
+    return is_symbol(node) or (isinstance(base, Bracket) and base.kind != "")
 
 
 def with_power(step: Step, node: Syntax, power: str) -> Change:
@@ -184,12 +232,18 @@ def swapped(step: Step, first: Syntax, second: Syntax) -> Change:
     return Span(first.span.start, second.span.end), join([step(second), between, step(first)])
 
 
-def summands(step: Step) -> Iterator[Syntax]:
-    """Each term without its sign, outermost first."""
-    sites = [s for s in step.sites if s.role in ("side", "term", "exponent")]
-    for site in sorted(sites, key=lambda site: site.depth):
-        if not isinstance(site.node, Terms | Signed | Listing | Grid | Chain):
-            yield site.node
+def shifted(step: Step, node: Syntax) -> Iterator[Change]:
+    """One more and one less."""
+    match node:
+        case Number(digits=digits) if digits.isdigit() and len(digits) < 6:
+            texts = [str(int(digits) + 1), str(int(digits) - 1)]
+        case Signed(sign="-", body=Number(digits=digits)) if digits.isdigit() and len(digits) < 6:
+            texts = [str(1 - int(digits)), str(-1 - int(digits))]
+        case Terms(terms=(first, Signed(body=Number(digits="1")))):
+            texts = [step(first)]
+        case _:
+            texts = [f"{step(node)}+1", f"{step(node)}-1"]
+    return (replaced(step, node, text) for text in texts)
 
 
 def throughout(step: Step, nodes: Sequence[Syntax], texts: Mapping[Syntax, str]) -> Change:

@@ -1,0 +1,95 @@
+"""Edits that bring in or take out a function or an operator."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from derivations.latex.editing.edits import (
+    Change,
+    Step,
+    are_apart,
+    is_call,
+    is_symbol,
+    replaced,
+)
+from derivations.latex.parsing.lettering import base_of
+from derivations.latex.parsing.source import join
+from derivations.latex.patterns import factors_of, is_differential, is_letter
+from derivations.latex.symbols.operators import is_operator, is_sign
+from derivations.latex.syntax import (
+    Bracket,
+    Command,
+    Letter,
+    Mark,
+    Number,
+    Product,
+    Span,
+    Syntax,
+    Word,
+)
+
+
+def lost_log(step: Step) -> Iterator[Change]:
+    """Where a logarithm, or the exponential that it undoes, stands in the formula."""
+    is_near = any(getattr(node, "text", "") in ("log", "ln", "exp", "e") for node in step.nodes)
+    return lost_only_log(step) if is_near else iter(())
+
+
+def lost_only_log(step: Step) -> Iterator[Change]:
+    """In any formula, as the other side may be a name for something with a logarithm."""
+    names = (step(n) for n in step.nodes if isinstance(n, Word) and n.text in ("log", "ln"))
+    log = next((name for name in names if name.lstrip("\\") in ("log", "ln")), r"\log")
+    return (replaced(step, node, join([log, step(node)])) for node in _arguments(step))
+
+
+def lost_operator(step: Step) -> Iterator[Change]:
+    """A sum, a gradient or a function that stands elsewhere in the formula."""
+    found = (f for node in step.nodes if isinstance(node, Product) for f in node.factors[:-1])
+    names = step.texts(f for f in found if is_operator(f) or isinstance(f, Word))
+    for name in [name for name in names if name not in (r"\log", r"\ln", r"\partial")][:3]:
+        yield from (replaced(step, n, join([name, step(n)])) for n in _arguments(step))
+
+
+def _arguments(step: Step) -> Iterator[Syntax]:
+    """The factors that a function's name may go before."""
+    for node in step.summands:
+        factors = factors_of(node)
+        if not are_apart(factors) or is_differential(factors[0]):
+            continue
+        # Before the first of two brackets, a name would seem to cover both.
+        pairs = pairwise(factors)
+        twins = [a for a, b in pairs if isinstance(a, Bracket) and isinstance(b, Bracket)]
+        for before, factor in zip((None, *factors), factors, strict=False):
+            base = base_of(factor)
+            is_undone = is_letter(base, "e") or getattr(base, "text", "") in ("exp", "1", "0")
+            is_taken = before is not None and isinstance(base_of(before), Word)
+            is_taken |= before is not None and is_call(before, factor)
+            is_taken |= any(factor is twin for twin in twins)
+            if not (is_undone or is_taken or is_sign(factor) or is_differential(factor)):
+                yield factor
+
+
+def extra_function(step: Step) -> Iterator[Change]:
+    for node in step.summands:
+        for name, after in pairwise(factors_of(node)):
+            if isinstance(base_of(name), Word) and name.span != after.span:
+                yield Span(name.span.start, after.span.start), ""
+
+
+def lost_bars(step: Step) -> Iterator[Change]:
+    """x for |x|, which is what a root of a square and a logarithm need."""
+    if any(map(_drops_sign, step.nodes)):
+        symbols = list(filter(is_symbol, step.where("side", "factor", "base")))
+        for node in (*symbols, *(side for side in step.own_sides if not isinstance(side, Number))):
+            if node in symbols or not all(map(_is_monomial, factors_of(node))):
+                yield node.span, f"|{step(node)}|"
+
+
+def _drops_sign(node: Syntax) -> bool:
+    match node:
+        case Command(name=r"\sqrt") | Word(text="log" | "ln") | Bracket(kind="|"):
+            return True
+    return False
+
+
+def _is_monomial(factor: Syntax) -> bool:
+    return isinstance(base_of(factor), Letter | Number | Mark)
