@@ -1,4 +1,4 @@
-"""Hostile input, end to end: each case ends within 2 GiB and 20 s of CPU, and spoils nothing."""
+"""Hostile input, end to end: each run ends within 2 GiB and 20 s of CPU, and spoils nothing."""
 
 import json
 import subprocess
@@ -32,6 +32,8 @@ FORMULAS = {
     "terms": "$$" + "x + " * 200_000 + "x = x$$",
     "recursion": r"$\newcommand{\loop}{x + \loop}$ $$\loop = 1 + 1$$",
     "doubling": rf"{DOUBLING} $$\m = 1 + 1$$",
+    "variance": r"$$\operatorname{Var}\left[\left(\sum_{i=1}^{10^9} X_i\right)^{99}\right] + 1 = 0$$",
+    "xparse": r"$\NewDocumentCommand\m{o}{\m[#1#1]}$ $$\m[x] = 1 + 1$$",
     "circle": "$$a = b + 1$$ $$b = c + 1$$ $$c = a + 1$$",
     "definitions": CHAIN + "$$u_{60} - u_{59} = u_{58} + 1$$",
 }
@@ -64,14 +66,15 @@ def derivations(*arguments, cwd=None):
     return done.returncode, json.loads(done.stdout)
 
 
-@pytest.mark.parametrize("name", FORMULAS)
-def test_a_hostile_formula_leaves_the_next_one_checked(tmp_path, name):
-    (tmp_path / "a.md").write_text(FORMULAS[name] + SOUND)
-    status, report = derivations("check", "a.md", cwd=tmp_path)
-    *hostile, sound = (finding["verdict"] for finding in report["findings"])
-    assert hostile
-    assert "proved" not in hostile
-    assert (status < 2, sound) == (True, "proved")
+def test_a_hostile_formula_leaves_the_next_one_checked(tmp_path):
+    for name, formula in FORMULAS.items():
+        (tmp_path / f"{name}.md").write_text(formula + SOUND)
+    status, report = derivations("check", ".", "--jobs", "1", cwd=tmp_path)
+    assert status < 2
+    for name in FORMULAS:
+        *hostile, sound = (f["verdict"] for f in report["findings"] if f["path"] == f"{name}.md")
+        assert hostile, name
+        assert ("proved" in hostile, sound) == (False, "proved"), name
 
 
 def test_hostile_files_leave_the_others_checked(tmp_path):
