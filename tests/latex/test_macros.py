@@ -36,6 +36,8 @@ def test_the_common_commands(left, right, wrong):
         r"\fbox{$a = b$}",
         r"\mbox{\small $a = b$}",
         r"\bbox[yellow, 5px]{a = b}",
+        r"\boxed{\textcolor{red}{a = b}}",
+        r"\begin{array}{l} {a = b} \end{array}",
         r"\Aboxed{a &= b}",
         r"\displaylines{a \\ = b}",
         r"\eqalign{a &= b \cr}",

@@ -164,10 +164,16 @@ def _layout(piece: Piece, before: str) -> Piece | None:
 
 
 def _has_relation(tokens: Piece) -> bool:
-    depth = 0
+    """Whether a sign stands in no bracket. Braces around a whole cell are none."""
+    opened: list[bool] = []  # for each open bracket, whether it hides what it holds
+    before = "{"
     for token in tokens:
-        if token.text in known.RELATIONS and depth <= 0:
+        text = token.text
+        if text in known.RELATIONS and not any(opened):
             return True
-        if token.text not in (r"\begin", r"\end"):
-            depth += (token.text in _OPENERS) - (token.text in _CLOSERS)
+        if text in known.OPENERS or text == "{":
+            opened.append(text != "{" or before not in ("{", *_BREAKS))
+        elif opened and (text in known.CLOSERS or text == "}"):
+            opened.pop()
+        before = text
     return False
