@@ -16,6 +16,7 @@ from derivations.latex.reading.readings import (
     read_implication,
     readings_of,
 )
+from derivations.latex.symbols.decompositions import NAMES, decomposition
 from derivations.latex.symbols.given import classify, quality
 from derivations.latex.symbols.scope import Declaration, Fact, Given, Naming, Scope
 from derivations.latex.symbols.uses import names_in
@@ -35,7 +36,7 @@ _DOLLARS = re.compile(r"^(\s*)(\$\$?|\\\[|\\\()(.*?)(\$\$?|\\\]|\\\))(\s*)$", re
 _QUALITY = "|".join(words.replace(" ", "[ -]?").replace("semi", "semi-?") for words in QUALITIES)
 _IN_WORDS = re.compile(
     rf"(?P<subject>.+?)[\s\\]*(?:\\text\w*\{{|\s)\s*(?:(?:is|are|has|have) )?"
-    rf"(?P<words>(?:(?:{_QUALITY})(?:,| and| |))+)\s*\}}?\s*"
+    rf"(?P<words>(?:(?:{_QUALITY})(?:,| and| |))+|(?:an? |the |its )?(?:{NAMES}))\s*\}}?\s*"
 )
 
 
@@ -83,6 +84,8 @@ def _givens(
     if statement.connective:
         raise LatexError("a given cannot be an implication", statement.connective.span, text)
     found = classify(chain, scope, statement.qualifiers)
+    if worded is not None and (factors := decomposition(worded["words"], chain)):
+        return [*found, *factors]
     if worded is not None:
         said = re.sub("[ -]", "", worded["words"])
         words = [w for w in QUALITIES if re.search(f"(?<!skew){re.sub('[ -]', '', w)}", said)]

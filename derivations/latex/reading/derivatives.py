@@ -9,6 +9,7 @@ from derivations.latex.parsing.lettering import base_of, is_mark, unraised
 from derivations.latex.patterns import is_argument, is_differential, is_transpose
 from derivations.latex.reading.calls import apply, outer_scripts
 from derivations.latex.reading.context import Context
+from derivations.latex.reading.linear_algebra import by_inverse
 from derivations.latex.reading.shapes import scalar
 from derivations.latex.symbols.names import Mention
 from derivations.latex.symbols.operators import bracket_at, is_derivative, is_operator, is_sign
@@ -243,6 +244,8 @@ def _laid_out(ctx: Context, term: Term, body: Term, row: bool) -> Term:
 def _by_expression(ctx: Context, body: Term, wrt: Term, sign: Sign) -> Term:
     """∂f(g(x))/∂g(x): the expression is a variable wherever it stands in the body."""
     body, wrt = ctx.current(body), ctx.current(wrt)
+    if (inverted := by_inverse(ctx, body, wrt)) is not None:
+        return inverted
     variable = fresh(Var("u", wrt.shape), body)
 
     def replaced(node: Term) -> Term:

@@ -19,7 +19,7 @@ def fix_sizes(ctx: Context) -> None:
     names = [use.name for use in ctx.used.values()]
     counts = [name for name in names if name in Usually.COUNT or name in Usually.SIZE]
     options = list(dict.fromkeys([*counts, *(size.text for size in declared)]))
-    for size in sorted(ctx.fitting) if counts else ():
+    for size in sorted(ctx.fitting) if counts or (options and ctx.definitions) else ():
         if ctx.size(size) == size:
             ctx.unify(size, options[ctx.either("the size of I or 1", options=min(len(options), 3))])
 

@@ -18,6 +18,7 @@ from derivations.latex.reading.context import Context, Question
 from derivations.latex.reading.dependences import dependences, differentiated
 from derivations.latex.reading.expressions import read_node
 from derivations.latex.reading.facts import check_indices, read_facts
+from derivations.latex.reading.linear_algebra import common_moments
 from derivations.latex.reading.mismatch import explained
 from derivations.latex.reading.propositions import all_of, read_condition
 from derivations.latex.reading.randomness import randomness
@@ -224,6 +225,7 @@ def _claim(ctx: Context, read: Read) -> Claim:
     guesses.fix_sizes(ctx)
     statement, facts = ctx.current(statement), [ctx.current(fact) for fact in facts]
     definitions = [ctx.current(found) for found in ctx.definitions.values() if found is not None]
+    facts += common_moments(statement, definitions)
     if ctx.varied or ctx.scope.dependent:
         varying = dependences(ctx, definitions)
         facts += differentiated(facts, varying)
@@ -241,7 +243,7 @@ def _with_both_signs(upper: Prop, lower: Prop) -> Prop:
     """x = ±1 offers two values, while a ± on both sides states two relations."""
     match upper, lower:
         case t.Relation("=", left, first), t.Relation("=", same, second) if left == same:
-            if isinstance(left, t.Var) and left.is_scalar:
+            if left.is_scalar:
                 return t.Member(left, (first, second))
         case t.Implies(premise, first_end), t.Implies(same_premise, second_end):
             if premise == same_premise:

@@ -36,7 +36,21 @@ from derivations.latex.syntax import (
 )
 from derivations.terms import FUNCTIONS
 
-_BUILT_IN = {"E", "Var", "var", "Cov", "cov", "tr", "Tr", "trace", "det", "diag", "rank"} | {
+_BUILT_IN = {
+    "E",
+    "Var",
+    "var",
+    "Cov",
+    "cov",
+    "tr",
+    "Tr",
+    "trace",
+    "det",
+    "diag",
+    "rank",
+    "vec",
+    "eig",
+} | {
     spelling[1:] for row in FUNCTIONS.values() for spelling in row.spellings if spelling[0] == "\\"
 }
 

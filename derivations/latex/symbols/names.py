@@ -171,7 +171,8 @@ def _positions(script: Syntax, letter: Letter | Word, scope: Scope) -> Sequence[
 
 
 def _is_matrix(letter: Letter | Word, scope: Scope) -> bool:
-    names = letter_name(letter, scope), letter.text.upper()
+    bold = letter_name(replace(letter, font="bold"), scope)
+    names = letter_name(letter, scope), letter.text.upper(), bold
     return any(len(scope.shapes[name].sizes) == 2 for name in names if name in scope.shapes)
 
 

@@ -73,6 +73,8 @@ class Constraints:
             if is_free(free) and possible and free not in t.size_letters(other):
                 self.sizes[str(free)] = other
                 return True
+        if (factors := t.same_factors(first, second)) is not None:  # pn = kn, in A ⊗ B
+            return all(self._unify(*pair) for pair in factors)
         letters, constant = t.linear_parts(t.total([(first, 1), (second, -1)]))
         for letter, times in letters:  # m + n = 2n, or 2m = 2n
             others = [(name, -count // times) for name, count in letters if name != letter]
@@ -95,7 +97,7 @@ class Constraints:
 
 
 def is_free(size: Size) -> bool:
-    return isinstance(size, str) and size.startswith("?")
+    return isinstance(size, str) and size.startswith("?") and len(t.size_factors(size)) == 1
 
 
 def with_sizes(node: N, sizes: dict[str, Size]) -> N:
