@@ -1,6 +1,6 @@
 """Users' data as checked arrays. Nothing is modified, and nothing is rounded before it must be."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Rational, Real
@@ -21,17 +21,20 @@ Raw = NDArray[Any]
 class Powers:
     """The columns x1, x1², ..., x2, x2², ... of a table, for a solver to form without rounding.
 
+    `degree` is the highest power: one for all columns, or one for each.
+
     >>> np.asarray(Powers([2, 3], degree=3))
     array([[ 2.,  4.,  8.],
            [ 3.,  9., 27.]])
     """
 
     bases: list[Raw]
-    degree: int
+    degrees: list[int]
     shape: tuple[int, int]
 
-    def __init__(self, values: Any, degree: int) -> None:
-        if not isinstance(degree, Integral) or degree < 1:
+    def __init__(self, values: Any, degree: int | Sequence[int]) -> None:
+        degrees = list(degree) if isinstance(degree, list | tuple) else [degree]
+        if not all(isinstance(top, Integral) and int(top) >= 1 for top in degrees):
             raise DataError(f"the degree must be a whole number of at least 1, not {degree!r}")
         if hasattr(values, "columns"):
             bases = [_numbers(f"column {label}", column) for label, column in values.items()]
@@ -40,12 +43,15 @@ class Powers:
             bases = [table] if table.ndim == 1 else list(table.T) if table.ndim == 2 else []
         if not bases:
             raise DataError("powers need a table with at least one column")
-        self.bases, self.degree = bases, int(degree)
-        self.shape = len(bases[0]), len(bases) * self.degree
+        if len(degrees) not in (1, len(bases)):
+            raise DataError(f"there are {len(bases)} columns, but {len(degrees)} degrees")
+        self.bases, self.degrees = bases, np.broadcast_to(degrees, len(bases)).tolist()
+        self.shape = len(bases[0]), sum(self.degrees)
 
     def products(self) -> list[tuple[Raw, ...]]:
         """Each column, as the factors whose product it is."""
-        return [(base,) * power for base in self.bases for power in range(1, self.degree + 1)]
+        pairs = zip(self.bases, self.degrees, strict=True)
+        return [(base,) * power for base, top in pairs for power in range(1, top + 1)]
 
     def __len__(self) -> int:
         return self.shape[0]

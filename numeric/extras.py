@@ -5,6 +5,8 @@ from typing import Any
 
 from numeric.errors import NumericError
 
+PACKAGES = {"sklearn": "scikit-learn", "dask": "'dask[array,distributed]'"}
+
 
 class MissingExtra(NumericError, ImportError):
     """An optional dependency is not installed."""
@@ -15,6 +17,5 @@ def import_extra(module: str, extra: str) -> Any:
         return import_module(module)
     except ImportError:
         package = module.partition(".")[0]
-        raise MissingExtra(
-            f"this needs {package}; install it with: pip install 'derivations[{extra}]'"
-        ) from None
+        command = f"pip install {PACKAGES.get(package, package)}"
+        raise MissingExtra(f"this needs {package}, of the extra {extra!r}: {command}") from None

@@ -84,6 +84,48 @@ def residuals(fitted: ArrayLike, observed: ArrayLike, label: str, axes: Axes) ->
     axes.set(title="Residuals", xlabel=f"fitted {label}", ylabel="observed − fitted")
 
 
+def probabilities(
+    points: tuple[NDArray[Any], NDArray[Any]],
+    curves: tuple[NDArray[Any], NDArray[Any]],
+    names: Sequence[str],
+    label: str,
+    axes: Axes,
+) -> None:
+    """The second array of `points` and of `curves` has a column for each class."""
+    across, shares = points
+    if len(names) == 1:
+        _scatter(axes, across, shares[:, 0])
+    for k, name in enumerate(names):
+        (line,) = axes.plot(curves[0], curves[1][:, k], label=f"P({name})", color=_colour(k, names))
+        if len(names) > 1:
+            own = across[shares[:, k] > 0]
+            axes.plot(own, 0 * own + 1.04 + 0.04 * (k % 4), "|", color=line.get_color(), alpha=0.5)
+    axes.set(title="Data and fitted probability", xlabel=label, ylabel="probability")
+    _legend(axes, names)
+
+
+def calibration(
+    chances: NDArray[Any], shares: NDArray[Any], names: Sequence[str], axes: Axes
+) -> None:
+    """Rows of like probability are grouped. Both arrays have a column for each class."""
+    axes.plot([0, 1], [0, 1], color=GUIDE, linewidth=0.8)
+    for k, name in enumerate(names):
+        groups = np.array_split(np.argsort(chances[:, k]), np.clip(len(chances) // 10, 2, 10))
+        means = [[table[group, k].mean() for group in groups] for table in (chances, shares)]
+        axes.plot(*means, "o-", label=name, color=_colour(k, names))
+    axes.set(title="Calibration", xlabel="fitted probability", ylabel="observed share")
+    _legend(axes, names)
+
+
+def _colour(number: int, names: Sequence[str]) -> str:
+    return MODEL if len(names) == 1 else f"C{number}"
+
+
+def _legend(axes: Axes, names: Sequence[str]) -> None:
+    if len(names) <= 10:
+        axes.legend(fontsize=9)
+
+
 def loss_per_step(steps: NDArray[Any], losses: NDArray[Any], axes: Axes) -> None:
     axes.plot(steps, losses, color=DATA, marker="." if len(steps) < 60 else "")
     if 0 < 100 * losses.min() < losses.max():

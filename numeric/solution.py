@@ -14,6 +14,10 @@ class Solution(dict[str, Any]):
     full_rank: int | None = None
     notes: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
+    is_constrained = False
+    """Whether a given keeps the answer from being better."""
+    is_unsettled = False
+    """Whether the loss has no best point, and this is only where the search stopped."""
 
     @property
     def deficient(self) -> bool:

@@ -93,22 +93,26 @@ class Solver:
 
     @cached_property
     def is_always_closed(self) -> bool:
-        """Whether `formulas` give the answer on any data that has no negative weight or penalty."""
+        """Whether `formulas` alone give the answer, on any data that meets the givens."""
         model = self._model
         is_free = not (model.givens or model.is_bounded or model.conditions)
-        return self.formulas is not None and is_free and model.convex_if is not None
+        is_convex = model.convex_if is not None and not model.convex_if.arguments
+        return self.formulas is not None and is_free and is_convex
 
     def __call__(self, /, **data: Any) -> Solution:
         """The best value of each unknown. A search begins at `start={...}`, if that is given."""
-        start = {} if "start" in self._accepted else data.pop("start", None) or {}
+        return self.solve(data, None if "start" in self._accepted else data.pop("start", None))
+
+    def solve(self, data: Mapping[str, Any], start: Mapping[str, Any] | None = None) -> Solution:
+        """The same, for data that may have any names."""
         if not self._accepted.issuperset(data):
             stray = ", ".join(name for name in data if name not in self._accepted)
             raise DataError(f"{stray} is not among the loss's data: {', '.join(self.inputs)}")
         from numeric.iterating.answers import answer
 
-        solution = answer(self._model, self.formulas, data, start)
+        solution = answer(self._model, self.formulas, data, start or {})
         for doubt in solution.doubts:
-            warnings.warn(doubt, ConvergenceWarning, stacklevel=2)
+            warnings.warn(doubt, ConvergenceWarning, stacklevel=3)
         return solution
 
     def require_givens(self, data: Mapping[str, Any]) -> None:
@@ -120,6 +124,19 @@ class Solver:
     def loss_at(self, point: Mapping[str, Any], /, **data: Any) -> float:
         objective = self._on(data, point)
         return self._model.sign * objective.loss(objective.flat(point))
+
+    def linearised(
+        self, point: Mapping[str, Any], data: Mapping[str, Any]
+    ) -> tuple[Any, Any] | None:
+        """The residuals and their Jacobian, if the loss sums the square of one for each row."""
+        squares = self._model.squares
+        if squares is None or not squares.is_row_by_row:
+            return None
+        from numeric.iterating.curves import Curve
+
+        objective = self._on(data)
+        residuals, slopes = Curve(objective).slopes(objective.flat(point))
+        return residuals, slopes.T
 
     def descend(
         self,
@@ -153,7 +170,7 @@ class Solver:
 
         if solution is None:
             with warnings.catch_warnings(action="ignore", category=UserWarning):
-                solution = self(**{name: data[name] for name in data if name in self._accepted})
+                solution = self.solve({name: data[name] for name in data if name in self._accepted})
         elif not isinstance(solution, Solution):
             solution = Solution(solution)
         objective = self._on(data)

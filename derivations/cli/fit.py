@@ -25,13 +25,14 @@ METHOD = (
 
 @click.command()
 @click.argument("table", type=Path)
-@click.option("--target", required=True, metavar="COLUMN", help="The column to explain.")
+@click.option("--target", metavar="COLUMN", help="The column to explain.")
 @click.option(
     "--features",
     multiple=True,
     metavar="A,B",
     help="The columns that explain it. Default: all others.",
 )
+@click.option("--formula", metavar="TEXT", help="The terms, as in 'y ~ log(x) + a:b'.")
 @click.option("--degree", default=1, metavar="N", help="Use each feature's powers up to this one.")
 @options.flag("--no-intercept", help="Fit through the origin.")
 @click.option("--ridge", type=float, metavar="LAMBDA", help="Add λ‖w‖² to the summed loss.")
@@ -40,6 +41,7 @@ METHOD = (
 @click.option("--loss", metavar="LATEX", help="Your own loss, of the target y and features x or X.")
 @click.option("--wrt", multiple=True, metavar="P,Q", help="Its unknowns. Default: w and b.")
 @options.given
+@click.option("--start", multiple=True, metavar="P=1,Q=2", help="Where the search for them begins.")
 @click.option("--rate", type=float, metavar="NUMBER", help="A fixed learning rate for descent.")
 @click.option(
     "--steps", default=10_000, metavar="N", help="The most steps of descent. Default: 10,000."
@@ -47,6 +49,7 @@ METHOD = (
 @click.option("--batch", type=int, metavar="N", help="The rows in one step of descent.")
 @click.option("--seed", default=0, metavar="N", help="The seed that shuffles the batches.")
 @click.option("--decimal", metavar="MARK", help="'.' or ',', if the table leaves it open.")
+@click.option("--dates", metavar="ORDER", help="dmy or mdy, if the table leaves it open.")
 @options.file("--predict", help="Predict the target for the rows of this table.")
 @options.file("--output", "-o", help="Write the predictions to this CSV file.")
 @options.file("--plot", help="Draw the fit: .png, .svg or .pdf.")
@@ -55,7 +58,9 @@ def fit(
     table: Path,
     no_intercept: bool,
     wrt: tuple[str, ...],
+    start: tuple[str, ...],
     decimal: str | None,
+    dates: str | None,
     predict: Path | None,
     output: Path | None,
     plot: Path | None,
@@ -70,6 +75,7 @@ def fit(
     Examples:
       derivations fit flats.csv --target rent
       derivations fit flats.csv --target rent --features area --degree 2 --plot fit.png
+      derivations fit flats.csv --formula 'log(rent) ~ log(area) + C(rooms)'
       derivations fit flats.csv --target rent --predict new.csv -o rents.csv
       derivations fit flats.csv --target rent --features area \\
           --loss '\\sum_i (y_i - b e^{w x_i})^2'
@@ -86,7 +92,9 @@ def fit(
             table,
             intercept=not no_intercept,
             wrt=[name for item in wrt for name in item.split(",")],
+            start=_start(start),
             decimal=decimal,
+            dates=dates,
             progress=progress,
             **settings,
         )
@@ -97,7 +105,7 @@ def fit(
 
         with replacing(plot, inputs) as scratch:
             picture.plot(fitted, scratch)
-    chunks = _predictions(fitted, predict, decimal) if predict else None
+    chunks = _predictions(fitted, predict, decimal, dates) if predict else None
     if chunks and output:
         from numeric.tables import csv_text
 
@@ -110,6 +118,18 @@ def fit(
         for piece in report.text(fitted, chunks):
             emit(printable(piece))
     sys.exit(fitted.outcome == "disagrees")
+
+
+def _start(items: tuple[str, ...]) -> dict[str, float] | None:
+    start = {}
+    for pair in (pair for item in items for pair in item.split(",") if pair.strip()):
+        name, _, value = pair.partition("=")
+        try:
+            start[name.strip()] = float(value)
+        except ValueError:
+            cause = f"{pair.strip()!r} is not a name, = and a number, as in a=1.5"
+            raise click.BadParameter(cause, param_hint="--start") from None
+    return start or None
 
 
 def _check_outputs(
@@ -132,10 +152,12 @@ def _check_outputs(
         check_suffix(plot)
 
 
-def _predictions(fitted: "Fit", path: Path, decimal: str | None) -> Iterator["Columns"]:
+def _predictions(
+    fitted: "Fit", path: Path, decimal: str | None, dates: str | None
+) -> Iterator["Columns"]:
     from numeric.tables import open_table
 
-    table = open_table(path, fitted.heading, decimal)
+    table = open_table(path, fitted.heading, decimal, dates)
     yield from fitted.predict(table)
     for note in table.notes:
         warn(f"note: {path}: {note}")

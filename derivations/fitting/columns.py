@@ -1,11 +1,14 @@
 """Which column of a table plays which part in a model."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from derivations.fitting.encoding import Encoding, usable
+from derivations.fitting.formula import Formula
 from derivations.fitting.model import FEATURES, PENALTY, TARGET, WEIGHTS, Array, Data, Model
 from derivations.fitting.options import FitError
 from derivations.terms.names import latex_name, python_name
@@ -21,20 +24,51 @@ class Roles:
     features: tuple[str, ...]
     weights: str | None
     named: Mapping[str, str]
+    indicators: frozenset[str] = frozenset()
+    """The features that stand for a category, and so have no powers."""
 
     @classmethod
-    def of(cls, table: Table, target: str, features: Sequence[str], weights: str | None) -> "Roles":
-        """By default every other column is a feature."""
-        target, weights = table.column(target), weights and table.column(weights)
-        chosen = [name for item in features for name in _listed(item, table)]
-        chosen = [table.column(name) for name in chosen or table.names]
+    def of(
+        cls,
+        table: Table,
+        target: str | None,
+        features: Sequence[str],
+        weights: str | None,
+        formula: str | None,
+    ) -> tuple["Roles", Formula | None]:
+        """By default every other column that can explain anything is a feature."""
+        weights = table.column(weights) if weights else None
+        if formula:
+            has_dot = re.search(r"(?<![\w`])\.(?![\w`])", formula)
+            spare = [name for name in table.names if has_dot and name != weights]
+            terms = Formula.of(formula, table, target, usable(table, spare))
+            return cls(terms.target.name, tuple(terms.columns), weights, {}), terms
+        target = table.column(target or "")
+        chosen = [table.column(name) for item in features for name in _listed(item, table)]
         if not features:
-            chosen = [name for name in chosen if name not in (target, weights)]
+            chosen = usable(table, [name for name in table.names if name not in (target, weights)])
         for name in chosen:
             if name == target or chosen.count(name) > 1:
                 role = "the target" if name == target else "a feature"
                 raise FitError(f"{name!r} is {role} already")
-        return cls(target, tuple(chosen), weights or None, {})
+        return cls(target, tuple(chosen), weights, {}), None
+
+    def encoded(self, encoding: Encoding, rows: Columns, model: Model) -> "Roles":
+        """With the terms that the features turn into, as some `rows` of the table show."""
+        for name in self.named.values():
+            if encoding.formula or len(encoding.levels.get(name, "01")) != 2:
+                raise FitError(
+                    f"the loss takes {name!r} as one number, so it must be a column of them"
+                )
+        terms = tuple(encoding.terms(encoding.plain({n: column[:1] for n, column in rows.items()})))
+        if self.features and not terms:
+            raise FitError(f"{self.features[0]!r} is constant, so there is no slope to find")
+        if len(terms) > 1 and model.takes_one_feature and "x" not in self.named:
+            raise FitError(f"the loss takes one feature x_i, but there are {len(terms):,} terms")
+        if clash := [term for term in terms if term in rows and term not in self.features]:
+            raise FitError(f"a column and a term are both called {clash[0]!r}; rename the column")
+        indicators = frozenset() if encoding.formula else frozenset(terms) - set(self.features)
+        return replace(self, features=terms, indicators=indicators)
 
     def for_model(self, model: Model, table: Table) -> "Roles":
         """Only the columns that the model uses, with a note on the others."""
@@ -77,11 +111,14 @@ class Roles:
     def columns(self) -> list[str]:
         return list(dict.fromkeys([*self.predictors, self.target, self.weights or self.target]))
 
+    def degrees(self, degree: int) -> tuple[int, ...]:
+        return tuple(1 if name in self.indicators else degree for name in self.features)
+
     def terms(self, degree: int) -> list[str]:
         """The features with their powers, in the solver's order."""
-        powers = ["", *(f"^{power}" for power in range(2, degree + 1))]
         stems = [f"({name})" if degree > 1 and "^" in name else name for name in self.features]
-        return [stem + power for stem in stems for power in powers]
+        pairs = zip(stems, self.degrees(degree), strict=True)
+        return [stem + f"^{k}" * (k > 1) for stem, top in pairs for k in range(1, top + 1)]
 
     def data(self, columns: Columns) -> Data:
         return Data(

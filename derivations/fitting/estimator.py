@@ -18,6 +18,7 @@ from sklearn.exceptions import ConvergenceWarning  # noqa: E402
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data  # noqa: E402
 
 FORMAT = 1
+ROUTED = ("fit", "score")
 
 
 class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -41,6 +42,7 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         loss: str | None = None,
         wrt: tuple[str, ...] = (),
         given: tuple[str, ...] = (),
+        start: dict[str, Any] | None = None,
     ) -> None:
         self.degree = degree
         self.fit_intercept = fit_intercept
@@ -49,6 +51,7 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.loss = loss
         self.wrt = wrt
         self.given = given
+        self.start = start
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y = validate_data(self, X, y, y_numeric=True, ensure_min_samples=1 + self.fit_intercept)
@@ -95,7 +98,10 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def __getstate__(self) -> dict[str, Any]:
         """Plain data, which JSON could hold and which later releases can open."""
-        state = {"format": FORMAT, "parameters": self.get_params()}
+        state: dict[str, Any] = {"format": FORMAT, "parameters": self.get_params()}
+        if hasattr(self, "_metadata_request"):
+            routing = self.get_metadata_routing()
+            state["requests"] = {name: getattr(routing, name).requests for name in ROUTED}
         if not hasattr(self, "unknowns_"):
             return state
         model, names = self._model, getattr(self, "feature_names_in_", None)
@@ -116,7 +122,13 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
                 f"this estimator is stored in format {state.get('format')}, and this release "
                 f"reads format {FORMAT}: upgrade derivations"
             )
-        self.__dict__.update(state["parameters"])
+        self.__dict__.update(type(self)().get_params() | state["parameters"])
+        if "requests" in state:
+            routing = self.get_metadata_routing()
+            for method, requests in state["requests"].items():
+                for parameter, alias in requests.items():
+                    getattr(routing, method).add_request(param=parameter, alias=alias)
+            self._metadata_request = routing
         if "unknowns" not in state:
             return
         prediction = state["prediction"] and expression_from_text(state["prediction"])

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from derivations.fitting.columns import Roles
+from derivations.fitting.encoding import Encoding
+from derivations.fitting.inference import Inference, inference
 from derivations.fitting.model import Model, Point
 from derivations.fitting.options import FitError
 from derivations.fitting.uncertainty import (
@@ -16,6 +17,11 @@ from derivations.fitting.uncertainty import (
 )
 from numeric import CrossCheck, Descent
 from numeric.tables import Columns, Table, open_table
+
+UNFAITHFUL = (
+    "the terms cancel beyond the digits of float64, so these coefficients cannot reproduce the fit "
+    "or predict: subtract a typical value from each feature, or lower the degree"
+)
 
 
 @dataclass(frozen=True)
@@ -33,12 +39,15 @@ class Fit:
     descent: Descent | None = field(repr=False)
     sample: Columns = field(repr=False)
     notes: tuple[str, ...]
+    encoding: Encoding = field(repr=False)
+    sources: tuple[str, ...] = field(repr=False)
+    """The columns of the table that a prediction needs."""
 
     @property
     def intercept(self) -> float | None:
         return float(self.point["b"]) if self.is_linear and "b" in self.point else None
 
-    @property
+    @cached_property
     def coefficients(self) -> dict[str, float]:
         """By term, in the order of the columns with powers ascending; else by unknown."""
         return self._labelled(self.model.flat(self.point))[1]
@@ -48,6 +57,21 @@ class Fit:
         """That of the intercept, and those of the coefficients if there are any."""
         errors = self.uncertainty.errors
         return (None, {}) if errors is None else self._labelled(errors)
+
+    @property
+    def inference(self) -> dict[str, Inference]:
+        """For each coefficient and the "(intercept)": its error, t or z, p and 95% interval."""
+        offset_error, errors = self.standard_errors
+        pairs = {term: (self.coefficients[term], error) for term, error in errors.items()}
+        if self.intercept is not None and offset_error is not None:
+            pairs["(intercept)"] = self.intercept, offset_error
+        return {term: inference(*pair, self.uncertainty.freedom) for term, pair in pairs.items()}
+
+    @property
+    def classes(self) -> list[str]:
+        """The names of a classifier's classes. Logistic regression predicts the last."""
+        numbers = self.model.classes or (0, 1) * self.model.classifies
+        return self.encoding.classes or [f"{k:g}" for k in numbers]
 
     @property
     def outcome(self) -> str:
@@ -79,7 +103,7 @@ class Fit:
         for name in self.model.solver.unknowns:
             if self.model.classes:
                 terms = [*self.terms, *["(intercept)"] * self.model.options.intercept]
-                labels += [f"class {k:g}: {term}" for k in self.model.classes for term in terms]
+                labels += [f"class {k}: {term}" for k in self.classes for term in terms]
             elif self.is_linear:
                 labels += self.terms if name == "w" else [None]
             elif np.shape(self.point[name]) == (len(self.terms),):
@@ -90,17 +114,28 @@ class Fit:
         pairs = dict(zip(labels, values.tolist(), strict=True))
         return pairs.get(None), {label: value for label, value in pairs.items() if label}
 
-    def predict(self, table: Table | str | Path) -> Iterator[Columns]:
+    def predict(self, table: Any) -> Iterator[Columns]:
         """The rows of another table, in chunks: the features, and last the prediction."""
+        if UNFAITHFUL in self.notes:
+            raise FitError(UNFAITHFUL)
         if not isinstance(table, Table):
             table = open_table(table, self.heading)
-        for chunk in table.chunks(self.roles.predictors):
-            predicted = self.model.predict(self.point, self.roles.data(chunk))
-            yield chunk | {self.roles.target: predicted}
+        encoding = self.encoding
+        for chunk in table.chunks(self.sources, None, encoding.readers(table, self.sources)):
+            with np.errstate(all="ignore"):
+                predicted = self.model.predict(self.point, self.roles.data(encoding(chunk)))
+            if not (is_finite := np.isfinite(predicted)).all():
+                where = ", ".join(
+                    f"{n} = {column[is_finite.argmin()]}" for n, column in chunk.items()
+                )
+                raise FitError(f"the prediction is not finite where {where}")
+            if self.model.classes and encoding.classes:
+                predicted = np.array(encoding.classes, dtype=object)[predicted]
+            yield encoding.as_written(chunk) | {self.roles.target: predicted}
 
     @property
     def heading(self) -> str:
         """A column that a table of rows to predict must have."""
-        if not self.roles.predictors:
+        if not self.sources:
             raise FitError("the loss uses no feature, so there is nothing to predict from")
-        return self.roles.predictors[0]
+        return self.sources[0]

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from derivations.fitting.options import (
     Options,
 )
 from derivations.fitting.prediction import names, prediction
+from derivations.terms.names import latex_name, python_name
 from numeric import CrossCheck, DataError, Descent, Powers, Solution, Solver, evaluate
 
 Array = NDArray[Any]
@@ -49,12 +50,13 @@ class Model:
     solver: Solver
     prediction: Any
     classes: tuple[float, ...] = ()
+    degrees: tuple[int, ...] = ()
+    """The highest power of each feature, if the options' degree does not hold for all."""
 
     @classmethod
     def of(cls, options: Options, weighted: bool, width: int, target: str = TARGET) -> "Model":
         """The model for `width` features. A user's loss may call the target by its own name."""
-        if width * options.degree > MAX_TERMS:
-            raise FitError(f"{width * options.degree:,} terms are over the limit of {MAX_TERMS:,}")
+        _check_terms(width * options.degree)
         if options.method in CLOSED_FORMS and width != 1:
             raise FitError(f"{options.method} takes one feature, not {width}: use --features")
         derivation = derivation_for(options, weighted)
@@ -66,6 +68,23 @@ class Model:
         predicted = prediction(derivation.loss, observed, solver.unknowns)
         return cls(derivation.title, options, solver, predicted)
 
+    def with_terms(self, degrees: tuple[int, ...]) -> "Model":
+        _check_terms(sum(degrees))
+        return replace(self, degrees=degrees)
+
+    @property
+    def classifies(self) -> bool:
+        return self.options.method in CLASSIFIERS.values()
+
+    @property
+    def start(self) -> dict[str, Any]:
+        """By the unknowns' Python names, however the options spell them."""
+        known = self.solver.unknowns
+        return {
+            name if name in known else _python_name(name, known): value
+            for name, value in (self.options.start or {}).items()
+        }
+
     @property
     def takes_one_feature(self) -> bool:
         """Whether the loss has a number xᵢ, rather than a vector."""
@@ -73,12 +92,12 @@ class Model:
 
     @property
     def is_least_squares(self) -> bool:
-        return self.options.loss is None and self.options.method not in CLASSIFIERS.values()
+        return self.options.loss is None and not self.classifies
 
     def design(self, features: Any) -> Any:
         """The features and their powers, which the solver forms without rounding."""
         degree = self.options.degree
-        design = Powers(features, degree) if degree > 1 else features
+        design = Powers(features, self.degrees or degree) if degree > 1 else features
         if self.classes and self.options.intercept:
             return np.column_stack([np.asarray(design, float), np.ones(len(design))])
         return design
@@ -87,7 +106,7 @@ class Model:
         """The solver's keywords."""
         target = data.target
         if self.classes and target is not None:
-            target = np.equal.outer(target, self.classes).astype(float)
+            target = self.shares(data)
         offered = {TARGET: target, WEIGHTS: data.weights, PENALTY: self.options.ridge}
         if data.features is not None:
             offered |= dict.fromkeys(FEATURES, self.design(data.features))
@@ -97,41 +116,75 @@ class Model:
     def flat(self, point: Point) -> Array:
         return np.hstack([np.ravel(point[name]) for name in self.solver.unknowns], dtype=float)
 
-    def minimum(self, data: Data) -> Solution:
+    def minimum(self, data: Data, start: Point) -> Solution:
         """The solver's answer. What it would warn of is in its notes."""
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            return self.solver(**self.inputs(data))
+            return self.solver.solve(
+                self.inputs(data), {n: start[n] for n in self.solver.unknowns if n in start}
+            )
 
     def cross_check(
-        self, data: Data, point: Point | None, descent: Descent | None = None
+        self, data: Data, point: Point, descent: Descent | None = None, is_sample: bool = False
     ) -> CrossCheck | None:
         """None if these rows, which may be a sample, have no answer of their own."""
         try:
-            return self.solver.cross_check(self.inputs(data), point, descent)
+            answer = self.minimum(data, point) if is_sample or descent else point
+            return self.solver.cross_check(self.inputs(data), answer, descent)
         except DataError:
             return None
+
+    def lower_minimum(self, data: Data, point: Point) -> list[str]:
+        """A note if the options' start has led to a worse minimum than no start does."""
+        if not self.options.start or self.options.method in DESCENTS:
+            return []
+        try:
+            ends = [self.minimum(data, start) for start in (point, {})]
+        except DataError:
+            return []
+        own, other = (self.solver.loss_at(end, **self.inputs(data)) for end in ends)
+        scale = float(np.sum(np.square(data.target, dtype=float))) if data.target is not None else 0
+        if other >= own - 1e-6 * abs(own) - 1e-20 * scale:
+            return []
+        return [f"this is a local minimum: without --start, the loss is {other:.6g}, not {own:.6g}"]
 
     def solve(self, data: Data) -> tuple[Point, Descent | None]:
         """The fitted unknowns, and the descent if that is the method."""
         options = self.options
         if options.method not in DESCENTS:
-            return self.minimum(data), None
+            return self.minimum(data, self.start), None
         descent = self.solver.descend(
             self.inputs(data),
             rate=options.rate,
             batch=options.batch or DESCENTS[options.method],
             seed=options.seed,
             steps=options.steps,
+            start=self.start or None,
         )
         if descent.outcome == "diverged":
             raise FitError(f"descent diverged: {descent.message}")
         return descent.point, descent
 
-    def predict(self, point: Point, data: Data) -> Array:
-        inputs = self.inputs(data)
+    def log_chances(self, point: Point, data: Data) -> Array:
+        """For a classifier: the logarithm of each class's probability, a row for each sample."""
+        features = np.asarray(self.design(data.features), float)
         if self.classes:
-            scores = np.asarray(inputs["x"], float) @ point["w"].T
-            return np.array(self.classes)[np.argmax(scores, axis=1), ...]
+            scores = features @ point["w"].T
+        else:
+            odds = features @ np.ravel(point["w"]) + point.get("b", 0)
+            scores = np.column_stack([np.zeros(len(odds)), odds])
+        return np.asarray(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
+
+    def shares(self, data: Data) -> Array:
+        """For a classifier: how far each row belongs to each class."""
+        assert data.target is not None
+        if self.classes:
+            return np.asarray(np.equal.outer(data.target, self.classes), dtype=float)
+        return np.column_stack([1.0 - data.target, data.target])
+
+    def predict(self, point: Point, data: Data) -> Array:
+        if self.classes:
+            return np.array(self.classes)[self.log_chances(point, data).argmax(axis=1), ...]
+        inputs = self.inputs(data)
         if self.prediction is None:
             raise FitError(
                 "the loss implies no prediction: it needs a residual, such as y_i - w x_i"
@@ -141,11 +194,23 @@ class Model:
         return np.ravel(evaluate(self.prediction, **values))
 
 
+def _python_name(name: str, unknowns: tuple[str, ...]) -> str:
+    for spelling in (name, latex_name(name)):
+        if python_name(spelling) in unknowns:
+            return python_name(spelling)
+    raise FitError(f"--start names {name}, which is none of the unknowns {', '.join(unknowns)}")
+
+
 def classes_of(target: Array) -> tuple[float, ...]:
     classes = np.unique(target)
     if not 2 <= len(classes) <= MAX_CLASSES:
         raise FitError(f"softmax takes 2 to {MAX_CLASSES} classes, not {len(classes):,}")
     return tuple(classes.tolist())
+
+
+def _check_terms(count: int) -> None:
+    if count > MAX_TERMS:
+        raise FitError(f"{count:,} terms are over the limit of {MAX_TERMS:,}")
 
 
 def _check_inputs(options: Options, weighted: bool, solver: Solver) -> None:

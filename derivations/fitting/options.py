@@ -1,8 +1,10 @@
 """What can be asked of a fit, and which requests go together."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from math import isfinite
 from numbers import Integral, Real
+from typing import Any
 
 from derivations.terms import DerivationsError
 
@@ -31,7 +33,8 @@ class FitError(DerivationsError, ValueError):
 class Options:
     """The model and the way to solve it. The names are those of `derivations fit`.
 
-    `loss` is the user's own LaTeX, with `wrt` and `given` as for `derive`.
+    `loss` is the user's own LaTeX, with `wrt` and `given` as for `derive`. `start` has the
+    values at which the search for any of its unknowns begins.
     `rate`, `steps`, `batch` and `seed` steer the descents.
     """
 
@@ -46,12 +49,15 @@ class Options:
     steps: int = 10_000
     batch: int | None = None
     seed: int = 0
+    start: Mapping[str, Any] | None = None
 
     def __post_init__(self) -> None:
         for name in ("wrt", "given"):
             items = getattr(self, name)
             object.__setattr__(self, name, (items,) if isinstance(items, str) else tuple(items))
         object.__setattr__(self, "method", CLASSIFIERS.get(self.method, self.method))
+        if not isinstance(self.start, Mapping | None):
+            raise FitError("the start must map unknowns to numbers, as in {'a': 1, 'b': 2}")
         if self.method not in METHODS:
             raise FitError(f"there is no method {self.method!r}; choose from {', '.join(METHODS)}")
         if not isinstance(self.degree, Integral) or not 1 <= self.degree <= MAX_DEGREE:
@@ -66,6 +72,8 @@ class Options:
             self._forbid("needs --method descent", "rate", "steps", "batch")
         if self.loss is None:
             self._forbid("needs --loss", "wrt", "given")
+            if self.method not in DESCENTS:
+                self._forbid("needs --loss, or --method descent", "start")
         else:
             self._forbid("does not go with --loss, which says itself what is fitted", "intercept")
             if self.method != "auto" and self.method not in DESCENTS:

@@ -58,29 +58,38 @@ def _refuse(wrong: Array, done: int, column: str | None, cause: str) -> None:
 @np.errstate(all="ignore")
 def scores(
     model: Model, point: Point, chunks: Iterable[Data], rows: Survey, uncertainty: Uncertainty
-) -> dict[str, float | None]:
-    """Weighted like the fit. Through the origin, R² measures the target from zero, as is usual."""
+) -> tuple[dict[str, float | None], bool]:
+    """The scores, and whether the coefficients, as floats, still give the fit that they stand for.
+
+    Scores are weighted like the fit. Through the origin, R² measures the target from zero.
+    """
     if model.prediction is None and not model.classes:
-        return {}
+        return {}, True
     centre = 0 if model.is_least_squares and not model.options.intercept else rows.mean
-    totals = np.zeros(4)
+    totals = np.zeros(5)
     for data in chunks:
         assert data.target is not None
         predicted = model.predict(point, data)
         miss = (data.target != predicted if model.classes else data.target - predicted) * 1.0
-        size = np.abs(miss)
-        parts = np.array([miss**2, size, (data.target - float(centre)) ** 2, size < 0.5])
+        size, logs = np.abs(miss), np.zeros(len(miss))
+        if model.classifies:
+            logs = np.vecdot(model.log_chances(point, data), model.shares(data))
+        parts = np.array([miss**2, size, (data.target - float(centre)) ** 2, size < 0.5, logs])
         totals += (parts if data.weights is None else parts * data.weights).sum(axis=1)
-    squares, absolutes, spread, near = totals.tolist()
+    seen, absolutes, spread, near, likelihood = totals.tolist()
+    classified = {"log_likelihood": likelihood, "accuracy": near / rows.weight}
     if model.classes:
-        return {"accuracy": near / rows.weight}
-    squares = squares if uncertainty.squares is None else uncertainty.squares
+        return {**classified}, True
+    squares = seen if uncertainty.squares is None else uncertainty.squares
+    noise = 1e-12 * spread + 1e-26 * rows.weight * rows.mean * rows.mean
+    is_faithful = not abs(seen - squares) > 1e-3 * squares + noise
     found = {
         "mse": squares / rows.weight,
-        "mae": absolutes / rows.weight,
+        "mae": absolutes / rows.weight if is_faithful else None,
         "r_squared": 1 - squares / spread if spread else None,
+        **(classified if model.classifies else {}),
     }
-    if model.options.method == "logistic":
-        found["accuracy"] = near / rows.weight
     found = {name: v if v is None or isfinite(v) else None for name, v in found.items()}
-    return found | ({"residual_sd": uncertainty.residual_sd} if model.is_least_squares else {})
+    if model.is_least_squares or uncertainty.residual_sd is not None:
+        found["residual_sd"] = uncertainty.residual_sd
+    return found, is_faithful

@@ -1,4 +1,4 @@
-"""Standard errors: from the curvature of the built-in losses, and by refitting for any other."""
+"""Standard errors: from the curvature or the Jacobian where those serve, or by refitting."""
 
 import warnings
 from collections.abc import Iterable, Mapping
@@ -29,6 +29,8 @@ class Uncertainty:
     basis: str
     squares: float | None = None
     residual_sd: float | None = None
+    freedom: float | None = None
+    """The degrees of freedom of Student's t, or None for the normal law."""
 
 
 def streamed(formulas: Formulas, chunks: Iterable[Mapping[str, Any]], **numbers: Any) -> Solution:
@@ -91,7 +93,7 @@ def from_curvature(model: Model, found: Point | None, count: int) -> Uncertainty
         return Uncertainty(None, "there are no more rows than unknowns", squares)
     spread = float(np.sqrt(squares / freedom))
     basis = f"on {freedom:,.{1 if penalty else 0}f} degree{'s' * (freedom != 1)} of freedom"
-    return Uncertainty(spread * np.sqrt(variances), basis, squares, spread)
+    return Uncertainty(spread * np.sqrt(variances), basis, squares, spread, freedom)
 
 
 def _penalty(model: Model) -> float:
@@ -126,7 +128,27 @@ def _curvature(intercept: bool, weighted: bool) -> Formulas:
     )
 
 
-def by_jackknife(model: Model, sample: Data, count: int) -> Uncertainty:
+def from_jacobian(model: Model, point: Point, chunks: Iterable[Data]) -> Uncertainty | None:
+    """s²(JᵀJ)⁻¹ for a loss that is a sum of squared residuals, one to a row. Else None."""
+    size, count = len(model.flat(point)), 0
+    triangle = np.zeros((size + 1, size + 1))
+    for data in chunks:
+        if (found := model.solver.linearised(point, model.inputs(data))) is None:
+            return None
+        rows = np.column_stack(found[::-1])
+        count += int(rows.any(axis=1).sum())
+        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, rows]), mode="r"))
+    if (freedom := count - size) <= 0:
+        return Uncertainty(None, "there are no more rows than unknowns")
+    if not (np.isfinite(triangle).all() and triangle.diagonal()[:-1].all()):
+        return Uncertainty(None, "the rank is deficient")
+    spread = float(np.linalg.norm(triangle[:, -1]) / np.sqrt(freedom))
+    errors = spread * np.hypot.reduce(np.linalg.inv(triangle[:-1, :-1]), axis=1, initial=0)
+    basis = f"from the Jacobian, on {freedom:,} degree{'s' * (freedom != 1)} of freedom"
+    return Uncertainty(errors, basis, None, spread, freedom)
+
+
+def by_jackknife(model: Model, point: Point, sample: Data, count: int) -> Uncertainty:
     """The spread of the fits that each leave out one group of `sample`, scaled to `count` rows."""
     assert sample.target is not None
     size = len(sample.target)
@@ -134,13 +156,15 @@ def by_jackknife(model: Model, sample: Data, count: int) -> Uncertainty:
     group_of_row = np.random.default_rng(0).permutation(size) % groups
     try:
         fits = [
-            model.flat(model.minimum(_rows(sample, group_of_row != group)))
+            model.flat(model.minimum(_rows(sample, group_of_row != group), point))
             for group in range(groups)
         ]
     except NumericError:
         return Uncertainty(None, "the fit fails when some rows are left out")
     variances = (groups - 1) * np.var(fits, axis=0) * size / count
-    return Uncertainty(np.sqrt(variances), f"by the jackknife, in {groups} groups")
+    return Uncertainty(
+        np.sqrt(variances), f"by the jackknife, in {groups} groups", freedom=groups - 1
+    )
 
 
 def _rows(data: Data, kept: Array) -> Data:

@@ -25,11 +25,12 @@ class CrossCheck:
     difference: float
     solution: Solution
     descent: Descent
-    method: str = "gradient descent"
+    is_by_descent: bool = True
 
     def __str__(self) -> str:
         verdict = "is inconclusive" if self.outcome == "inconclusive" else self.outcome
-        return f"{self.method} {verdict} (largest difference {self.difference:.1e})"
+        method = "gradient descent" if self.is_by_descent else "a second search"
+        return f"{method} {verdict} (largest difference {self.difference:.1e})"
 
 
 @np.errstate(all="ignore")
@@ -59,7 +60,7 @@ def second_opinion(objective: Objective, solution: Solution, is_closed: bool) ->
     difference, loss = float(np.max(gap / sizes)), objective.loss(claimed)
     is_lower = outcome == "converged" and reached < loss - 1e-8 * abs(loss)
     verdict = "agrees" if difference <= CLOSE else "disagrees" if is_lower else "inconclusive"
-    return CrossCheck(verdict, difference, solution, search, "a second search")
+    return CrossCheck(verdict, difference, solution, search, is_by_descent=False)
 
 
 def _beside(objective: Objective, point: Array) -> Array:

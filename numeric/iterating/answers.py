@@ -68,6 +68,7 @@ def _stands(solution: Solution, model: Model, data: Mapping[str, Any], constrain
         return False
     solution.doubts = tuple(edges(objective, point))
     solution.notes += solution.doubts
+    solution.is_constrained = objective.is_held(point)
     return True
 
 

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
-from scipy.optimize import leastsq
 
 from numeric.compiling.program import Program
 from numeric.compiling.runtime import Array
@@ -64,6 +63,7 @@ class Curve:
     def residuals(self, point: Array) -> Array:
         return self.run(self.squares.by_none, self.objective.at(point))[0]
 
+    @np.errstate(all="ignore")
     def slopes(self, point: Array) -> tuple[Array, Array]:
         return self.run(self.squares.by_all, self.objective.at(point))
 
@@ -227,6 +227,7 @@ def _marquardt(
     residuals: Callable[[Array], Array], slopes: Callable[[Array], Array], start: Array, steps: int
 ) -> Array:
     """Where the curve is not defined, its residuals count as huge."""
+    from scipy.optimize import leastsq
 
     def finite(values: Array, instead: float) -> Array:
         return values if abs(values.sum()) < HUGE else np.where(abs(values) < HUGE, values, instead)

@@ -60,7 +60,8 @@ def minimum(objective: Objective, start: Mapping[str, Any]) -> Solution:
     solution = Solution(objective.point(found.point))
     solution.full_rank, solution.rank = objective.size, objective.size - found.flat
     solution.doubts = (*notes, *edges(objective, found.point))
-    solution.notes = solution.doubts
+    solution.notes, solution.is_unsettled = solution.doubts, NO_MINIMUM in notes
+    solution.is_constrained = objective.is_held(found.point)
     if found.flat:
         solution.notes += (f"rank {solution.rank} of {objective.size}: other answers are as good",)
     return solution

@@ -191,6 +191,16 @@ class Objective:
         weights = self.model.convex_if
         return weights is not None and all(np.min(each) >= 0 for each in weights(self.values))
 
+    def is_held(self, flat: Array) -> bool:
+        """Whether the point lies on a bound or a constraint."""
+        if self.model.is_bounded and np.any(flat == self.limits):
+            return True
+        values = self.at(flat)
+        return any(
+            np.any(abs(given.program(values)[0]) <= 1e-7 * given.terms(values)[0])
+            for given in self.model.constraints
+        )
+
     def broken(self, flat: Array) -> str | None:
         """A given that this point breaks. The edge of a strict inequality passes."""
         for name, value in self.split(flat).items():

@@ -252,7 +252,7 @@ class Plan:
                 "dependent, so this is the answer of minimum norm"
             )
             solution.notes = (note, *(f"{name} is constant" for name in constants))
-            warnings.warn(note, RankWarning, stacklevel=5)
+            warnings.warn(note, RankWarning, stacklevel=7)
         return solution
 
     def constants(self, statistics: Sequence[Statistics]) -> list[str]:

@@ -4,10 +4,15 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from decimal import Decimal
+from numbers import Integral, Real
 
 OTHER_MARK = {".": ",", ",": "."}
 TRUTH = {"true": 1, "false": 0}
 INT64_LIMIT = 2**63
+GAPS = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "NaT", "?")
+GAPS_IN_NUMBERS = (*GAPS, "na", "n.a.", "None", "-", "–", "—", ".", "..")
+"""Among labels, these others may well be a category."""
 
 
 def _spelling(decimal: str) -> re.Pattern[str]:
@@ -23,6 +28,11 @@ ASCII = {ord("−"): "-"} | {
     code: unicodedata.normalize("NFKC", chr(code))
     for code in (0xA0, 0x2009, 0x202F, *range(0xFF0B, 0xFF1A))
 }
+
+
+def folded(name: str) -> str:
+    """A column's name without what people do not see as a difference."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _trimmed(cell: str) -> str:
@@ -41,9 +51,9 @@ def number(cell: object, decimal: str = ".") -> int | float | None:
             return TRUTH.get(text.lower())
         text = text.translate(PLAIN[decimal])
         cell = int(text) if len(text) <= 20 and text.lstrip("+-").isdigit() else float(text)
-    if isinstance(cell, int):
-        return int(cell) if abs(cell) < INT64_LIMIT else float(cell)
-    return cell if isinstance(cell, float) and math.isfinite(cell) else None
+    if isinstance(cell, int | Integral) and abs(int(cell)) < INT64_LIMIT:
+        return int(cell)
+    return float(cell) if isinstance(cell, float | Real | Decimal) and math.isfinite(cell) else None
 
 
 def decimal_marks(cells: Iterable[object]) -> tuple[str | None, list[str]]:
@@ -70,6 +80,14 @@ def is_blank(cell: object) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
 
 
+def is_gap(cell: object, marks: tuple[str, ...] = GAPS_IN_NUMBERS) -> bool:
+    return cell.strip() in marks if isinstance(cell, str) else cell is None or cell != cell
+
+
+def shown(cell: object) -> str:
+    return repr(str(cell).strip()[:40])
+
+
 def is_text(cell: object) -> bool:
     text = _trimmed(cell) if isinstance(cell, str) else ""
     is_number = SPELLINGS["."].fullmatch(text) or SPELLINGS[","].fullmatch(text)
@@ -78,9 +96,6 @@ def is_text(cell: object) -> bool:
 
 def complaint(cell: object, decimal: str) -> str:
     """Why `cell` is no number."""
-    if is_blank(cell):
-        return "the cell is empty"
-    shown = repr(str(cell).strip()[:40])
     if number(cell, OTHER_MARK[decimal]) is not None:
-        return f"{shown} does not fit the decimal mark {decimal!r} (--decimal sets it)"
-    return f"{shown} is not a finite number"
+        return f"{shown(cell)} does not fit the decimal mark {decimal!r} (--decimal sets it)"
+    return f"{shown(cell)} is not a finite number"

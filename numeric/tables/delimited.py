@@ -15,10 +15,12 @@ from typing import Any, TextIO
 
 import chardet
 import numpy as np
-from numpy.typing import NDArray
 
+from numeric.data import WHOLE
+from numeric.tables.cells import GAPS_IN_NUMBERS
+from numeric.tables.kinds import Kind, Numbers
 from numeric.tables.sheet import SAMPLE_ROWS, Row, Sheet, has_heading, header_place
-from numeric.tables.table import TableError
+from numeric.tables.table import Block, TableError
 
 DELIMITERS = "\t;|,"  # A comma comes last because it may be a decimal mark.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "gb18030"]
@@ -28,41 +30,47 @@ WORTH_PANDAS = 2**20  # Below this many bytes, importing pandas takes longer tha
 
 
 class DelimitedTable(Sheet):
-    def __init__(self, path: Path, heading: str, decimal: str | None) -> None:
+    def __init__(self, path: Path, heading: str, decimal: str | None, dates: str | None) -> None:
         self.path = path
         self.encoding = _encoding(path)
         with self._open() as file:
             lines = list(islice(file, SAMPLE_ROWS))
         self.delimiter = _delimiter(lines, heading)
         self.point_is_usual = self.delimiter != ";"
-        super().__init__(path, _sample(lines, self.delimiter), heading, decimal)
+        super().__init__(path, _sample(lines, self.delimiter), heading, decimal, dates)
 
     def _open(self) -> TextIO:
         # A character that was replaced cannot pass for a number, so it does no silent harm.
         return self.path.open(encoding=self.encoding, errors="replace")
 
-    def _chunks(self, places: Sequence[int]) -> Iterator[tuple[list[NDArray[Any]], float]]:
-        decimal = self.decimal_mark(places)
+    def _below_header(self, file: TextIO) -> Any:
+        reader = _reader(file, self.delimiter)
+        while reader.line_num < self.header_row:
+            next(reader)
+        return reader
+
+    def _rows(self) -> Iterator[Row]:
+        with self._open() as file, suppress(csv.Error):
+            reader = self._below_header(file)
+            yield from ((reader.line_num, cells) for cells in reader)
+
+    def _blocks(self, places: Sequence[int], kinds: list[Kind]) -> Iterator[Block]:
         size = self.path.stat().st_size
         with self._open() as file:
-            header = _reader(file, self.delimiter)
-            while header.line_num < self.header_row:
-                next(header)
-            done = header.line_num
-            while block := file.read(BLOCK_CHARACTERS) + file.readline():
-                arrays = self._quickly(block, places, decimal) if size > WORTH_PANDAS else None
-                if arrays:
-                    done += len(arrays[0])
-                    last_line = block[block.rfind("\n", 0, -1) + 1 :]
-                    for _, cells in _sample([last_line], self.delimiter):
-                        self.last = done, cells
+            done = self._below_header(file).line_num
+            while text := file.read(BLOCK_CHARACTERS) + file.readline():
+                share = file.buffer.tell() / size
+                block = (
+                    self._quickly(text, places, kinds, done, share) if size > WORTH_PANDAS else None
+                )
+                if block:
+                    done += len(block.rows)
                 else:
-                    rows, done = self._rows(block, file, done)
-                    arrays = self.numbers(rows, places, decimal)
-                yield arrays, file.buffer.tell() / size
-        self.refuse_totals()
+                    rows, done = self._split(text, file, done)
+                    block = self.block(rows, places, kinds, share)
+                yield block
 
-    def _rows(self, block: str, rest: Iterable[str], done: int) -> tuple[list[Row], int]:
+    def _split(self, block: str, rest: Iterable[str], done: int) -> tuple[list[Row], int]:
         """The rows of `block`, whose last quoted cell may run on, and the lines now done."""
         lines = io.StringIO(block).readlines()
         reader = _reader(chain(lines, rest, ["\n"]), self.delimiter)
@@ -88,20 +96,27 @@ class DelimitedTable(Sheet):
         )
 
     def _quickly(
-        self, block: str, places: Sequence[int], decimal: str
-    ) -> list[NDArray[Any]] | None:
-        """The columns at `places` if each line is a flawless row, or else None."""
+        self, block: str, places: Sequence[int], kinds: list[Kind], done: int, share: float
+    ) -> Block | None:
+        """None unless each line is a flawless row."""
         import pandas as pd
 
         if "\0" in block:  # pandas would end the cell there.
             return None
         data = block.encode()
+        texts = [k for k, kind in zip(places, kinds, strict=True) if not isinstance(kind, Numbers)]
+        # Before 3.1, pandas misreads the last digit of most decimals unless it is told not to.
+        is_exact = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
         try:
             with warnings.catch_warnings(action="ignore"):
                 frame = pd.read_csv(
                     io.BytesIO(data),
                     sep=self.delimiter,
-                    decimal=decimal,
+                    decimal=self.mark or ".",
+                    dtype=dict.fromkeys(texts, object),
+                    na_values={k: GAPS_IN_NUMBERS for k in range(self.width + 9) if k not in texts},
+                    keep_default_na=False,
+                    **({} if is_exact else {"float_precision": "round_trip"}),
                     header=None,
                     skipinitialspace=True,
                     low_memory=False,
@@ -111,15 +126,28 @@ class DelimitedTable(Sheet):
         lines = 1 + np.count_nonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n"))
         if len(frame) != lines or frame.shape[1] < self.width:
             return None
-        may_be_short = frame[self.width - 1].isna().any()
+        may_be_short = self.width - 1 in texts or frame[self.width - 1].isna().any()
         if may_be_short and block.count(self.delimiter) != lines * (frame.shape[1] - 1):
             return None
         if frame.iloc[:, self.width :].notna().any(axis=None):
             return None
-        arrays = [frame[place].to_numpy() for place in places]
-        if all(array.dtype.kind in "bif" and np.isfinite(array).all() for array in arrays):
-            return [array.astype(np.int64) if array.dtype == bool else array for array in arrays]
-        return None
+        rows, arrays = np.arange(lines) + done + 1, [frame[place].to_numpy() for place in places]
+        for place, array in zip(places, arrays, strict=True):
+            if place in texts or array.dtype.kind in "bi":
+                continue
+            if array.dtype.kind != "f" or np.isinf(array).any():
+                return None
+            if (gaps := np.isnan(array)).any() and np.any(abs(array) > WHOLE):
+                return None
+            # The first decimals of the table may show another mark.
+            if not self.mark and (not gaps.any() or "." in block):
+                return None
+        if frame[places[0]].isna().any() and (frame.isna() | (frame == "")).all(axis=1).any():
+            return None
+        for _, column in frame.items():
+            if column.dtype.kind not in "bif":
+                self.refuse_summaries(column.tolist(), rows, share)
+        return Block(rows, arrays, share)
 
 
 def _encoding(path: Path) -> str:

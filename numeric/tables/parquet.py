@@ -8,45 +8,53 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numeric.extras import import_extra
-from numeric.tables.cells import INT64_LIMIT, complaint, number
-from numeric.tables.table import CHUNK_CELLS, Table, TableError
+from numeric.tables.kinds import Kind
+from numeric.tables.table import CHUNK_CELLS, SAMPLE_CELLS, Block, Table, TableError, objects
 
 
 class ParquetTable(Table):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, dates: str | None) -> None:
+        self.path = path
         parquet = import_extra("pyarrow.parquet", "parquet")
         try:
             names = parquet.read_schema(path).names
         except (OSError, ValueError) as error:
             raise TableError(f"{path}: a damaged Parquet file: {error}") from None
         super().__init__(
-            path, ["" if name.startswith("__index_level_") else name for name in names]
+            path, ["" if name.startswith("__index_level_") else name for name in names], dates
         )
         if "" in self.header:
             self.note("the stored pandas index is not read")
 
-    def _chunks(self, places: Sequence[int]) -> Iterator[tuple[list[NDArray[Any]], float]]:
+    def _batches(self, names: list[str]) -> Iterator[tuple[Any, int]]:
+        """Each with the number of all rows."""
         from pyarrow import ArrowException, parquet
 
-        names = [self.header[place] for place in places]
-        done = 0
         try:
             with parquet.ParquetFile(self.path) as file:
                 for batch in file.iter_batches(CHUNK_CELLS // len(names) + 1, columns=names):
-                    arrays = [self._numbers(batch[name], name, done) for name in names]
-                    done += len(batch)
-                    yield arrays, done / file.metadata.num_rows
+                    yield batch, file.metadata.num_rows
         except (OSError, ArrowException) as error:
             raise self.error(f"a damaged Parquet file: {error}") from None
 
-    def _numbers(self, column: Any, name: str, done: int) -> NDArray[Any]:
-        array: NDArray[Any] = column.to_numpy(zero_copy_only=False)
-        if array.dtype.kind in "biuf" and np.isfinite(array).all():
-            is_whole = array.dtype.kind != "f" and int(array.max(initial=0)) < INT64_LIMIT
-            return array.astype(np.int64 if is_whole else np.float64)
-        cells = [None if cell is None else str(cell) for cell in column.to_pylist()]
-        values = [number(cell) for cell in cells]
-        if None in values:
-            k = values.index(None)
-            raise self.error(f"row {done + k + 1}, column {name!r}: {complaint(cells[k], '.')}")
-        return np.array(values)
+    def _samples(self) -> list[list[object]]:
+        found: dict[str, list[object]] = {name: [] for name in self.names}
+        for batch, _ in self._batches(self.names):
+            for name, cells in found.items():
+                cells += [] if cells else batch[name].drop_null()[:SAMPLE_CELLS].to_pylist()
+            if all(found.values()):
+                break
+        return [found.get(name, []) for name in self.header]
+
+    def _blocks(self, places: Sequence[int], kinds: list[Kind]) -> Iterator[Block]:
+        names, done = [self.header[place] for place in places], 0
+        for batch, count in self._batches(names):
+            rows = np.arange(done, done := done + len(batch)) + 1
+            yield Block(rows, [_cells(batch[name]) for name in names], done / count)
+
+
+def _cells(column: Any) -> NDArray[Any]:
+    array: NDArray[Any] = column.to_numpy(zero_copy_only=False)
+    # Whole numbers with a gap would come as floats, and rounded.
+    is_rounded = column.null_count and "int" in str(column.type)
+    return objects(column.to_pylist()) if is_rounded else array

@@ -20,6 +20,11 @@ def csv_text(chunks: Iterable[Columns]) -> Iterator[str]:
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         if k == 0:
-            writer.writerow("'" * name.startswith(FORMULA_STARTS) + name for name in chunk)
-        writer.writerows(zip(*(column.tolist() for column in chunk.values()), strict=True))
+            writer.writerow(map(_as_text, chunk))
+        columns = (map(_as_text, c) if c.dtype == object else c.tolist() for c in chunk.values())
+        writer.writerows(zip(*columns, strict=True))
         yield text.getvalue()
+
+
+def _as_text(cell: str) -> str:
+    return "'" * cell.startswith(FORMULA_STARTS) + cell

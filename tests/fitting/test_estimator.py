@@ -1,11 +1,13 @@
 import json
 import pickle
+from copy import deepcopy
 from pathlib import Path
 
 import joblib
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -69,3 +71,12 @@ def test_format_one_still_opens():
 def test_a_later_format_is_refused():
     with pytest.raises(FitError, match="format 2"):
         Regressor().__setstate__({"format": 2})
+
+
+def test_a_copy_keeps_its_metadata_requests():
+    with sklearn.config_context(enable_metadata_routing=True):
+        asking = Regressor().set_fit_request(sample_weight="counts")
+        for copy in (pickle.loads(pickle.dumps(asking)), deepcopy(asking.fit(X, Y))):
+            assert copy.get_metadata_routing().fit.requests == {"sample_weight": "counts"}
+        plain = deepcopy(Regressor()).get_metadata_routing()
+        assert plain.fit.requests == {"sample_weight": None}

@@ -3,6 +3,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import sympy as sp
+from scipy import stats
+from scipy.optimize import curve_fit
 from scipy.special import expit
 
 from derivations.fitting import fit, report, rows
@@ -148,7 +150,7 @@ def test_logistic(table):
 def test_softmax(table):
     path = table(x=[-4, -3, -2, -0.5, 0, 0.5, 2, 3, 4], y=[7, 7, 7, 2, 2, 2, 5, 5, 5])
     fitted = fit(path, "y", method="softmax", ridge=0.01)
-    assert fitted.scores == {"accuracy": 1}
+    assert fitted.scores["accuracy"] == 1 > 0 > fitted.scores["log_likelihood"]
     assert next(fitted.predict(table(x=[-9, 0, 9])))["y"].tolist() == [7, 2, 5]
 
 
@@ -173,8 +175,9 @@ def test_a_loss_of_ones_own(table, loss, wrt, columns, equation):
     assert fitted.outcome == "agrees"
 
 
-def test_the_jackknife_of_a_mean_is_its_usual_error(table):
-    fitted = fit(table(y=Y[:12]), "y", loss=r"\sum_i (y_i - m)^2", wrt="m")
+@pytest.mark.parametrize("loss", [r"\sum_i (y_i - m)^2", r"\sum_i (m^2 - 2 m y_i)"])
+def test_the_jacobian_and_the_jackknife_give_a_mean_its_usual_error(table, loss):
+    fitted = fit(table(y=Y[:12]), "y", loss=loss, wrt="m")
     assert numbers(fitted)[1] == pytest.approx([Y[:12].std(ddof=1) / 12**0.5])
     assert fitted.scores["r_squared"] == pytest.approx(0, abs=1e-12)
 
@@ -202,3 +205,47 @@ def test_the_jackknife_of_a_mean_is_its_usual_error(table):
 def test_refusals(table, columns, options, message):
     with pytest.raises(ValueError, match=message):
         fit(table(**columns), "y", **options)
+
+
+def test_t_p_and_the_interval_of_a_line(table):
+    test, peer = fit(table(**LINE), "y").inference["x"], stats.linregress(LINE["x"], LINE["y"])
+    assert (test.statistic, test.p) == pytest.approx((peer.slope / peer.stderr, peer.pvalue))
+    assert (test.low, test.high) == pytest.approx(stats.t.interval(0.95, 3, 1.6, peer.stderr))
+
+
+def test_a_curve_has_the_errors_of_its_jacobian(table):
+    x, loss = np.linspace(0, 5, N), r"\sum_i (y_i - c e^{-x_i / \tau})^2"
+    y = 3 * np.exp(-x / 2) + A / 10
+    values, covariance = curve_fit(lambda x, c, tau: c * np.exp(-x / tau), x, y, (3, 2))
+    for start in (None, {r"\tau": 2}, {"tau": 1, "c": 1}):
+        fitted = fit(table(x=x, y=y), "y", loss=loss, wrt=["c", r"\tau"], start=start)
+        assert numbers(fitted)[0] == pytest.approx(values, rel=1e-5)
+        assert numbers(fitted)[1] == pytest.approx(np.diag(covariance) ** 0.5, rel=1e-4)
+        assert (fitted.outcome, fitted.notes) == ("agrees", ())
+
+
+def test_a_start_that_leads_to_a_worse_minimum_is_told_so(table):
+    x = np.linspace(0, 20, 81)
+    path = table(x=x, y=np.exp(-((x - 5) ** 2)) + 3 * np.exp(-((x - 15) ** 2)))
+    options = {"loss": r"\sum_i (y_i - c e^{-(x_i - m)^2})^2", "wrt": ["c", "m"]}
+    assert "a local minimum" in fit(path, "y", **options, start={"m": 4}).notes[0]
+    assert fit(path, "y", **options, start={"m": 14}).notes == ()
+
+
+def test_a_bound_that_binds_leaves_no_standard_errors(table):
+    options = {"loss": r"\sum_i (y_i - w x_i - b)^2", "given": r"w \le 1"}
+    fitted = fit(table(**LINE), "y", **options)
+    assert (numbers(fitted)[0], fitted.inference) == (pytest.approx([1, 4.8]), {})
+
+
+def test_the_printed_equation_reproduces_the_error(table):
+    years = np.arange(1990, 2021)
+    y = np.sin(years / 7) + A[:31] / 50
+    fitted = fit(table(x=years, y=y), "y", degree=4)
+    equation = sp.sympify(report.equation(fitted)[4:].replace(" x", "*x"), rational=True)
+    misses = [float(equation.subs("x", year)) - value for year, value in zip(years, y, strict=True)]
+    assert np.mean(np.square(misses)) == pytest.approx(fitted.scores["mse"], rel=1e-6)
+    hopeless = fit(table(x=years, y=y), "y", degree=9)
+    assert "cannot reproduce" in hopeless.notes[-1]
+    with pytest.raises(ValueError, match="cannot reproduce"):
+        next(hopeless.predict(table(x=[2000])))

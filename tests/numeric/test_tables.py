@@ -57,6 +57,10 @@ SAME = {
     "trailing delimiter": CLEAN.replace("\n", ",\n"),
     "line break in a cell": CLEAN.replace("Zürich", '"Zü\nrich, CH"'),
     "inch mark": CLEAN.replace("Zürich", '5" disk'),
+    "a film": CLEAN.replace("Zürich", "Total Recall"),
+    "commas in a column that is not used": CLEAN.replace("Köln", '"1,2"').replace(
+        "Zürich", '"3,4"'
+    ),
     "semicolons in text": CLEAN.replace("ü", ";").replace("ö", ";"),
     "bars and tabs in text": CLEAN.replace("ü", "|").replace("ö", "\t"),
     "the column's name as a value": ",flag,x,y\n0,y,1200.5,3\n1,n,-0.25,4\n",
@@ -71,8 +75,8 @@ def test_files_as_people_save_them(read, kind):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("x,y\n1,2\n\n3,\n", "row 4, column 'y': the cell is empty"),
-        ("x,y\n" + "1,2\n" * 200 + "n/a,2\n", "row 202, column 'x': 'n/a' is not"),
+        ("x,y\n1,2\n\n3,\n", "row 4, column 'y': the value is missing"),
+        ("x,y\n" + "1,2\n" * 200 + "n/a,2\n", "row 202, column 'x': the value is missing"),
         ("x,y\n1,2\ninf,2\n", "row 3, column 'x'"),
         ("x,y\n1,2\n1e999,2\n", "row 3, column 'x'"),
         ("x,y\n1,2\n1_0,2\n", "row 3, column 'x'"),
@@ -85,6 +89,13 @@ def test_files_as_people_save_them(read, kind):
         ("x;y\n1.234;2\n", "row 2: '1.234'.*--decimal"),
         ('x,y\n"1,234",2\n', "row 2: '1,234'.*--decimal"),
         ("t,x,y\na,1,2\nb,3,4\nTotal,4,6\n", "row 4 holds totals"),
+        ("t,x,y\nTotal,4,6\na,1,2\nb,3,4\n", "row 2 holds totals"),
+        ("t,x,y\na,1,2\nb,3,4\nAverage,2,3\n", "row 4 holds totals"),
+        ("t,x,y\na,1,2\na,3,4\nA total,4,6\nb,1,1\n", "row 4 holds totals"),
+        ("t,x,y\na,1,2\nb,3,4\nSubtotal:,4,6\nc,1,1\n", "row 4 holds totals"),
+        ("x,y\n11,13.5\n1,2.5\n2,1\n3,7\n5,3\n", "first row holds the totals"),
+        ("day;x;y\n01.03;1;900\n15.03;2;1.800\n", "row 3: '1.800'.*--decimal"),
+        ("x;y\n" + "1;8\n" * 1200 + "125;1.000\n", "row 1202: '1.000'.*--decimal"),
         ('x,y,t\n1,2,"a\n3,4,b\n5,6,c\n', "row 2: a quote is left open"),
         ("x,y\n1,2.5\n2,1\n3,7\n5,3\n11,13.5\n", "last row holds the totals"),
         ("t,x,z\ny,1,2\n", "no column is called 'y'"),
@@ -131,6 +142,16 @@ def test_the_decimal_mark_can_be_stated(read):
     assert read("x;y\n1.234;2\n", decimal=".")["x"] == [1.234]
 
 
+def test_the_decimal_mark_may_show_in_any_row_of_a_column_that_is_used(read):
+    late = read("x;y\n" + "1;8\n" * 1200 + "125;1.000\n0,5;4\n")
+    assert (late["x"][-1], late["y"][-2]) == (0.5, 1000)
+    assert read('x,y,tags\n1,2.125,"1,2"\n')["y"] == [2.125]
+
+
+def test_a_header_of_years_under_a_title(read):
+    assert read("Sales,,\n2019,2020,2021\n1,2,3\n", ["2020"]) == {"2020": [2]}
+
+
 def test_one_column_with_decimal_commas(read):
     assert read("x\n1,5\n2,25\n", ["x"]) == {"x": [1.5, 2.25]}
 
@@ -166,12 +187,28 @@ def test_workbook(tmp_path):
         whole(open_table(workbook(tmp_path / "t.xlsx", [*rows, [1, "#DIV/0!"]]), "y"), ["y"])
 
 
+def test_a_formula_without_a_value_is_no_empty_row(tmp_path):
+    path = workbook(tmp_path / "t.xlsx", [["x", "y"], [1, 2], ["=A2+1", "=B2*2"], [3, 6]])
+    with pytest.raises(TableError, match="row 3, column 'x': its formula has no stored value"):
+        list(open_table(path, "y").chunks(["x", "y"], drop=True))
+
+
+def test_the_sheet_in_view_comes_before_a_hidden_one(tmp_path):
+    book = openpyxl.Workbook()
+    for number, sheet in enumerate([book.active, book.create_sheet(), book.create_sheet()]):
+        sheet.append(["y"])
+        sheet.append([number])
+    book.worksheets[0].sheet_state, book.active = "hidden", 2
+    book.save(tmp_path / "t.xlsx")
+    assert whole(open_table(tmp_path / "t.xlsx", "y"), ["y"]) == {"y": [2]}
+
+
 @pytest.mark.parametrize("kind", [np.int64, np.uint64])
 def test_parquet(tmp_path, kind):
     path = tmp_path / "t.parquet"
     pq.write_table(pa.table({"x": kind([2**62 + 1, 1]), "y": [1.5, None]}), path)
     assert whole(open_table(path, "y"), ["x"])["x"] == [2**62 + 1, 1]
-    with pytest.raises(TableError, match="row 2, column 'y': the cell is empty"):
+    with pytest.raises(TableError, match="row 2, column 'y': the value is missing"):
         whole(open_table(path, "y"), ["y"])
 
 
@@ -185,5 +222,5 @@ def test_a_damaged_file(tmp_path, start):
 def test_a_missing_extra_names_its_command(tmp_path, monkeypatch):
     path = workbook(tmp_path / "t.xlsx", [["y"], [1]])
     monkeypatch.setitem(sys.modules, "openpyxl", None)
-    with pytest.raises(MissingExtra, match=r"pip install 'derivations\[excel\]'"):
+    with pytest.raises(MissingExtra, match="pip install openpyxl"):
         open_table(path, "y")
