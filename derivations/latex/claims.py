@@ -16,7 +16,11 @@ from derivations.latex.reading.readings import (
     read_implication,
     readings_of,
 )
+<<<<<<< ours
 from derivations.latex.symbols.decompositions import NAMES, decomposition
+=======
+from derivations.latex.symbols.chance import said_in_words
+>>>>>>> theirs
 from derivations.latex.symbols.given import classify, quality
 from derivations.latex.symbols.scope import Declaration, Fact, Given, Naming, Scope
 from derivations.latex.symbols.uses import names_in
@@ -62,7 +66,12 @@ def read_given(given: Sequence[str], about: Sequence[str] = ()) -> Scope:
     (['x'], ['y'], 1)
     """
     scope = Scope()
-    worded = {text: _IN_WORDS.fullmatch(text) for text in given}
+    said = {text: parts for text in given if (parts := said_in_words(text))}
+    for text, parts in said.items():
+        for subjects, words in parts:
+            subject = _parse(subjects).statements[0].chain.sides[0]
+            scope.add(replace(quality(subject, words), text=text))
+    worded = {text: _IN_WORDS.fullmatch(text) for text in given if text not in said}
     formulas = {text: _parse(m["subject"] if m else text) for text, m in worded.items()}
     scope.observe(*formulas.values(), *map(_parse, about))
     # Shapes come first, as they tell an entry from a name.

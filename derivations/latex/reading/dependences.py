@@ -22,6 +22,7 @@ from derivations.terms import (
     used_definitions,
     walk,
 )
+from derivations.terms.chance import Prob, found_in
 
 
 def dependences(ctx: Context, definitions: Sequence[Definition]) -> list[Definition]:
@@ -97,7 +98,7 @@ def _varying(ctx: Context, body: Term, wrt: Var, defined: dict[Symbol, Definitio
     reached = free(body) | _reached(body, defined, {})
     while isinstance(body, Transpose | Part):
         body = body.arg
-    if wrt.symbol in reached:
+    if wrt.symbol in reached or found_in(Prob, body):  # A law has its own parameters.
         return []
     stated = ctx.scope.dependent
     if not isinstance(body, Var) or body.symbol in defined:
@@ -115,7 +116,7 @@ def _varying(ctx: Context, body: Term, wrt: Var, defined: dict[Symbol, Definitio
         for var in nodes
         if isinstance(var, Var) and var.symbol in reached and var.symbol not in defined
         and var.symbol not in sizes and var.name not in stated
-        and var.name not in ctx.scope.usage.indices
+        and var.name not in ctx.scope.usage.indices and var.name not in ctx.scope.random
     ]  # fmt: skip
     if any(isinstance(node, Call) and node.symbol not in defined for node in walk(body)):
         ctx.dropped.append(f"how the function depends on {wrt.name}")

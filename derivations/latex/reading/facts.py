@@ -4,6 +4,7 @@ from derivations.latex.errors import located
 from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.mismatch import EscapedIndex
+from derivations.latex.reading.probability.relations import read_universals
 from derivations.latex.reading.propositions import all_of, read_condition
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.scope import Fact
@@ -26,6 +27,7 @@ from derivations.terms import (
     unfold_all,
     walk,
 )
+from derivations.terms.universals import Always
 
 
 def read_facts(ctx: Context, statement: Prop) -> list[Prop]:
@@ -60,6 +62,8 @@ def _unused_squares(ctx: Context) -> list[Fact]:
 
 def _read_fact(ctx: Context, fact: Fact) -> Prop:
     prop = read_condition(ctx, fact.chain)
+    if points := read_universals(ctx, fact.qualifiers):
+        return Always(points, ctx.current(prop))
     limits = [q for q in fact.qualifiers if q.signs and q.signs[0].kind in ("!=", "<", ">")]
     ranges = [q for q in fact.qualifiers if q.signs and q.signs[0].kind == "in" and fact.text]
     if limits or ranges:

@@ -21,7 +21,7 @@ from derivations.latex.reading.facts import check_indices, read_facts
 from derivations.latex.reading.linear_algebra import common_moments
 from derivations.latex.reading.mismatch import explained
 from derivations.latex.reading.propositions import all_of, read_condition
-from derivations.latex.reading.randomness import randomness
+from derivations.latex.reading.randomness import randomness, stated_probabilities
 from derivations.latex.symbols.scope import Scope
 from derivations.latex.symbols.unification import Constraints, Kind, Revised, is_free
 from derivations.latex.syntax import Chain, Syntax
@@ -221,7 +221,7 @@ def _claim(ctx: Context, read: Read) -> Claim:
     if ctx.double_signs:
         ctx.lower_sign = True
         statement = _with_both_signs(ctx.current(statement), read(ctx))
-    facts = read_facts(ctx, statement)
+    facts = [*read_facts(ctx, statement), *stated_probabilities(ctx, statement)]
     guesses.fix_sizes(ctx)
     statement, facts = ctx.current(statement), [ctx.current(fact) for fact in facts]
     definitions = [ctx.current(found) for found in ctx.definitions.values() if found is not None]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from derivations.latex.parsing.lettering import base_of, is_mark, product
 from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import factors_of, is_letter, is_transpose, items_of
+from derivations.latex.symbols import chance
 from derivations.latex.symbols.names import Mention, mention
 from derivations.latex.symbols.scope import (
     Declaration,
@@ -89,6 +90,8 @@ def quality(subject: Syntax, words: str) -> Fact:
 
 def _subjects(left: Syntax, sign: Sign) -> Sequence[Syntax]:
     r"""`a, b > 0` speaks of each. `x_1, \dots, x_n > 0` speaks of x_i."""
+    if sign.kind == "perp" or (sign.kind == "sim" and chance.split(left, left).has_bar):
+        return [left]
     if sign.kind == "sim" and isinstance(left, Bracket):
         left = left.body
     items = items_of(left)
@@ -148,6 +151,7 @@ def _distribution(chain: Chain, scope: Scope) -> list[Given]:
         return [Fact(chain)]
     law = applied(chain.sides[1], scope)
     unnamed = law is not None and (law[1] is None or law[0].letter.text in ("p", "q", "P"))
+    unnamed &= not any(map(chance.is_greek, walk(chain.sides[1])))
     return [Random(use.primed.name), *([] if unnamed else [Fact(chain)])]
 
 
@@ -219,6 +223,8 @@ def _power(use: Mention, chain: Chain, scope: Scope) -> Naming | None:
 
 def _function(use: Mention, inside: Syntax, chain: Chain, scope: Scope) -> Naming | None:
     left, body = chain.sides
+    if chance.states_rule(left, body):
+        return None
     built_in = use.letter.text in _BUILT_IN and use.letter.text not in (r"\Gamma", "E")
     if use.letter.text == "E":
         built_in = bool(use.letter.font or scope.random) or to_source(left).endswith("]")

@@ -156,7 +156,8 @@ class Usage:
         if sub is not None:
             letters = list(_script_letters(sub))
             self.doubled.update(_multiplied(sub.terms[0]) if isinstance(sub, Terms) else ())
-            self.subscripts[key].update(letters)
+            is_range = isinstance(sub, Listing) and sub.separators == (":",)  # x_{1:T}
+            self.subscripts[key].update(letters, "+" * is_range)
             if len(letters) == 2 and "+" not in letters:
                 self.two_indices.add(key)
         if isinstance(sup, Bracket):
