@@ -16,11 +16,8 @@ from derivations.latex.reading.readings import (
     read_implication,
     readings_of,
 )
-<<<<<<< ours
-from derivations.latex.symbols.decompositions import NAMES, decomposition
-=======
 from derivations.latex.symbols.chance import said_in_words
->>>>>>> theirs
+from derivations.latex.symbols.decompositions import NAMES, decomposition
 from derivations.latex.symbols.given import classify, quality
 from derivations.latex.symbols.scope import Declaration, Fact, Given, Naming, Scope
 from derivations.latex.symbols.uses import names_in
