@@ -80,7 +80,10 @@ class Expression:
         """A part as the author typed it, unless it is only a piece of what a macro wrote."""
         formula = self.side.formula
         text = formula.text[slice(*node.span)]
-        is_own = latex.parse_side(text, formula.macros) == node
+        try:
+            is_own = latex.parse_side(text, formula.macros) == node
+        except latex.LatexError:
+            is_own = False
         return " ".join((text if is_own else latex.to_source(node)).split())
 
     def if_typed(self, node: s.Syntax, suggestion: str) -> str | None:

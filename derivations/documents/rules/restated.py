@@ -19,6 +19,8 @@ from derivations.latex import syntax as s
 from derivations.latex.parsing.lettering import unraised
 
 _FEWEST_LETTERS = 3
+# Only the first few relations with one left side are compared with the later ones.
+_MOST = 20
 
 
 def check(expression: Expression) -> Iterator[Slip]:
@@ -29,7 +31,7 @@ def check(expression: Expression) -> Iterator[Slip]:
         return
     same = [
         other
-        for other in expression.page.right_sides[left.node, expression.sign]
+        for other in expression.page.right_sides[left.node, expression.sign][:_MOST]
         if other.side.formula is not expression.side.formula
     ]
     if not same or forms.is_quantity(left.node) or any(o.node == expression.node for o in same):

@@ -1,7 +1,7 @@
 r"""A sum whose terms lack its index, and have another in its place.
 
 Equal terms may be summed on purpose, so the other index must come from nowhere: no sum binds it,
-and the rest of the chain lacks it.
+and the rest of the chain lacks it. Or else it is the upper limit.
 
     \bar{x} = \frac{1}{n} \sum_{i=1}^n x_j        should end in        x_i
 """
@@ -27,7 +27,8 @@ def check(expression: Expression) -> Iterator[Slip]:
             continue
         if not binder.low and index not in Usually.INDEX:
             continue  # The N or the D of `\sum_N` may be a count or a set.
-        if others := [i for i in indices_in(*binder.body) if _is_stray(expression, binder, i)]:
+        others = [i for i in indices_in(*binder.body) if _is_stray(expression, binder, i)]
+        if others := others or _last_for_each(expression, binder):
             has = " and ".join(sorted(others))
             message = (
                 f"the {binder.noun} runs over {index}, but its terms have {has} and no {index}"
@@ -35,11 +36,21 @@ def check(expression: Expression) -> Iterator[Slip]:
             yield Slip(binder.operator.span, message)
 
 
+def _last_for_each(expression: Expression, binder: Binder) -> list[str]:
+    """The n of a term that is just x_n, unless the chain has that term too, as in n x_n."""
+    match binder.high, binder.body:
+        case s.Letter() as high, (s.Script(base=s.Letter(accents=()), sub=sub) as term,):
+            if sub == high and not any(term in other.nodes for other in expression.others):
+                return [high.text]
+    return []
+
+
 def _mentions(letter: str, *nodes: s.Syntax) -> bool:
     r"""Also inside a word, since `x_{\mathrm{ij}}` has two indices."""
+    if any(letter in letters_in(node) for node in nodes):
+        return True
     return any(
-        letter == glyph.text or (glyph.level and glyph.text.isalpha() and letter in glyph.text)
-        for glyph in glyphs_of(*nodes)
+        glyph.level and glyph.text.isalpha() and letter in glyph.text for glyph in glyphs_of(*nodes)
     )
 
 

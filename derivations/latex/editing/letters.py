@@ -144,7 +144,7 @@ def wrong_number(step: Step) -> Iterator[Change]:
             texts = [digits[:k] + digits[k + 1] + digits[k] + digits[k + 2 :] for k in pairs]
         for text in texts:
             is_idle = text == "0" or (text == "1" and id(node) not in bare)
-            if text[0] not in "-." and not is_idle:
+            if text[0] not in "-." and text[-1] != "." and not is_idle:
                 yield replaced(step, node, text)
 
 

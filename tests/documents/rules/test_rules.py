@@ -39,6 +39,7 @@ SLIPS = {
         (r"r_c = \frac{a_c g(m_c, v_c^2)}{\sum_c a_c g(m_c, v_c@)}", "", "^2"),
     ],
     "unused-index": [
+        (r"A_t = \prod_{i=1}^t a_@", "t", "i"),
         (r"$$s = \sum_j y_j$$ and $$m = \frac1n \sum_{i=1}^n x_@$$", "j", "i"),
         (r"P = \prod_{@}^C p_c^{t_c} = \prod_{c=1}^C y_c^{t_c}", "i=c", "c=1"),
     ],
@@ -85,6 +86,7 @@ SLIPS = {
 }
 
 RIGHT = [
+    r"\sum_{i=1}^n a_n = n a_n",
     r"M = \begin{bmatrix} L_{n1} & L_{n2} & \dots & U_{nn} \\ a & b & \dots & c \end{bmatrix}",
     r"$$s = \sum_i y_i$$ and $$t = \sum_N x_i$$",
     r"p(x) = \frac{1}{Z} \sum_{k=1}^K p_k(x)",
