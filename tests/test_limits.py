@@ -32,7 +32,7 @@ FORMULAS = {
     "terms": "$$" + "x + " * 200_000 + "x = x$$",
     "recursion": r"$\newcommand{\loop}{x + \loop}$ $$\loop = 1 + 1$$",
     "doubling": rf"{DOUBLING} $$\m = 1 + 1$$",
-    "variance": r"$$\operatorname{Var}\left[\left(\sum_{i=1}^{10^9} X_i\right)^{99}\right] + 1 = 0$$",
+    "variance": r"$$\operatorname{Var}[(\sum_{i=1}^{10^9} X_i)^{99}] + 1 = 0$$",
     "xparse": r"$\NewDocumentCommand\m{o}{\m[#1#1]}$ $$\m[x] = 1 + 1$$",
     "circle": "$$a = b + 1$$ $$b = c + 1$$ $$c = a + 1$$",
     "definitions": CHAIN + "$$u_{60} - u_{59} = u_{58} + 1$$",
