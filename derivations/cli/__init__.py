@@ -14,7 +14,7 @@ import click
 
 from derivations.cli.catalog import catalog
 from derivations.cli.check import check
-from derivations.cli.derive import derive
+from derivations.cli.derive import derive, differentiate
 from derivations.cli.fit import fit
 from derivations.cli.output import warn
 from derivations.cli.prove import prove
@@ -22,7 +22,7 @@ from derivations.cli.server import server
 
 
 @click.group(
-    commands=[check, prove, derive, fit, catalog, server],
+    commands=[check, prove, derive, differentiate, fit, catalog, server],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="derivations", message="derivations %(version)s")
@@ -34,6 +34,7 @@ def app() -> None:
       derivations check book/
       derivations prove '(a + b)^2 = a^2 + 2ab + b^2'
       derivations derive 'L = \\sum_{i=1}^n (y_i - w x_i - b)^2' --wrt w,b
+      derivations differentiate '\\log \\det X' --wrt X
       derivations fit houses.csv --target price
       derivations catalog
       derivations server

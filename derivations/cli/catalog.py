@@ -6,15 +6,16 @@ from pathlib import Path
 import click
 
 from derivations.cli import options
+from derivations.cli.derive import chosen_form, format_option, leave, write
 from derivations.cli.output import emit, emit_json, replacing
 
 
 @click.command()
 @click.argument("name", required=False)
-@options.form("text", "markdown", "latex", "json")
+@format_option
 @options.output
 @options.file("--plot", help="Draw the descents of learning-rates: PNG, SVG or PDF.")
-def catalog(name: str | None, form: str, output: Path | None, plot: Path | None) -> None:
+def catalog(name: str | None, form: str | None, output: Path | None, plot: Path | None) -> None:
     """Prove, solve and cross-check the built-in derivations.
 
     With a NAME, print that derivation.
@@ -31,6 +32,7 @@ def catalog(name: str | None, form: str, output: Path | None, plot: Path | None)
     if plot and name != "learning-rates":
         raise click.BadParameter("only learning-rates has a plot", param_hint="--plot")
     if name is None:
+        form = chosen_form(form, output)
         if form not in ("text", "json"):
             raise click.BadParameter(f"name the derivation to write as {form}", param_hint="NAME")
         from derivations.catalog.workers import run_all
@@ -43,13 +45,10 @@ def catalog(name: str | None, form: str, output: Path | None, plot: Path | None)
         sys.exit(0 if all(run.as_expected for run in runs) else 1)
 
     derivation = entry(name).derivation()
-    if form == "json":
-        emit_json(derivation.json(), output)
-    else:
-        emit(getattr(derivation, form)(), output)
+    write(derivation, form, output)
     if plot:
         from derivations.catalog import learning_rates
 
         with replacing(plot) as scratch:
             learning_rates.plot(derivation, scratch)
-    sys.exit(0 if derivation.as_expected else 1)
+    leave(derivation)

@@ -3,7 +3,8 @@
 from derivations.steps.blocks import Step
 from derivations.steps.derivation import Derivation
 from derivations.steps.deriving import derive
+from derivations.steps.differentiating import differentiate
 from derivations.steps.formula import Formula
 from derivations.steps.page import Page
 
-__all__ = ["Derivation", "Formula", "Page", "Step", "derive"]
+__all__ = ["Derivation", "Formula", "Page", "Step", "derive", "differentiate"]

@@ -45,6 +45,14 @@ class Derivation:
         return self._by_name(self._model.gradient)
 
     @cached_property
+    def hessian(self) -> dict[tuple[str, str], Any]:
+        """The second derivatives from `differentiate(order=2)`, by pairs of names."""
+        model = self._model
+        return {
+            (model.name(u), model.name(v)): model.sympy(h) for (u, v), h in model.seconds.items()
+        }
+
+    @cached_property
     def solution(self) -> dict[str, Any] | None:
         """Like `gradient`, or None without a closed form."""
         values = self._model.explicit_solution
@@ -70,8 +78,8 @@ class Derivation:
         return (tex.document if standalone else tex.fragment)(self.title, self.blocks)
 
     def python(self) -> str:
-        """A NumPy module with the loss, its gradient and the solution."""
-        return self._solver.source()
+        """A NumPy module: the loss, its gradient and the solution, or else the backward pass."""
+        return self._model.source()
 
     def json(self) -> dict[str, Any]:
         return data.page(self.title, self.steps, self.model)

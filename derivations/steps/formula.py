@@ -27,6 +27,7 @@ class Formula:
     source: Source
     read: Node | None = field(default=None, compare=False, repr=False)
     spellings: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    plain: str | None = field(default=None, compare=False, repr=False)  # LaTeX's twin, if known
 
     @cached_property
     def term(self) -> Node | None:
@@ -41,7 +42,7 @@ class Formula:
     @property
     def text(self) -> str:
         if isinstance(self.source, str):
-            return transcribed(self.source)
+            return self.plain or transcribed(self.source)
         return to_text(as_node(self.source), self.spellings)
 
     @cached_property

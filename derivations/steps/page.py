@@ -8,11 +8,12 @@ from typing import Any
 from derivations import terms as t
 from derivations.latex import read_given, read_term
 from derivations.steps.blocks import SIGNS, Block, Chain, Display, Heading, Prose, Step
+from derivations.steps.calculus.rewriting import Line
 from derivations.steps.derivation import Derivation
 from derivations.steps.formula import Formula, Source
 from derivations.steps.model import Model
-from derivations.terms import Claim, Node, Prop, ShapeError
-from derivations.verdicts import Result, Verdict, decide_readings
+from derivations.terms import Claim, Node, Prop, ShapeError, Term
+from derivations.verdicts import Result, Verdict, decide_readings, is_provable
 from derivations.verdicts.sympy_claims import as_node, read_sympy_claim
 
 RELATIONS: dict[str, t.Sign] = {
@@ -92,6 +93,31 @@ class Page:
         premise = self._all_of(premises) if isinstance(premises, list) else premises
         self.chain(premise, *(("⇒", *row) for row in rows), using=using, expect=expect)
 
+    def work(self, start: Term, lines: Sequence[Line], closing: Iterable[Line] = ()) -> Term:
+        """A chain from lines that a machine proposes, and the term at which it ends.
+
+        A line that says nothing new is left out. So is one that finds no proof, unless it is the
+        last of `lines`, which the `closing` ones only improve on.
+        """
+        steps: list[Step] = []
+        skipped: list[str] = []
+        for line in (*lines, *closing):
+            if t.to_latex(line.term) == t.to_latex(start):
+                continue
+            step = self.step(start, "=", line.term, ", ".join(dict.fromkeys([*skipped, line.rule])))
+            if step.verdict == Verdict.PROVED or (lines and line.term == lines[-1].term):
+                if step.verdict.is_alarm:
+                    raise t.DerivationsError(
+                        f"no right derivation was found: {step.result.message}"
+                    )
+                steps.append(step)
+                start, skipped = line.term, []
+            else:
+                skipped.append(line.rule)
+        if steps:
+            self.blocks.append(Chain(tuple(steps)))
+        return start
+
     def step(
         self, left: Source, sign: str, right: Source, rule: str, using: Sequence[Source] = ()
     ) -> Step:
@@ -106,6 +132,13 @@ class Page:
         first, second = (self.formula(*side) for side in zip((left, right), read, strict=True))
         return Step(first, sign, second, rule, result)
 
+    def restate(self, left: Source, right: Source) -> None:
+        """The two ends of a longer chain."""
+        self.chain(left, (right, ""))
+
+    def proves(self, statement: Prop) -> bool:
+        return is_provable(self.claim(statement))
+
     def claim(self, statement: Prop) -> Claim:
         """A statement with all that the page has assumed."""
         return read_sympy_claim(statement, self.given)[0]
@@ -118,6 +151,13 @@ class Page:
     def draft(self) -> "Page":
         """An empty page that knows what this one knows."""
         return replace(self, given=[*self.given], blocks=[])
+
+    def adopt(self, draft: "Page") -> None:
+        """Go on with a draft's blocks, and with the names that it gave."""
+        self.blocks += draft.blocks
+        self.given += [
+            g for g in draft.given if isinstance(g, t.Definition) and g not in self.given
+        ]
 
     def include(self, derivation: Derivation) -> None:
         """Go on with another derivation, whose loss and solution become this page's."""
@@ -169,11 +209,11 @@ class Page:
         return self._statement(self._all_of(using), "⇒", statement, ()) if using else statement
 
 
-def listed(items: Sequence[Source]) -> list[Source]:
+def listed(items: Sequence[Source], joint: str = "and") -> list[Source]:
     """The parts of "a, b and c"."""
     *others, last = items
     parts = [part for item in others for part in (item, ", ")]
-    return [*parts[:-1], " and ", last] if others else [last]
+    return [*parts[:-1], f" {joint} ", last] if others else [last]
 
 
 def _sides(statement: Prop, sign: str) -> tuple[Node | None, Node | None]:

@@ -186,17 +186,14 @@ def test_brief_keeps_all_that_the_result_needs():
     ("loss", "wrt", "given", "message"),
     [
         ("Xw - y", "w", SHAPES, "n × 1, not a scalar"),
-        (r"\|Xw - y\|^2", "w", [], "has no shape.*--given"),
-        ("(Xw - y)^T (Xw - y)", "w", [], "has no shape.*--given"),
-        (r"\|Xw - y\|^2", "w", SHAPES[1:], "ill-formed.*--given"),
         (r"(\theta - 1)^2", "thta", [], "does not occur.*did you mean theta"),
         ("w^2", "", [], "name from 1 to"),
         ("L = w^2 = v", "w", [], "write one loss"),
         ("3w", "w", [], "linear in w"),
         ("-(w - 1)^2", "w", [], "add --maximize"),
         ("w^2 - v^2", "w,v", [], "wrong way"),
-        ("|w - 1|", "w", [], "kinks"),
-        ("a^2 + b^2", "a,b", ["a + b = 1"], "constrains an unknown"),
+        ("(w - 1.5)^2", "w", [r"w \in \mathbb{Z}"], "no gradient can follow"),
+        ("(w + 1)^2", "w", ["w > 0"], "no minimum inside that bound"),
     ],
 )
 def test_errors_say_what_to_do(loss, wrt, given, message):
@@ -206,5 +203,5 @@ def test_errors_say_what_to_do(loss, wrt, given, message):
 
 def test_a_wrong_rule_never_reaches_the_page(monkeypatch):
     monkeypatch.setattr(Rules, "_power", lambda _, base, k, d: (terms.mul(base, d(base)), "wrong"))
-    with pytest.raises(DerivationsError, match="no right derivative"):
+    with pytest.raises(DerivationsError, match="no right derivation"):
         derive("(w - 1)^2", "w")

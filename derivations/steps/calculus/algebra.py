@@ -9,10 +9,20 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import reduce
 from itertools import product
+from math import isqrt
 from typing import cast
 
 from derivations import terms as t
-from derivations.steps.calculus.monomials import UNIT, Monomial, atom, merged, positive_first, total
+from derivations.steps.calculus.moments import is_random
+from derivations.steps.calculus.monomials import (
+    UNIT,
+    Monomial,
+    atom,
+    hadamard,
+    merged,
+    positive_first,
+    total,
+)
 from derivations.terms import Symbol, Term
 
 MAX_TERMS = 400
@@ -35,6 +45,7 @@ class Algebra:
     opens: frozenset[Symbol] = frozenset()
     splits: bool = False
     names: Mapping[Term, Term] = field(default_factory=dict)
+    random: frozenset[Symbol] = frozenset()
     spelt: dict[Hashable, Term] = field(default_factory=dict)
 
     def opening(self, symbols: Iterable[Symbol], *, splits: bool = False) -> "Algebra":
@@ -69,6 +80,10 @@ class Algebra:
                 return [self._power_laws(term)]
             case t.Diag(column) if column.shape[1] == 1 and self.opens & t.free(term):
                 return [_diagonal(monomial) for monomial in self._factor(column)]
+            case t.Hadamard(factors):
+                return self._hadamard(factors, term.shape)
+            case t.Diag(t.Mul((column, t.Transpose(other)))) if column.shape[1] == 1:
+                return self._hadamard((column, other), term.shape)
             case t.Apply("sqrt", (base,)) if term.is_scalar:
                 return self._raised(base, UNIT / 2)
             case t.Inverse(base) if term.is_scalar:
@@ -79,6 +94,8 @@ class Algebra:
                 return merged(map(self._trace, self._factor(arg)))
             case t.Sum():
                 return self._sum(term)
+            case t.Expect(arg) if self.random:
+                return self._expectation(arg)
         return self._named(term)
 
     def number(self, term: Term) -> Fraction | None:
@@ -98,6 +115,7 @@ class Algebra:
     def chained(self, scalar: Monomial, matrices: Sequence[Term]) -> Monomial:
         """The scalars of a monomial times a matrix product, whose 1 × 1 runs become scalars."""
         chain: list[Term] = []
+        matrices = _cancelled(matrices)
         for place, matrix in enumerate(matrices):
             if chain and (pair := self._joined(chain[-1], matrix)):
                 rest = (*chain[:-1], *pair.chain, *matrices[place + 1 :])
@@ -155,6 +173,15 @@ class Algebra:
                 return [single.raised(int(exponent))]
             case [Monomial(number, ((inner, 1),))] if number == 1:
                 return [atom(inner, exponent)]
+            case [Monomial(number) as single] if number > 0 and exponent.denominator == 2:
+                root = Fraction(isqrt(number.numerator), isqrt(number.denominator))
+                if root**2 == number != 1:
+                    rest = (
+                        self._raised(replace(single, number=UNIT).term, exponent)
+                        if single.powers
+                        else [Monomial()]
+                    )
+                    return self.times([Monomial(root**exponent.numerator)], rest)
         return [atom(base, exponent)]
 
     def _power_laws(self, power: t.Pow | t.Apply) -> Monomial:
@@ -210,6 +237,26 @@ class Algebra:
                 return self.transposed(plain._factor(name)[0])
         return None
 
+    def _hadamard(self, factors: Sequence[Term], shape: t.Shape) -> list[Monomial]:
+        """Scalars leave the product. With one opened factor u, a ⊙ u is diag(a) u."""
+        opened = [factor for factor in factors if self.opens & t.free(factor)]
+        if shape == t.SCALAR:
+            return self.monomials(t.mul(*factors))
+        if shape[1] == 1 and len(opened) == 1:
+            held = hadamard([factor for factor in factors if factor not in opened], shape)
+            return self.monomials(t.mul(t.Diag(held), *opened))
+        scalar = Monomial()
+        parts: list[Term] = []
+        for factor in factors:
+            if not (single := self.opening(())._factor(factor)):
+                return []
+            scalar, part = scalar.scaled(single[0]), t.mul(*single[0].chain)
+            parts += part.factors if isinstance(part, t.Hadamard) else [part]
+        whole = hadamard([part for part in parts if part != t.Filled(1, shape)], shape)
+        if isinstance(whole, t.Hadamard):
+            return [replace(scalar, chain=(whole,))]
+        return self.times([scalar], self._factor(whole))
+
     def _trace(self, monomial: Monomial) -> Monomial:
         match monomial.chain:
             case ():
@@ -222,14 +269,55 @@ class Algebra:
                 inside = atom(t.Trace(t.mul(*chain)))
         return replace(monomial, chain=()).scaled(inside)
 
+    def _expectation(self, arg: Term) -> list[Monomial]:
+        """What is not random leaves an expectation. With `splits` it is taken term by term."""
+
+        def runs(factor: Term) -> bool:
+            return is_random(factor, self.random)
+
+        body = self.monomials(arg)
+        if len(body) > 1 and not self.splits and runs(arg):
+            return self._named(t.Expect(total(positive_first(body))))
+        found = []
+        for monomial in body:
+            outside, inside = monomial.parted(runs)
+            match inside:
+                case Monomial(_, ((t.Mul(factors), 1),), ()):
+                    inside = Monomial(chain=factors)
+            places = [k for k, matrix in enumerate(inside.chain) if runs(matrix)]
+            start, end = (places[0], places[-1] + 1) if places else (0, 0)
+            core = self.chained(inside, inside.chain[start:end])
+            if self.splits and len(parts := self._unwrapped([core])) > 1:
+                means = self._expectation(total(parts))
+            else:
+                means = self._named(t.Expect(core.term)) if core.factors else [core]
+            around = inside.chain[:start], inside.chain[end:]
+            found += [
+                self.chained(outside.scaled(m), (*around[0], *m.chain, *around[1])) for m in means
+            ]
+        return merged(found)
+
     def _sum(self, node: t.Sum) -> list[Monomial]:
         body = self.monomials(node.body)
+        if any(isinstance(n, t.Delta) and node.index in n.children for n in t.walk(node.body)):
+            body = [
+                part for monomial in body for part in self._with_deltas_out(monomial, node.index)
+            ]
         has_delta = any(_delta(monomial, node.index) for monomial in body)
         if len(body) > 1 and not self.splits and not has_delta:
             if all(monomial.number < 0 for monomial in body):
                 return [-atom(replace(node, body=total(-monomial for monomial in body)))]
             return [atom(replace(node, body=total(positive_first(body))))]
         return merged(summed for monomial in body for summed in self._summed(monomial, node))
+
+    def _with_deltas_out(self, monomial: Monomial, index: t.Var) -> list[Monomial]:
+        """A bracket that holds a δ is multiplied out, so that the δ can pick its term."""
+        for base, exponent in monomial.powers if not _delta(monomial, index) else ():
+            if isinstance(base, t.Add) and exponent == 1:
+                inside = [p for m in self.monomials(base) for p in self._with_deltas_out(m, index)]
+                if all(_delta(part, index) for part in inside):
+                    return self.times([monomial.scaled(atom(base, -UNIT))], inside)
+        return [monomial]
 
     def _summed(self, monomial: Monomial, node: t.Sum) -> list[Monomial]:
         def runs(factor: Term) -> bool:
@@ -268,6 +356,22 @@ class Algebra:
     def _whole_sum(self, body: Monomial, node: t.Sum) -> list[Monomial]:
         key = node.index, node.lower, node.upper, body.kind
         return self._named(self.spelt.setdefault(key, replace(node, body=body.term)))
+
+
+def _cancelled(matrices: Sequence[Term]) -> Sequence[Term]:
+    """A product without any A B (A B)⁻¹ or (A B)⁻¹ A B."""
+    for place, matrix in enumerate(matrices):
+        if isinstance(matrix, t.Inverse) and isinstance(matrix.arg, t.Mul):
+            factors = matrix.arg.factors
+            for start, end in (
+                (place - len(factors), place + 1),
+                (place, place + len(factors) + 1),
+            ):
+                if start >= 0 and (*matrices[start:place], *matrices[place + 1 : end]) == factors:
+                    return _cancelled(
+                        [*matrices[:start], t.Identity(matrix.shape[0]), *matrices[end:]]
+                    )
+    return matrices
 
 
 def _simpler(left: Term, right: Term) -> Term | None:

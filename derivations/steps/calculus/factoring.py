@@ -1,11 +1,10 @@
-"""The closing moves on a gradient: multiply out where terms then cancel, and take out a factor."""
+"""Sums with their common factors taken out, or put over one denominator."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from derivations import terms as t
 from derivations.steps.calculus.algebra import Algebra
-from derivations.steps.calculus.gradients import Line, rewritten
 from derivations.steps.calculus.monomials import (
     UNIT,
     Monomial,
@@ -15,8 +14,6 @@ from derivations.steps.calculus.monomials import (
     total,
 )
 from derivations.terms import Term
-
-SHORTER = 0.8
 
 
 def factored(monomials: Sequence[Monomial], shape: t.Shape) -> Term:
@@ -34,7 +31,7 @@ def factored(monomials: Sequence[Monomial], shape: t.Shape) -> Term:
     else:
         scalars = total(replace(monomial, chain=()) for monomial in rest)
         bracket = Monomial(powers=((scalars, UNIT),), chain=rest[0].chain)
-    return bracket.scaled(common).term
+    return replace(common.scaled(bracket), chain=bracket.chain).term
 
 
 def one_fraction(monomials: Sequence[Monomial], shape: t.Shape, algebra: Algebra) -> Term:
@@ -45,37 +42,29 @@ def one_fraction(monomials: Sequence[Monomial], shape: t.Shape, algebra: Algebra
     return algebra.opening(()).tidy(t.Div(factored(opened, shape), below.term))
 
 
-def simplifications(gradient: Term, algebra: Algebra) -> Iterator[Line]:
-    """Lines that shorten the summands of a gradient, if any do."""
-
-    def in_sums(term: Term, change: Callable[[Term], Term]) -> Term:
-        def summed(part: Term) -> Term:
-            return replace(part, body=change(part.body)) if isinstance(part, t.Sum) else part
-
-        # In matrix notation, diagonal matrices do the work of a sum.
-        return algebra.tidy(change(term) if _has(whole, t.Diag) else rewritten(term, summed))
-
-    def factor(body: Term) -> Term:
-        return factored(algebra.monomials(body), body.shape)
-
-    whole = gradient
-    opened = in_sums(gradient, lambda body: algebra.opening(t.free(body)).tidy(body))
-    direct, roundabout = in_sums(gradient, factor), in_sums(opened, factor)
-    if _has(gradient, t.Delta) or roundabout.weight < direct.weight:
-        yield Line(opened, "multiply out")
-        gradient, direct = opened, roundabout
-    joined = in_sums(
-        gradient, lambda body: one_fraction(algebra.monomials(body), body.shape, algebra)
-    )
-    if joined.weight < min(direct.weight, gradient.weight) * SHORTER:
-        yield Line(joined, "common denominator")
-    elif direct.weight < gradient.weight:
-        yield Line(direct, "take out the common factor")
+def gathered(term: Term, algebra: Algebra) -> Term:
+    """Matrix products that begin or end alike as one: Xᵀa + Xᵀb + λw is Xᵀ(a + b) + λw."""
+    monomials = algebra.monomials(term)
+    for end in (0, -1):
+        groups: dict[object, list[Monomial]] = {}
+        for monomial in monomials:
+            key = monomial.chain[end] if len(monomial.chain) > 1 else monomial
+            groups.setdefault(key, []).append(monomial)
+        monomials = [_joined(group, end, algebra) for group in groups.values()]
+    return algebra.tidy(total(monomials, term.shape))
 
 
-def _has(term: Term, kind: type) -> bool:
-    return any(isinstance(node, kind) for node in t.walk(term))
-
-
-def simplified(term: Term, algebra: Algebra) -> Term:
-    return [term, *(line.term for line in simplifications(term, algebra))][-1]
+def _joined(group: Sequence[Monomial], end: int, algebra: Algebra) -> Monomial:
+    if len(group) == 1:
+        return group[0]
+    common = common_factor(group)
+    common = -common if all(monomial.number < 0 for monomial in group) else common
+    rests = [
+        replace(
+            monomial.scaled(common.raised(-1)),
+            chain=monomial.chain[1:] if end == 0 else monomial.chain[:-1],
+        )
+        for monomial in group
+    ]
+    inside, shared = gathered(total(positive_first(rests)), algebra), group[0].chain[end]
+    return replace(common, chain=(shared, inside) if end == 0 else (inside, shared))

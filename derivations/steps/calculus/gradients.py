@@ -3,30 +3,30 @@
 By a vector or a matrix, a rule gives the differential ⟨G, dW⟩, and the gradient G is read off it.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, TypeVar, cast
 
 from derivations import terms as t
 from derivations.steps.calculus.algebra import Algebra
+from derivations.steps.calculus.entrywise import compact
+from derivations.steps.calculus.folding import folded
 from derivations.steps.calculus.monomials import UNIT, Monomial, atom, total
-from derivations.steps.calculus.rules import CHAIN, DEFINITION, LINEARITY, Rules, inner_product
+from derivations.steps.calculus.rewriting import Line, divides, has, replaced
+from derivations.steps.calculus.rules import CHAIN, DEFINITION, LINEARITY, Rules
+from derivations.steps.calculus.transposing import inner_product, pulled
 from derivations.terms import Definition, Term
 
-N = TypeVar("N", bound=t.Node)
-
-LINEAR = "derivative of a linear term"
-
-
-class Line(NamedTuple):
-    term: Term
-    rule: str
+OF = "derivative of "
+LINEAR = OF + "a linear term"
+_BY_ENTRIES = t.Apply, t.Entrywise, t.Hadamard, t.Add
 
 
 @dataclass(frozen=True)
 class Differentiator:
     r"""Derivatives by `wrt`: a symbol, or one member of a family such as wₘ.
+
+    `from_scratch` does without the ready rules for the logistic function and the softmax.
 
     >>> w = t.Var("w")
     >>> square = t.Derivative(t.Pow(t.sub(t.Var("y"), w), t.TWO), w)
@@ -39,10 +39,13 @@ class Differentiator:
     algebra: Algebra
     definitions: tuple[Definition, ...]
     wrt: t.Var
+    from_scratch: bool = False
 
     @cached_property
     def rules(self) -> Rules:
-        return Rules(self.algebra, self.definitions, frozenset([self.wrt.symbol]))
+        return Rules(
+            self.algebra, self.definitions, frozenset([self.wrt.symbol]), self.from_scratch
+        )
 
     @cached_property
     def change(self) -> Term:
@@ -51,27 +54,46 @@ class Differentiator:
 
     def derivative(self, term: Term) -> Term:
         """The derivative in one go."""
-        return self._read_off(self.rules.differential(term, self._seed))
+        differential = self._folded(self.rules.differential(term, self._seed))
+        return self._named(self._read_off(differential, term.shape))
 
     def lines(self, line: Term) -> Iterator[Line]:
-        """Linearity goes first, all at once, and linear terms last."""
+        """Linearity goes first, and last, all at once, the rules that leave nothing standing."""
         while moves := self._moves(line):
-            rules = [rule for _, rule in moves.values()]
-            rule = min(rules, key=lambda rule: (rule != LINEARITY, rule == LINEAR))
-            values = {node: value for node, (value, own) in moves.items() if own == rule}
-            line = self.algebra.tidy(replaced(line, values))
-            if rule != LINEARITY or all(own != rule for _, own in self._moves(line).values()):
+            rules = [rule for value, rule in moves.values() if _standing_in(value)]
+            if rules:
+                rule = min(rules, key=lambda rule: rule != LINEARITY)
+                moves = {node: move for node, move in moves.items() if move.rule == rule}
+            else:
+                rule = _together([rule for _, rule in moves.values()])
+            written = replaced(line, {node: move.term for node, move in moves.items()})
+            line = self._named(self.algebra.tidy(written))
+            if (
+                divides(written)
+                and not divides(line)
+                and not has(written, t.Delta)
+                and len(moves) == 1
+            ):
+                yield from (Line(written, rule), Line(line, "cancel"))
+            elif rule != LINEARITY or all(own != rule for _, own in self._moves(line).values()):
                 yield Line(line, rule)
 
+    def _folded(self, term: Term) -> Term:
+        return term if self.from_scratch else folded(term, self.definitions, self.algebra)
+
+    def _named(self, term: Term) -> Term:
+        return self.algebra.tidy(compact(self._folded(term)))
+
     def _moves(self, line: Term) -> dict[Term, Line]:
-        standing = (node for node in t.walk(line) if isinstance(node, t.Derivative))
-        return {node: self._move(node.body) for node in standing}
+        return {node: self._move(node.body) for node in _standing_in(line)}
 
     def _move(self, body: Term) -> Line:
         rules = self.rules
         if not rules.varies(body):
             return Line(t.zeros(t.Derivative(body, self.wrt).shape), LINEAR)
-        has_sum = any(isinstance(node, t.Sum) and rules.varies(node) for node in t.walk(body))
+        if (cycled := self._cycled(body)) != body:
+            return Line(t.Derivative(cycled, self.wrt), "cycle the trace")
+        has_sum = any(isinstance(n, t.Sum | t.Expect) and rules.varies(n) for n in t.walk(body))
         if not has_sum and not rules.varies(whole := self.derivative(body)):
             is_plain = self.wrt.symbol in t.free(body)
             return Line(whole, LINEAR if is_plain else DEFINITION)
@@ -81,13 +103,38 @@ class Differentiator:
                 if constant != Monomial():
                     return Line(t.mul(constant.term, t.Derivative(rest.term, self.wrt)), LINEARITY)
         if not self.wrt.is_scalar and self._is_of_scalars(body):
-            return Line(*rules.apply(body, lambda part: t.Derivative(part, self.wrt)))
-        differential, rule = rules.apply(body, self._standing)
-        is_whole = not any(isinstance(node, t.Derivative) for node in t.walk(differential))
+            value, rule = rules.apply(body, lambda part: t.Derivative(part, self.wrt))
+            return Line(self._folded(value), rule)
+        names = []
+
+        def through(part: Term) -> Term:
+            """Under a scalar, a function of each entry is quicker done than its Jacobian."""
+            if not (self.rules.varies(part) and isinstance(part, _BY_ENTRIES)) or part.is_scalar:
+                return self._standing(part)
+            if isinstance(part, t.Add) and not has(part, t.Filled):
+                return self._standing(part)
+            found, name = rules.apply(part, through)
+            names.append(name)
+            return found
+
+        is_gradient = body.is_scalar and not self.wrt.is_scalar
+        differential, rule = rules.apply(body, through if is_gradient else self._standing)
+        rule = CHAIN if CHAIN in names and rule == LINEARITY else rule
+        is_whole = not has(differential, t.Derivative)
         return Line(
-            self._read_off(differential),
+            self._read_off(self._folded(differential), body.shape),
             CHAIN if is_whole and rule == LINEARITY and self.wrt.shape[1] != 1 else rule,
         )
+
+    def _cycled(self, body: Term) -> Term:
+        """tr(A W B) as tr(B A W), which is the inner product of W with (B A)ᵀ."""
+        match body:
+            case t.Trace(t.Mul(factors)) if not self.wrt.is_scalar:
+                places = [k for k, factor in enumerate(factors) if self.rules.varies(factor)]
+                if len(places) == 1 and factors[places[0]] in (self.wrt, t.Transpose(self.wrt)):
+                    cut = places[0] + 1
+                    return t.Trace(t.mul(*factors[cut:], *factors[:cut]))
+        return body
 
     def _is_of_scalars(self, body: Term) -> bool:
         """Whether the rule for a term speaks of scalars alone, and so holds for gradients too."""
@@ -120,59 +167,61 @@ class Differentiator:
             return t.mul(t.Derivative(part, self.wrt), self.change)
         return self.rules.differential(part, self._seed)
 
-    def _read_off(self, differential: Term) -> Term:
+    def _read_off(self, differential: Term, shape: t.Shape) -> Term:
         """G from ⟨G, dW⟩, or the Jacobian J from J dw."""
-        if self.wrt.is_scalar:
-            return self.algebra.tidy(differential)
-        shape = t.Derivative(differential, self.wrt).shape
-        opened = self.algebra.opening(t.free(self.change))
-        return self.algebra.tidy(
-            total(map(self._coefficient, opened.monomials(differential)), shape)
-        )
-
-    def _coefficient(self, monomial: Monomial) -> Monomial:
         algebra, change = self.algebra, self.change
-        factor = next(part for part in monomial.factors if t.free(change) <= t.free(part))
-        if monomial.chain[-1:] == (change,):
-            return replace(monomial, chain=monomial.chain[:-1] or (t.Identity(change.shape[0]),))
-        found: tuple[Term, ...]
-        match factor:
-            case t.Sum():
-                found = (replace(factor, body=self._read_off(factor.body)),)
-            case t.Mul() | t.Trace():
-                (inner,) = (
-                    algebra.monomials(factor.arg)
-                    if isinstance(factor, t.Trace)
-                    else [Monomial(chain=factor.factors)]
-                )
-                chain = (inner if change in inner.chain else algebra.transposed(inner)).chain
-                if change not in chain:
-                    raise self._obstacle()
-                place = chain.index(change)
-                rotated = Monomial(chain=chain[place + 1 :] + chain[:place])
-                found = algebra.transposed(rotated).chain or (t.Identity(change.shape[0]),)
-            case _:
-                raise self._obstacle()
-        if not factor.is_scalar:
-            if factor != monomial.chain[-1]:
-                raise self._obstacle()
-            return replace(monomial, chain=monomial.chain[:-1] + found)
-        rest = monomial.scaled(atom(factor, -UNIT))
-        if rest.chain:
-            found = algebra.transposed(Monomial(chain=found)).chain
-        return replace(rest, chain=rest.chain + found)
+        if not isinstance(change, t.Var):
+            return algebra.tidy(differential)
+        if shape == t.SCALAR:
+            return algebra.tidy(pulled(differential, t.ONE, change))
+        jacobian = t.Derivative(differential, self.wrt).shape
+        column = differential if shape[1] == 1 else t.Transpose(differential)
+        opened = algebra.opening([change.symbol]).monomials(column)
+        return algebra.tidy(total((self._jacobian(part, change) for part in opened), jacobian))
 
-    def _obstacle(self) -> t.Unsupported:
+    def _jacobian(self, monomial: Monomial, change: t.Var) -> Monomial:
+        factor = next(part for part in monomial.factors if change.symbol in t.free(part))
+        if factor.is_scalar:
+            rest = monomial.scaled(atom(factor, -UNIT))
+            return replace(rest, chain=(*rest.chain, t.Transpose(pulled(factor, t.ONE, change))))
+        *before, last = monomial.chain
+        if last == change:
+            return replace(monomial, chain=tuple(before) or (t.Identity(change.shape[0]),))
+        if last == factor and isinstance(last, t.Sum):
+            inside = self._read_off(last.body, last.shape)
+            return replace(monomial, chain=(*before, replace(last, body=inside)))
         name = t.to_text(self.wrt)
-        return t.Unsupported(f"the derivative by {name} cannot be written as a matrix product")
+        raise t.Unsupported(f"the derivative by {name} cannot be written as a matrix product")
 
 
-def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
-    """The term with whole parts replaced. It does not look out for bound indices."""
-    return values[term] if term in values else term.map(lambda part: replaced(part, values))
+@dataclass(frozen=True)
+class ByEntry(Differentiator):
+    """Derivatives by one entry of the matrix `wrt`, down to that of the matrix itself."""
+
+    place: tuple[Term, Term] = (t.ONE, t.ONE)
+
+    def of(self, term: Term) -> Term:
+        return t.Derivative(term, t.Part(self.wrt, *self.place))
+
+    def _moves(self, line: Term) -> dict[Term, Line]:
+        def d(part: Term) -> Term:
+            return self.of(part) if self.rules.varies(part) else t.zeros(part.shape)
+
+        standing = [node for node in _standing_in(line) if node.body != self.wrt]
+        return {node: Line(*self.rules.apply(node.body, d)) for node in standing}
 
 
-def rewritten(node: N, change: Callable[[Term], Term]) -> N:
-    """The tree with `change` applied to every term in it, from the inside out."""
-    node = node.map(lambda part: rewritten(part, change))
-    return cast(N, change(node)) if isinstance(node, Term) else node
+def _standing_in(line: t.Node) -> list[t.Derivative]:
+    """The derivatives that are still to be worked out. One at a point, f′(u), is done."""
+    if isinstance(line, t.Derivative):
+        return [line]
+    parts = () if isinstance(line, t.At) or not has(line, t.Derivative) else line.children
+    return list(dict.fromkeys(node for part in parts for node in _standing_in(part)))
+
+
+def _together(rules: list[str]) -> str:
+    """Several rules in few words. That for linear terms goes without saying."""
+    named = [rule for rule in dict.fromkeys(rules) if rule != LINEAR] or [LINEAR]
+    nouns = [rule.removeprefix(OF) for rule in named if rule.startswith(OF)]
+    others = [rule for rule in named if not rule.startswith(OF)]
+    return ", ".join(others + [OF + " and ".join(nouns)] * bool(nouns))

@@ -1,9 +1,10 @@
 """The laws of logarithms, which turn a log-likelihood into a sum before it is differentiated."""
 
 from derivations import terms as t
-from derivations.steps.calculus.gradients import rewritten
+from derivations.steps.calculus.rewriting import rewritten
 from derivations.steps.calculus.rules import Rules, exponent_of
 from derivations.terms import Term
+from derivations.terms.densities import Density
 
 
 def expand_logarithms(loss: Term, rules: Rules) -> Term:
@@ -17,6 +18,36 @@ def expand_logarithms(loss: Term, rules: Rules) -> Term:
 
     expanded = rewritten(loss, expand)
     return loss if expanded == loss else rules.algebra.tidy(expanded)
+
+
+def split_logarithms(part: Term) -> Term:
+    """A logarithm of any product, quotient or power, taken apart."""
+
+    def log(inner: Term) -> Term:
+        return split_logarithms(t.call("log", inner))
+
+    if not (isinstance(part, t.Apply) and part.name == "log" and part.is_scalar):
+        return part
+    match part.args[0]:
+        case power if exponent := exponent_of(power):
+            return exponent
+        case Density() as law:
+            return log(law.expansion())
+        case t.Num(1):
+            return t.ZERO
+        case t.Div(t.Num(1), bottom):
+            return t.Neg(log(bottom))
+        case t.Div(top, bottom):
+            return t.sub(log(top), log(bottom))
+        case t.Mul(factors) if all(factor.is_scalar for factor in factors):
+            return t.add(*map(log, factors))
+        case t.Pow(base, exponent) if not (isinstance(exponent, t.Num) and exponent.value % 2 == 0):
+            return t.mul(exponent, log(base))
+        case t.Apply("sqrt", (arg,)):
+            return t.Div(log(arg), t.TWO)
+        case t.Product(index, lower, upper, body) as whole:
+            return t.Sum(index, lower, upper, log(body), bare=whole.bare)
+    return part
 
 
 def _comes_apart(term: Term, rules: Rules) -> bool:
@@ -34,7 +65,7 @@ def _comes_apart(term: Term, rules: Rules) -> bool:
             return not isinstance(exponent, t.Num)
         case t.Apply(name):
             return name in ("exp", "sqrt")
-    return isinstance(term, t.Product)
+    return isinstance(term, t.Product | Density)
 
 
 def _logarithm(term: Term, rules: Rules) -> Term:
@@ -52,6 +83,8 @@ def _logarithm(term: Term, rules: Rules) -> Term:
             pass
         case t.Var() | t.Call():
             return log(rules.meaning(term))
+        case Density():
+            return log(term.expansion())
         case t.Mul(parts):
             return t.add(*map(log, parts))
         case t.Pow(base, exponent):

@@ -80,6 +80,13 @@ def total(monomials: Iterable[Monomial], shape: Shape = t.SCALAR) -> Term:
     return t.add(*terms) if terms else t.zeros(shape)
 
 
+def hadamard(factors: Sequence[Term], shape: Shape) -> Term:
+    """The product entry by entry, of however many factors."""
+    if len(factors) < 2:
+        return factors[0] if factors else t.Filled(1, shape)
+    return t.Hadamard(tuple(factors))
+
+
 def merged(monomials: Iterable[Monomial]) -> list[Monomial]:
     """Like terms added up, each where the first of them stood."""
     found: dict[Hashable, Monomial] = {}

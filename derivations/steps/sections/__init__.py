@@ -1,1 +1,1 @@
-"""The sections of a derived page: the setting, the stationary point and the curvature."""
+"""What the user typed as a problem, and the sections that all kinds of page share."""

@@ -6,9 +6,13 @@ from functools import cached_property, lru_cache
 
 from derivations import terms as t
 from derivations.steps.calculus.algebra import Algebra
-from derivations.steps.calculus.gradients import Differentiator, rewritten
+from derivations.steps.calculus.gradients import Differentiator
+from derivations.steps.calculus.moments import is_random
+from derivations.steps.calculus.rewriting import in_order, rewritten
 from derivations.steps.calculus.rules import Rules
+from derivations.steps.sections.ranges import Ranges
 from derivations.terms import Claim, Definition, Prop, Term, Var
+from derivations.terms.chance import Follows
 from derivations.terms.names import python_name
 from derivations.verdicts import Verdict, decide
 from derivations.verdicts.conditions import conjuncts
@@ -18,7 +22,10 @@ GUESS_WORK = 80_000
 
 @dataclass(frozen=True)
 class Problem:
-    """`name` = `loss`. An unknown family stands in `unknowns` as one member, wₘ."""
+    """`name` = `loss`. An unknown family stands in `unknowns` as one member, wₘ.
+
+    The `facts` hold wherever the page works, and the `constraints` only at the optimum.
+    """
 
     name: Var
     loss: Term
@@ -26,7 +33,9 @@ class Problem:
     facts: tuple[Prop, ...]
     definitions: tuple[Definition, ...]
     maximize: bool = False
-    aliases: Mapping[Var, Var] = field(default_factory=dict)
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    constraints: tuple[Prop, ...] = ()
+    is_named: bool = True  # Whether the name is the author's.
 
     @cached_property
     def algebra(self) -> Algebra:
@@ -40,9 +49,28 @@ class Problem:
                     "=", two, t.Transpose(one)
                 ) if one == two:
                     symmetric.add(one)
-                case t.Relation("=", t.Sum() as whole, t.Num() as value):
+                case t.Relation("=", t.Sum() | t.Mul() as whole, t.Num() as value) if not (
+                    symbols(self.unknowns) & t.free(whole)
+                ):
                     sums[whole] = value
-        return Algebra(frozenset(symmetric), names=sums)
+                    match whole:
+                        case t.Sum(index, t.Num(1), _, t.Part(column, row, t.Num(1))) if (
+                            row == index
+                        ):
+                            sums[t.Mul((t.Transpose(t.Filled(1, column.shape)), column))] = value
+        return Algebra(frozenset(symmetric), names=sums, random=self._random())
+
+    def _random(self) -> frozenset[t.Symbol]:
+        """The symbols that a fact calls random, and those that are defined through them."""
+        found = set()
+        for fact in conjuncts(self.facts):
+            match fact:
+                case t.Is(Var() as var, "random" | "independent") | t.Normal(var) | Follows(var):
+                    found.add(var.symbol)
+        for known in in_order(self.definitions):
+            if is_random(known.body, frozenset(found)):
+                found.add(known.head.symbol)
+        return frozenset(found)
 
     @cached_property
     def rules(self) -> Rules:
@@ -52,8 +80,19 @@ class Problem:
     @cached_property
     def counts(self) -> tuple[Prop, ...]:
         """That n ≥ 1, which a line no longer shows once its sums and matrices are gone."""
-        sizes = sorted(size.name for size in t.size_symbols(self.loss, *self.definitions))
+        sizes = sorted(
+            size.name for size in t.size_symbols(self.loss, *self.constraints, *self.definitions)
+        )
         return tuple(t.Relation(">=", Var(size), t.ONE) for size in sizes)
+
+    @cached_property
+    def ranges(self) -> Ranges:
+        return Ranges((self.loss, *self.constraints, *self.facts), self.definitions)
+
+    @property
+    def wholes(self) -> list[Var]:
+        """The unknowns, with a family under its bare name."""
+        return [Var(unknown.name) if unknown.indices else unknown for unknown in self.unknowns]
 
     @property
     def goal(self) -> str:
@@ -68,6 +107,7 @@ class Problem:
             self,
             loss=rewritten(self.loss, change),
             facts=tuple(rewritten(fact, change) for fact in self.facts),
+            constraints=tuple(rewritten(fact, change) for fact in self.constraints),
             definitions=tuple(rewritten(known, change) for known in self.definitions),
         )
 
@@ -88,7 +128,8 @@ class Problem:
 
     def unused(self, names: Iterable[str], *also: t.Node) -> str:
         """The first name that no symbol has in any font, or the last with primes."""
-        nodes = (self.name, self.loss, *self.unknowns, *self.facts, *self.definitions, *also)
+        nodes = (self.name, self.loss, *self.unknowns, *self.facts, *self.constraints)
+        nodes += (*self.definitions, *also)
         used = {node.name for node in t.walk(*nodes) if isinstance(node, Var | t.Call)}
         taken = {python_name(name) for name in used | t.shape_letters(*nodes)}
         taken |= {name.partition("_")[0] for name in taken}
@@ -102,6 +143,13 @@ class Problem:
 def _is_proved(claim: Claim) -> bool:
     result = decide(claim, work=GUESS_WORK)
     return result.verdict == Verdict.PROVED and not (result.proof and result.proof.conditions)
+
+
+def for_all(fact: Prop, member: Var | t.Call) -> Prop:
+    """A fact on one member of a family, for all of them."""
+    for index in member.children:
+        fact = t.ForAll(index, fact) if isinstance(index, Var) else fact
+    return fact
 
 
 def symbols(unknowns: Iterable[Var]) -> frozenset[t.Symbol]:

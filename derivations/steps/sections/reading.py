@@ -1,54 +1,52 @@
 """From what the user typed to a `Problem`, or to a message that says what to add."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
-from functools import partial
-from typing import cast
+from typing import NamedTuple, cast
 
 from derivations import latex
 from derivations import terms as t
-from derivations.latex import syntax
 from derivations.steps.calculus.algebra import Algebra
-from derivations.steps.calculus.gradients import replaced, rewritten
-from derivations.steps.calculus.logarithms import expand_logarithms
+from derivations.steps.calculus.moments import with_variances
 from derivations.steps.calculus.monomials import total
+from derivations.steps.calculus.rewriting import rewritten
 from derivations.steps.formula import Source
-from derivations.steps.model import orderings
-from derivations.steps.sections.problem import Problem
-from derivations.steps.sections.vectors import as_vector
-from derivations.terms import DerivationsError, Prop, ShapeError, Term, Var
-from derivations.terms.names import latex_name, python_name, python_names
-from derivations.terms.printing import numbered_name
-from derivations.verdicts.conditions import conjuncts
-from derivations.verdicts.sympy_claims import as_node, read_sympy_claim, shaped_symbols
+from derivations.steps.sections.givens import with_constraints
+from derivations.steps.sections.problem import Problem, symbols
+from derivations.steps.sections.unknowns import with_plain_names, with_unknown
+from derivations.steps.sections.vectors import with_whole_vectors
+from derivations.terms import DerivationsError, ShapeError, Term, Var
+from derivations.verdicts import Result, Verdict, is_provable, prove
+from derivations.verdicts.meanings import condition_of
+from derivations.verdicts.sympy_claims import as_node, read_sympy_claim
 
-MAX_UNKNOWNS = 8
+MAX_UNKNOWNS = 32
 MAX_PARTS = 400
-SQUARES = ("^2", "^{2}", "**2", "²", "2", "_2", "_sq", "_squared")
-DECLARE = r"declare each vector and matrix, as in --given 'X \in \mathbb{R}^{n \times d}'"
+
+
+class Identity(NamedTuple):
+    """Two sides that are equal in a setting, if need be under a `condition` in words."""
+
+    problem: Problem
+    left: Term
+    right: Term
+    condition: str | None
 
 
 def read_problem(
     loss: Source, wrt: Source | Iterable[Source], given: Source | Iterable[Source], maximize: bool
 ) -> Problem:
-    problem = replace(_read_loss(loss, _as_list(given)), maximize=maximize)
-    names = [name for item in _as_list(wrt) for name in _names(item)]
-    if not 0 < len(names) <= MAX_UNKNOWNS:
-        raise DerivationsError(f"name from 1 to {MAX_UNKNOWNS} unknowns, as in --wrt w,b")
-    for name in dict.fromkeys(names):
-        problem = _with_unknown(problem, name)
-    for fact in conjuncts(problem.facts):
-        match fact:
-            case t.Relation("=", left, right) if (
-                t.Transpose(left) == right or t.Transpose(right) == left
-            ):
-                pass
-            case t.Relation("=") | t.Member() if problem.rules.moving & t.free(fact):
-                raise t.Unsupported(
-                    f"{t.to_text(fact)} constrains an unknown: solve it for one of them and put "
-                    "that into the loss"
-                )
+    """A loss to minimise or maximise."""
+    problem = replace(_read_loss(loss, _as_list(given), is_loss=True), maximize=maximize)
+    if not problem.loss.is_scalar:
+        raise ShapeError(
+            f"the loss is {t.describe(problem.loss.shape)}, not a scalar: sum its entries or take "
+            "a squared norm"
+        )
+    problem = _with_unknowns(problem, wrt)
+    chances = [t.Is(unknown, "random") for unknown in problem.unknowns]
+    problem = replace(problem, facts=tuple(fact for fact in problem.facts if fact not in chances))
     if any(isinstance(node, t.Product) for node in _factors(problem.loss)):
         # A likelihood has its extremes where its logarithm has them.
         problem = replace(
@@ -57,65 +55,169 @@ def read_problem(
             loss=t.call("log", problem.name),
             definitions=(*problem.definitions, t.Definition(problem.name, problem.loss)),
         )
-    return replace(problem, facts=(*problem.facts, *dict.fromkeys(_domain(problem))))
+    return with_constraints(problem)
 
 
-def spellings(loss: Source) -> dict[str, str]:
+def read_function(
+    expression: Source, wrt: Source | Iterable[Source], given: Source | Iterable[Source]
+) -> Problem:
+    """An expression to differentiate. By a symbol that has a definition, that is an input."""
+    problem = _with_unknowns(_read_loss(expression, _as_list(given), is_loss=False), wrt)
+    held = [d for d in problem.definitions if d.head.symbol not in symbols(problem.unknowns)]
+    if len(problem.unknowns) > 1 and held != list(problem.definitions):
+        name = next(d.head.name for d in problem.definitions if d not in held)
+        raise DerivationsError(
+            f"{t.to_text(Var(name))} is defined by other symbols: differentiate by it alone, or "
+            "by those, which shows its derivative on the way"
+        )
+    used = t.used_definitions([problem.loss, *problem.facts], held)
+    return _with_free_indices(replace(problem, definitions=tuple(used)))
+
+
+def read_identity(identity: Source, given: Source | Iterable[Source]) -> Identity:
+    """The setting and the two sides of an equation that holds."""
+    is_latex = isinstance(identity, str)
+    signs = (
+        [s.kind for one in latex.parse(identity).statements for s in one.chain.signs]
+        if is_latex
+        else []
+    )
+    if signs != ["="] if is_latex else not _is_equation(as_node(identity)):
+        raise DerivationsError(
+            "write one equation to derive, as in '(a + b)^2 = a^2 + 2ab + b^2', or name the "
+            "unknowns of a loss, as in --wrt w,b"
+        )
+    result = prove(identity, _as_list(given))
+    claim = result.claim
+    if (
+        result.verdict not in (Verdict.PROVED, Verdict.CONDITIONAL, Verdict.TESTED)
+        or not claim
+        or not _is_equation(claim.statement)
+    ):
+        raise DerivationsError(_why_not(result))
+    left, right = (with_variances(cast(Term, side)) for side in claim.statement.children)
+    facts = tuple(map(with_variances, claim.facts))
+    definitions = tuple(map(with_variances, claim.definitions))
+    problem = Problem(Var("?"), t.sub(left, right), (), facts, definitions)
+    if result.verdict == Verdict.TESTED:
+        # The reader may guess that a capital is random, but a design matrix seldom is.
+        guesses = [
+            f
+            for f in facts
+            if isinstance(f, t.Is) and f.property == "random" and f.term.shape[1] != 1
+        ]
+        fixed = replace(problem, facts=tuple(fact for fact in facts if fact not in guesses))
+        if guesses and is_provable(t.Claim(claim.statement, fixed.facts, definitions)):
+            words = " and ".join(f"{t.to_text(guess.term)} is not random" for guess in guesses)
+            return Identity(fixed, left, right, words)
+    return Identity(problem, left, right, condition_of(result))
+
+
+def _is_equation(node: t.Node) -> bool:
+    return isinstance(node, t.Relation) and node.sign == "="
+
+
+def _why_not(result: Result) -> str:
+    if result.verdict != Verdict.REFUTED:
+        return f"the identity cannot be derived: {result.message}"
+    words = f"this is no identity: {result.counterexample or result.message}"
+    match result.claim:
+        case t.Claim(t.Relation(_, Var() | t.Call() as head), _, known) if not t.used_definitions(
+            [head], known
+        ):
+            return f"{words}. If it is a loss, name its unknowns, as in --wrt w,b"
+    if result.suggestion:
+        return f"{words}. This is proved: {result.suggestion}"
+    return words + (f". It holds if {result.assumption}" if result.assumption else "")
+
+
+def spellings(*sources: Source | Iterable[Source]) -> dict[str, str]:
     """The author's way to write a logarithm and a transpose."""
     ways = [("log", r"\ln"), ("transpose", r"\top"), ("transpose", r"\mathsf{T}")]
-    return {name: way for name, way in ways if isinstance(loss, str) and way in loss}
+    texts = [text for source in sources for text in _as_list(source) if isinstance(text, str)]
+    return {name: way for name, way in ways if any(way in text for text in texts)}
 
 
 def _as_list(items: Source | Iterable[Source]) -> list[Source]:
     return list(items) if isinstance(items, list | tuple | Iterator | dict) else [items]
 
 
+def _with_unknowns(problem: Problem, wrt: Source | Iterable[Source]) -> Problem:
+    names = [name for item in _as_list(wrt) for name in _names(item)]
+    if not 0 < len(names) <= MAX_UNKNOWNS:
+        raise DerivationsError(f"name from 1 to {MAX_UNKNOWNS} unknowns, as in --wrt w,b")
+    problem = with_whole_vectors(with_plain_names(problem))
+    for name in dict.fromkeys(names):
+        problem = with_unknown(problem, name)
+    return problem
+
+
+def _with_free_indices(problem: Problem) -> Problem:
+    """An expression for any i, such as eᶻⁱ / Σⱼ eᶻʲ, is a member of a family."""
+    places = [k for n in t.walk(problem.loss) if isinstance(n, Var | t.Part) for k in n.children]
+    free = t.free(problem.loss) - t.size_symbols(problem.loss)
+    indices = [
+        k
+        for k in dict.fromkeys(places)
+        if isinstance(k, Var) and k.is_scalar and not k.indices and k.symbol in free
+    ]
+    name = replace(problem.name, indices=tuple(indices))
+    return replace(
+        problem,
+        name=name,
+        facts=tuple(dict.fromkeys([*problem.facts, *problem.ranges.facts(name, problem.loss)])),
+    )
+
+
 def _names(unknown: Source) -> list[str]:
     if isinstance(unknown, str):
-        return [name.strip() for name in unknown.split(",") if name.strip()]
+        return [name.strip() for name in re.split(r",(?![^{]*\})", unknown) if name.strip()]
     return [getattr(unknown, "name", None) or t.to_latex(as_node(unknown))]
 
 
-def _read_loss(loss: Source, given: Sequence[Source]) -> Problem:
+def _read_loss(loss: Source, given: Sequence[Source], *, is_loss: bool) -> Problem:
     name, body = _named_latex(loss) if isinstance(loss, str) else _named_object(loss)
     try:
         if all(isinstance(part, str) for part in (loss, *given)):
-            term, claim = latex.read_problem(str(body), latex.read_given(given, about=[loss]))
+            reading = _read_latex(str(body), given, loss, constraining=is_loss)
+            claim = reading.claim
         else:
             twice = f"{body} = {body}" if isinstance(body, str) else t.equation(body, body)
             claim = read_sympy_claim(twice, given, [loss])[0]
-            term = cast(Term, claim.statement.children[0])
     except ShapeError as error:
-        raise ShapeError(f"the loss is ill-formed: {error}; {DECLARE}") from None
-    definitions = tuple(t.used_definitions([term], claim.definitions))
+        raise ShapeError(f"the formula is ill-formed: {error}") from None
+    term, definitions = cast(Term, claim.statement.children[0]), claim.definitions
     whole = t.unfold_all([term], definitions)[0]
     if whole.weight > MAX_PARTS:
-        raise t.OutOfBudget(f"with its definitions the loss has over {MAX_PARTS} parts")
-    if not term.is_scalar:
-        raise ShapeError(
-            f"the loss is {t.describe(term.shape)}, not a scalar: sum its entries or take a "
-            f"squared norm, and {DECLARE}"
-        )
-    if unshaped := _unshaped(whole, [text for text in (loss, *given) if isinstance(text, str)]):
-        raise ShapeError(f"{unshaped} has no shape: {DECLARE}")
+        raise t.OutOfBudget(f"with its definitions the formula has over {MAX_PARTS} parts")
     problem = Problem(Var("?"), term, (), claim.facts, definitions)
-    return replace(problem, name=Var(problem.unused([name or "L", "L", "J", "F"])))
+    usual = "LJF" if is_loss else "fghF" if term.shape[1] == 1 else "FGH"
+    is_taken = any(
+        isinstance(node, Var) and node.name == name for node in t.walk(term, *definitions)
+    )
+    own = name if name and not is_taken else problem.unused(usual)
+    return replace(problem, name=Var(own, term.shape), is_named=own == name)
 
 
-def _unshaped(loss: Term, texts: Sequence[str]) -> str | None:
-    """What is written as a matrix, though it was read as a scalar for want of a declaration."""
-    shaped = {var.name for var in shaped_symbols(loss)}
-    for node in t.walk(loss):
-        if isinstance(node, t.Norm | t.Trace | t.Det) and not shaped_symbols(node):
-            return t.to_text(node.arg)
-    if shaped or t.Symbol("T") in t.free(loss):
-        return None
-    chains = (statement.chain for text in texts for statement in latex.parse(text).statements)
-    for part in (part for chain in chains for part in syntax.walk(chain)):
-        match part:
-            case syntax.Script(base=base, sup=syntax.Letter(text="T") | syntax.Mark(text=r"\top")):
-                return latex.to_source(base)
-    return None
+def _read_latex(
+    body: str, given: Sequence[str], about: str, *, constraining: bool
+) -> latex.Reading:
+    """The reader leaves out a definition that nothing uses, but b = Ax is meant as Ax = b."""
+    scope = latex.read_given(given, about=[about])
+    reading = latex.problem_reading(body, scope)
+    used = {known.head.name for known in reading.claim.definitions}
+    loose = {
+        naming.text: naming
+        for naming in scope.definitions.values()
+        if constraining and naming.name not in used and not naming.parameters
+    }
+    if not loose:
+        return reading
+    equations = [text for text in given if text not in loose]
+    equations += [
+        f"({latex.to_source(n.body)}) - {latex.to_source(n.left)} = 0" for n in loose.values()
+    ]
+    return latex.problem_reading(body, latex.read_given(equations, about=[about]))
 
 
 def _named_latex(loss: str) -> tuple[str | None, str]:
@@ -148,92 +250,8 @@ def _as_written(term: Term) -> Term:
     return algebra.tidy(rewritten(term, folded))
 
 
-def _with_unknown(problem: Problem, name: str) -> Problem:
-    uses = _uses(problem)
-    wanted = python_name(name) if not name.isidentifier() else name
-    for known in (wanted, wanted + "_", python_name(latex_name(wanted))):
-        if var := uses.get(known):
-            if var.indices and all(isinstance(index, t.Num) for index in var.indices):
-                plain = Var(numbered_name(var), var.shape)
-                problem, var = problem.rewritten(partial(replaced, values={var: plain})), plain
-            problem, var = as_vector(problem, var)
-            problem, var = _with_member(problem, var) if var.indices else (problem, var)
-            return replace(problem, unknowns=(*problem.unknowns, var))
-    for square in SQUARES:
-        base = uses.get(python_name(name.removesuffix(square))) if name.endswith(square) else None
-        if base and base.is_scalar and not base.indices:
-            alias = name if name.isidentifier() else python_name(base.name) + "2"
-            return _with_square(problem, base, Var(latex_name(alias)))
-    near = get_close_matches(wanted, uses, n=1)
-    hint = f"did you mean {near[0]}?" if near else f"it has {', '.join(uses) or 'no symbols'}"
-    raise DerivationsError(f"the unknown {name} does not occur in the loss; {hint}")
-
-
-def _uses(problem: Problem) -> dict[str, Var]:
-    """The first use of each symbol that could be an unknown, by its Python name."""
-    whole = problem.rules.unfolded(problem.loss)
-    free = t.free(whole) - t.size_symbols(whole)
-    variables = [node for node in t.walk(whole) if isinstance(node, Var) and node.symbol in free]
-    names = python_names(variables)
-    uses: dict[str, Var] = {}
-    for var in variables:
-        is_numbered = var.indices and all(isinstance(index, t.Num) for index in var.indices)
-        uses.setdefault(python_name(numbered_name(var)) if is_numbered else names[var.symbol], var)
-    return uses
-
-
-def _with_member(problem: Problem, family: Var) -> tuple[Problem, Var]:
-    """Any one member of an unknown family, with the range of its index."""
-    indices: list[Var] = []
-    facts: list[Prop] = []
-    sums = [
-        node for node in t.walk(problem.rules.unfolded(problem.loss)) if isinstance(node, t.Sum)
-    ]
-    for own in family.indices:
-        whole = next((node for node in sums if node.index == own), None)
-        if whole is None:
-            raise t.Unsupported(f"the index of {t.to_text(family)} must be that of a sum")
-        indices.append(index := Var(problem.unused("kjmlcrs", *indices)))
-        facts += t.Relation("<=", whole.lower, index), t.Relation("<=", index, whole.upper)
-    return replace(problem, facts=(*problem.facts, *facts)), replace(family, indices=tuple(indices))
-
-
-def _with_square(problem: Problem, base: Var, alias: Var) -> Problem:
-    """σ² as a symbol of its own, of which σ is the root."""
-    square = Var(t.to_latex(t.Pow(base, t.TWO)))
-    root = t.call("sqrt", square)
-
-    def change(part: Term) -> Term:
-        match part:
-            case t.Pow(inner, t.Num(power)) if inner == root:
-                return square if power == 2 else t.Pow(square, t.num(power / 2))
-        return root if part == base else part
-
-    facts = tuple(fact for fact in problem.facts if base.symbol not in t.free(fact))
-    problem = replace(problem, facts=(*facts, t.Relation(">", square, t.ZERO))).rewritten(change)
-    aliases = {**problem.aliases, square: alias}
-    return replace(problem, unknowns=(*problem.unknowns, square), aliases=aliases)
-
-
 def _factors(term: t.Node) -> Iterator[t.Node]:
     yield term
     if isinstance(term, t.Mul | t.Div):
         for part in term.children:
             yield from _factors(part)
-
-
-def _domain(problem: Problem) -> Iterator[Prop]:
-    """The bounds that logarithms put on a scalar unknown, unless the givens bound it."""
-    bounded = t.free(*(side for pair in orderings(problem.facts) for side in pair))
-    loss = problem.rules.unfolded(expand_logarithms(problem.loss, problem.rules))
-    for unknown in problem.unknowns:
-        lower, upper = [], []
-        for node in t.walk(loss):
-            match node:
-                case t.Apply("log", (arg,)) if t.free(arg) == {unknown.symbol} - bounded != set():
-                    match problem.algebra.monomials(arg):
-                        case [single] if single.number > 0 and unknown in single.factors:
-                            lower = [t.Relation("<", t.ZERO, unknown)]
-                        case [one, two] if one.term == t.ONE and two.term == t.Neg(unknown):
-                            upper = [t.Relation("<", unknown, t.ONE)]
-        yield from (*lower, *upper) if upper or not lower else [t.Relation(">", unknown, t.ZERO)]

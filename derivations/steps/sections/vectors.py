@@ -15,14 +15,36 @@ def as_vector(problem: Problem, unknown: Var) -> tuple[Problem, Var]:
     if shapes and unknown.symbol in shapes:
         entries = problem.rewritten(lambda part: _as_entry(part, shapes))
         vector = Var(unknown.name, shapes[unknown.symbol].shape)
-        if not _entries(scalar_products(entries), vector):
+        if not _entries(scalar_products(entries), vector) and len(shapes) > 1:
             return entries, vector
     if (entries_of := _entries(problem, unknown)) and _entries(scalar_products(problem), unknown):
         family = problem.rewritten(lambda part: _as_member(part, unknown))
-        if unknown.symbol in t.free(family.rules.unfolded(family.loss)):
-            raise t.Unsupported(f"write {unknown.name} either whole or by its entries, not both")
-        return family, cast(Var, _as_member(entries_of[0], unknown))
+        if unknown.symbol not in t.free(family.loss, *family.definitions):
+            return family, cast(Var, _as_member(entries_of[0], unknown))
     return problem, unknown
+
+
+def with_whole_vectors(problem: Problem) -> Problem:
+    """A family that is summed beside the entries of a defined vector is a vector too."""
+    defined = {known.head.symbol for known in problem.definitions}
+    shapes = {}
+    for node in t.walk(problem.loss, *problem.definitions):
+        parts = list(t.walk(node.body)) if isinstance(node, t.Sum) else []
+        for part in parts:
+            if (
+                isinstance(part, t.Part)
+                and part.row == node.children[0]
+                and t.free(part.arg) & defined
+            ):
+                for var in parts:
+                    if (
+                        isinstance(var, Var)
+                        and var.indices == (part.row,)
+                        and var.is_scalar
+                        and var.symbol not in defined
+                    ):
+                        shapes[var.symbol] = Var(var.name, (part.arg.shape[0], 1))
+    return problem.rewritten(lambda part: _as_entry(part, shapes))
 
 
 def has_entries(problem: Problem) -> bool:
@@ -40,6 +62,9 @@ def scalar_products(problem: Problem) -> Problem:
                 outside, inside = monomial.parted(lambda base: part.index.symbol in t.free(base))
             case _:
                 return part
+        match inside.powers:
+            case [(t.Apply("abs", (entry,)), 1)] if column := _column(entry, part):
+                return problem.algebra.tidy(t.mul(outside.term, t.Norm(column, "1")))
         columns = [_column(base, part) for base, k in inside.powers for _ in range(int(k))]
         if sum(k for _, k in inside.powers) != 2 or len(columns) != 2 or None in columns:
             return part
@@ -103,5 +128,5 @@ def _as_member(part: Term, unknown: Var) -> Term:
 
 
 def _entries(problem: Problem, unknown: Var) -> list[t.Part]:
-    nodes = t.walk(problem.rules.unfolded(problem.loss))
+    nodes = t.walk(problem.loss, *t.used_definitions([problem.loss], problem.definitions))
     return [node for node in nodes if isinstance(node, t.Part) and node.arg == unknown]

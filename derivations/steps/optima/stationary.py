@@ -5,14 +5,18 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from derivations import terms as t
-from derivations.steps.blocks import Chain
-from derivations.steps.calculus.monomials import atom, denominator, positive_first, total
+from derivations.steps.blocks import Block, Chain
+from derivations.steps.calculus.factoring import factored
+from derivations.steps.calculus.monomials import Monomial, atom, denominator, positive_first, total
+from derivations.steps.calculus.rewriting import length
+from derivations.steps.calculus.simplifying import SHORTER, simplified
+from derivations.steps.optima import equations as eq
+from derivations.steps.optima.equations import Linear, Monomials, NoClosedForm
+from derivations.steps.optima.means import Mean, means
+from derivations.steps.optima.outcome import Sentence
+from derivations.steps.optima.stages import Stage, equation, expansion, splitting, stages
 from derivations.steps.page import Page, listed
-from derivations.steps.sections import equations as eq
-from derivations.steps.sections.equations import Linear, Monomials, NoClosedForm
-from derivations.steps.sections.means import Mean, means
 from derivations.steps.sections.problem import Problem, symbols
-from derivations.steps.sections.stages import Stage, equation, expansion, splitting
 from derivations.terms import Definition, Prop, Term, Var
 from derivations.verdicts import is_provable
 
@@ -20,13 +24,39 @@ Row = tuple[Prop, str]
 SUBSTITUTE = "substitute"
 
 
+def solved(
+    page: Page,
+    problem: Problem,
+    gradients: Mapping[Var, Term],
+    opening: Sentence = (),
+    starts: Mapping[Var, t.Relation] | None = None,
+) -> "Solving | None":
+    """The zero of the gradients, written on a draft, or None without a closed form."""
+    gradients = {unknown: problem.rules.unfolded(value) for unknown, value in gradients.items()}
+    solving = Solving(page, problem, gradients, opening, starts or {})
+    try:
+        solving.order = stages(problem, gradients)
+        for stage in solving.order:
+            solving.solve(stage)
+    except (NoClosedForm, t.OutOfBudget):
+        return None
+    return solving
+
+
 @dataclass
 class Solving:
-    """Writes the solution of one stage after another on `page`, and keeps the `values` found."""
+    """Writes the solution of one stage after another on `page`, and keeps the `values` found.
+
+    Equations that are no derivatives come with their own `opening` words, and the form that each
+    `starts` in.
+    """
 
     page: Page
     problem: Problem
     gradients: Mapping[Var, Term]
+    opening: Sentence = ()
+    starts: Mapping[Var, t.Relation] = field(default_factory=dict)
+    order: list[Stage] = field(default_factory=list)
     values: dict[Var, Term] = field(default_factory=dict)
     results: list[Prop] = field(default_factory=list)
     names: dict[Term, Term] = field(default_factory=dict)
@@ -38,15 +68,17 @@ class Solving:
 
     def solve(self, stage: Stage) -> None:
         problem = self.problem
+        if len(stage) == 1:
+            self._drop_common_matrix(*stage)
         system = {unknown: equation(problem, self.gradients[unknown], stage) for unknown in stage}
-        own = {u: [m for m in system[u] if eq.involves(m, t.free(u))] for u in stage}
+        own = {u: [m for m in system[u] if eq.involves(m, symbols([u]))] for u in stage}
         # The unknown with the simplest coefficient goes first, which is mostly the intercept.
         order = sorted(stage, key=lambda u: (total(own[u]).weight, -stage.index(u)))
         sums = [factor for m in own[order[0]] for factor in m.factors if isinstance(factor, t.Sum)]
         weight = sums[0] if len(stage) > 1 and len(sums) == 1 else None
         found = means([monomial for u in order for monomial in system[u]], weight, problem)
         is_tangled = len(stage) > 2 or (len(stage) == 2 and sums and len(found) < 2)
-        if is_tangled and all(unknown.is_scalar for unknown in stage):
+        if is_tangled and not self.starts and all(unknown.is_scalar for unknown in stage):
             self._as_matrix(stage)
         else:
             self._name([mean for mean in found if mean.total not in self.names], weight)
@@ -56,6 +88,14 @@ class Solving:
         if any(step.verdict.is_alarm for step in self.page.finish().steps):
             raise NoClosedForm
 
+    def summary(self) -> list[Block]:
+        brief = self.page.draft()
+        brief.heading("The stationary point")
+        brief.show(*self.results)
+        for condition in self.conditions:
+            brief.say(*condition)
+        return brief.blocks
+
     def is_stationary(self) -> bool:
         """The page shows that a stationary point has these values. This is the converse."""
         problem = self.problem
@@ -63,7 +103,29 @@ class Solving:
         statement = t.Implies(t.And(tuple(self.results)), t.And(tuple(zeros)))
         return is_provable(self.page.claim(statement))
 
+    def _drop_common_matrix(self, unknown: Var) -> None:
+        """K (K α + λ α − y) is zero where the bracket is, as in kernel ridge regression."""
+        problem, gradient = self.problem, self.gradients[unknown]
+        monomials = splitting(problem, [unknown]).monomials(gradient)
+        firsts = {monomial.chain[:1] if len(monomial.chain) > 1 else () for monomial in monomials}
+        if (
+            len(firsts) != 1
+            or not (first := firsts.pop())
+            or first[0] not in problem.algebra.symmetric
+        ):
+            return
+        rest = factored([replace(m, chain=m.chain[1:]) for m in monomials], unknown.shape)
+        self.page.say("Every term begins with ", *first, ":")
+        self.page.chain(
+            gradient, (problem.algebra.tidy(t.mul(*first, rest)), "take out the common factor")
+        )
+        self.opening = ("So it is enough that the other factor is zero:",)
+        self.gradients = {**self.gradients, unknown: rest}
+
     def _introduce(self, unknown: Var, eliminated: Sequence[Var]) -> None:
+        if self.opening:
+            self.page.say(*(self.opening if not self.values else ("Likewise, for ", unknown, ":")))
+            return
         which = (" by ", unknown) if len(self.problem.unknowns) > 1 else ()
         rest = (", and put in ", *listed(eliminated)) if eliminated else ()
         self.page.say("Set the derivative", *which, " to zero", *rest, ":")
@@ -80,8 +142,8 @@ class Solving:
             current = t.substitute(current, {other: self.values[other]})
             rows.append((current.map(self.problem.algebra.tidy), SUBSTITUTE))
         remainder = algebra.monomials(t.sub(current.left, current.right))
-        left, right = eq.sides(remainder, t.free(unknown))
-        if all(eq.degree(monomial, t.free(unknown)) == 1 for monomial in left):
+        left, right = eq.sides(remainder, symbols([unknown]))
+        if all(eq.degree(monomial, symbols([unknown])) == 1 for monomial in left):
             linear = eq.collected(left, unknown, algebra)
         else:
             linear = eq.isolated(remainder, unknown)
@@ -90,11 +152,16 @@ class Solving:
         value = eq.divided(right, linear, algebra)
         is_scalar = total(linear.left).is_scalar and not linear.right
         rule = "divide" if is_scalar else "multiply by the inverse"
+        if linear.left == [Monomial()] and not linear.right:
+            value = total(right, unknown.shape)
         rows.append((t.equation(linear.unknown, value), rule))
         function = linear.unknown
         while function != unknown:
             function, value, rule = eq.undone(function, value, unknown, self.problem)
             rows.append((t.equation(function, value), rule))
+        if length(shorter := simplified(value, self.problem.algebra)) < SHORTER * length(value):
+            value = shorter
+            rows.append((t.equation(unknown, value), "simplify"))
         short = {
             u: v for u, v in self.values.items() if isinstance(v, Var) and u.symbol in t.free(value)
         }
@@ -110,7 +177,7 @@ class Solving:
     def _deduce(self, unknown: Var, stage: Stage, rows: list[Row], values: Sequence[Prop]) -> None:
         """Only a substitution gets the `values`, as each hypothesis makes a witness rarer."""
         gradient = [*expansion(self.problem, self.gradients[unknown], stage)][-1].term
-        start = t.equation(gradient, t.zeros(unknown.shape))
+        start = self.starts.get(unknown) or t.equation(gradient, t.zeros(unknown.shape))
         steps = tuple(
             self.page.step(before, "⇒", after, rule, values if rule == SUBSTITUTE else ())
             for (before, _), (after, rule) in pairwise([(start, ""), *rows])
@@ -173,7 +240,8 @@ class Solving:
         """State what the last step divided by, unless the facts show that it may."""
         problem = replace(self.problem, definitions=self.definitions)
         first, *others = linear.left
-        divisors = [total(linear.left)] if others or first.chain else [*first.factors]
+        divisors = [total(linear.left)] if others else [*first.parted(lambda _: False)[0].factors]
+        divisors += [t.mul(*first.chain)] if first.chain and not others else []
         divisors += [t.mul(*linear.right)] if linear.right else []
         for divisor in divisors:
             if not problem.is_positive(divisor):

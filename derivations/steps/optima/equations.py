@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from derivations import terms as t
 from derivations.steps.calculus.algebra import Algebra
+from derivations.steps.calculus.factoring import factored
 from derivations.steps.calculus.monomials import (
     UNIT,
     Monomial,
@@ -136,13 +137,16 @@ def divided(right: Monomials, linear: Linear, algebra: Algebra) -> Term:
         each = [monomial.scaled(scalar) for monomial in right]
         value = total(each) if denominator(each) == Monomial() else t.mul(scalar.term, value)
         left = t.mul(*chain)
+    parts = algebra.opening(()).monomials(value)
+    if not left.is_scalar and len(parts) > 1 and len({abs(part.number) for part in parts}) == 1:
+        value = factored(parts, value.shape)
     behind = [t.Inverse(t.mul(*linear.right))] if linear.right else []
     return algebra.opening(()).tidy(t.mul(t.Inverse(left), value, *behind))
 
 
 def isolated(equation: Monomials, unknown: Var) -> Linear:
     """The equation's one function of a scalar unknown, such as σ² or eᵇ, and its coefficient."""
-    left, _ = sides(equation, t.free(unknown))
+    left, _ = sides(equation, symbols([unknown]))
     pairs = [monomial.parted(lambda base: unknown.symbol in t.free(base)) for monomial in left]
     if not unknown.is_scalar or len({function for _, function in pairs}) != 1:
         raise NoClosedForm

@@ -1,20 +1,20 @@
 """What the second derivatives prove about a stationary point."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from derivations import terms as t
 from derivations.steps.calculus.factoring import one_fraction
 from derivations.steps.calculus.monomials import merged, total
+from derivations.steps.optima import equations as eq
+from derivations.steps.optima.hessian import Hessian, Pair
+from derivations.steps.optima.outcome import Sentence
+from derivations.steps.optima.stages import Stage, equation, is_separable, splitting
 from derivations.steps.page import Page
-from derivations.steps.sections import equations as eq
-from derivations.steps.sections.hessian import Hessian, Pair
 from derivations.steps.sections.problem import Problem, symbols
-from derivations.steps.sections.stages import Stage, equation, splitting
 from derivations.terms import DerivationsError, Term, Var
 from derivations.verdicts.conditions import conjuncts
-
-Sentence = tuple[str | Term, ...]
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,28 @@ class Curvature:
     def examine(self) -> Sentence:
         """Write the Hessian and any proof, and return the conclusion."""
         try:
-            found = None if any(u.indices for u in self.problem.unknowns) else self._conclusion()
+            found = self._conclusion() if self._has_blocks else None
         except (t.Unsupported, t.OutOfBudget):
             found = None
         if found and self.page.finish().as_expected:
             return found
         return (f"Whether {self.point} is a {self.problem.goal} is not proved here.",)
+
+    def write_convexity(self) -> None:
+        """The lines that show a convexity which is proved already, if a page can hold them."""
+        unknowns, draft = self.problem.unknowns, self.page.draft()
+        with suppress(t.Unsupported, t.OutOfBudget):
+            if self._has_blocks:
+                if self.hessian.has_entries and not (len(unknowns) == 1 and unknowns[0].is_scalar):
+                    self.hessian.write_entries(draft)
+                replace(self, page=draft)._write_form(unknowns)
+                if draft.finish().as_expected:
+                    self.page.adopt(draft)
+
+    @property
+    def _has_blocks(self) -> bool:
+        """Whether one member of each unknown family speaks for all."""
+        return is_separable(self.problem, self.hessian.gradients)
 
     def _conclusion(self) -> Sentence | None:
         problem, hessian, unknowns = self.problem, self.hessian, self.problem.unknowns
@@ -46,10 +62,10 @@ class Curvature:
         if is_convex:
             self._write_form(unknowns, strictly=is_number and self._curves(form, strictly=True))
             shape = "concave" if problem.maximize else "convex"
-            how, where = ("", "global") if self._has_convex_domain() else ("locally ", "local")
+            how, where = ("", "global") if has_convex_domain(problem) else ("locally ", "local")
             return problem.name, f" is {how}{shape}, so {self.point} is a {where} {problem.goal}."
         if self._curves(form, wrongly=True):
-            raise self._wrong_way()
+            raise wrong_way(problem)
         return self._at_the_point() if self.stages and hessian.has_entries else None
 
     def _curves(self, form: Term, *, wrongly: bool = False, strictly: bool = False) -> bool:
@@ -60,33 +76,6 @@ class Curvature:
         signs = "≤<" if self.problem.maximize else "≥>"
         self.hessian.write_form(self.page, unknowns, signs[strictly])
 
-    def _has_convex_domain(self) -> bool:
-        """Whether the facts bound the unknowns by planes, within which the loss is smooth."""
-        problem, rules = self.problem, self.problem.rules
-        for fact in conjuncts(problem.facts):
-            sides = [
-                side for side in fact.children if isinstance(side, Term) and rules.varies(side)
-            ]
-            if sides and (
-                not isinstance(fact, t.Relation)
-                or fact.sign == "!="
-                or not all(isinstance(side, Var) for side in sides)
-            ):
-                return False
-        for node in t.walk(rules.unfolded(problem.loss)):
-            match node:
-                case t.Pow(_, t.Num(power)) if power.denominator == 1 and power >= 0:
-                    pass
-                case t.Inverse() | t.Det() if rules.varies(node):
-                    return False
-                case t.Div(_, arg) | t.Pow(arg) | t.Apply("log" | "sqrt", (arg,)):
-                    positive = t.Relation(">", arg, t.zeros(arg.shape))
-                    if rules.varies(arg) and not problem.proves(positive):
-                        return False
-                case t.Apply(name) if rules.varies(node) and t.FUNCTIONS[name].domain:
-                    return False
-        return True
-
     def _at_the_point(self) -> Sentence | None:
         """The test on a Hessian that the stationarity equations make block diagonal."""
         problem, hessian = self.problem, self.hessian
@@ -96,7 +85,7 @@ class Curvature:
             return None
         scalars = [unknown for unknown in problem.unknowns if unknown.is_scalar]
         if any(self._curves(there[u, u], wrongly=True, strictly=True) for u in scalars):
-            raise self._wrong_way()
+            raise wrong_way(problem)
         signed = [(u,) for u in scalars if self._curves(there[u, u], strictly=True)]
         blocks = [stage for stage in self.stages if stage not in signed]
         if not all(self._curves(hessian.form(stage)) for stage in blocks):
@@ -143,12 +132,38 @@ class Curvature:
                 return one_fraction(rest, entry.shape, algebra)
         return entry
 
-    def _wrong_way(self) -> DerivationsError:
-        problem = self.problem
-        return DerivationsError(
-            f"{t.to_text(problem.name)} curves the wrong way for a {problem.goal}: check the signs "
-            f"of its terms, or {'leave out' if problem.maximize else 'add'} --maximize"
-        )
+
+def wrong_way(problem: Problem) -> DerivationsError:
+    return DerivationsError(
+        f"{t.to_text(problem.name)} curves the wrong way for a {problem.goal}: check the signs "
+        f"of its terms, or {'leave out' if problem.maximize else 'add'} --maximize"
+    )
+
+
+def has_convex_domain(problem: Problem) -> bool:
+    """Whether the facts bound the unknowns by planes, within which the loss is smooth."""
+    rules = problem.rules
+    for fact in conjuncts(problem.facts):
+        sides = [side for side in fact.children if isinstance(side, Term) and rules.varies(side)]
+        if sides and (
+            not isinstance(fact, t.Relation)
+            or fact.sign == "!="
+            or not all(isinstance(side, Var) for side in sides)
+        ):
+            return False
+    for node in t.walk(rules.unfolded(problem.loss)):
+        match node:
+            case t.Pow(_, t.Num(power)) if power.denominator == 1 and power >= 0:
+                pass
+            case t.Inverse() | t.Det() if rules.varies(node):
+                return False
+            case t.Div(_, arg) | t.Pow(arg) | t.Apply("log" | "sqrt", (arg,)):
+                positive = t.Relation(">", arg, t.zeros(arg.shape))
+                if rules.varies(arg) and not problem.proves(positive):
+                    return False
+            case t.Apply(name) if rules.varies(node) and t.FUNCTIONS[name].domain:
+                return False
+    return True
 
 
 def _is_data(factor: Term) -> bool:

@@ -10,11 +10,11 @@ from dataclasses import replace
 from derivations import terms as t
 from derivations.steps.calculus.algebra import Algebra
 from derivations.steps.calculus.factoring import factored
-from derivations.steps.calculus.gradients import Line
 from derivations.steps.calculus.monomials import common_factor, total
+from derivations.steps.calculus.rewriting import Line, has
 from derivations.steps.calculus.rules import DEFINITION
-from derivations.steps.sections import equations as eq
-from derivations.steps.sections.equations import Monomials, NoClosedForm
+from derivations.steps.optima import equations as eq
+from derivations.steps.optima.equations import Monomials, NoClosedForm
 from derivations.steps.sections.problem import Problem, symbols
 from derivations.terms import Term, Var
 
@@ -25,7 +25,7 @@ def stages(problem: Problem, gradients: Mapping[Var, Term]) -> list[Stage]:
     """The order in which to solve for the unknowns, or `NoClosedForm`."""
     found: list[Stage] = []
     left = list(problem.unknowns)
-    if any(unknown.indices for unknown in left):
+    if not is_separable(problem, gradients):
         raise NoClosedForm
     while left:
         moving = symbols(left)
@@ -47,6 +47,14 @@ def stages(problem: Problem, gradients: Mapping[Var, Term]) -> list[Stage]:
     return found
 
 
+def is_separable(problem: Problem, gradients: Mapping[Var, Term]) -> bool:
+    """Whether the equations for one member of each unknown family hold no other member."""
+    moving = symbols(problem.unknowns)
+    nodes = t.walk(*map(problem.rules.unfolded, gradients.values()))
+    uses = {node for node in nodes if isinstance(node, Var) and node.symbol in moving}
+    return uses <= set(problem.unknowns) and len({u.indices for u in problem.unknowns}) == 1
+
+
 def equation(problem: Problem, gradient: Term, stage: Sequence[Var]) -> Monomials:
     """Gradient = 0, multiplied out in the unknowns of a stage and without denominators."""
     algebra = splitting(problem, stage)
@@ -64,7 +72,8 @@ def expansion(problem: Problem, gradient: Term, stage: Stage) -> Iterator[Line]:
     if monomials and monomials != problem.algebra.monomials(opened):
         monomials.sort(key=lambda monomial: not eq.involves(monomial, symbols(stage)))
         is_plain = not eq.involves(common_factor(monomials), symbols(stage))
-        yield Line((factored if is_plain else total)(monomials, gradient.shape), "split the sum")
+        rule = "linearity of the expectation" if has(opened, t.Expect) else "split the sum"
+        yield Line((factored if is_plain else total)(monomials, gradient.shape), rule)
 
 
 def splitting(problem: Problem, stage: Sequence[Var]) -> Algebra:
@@ -73,7 +82,7 @@ def splitting(problem: Problem, stage: Sequence[Var]) -> Algebra:
 
 def _are_linked(system: Mapping[Var, Monomials], first: Var, second: Var) -> bool:
     pairs = (first, second), (second, first)
-    return any(eq.involves(m, t.free(other)) for own, other in pairs for m in system[own])
+    return any(eq.involves(m, symbols([other])) for own, other in pairs for m in system[own])
 
 
 def _is_within(system: Monomials, stage: Sequence[Var], left: Sequence[Var]) -> bool:

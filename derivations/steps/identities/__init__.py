@@ -1,0 +1,1 @@
+"""The steps from one side of an identity to the other."""

@@ -1,0 +1,188 @@
+"""Backpropagation: the chain rule through a loss's definitions, a layer at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from derivations import terms as t
+from derivations.steps.calculus.entrywise import compact
+from derivations.steps.calculus.folding import folded
+from derivations.steps.calculus.gradients import Differentiator
+from derivations.steps.calculus.rewriting import Line, divides, in_order, length, rewritten
+from derivations.steps.calculus.rules import CHAIN, DEFINITION
+from derivations.steps.calculus.simplifying import SHORTER, simplifications
+from derivations.steps.calculus.transposing import inner_product
+from derivations.steps.page import Page, listed
+from derivations.steps.sections.problem import Problem
+from derivations.terms import Definition, Term, Var
+
+LONGEST = 60  # A result that would be longer with its δs written out keeps them.
+
+
+def layers(problem: Problem) -> list[Definition]:
+    """The definitions of symbols that vary, each after those that it uses."""
+    used = t.used_definitions([problem.loss], problem.definitions)
+    return [d for d in in_order(used) if isinstance(d.head, Var) and problem.rules.varies(d.head)]
+
+
+def with_layers(problem: Problem) -> Problem:
+    """The problem with names for what goes into each function of a vector or a matrix, and for
+    what comes out, as no line can hold their derivatives by a matrix."""
+    named: dict[Term, Var] = {}
+
+    def name(part: Term, letters: str) -> Term:
+        if not isinstance(part, Var) and part not in named:
+            letters = letters.upper() if part.shape[1] != 1 else letters
+            letters_left = [*letters, *(f"{letters[0]}_{{{k}}}" for k in range(1, len(named) + 2))]
+            named[part] = Var(problem.unused(letters_left, *named.values()), part.shape)
+        return named.get(part, part)
+
+    def layer(part: Term) -> Term:
+        is_function = isinstance(part, t.Apply | t.Softmax | t.Entrywise) and not part.is_scalar
+        has_index = any(isinstance(node, Var) and node.indices for node in t.walk(part))
+        if not is_function or has_index or not varies(part):
+            return part
+        return name(part.map(lambda arg: name(arg, "zsu") if varies(arg) else arg), "ahp")
+
+    def varies(part: Term) -> bool:
+        return problem.rules.varies(part) or bool(t.free(part) & t.free(*named.values()))
+
+    loss = rewritten(problem.loss, layer)
+    own = [Definition(head, body) for body, head in named.items()]
+    return replace(problem, loss=loss, definitions=(*problem.definitions, *own))
+
+
+@dataclass
+class Backward:
+    """Writes on `page`. Each δ has a formula in later δs, in `steps`, and a `closed` one."""
+
+    page: Page
+    problem: Problem
+    steps: list[Definition] = field(default_factory=list)
+    closed: list[Definition] = field(default_factory=list)
+
+    @cached_property
+    def layers(self) -> list[Definition]:
+        return layers(self.problem)
+
+    @cached_property
+    def deltas(self) -> dict[t.Symbol, Var]:
+        names = {}
+        for known in self.layers:
+            head = known.head
+            assert isinstance(head, Var)
+            delta = replace(head, name=rf"\delta_{{{head.name}}}")
+            names[head.symbol] = t.fresh(delta, self.problem.loss, *self.problem.definitions)
+        return names
+
+    def write_pass(self) -> None:
+        name, page = self.problem.name, self.page
+        page.say(
+            "Name the derivative",
+            "s" * (len(self.layers) > 1),
+            " of ",
+            name,
+            " by ",
+            *listed([Var(d.head.name) for d in reversed(self.layers)]),
+            ":",
+        )
+        page.let(
+            *(
+                Definition(self.deltas[d.head.symbol], t.Derivative(name, d.head))
+                for d in reversed(self.layers)
+            )
+        )
+        if len(self.layers) > 1:
+            page.say("Each follows from those after it, so work from the last layer to the first.")
+        for known in reversed(self.layers):
+            member = self._member(known)
+            delta = replace(self.deltas[member.symbol], indices=member.indices)
+            short, closed = self.write(member, always=False)
+            self.steps.append(Definition(delta, short))
+            self.closed.append(Definition(delta, closed))
+
+    def write(self, member: Var, *, always: bool = True) -> tuple[Term, Term]:
+        """The chain for one derivative, its shortest formula, and its formula without δs.
+
+        The δs are written out where that makes it shorter, or `always` unless it is too long.
+        """
+        problem, algebra = self.problem, self.problem.algebra
+        lines = list(self._lines(member))
+        closing = list(simplifications(lines[-1].term, algebra, problem.definitions))
+        short = [*lines, *closing][-1].term
+        closed = t.unfold_all([short], self.closed)[0]
+        if closed != short:
+            used = [
+                t.to_text(Var(d.head.name)) for d in self.closed if d.head.symbol in t.free(short)
+            ]
+            ending = [Line(closed, "put in " + ", ".join(used))]
+            tidy = algebra.tidy(compact(closed))
+            if divides(closed) and length(tidy) < SHORTER * length(closed):
+                ending.append(Line(tidy, "cancel"))
+            else:
+                ending = [Line(tidy, ending[0].rule)]
+            ending += simplifications(tidy, algebra, problem.definitions)
+            closed = ending[-1].term
+            if length(closed) <= (LONGEST if always else length(short)):
+                closing += ending
+            short = min(short, closed, key=length)
+        self.page.work(t.Derivative(problem.name, member), lines, closing)
+        return short, closed
+
+    def _member(self, known: Definition) -> Var:
+        """The head, with indices that no sum runs over."""
+        head, problem = known.head, self.problem
+        assert isinstance(head, Var)
+        trees = (problem.loss, *problem.definitions)
+        bound: set[Term] = {node.index for node in t.walk(*trees) if isinstance(node, t.Binder)}
+        bound |= {p for d in self.layers if head.symbol in t.free(d) for p in d.parameters}
+        spare = [k for unknown in problem.unknowns for k in unknown.indices if k not in bound]
+
+        def ends(index: Term, *nodes: t.Node) -> object:
+            return (found := problem.ranges.of(index, *nodes)) and (found.lower, found.upper)
+
+        indices: list[Term] = []
+        for own in head.indices:
+            like = [k for k in spare if ends(k, *problem.unknowns) == ends(own, known)]
+            free = [k for k in (own, *like) if k not in bound and k not in indices]
+            indices.append(
+                free[0] if free else Var(problem.unused("kjmlcrs", *indices, *self.steps))
+            )
+        member = replace(head, indices=tuple(indices))
+        self.page.assume(*problem.ranges.facts(member))
+        return member
+
+    def _lines(self, member: Var) -> Iterator[Line]:
+        problem = self.problem
+        functions = tuple(d for d in problem.definitions if isinstance(d.head, t.Call))
+        by = Differentiator(problem.algebra, functions, member)
+        users = [known for known in self.layers if by.rules.varies(known.body)]
+        if not users:
+            start = t.Derivative(problem.loss, member)
+            yield from (Line(start, DEFINITION), *by.lines(start))
+            return
+        if len(users) == 1 and not by.rules.varies(problem.loss):
+            yield from self._by_jacobian(users[0], member)
+        parts = [
+            self._paired(known, inner_product(self._delta(known), known.body), member)
+            for known in users
+        ]
+        found = by.derivative(t.add(*[problem.loss] * by.rules.varies(problem.loss), *parts))
+        found = problem.algebra.tidy(compact(folded(found, problem.definitions, problem.algebra)))
+        heads = [problem.name] * by.rules.varies(problem.loss) + [Var(d.head.name) for d in users]
+        yield Line(found, f"{CHAIN} through {', '.join(map(t.to_text, heads))}")
+
+    def _by_jacobian(self, known: Definition, member: Var) -> Iterator[Line]:
+        """The chain rule in general, unless it would need a derivative with three indices."""
+        head, delta = known.head, self._delta(known)
+        if head.shape[1] == 1 and (member.shape[1] == 1 or head.is_scalar):
+            slope = t.Derivative(head, member)
+            product = t.mul(delta, slope) if head.is_scalar else t.mul(t.Transpose(slope), delta)
+            yield Line(self._paired(known, product, member), CHAIN)
+
+    def _delta(self, known: Definition) -> Var:
+        return self.deltas[known.head.symbol]
+
+    def _paired(self, known: Definition, term: Term, member: Var) -> Term:
+        """A term summed over all members of a layer."""
+        return self.problem.ranges.summed(term, known.parameters, known)
