@@ -89,7 +89,7 @@ def _undone(poly: Poly, known: Knowledge) -> Iterator[Poly]:
     """What follows by taking exponentials, logarithms or squares of both sides, or because terms
     of one sign add up to zero."""
     kinds = {atom.kind for atom in poly.atoms}
-    signs = termwise(poly, lambda atom: known.without_matrix_equations.signs(atom.poly))
+    signs = termwise(poly, lambda atom: known.signs(atom.poly))
     if len(poly.terms) > 1 and signs in (NONNEGATIVE, NONPOSITIVE):
         yield from map(term, poly.terms)
     elif poly.atom and poly.atom.kind is Kind.SUM and is_rectangular(poly.atom):

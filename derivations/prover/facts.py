@@ -16,7 +16,8 @@ from derivations.prover.algebra.mapping import substitute
 from derivations.prover.algebra.piecewise import solved_for
 from derivations.prover.algebra.polynomials import ONE, Atom, Kind, Poly, within
 from derivations.prover.algebra.signs import Signs
-from derivations.prover.algebra.workspace import Undefined, remembered, spend
+from derivations.prover.algebra.tables import remembered, spend
+from derivations.prover.algebra.workspace import Undefined
 from derivations.terms import Unsupported
 
 MAX_INSTANCES = 16

@@ -7,10 +7,10 @@ from functools import cached_property
 
 from flint import fmpq
 
+from derivations.prover.algebra.arrays import array_of
 from derivations.prover.algebra.exponentials import exp, log, parity
 from derivations.prover.algebra.indices import universals
 from derivations.prover.algebra.mapping import general_term, with_atoms
-from derivations.prover.algebra.matrices import array_of
 from derivations.prover.algebra.piecewise import sign_among
 from derivations.prover.algebra.polynomials import (
     ONE,
@@ -41,8 +41,8 @@ from derivations.prover.algebra.signs import (
     termwise,
     times,
 )
+from derivations.prover.algebra.tables import spend
 from derivations.prover.algebra.trigonometry import ANGLES, circle, pi
-from derivations.prover.algebra.workspace import spend
 from derivations.prover.facts import Fact, instances
 
 DEPTH = 3  # how many facts one argument about a sign may chain
@@ -65,12 +65,6 @@ class Knowledge:
 
     def without_equations(self) -> Knowledge:
         return Knowledge(fact for fact in self.facts if fact.signs != NULL)
-
-    @cached_property
-    def without_matrix_equations(self) -> Knowledge:
-        """Those say little of signs, and a search through their instances is slow."""
-        kept = [fact for fact in self.facts if fact.signs != NULL or len(universals(fact.poly)) < 2]
-        return self if len(kept) == len(self.facts) else Knowledge(kept)
 
     def settled_signs(self, poly: Poly) -> Signs:
         return self.signs(self.settle(poly))
@@ -171,7 +165,8 @@ class Knowledge:
 
     @cached_property
     def _with_symbols(self) -> list[tuple[Fact, set[Variable]]]:
-        facts = [*self.facts, *(part for fact in self.facts for part in _nonzero_parts(fact))]
+        facts = [fact for fact in self.facts if not equates_products(fact)]
+        facts += [part for fact in facts for part in _nonzero_parts(fact)]
         return [(fact, variables(fact.poly)) for fact in facts]
 
     def settle(self, poly: Poly) -> Poly:
@@ -244,6 +239,11 @@ def _comparable(poly: Poly, known: Knowledge) -> Iterator[Poly]:
             yield log(high) - log(low) if Kind.EXP in kinds else high * high - low * low
     elif kinds == {Kind.LOG} and [abs(poly.coefficient(atom)) for atom in poly.atoms] == [1, 1]:
         yield known.settle(exp(poly) - 1)
+
+
+def equates_products(fact: Fact) -> bool:
+    """An equation between products of matrices says little of signs, at a high price."""
+    return fact.signs == NULL and Kind.SUM in fact.poly.uses and len(universals(fact.poly)) > 1
 
 
 def _nonzero_parts(fact: Fact) -> Iterator[Fact]:

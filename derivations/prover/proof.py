@@ -6,17 +6,17 @@ from functools import partial
 
 from derivations import terms as t
 from derivations.prover.algebra.workspace import Undefined, Workspace
-from derivations.prover.conditions import stated_conditions
-from derivations.prover.context import Context
+from derivations.prover.assumed_conditions import stated_conditions
 from derivations.prover.inequalities import prove_inequality
 from derivations.prover.lemmas import variants
-from derivations.prover.lowering.entries import SIGNS
+from derivations.prover.lowered_claim import LoweredClaim
+from derivations.prover.lowering.lowerer import SIGNS
 from derivations.prover.lowering.survey import Survey
 
 Facts = tuple[t.Prop, ...]
 Attempt = Callable[[t.Prop, Facts, Survey, t.Budget], "Proof | None"]
 
-LEMMA_WORK = 600_000
+LEMMA_WORK = 900_000
 SIDE_WORK = 20_000  # for a hypothesis of a lemma
 
 
@@ -26,18 +26,18 @@ class Proof:
 
     conditions: tuple[t.Prop, ...]
     method: str
-    context: Context | None = field(default=None, repr=False, compare=False)
+    context: LoweredClaim | None = field(default=None, repr=False, compare=False)
 
     def common_form(self) -> t.Term | None:
         """The form that both sides of an equation reach, if it has an ordinary notation."""
-        context = self.context
-        if not context or not isinstance(context.goal, t.Relation) or context.goal.sign != "=":
+        lowered = self.context
+        if not lowered or not isinstance(lowered.goal, t.Relation) or lowered.goal.sign != "=":
             return None
-        context.space.budget = t.Budget()
-        with context.space.entered():
+        lowered.space.budget = t.Budget()
+        with lowered.space.entered():
             try:
-                return context.normal(
-                    min(context.goal.right, context.goal.left, key=lambda side: side.weight)
+                return lowered.normal(
+                    min(lowered.goal.right, lowered.goal.left, key=lambda side: side.weight)
                 )
             except (t.DerivationsError, Undefined, RecursionError):
                 return None
@@ -90,7 +90,7 @@ def _by_lemmas(goal: t.Prop, facts: Facts, survey: Survey, budget: t.Budget) -> 
         return proof is not None and not proof.conditions
 
     for variant in variants(goal, facts, shows):
-        if proof := attempt(variant.goal, variant.facts, LEMMA_WORK // 2):
+        if proof := attempt(variant.goal, variant.facts, budget.left * 4 // 5):
             conditions = tuple(map(variant.restored, proof.conditions))
             if t.free(*conditions) <= t.free(*survey.claim) | survey.sizes:
                 return Proof(conditions, f"laws of linear algebra, {proof.method}")
@@ -115,6 +115,8 @@ def _goals(prop: t.Prop, facts: Facts, marks: Facts) -> Iterator[tuple[t.Prop, F
             yield t.equation(t.mul(*(t.sub(member, v) for v in values)), t.ZERO), facts, marks
         case t.Is(term, "invertible"):
             yield t.Relation("!=", t.Det(term), t.ZERO), facts, marks
+        case t.Is(term, "real in its spectrum"):
+            yield t.equation(term, t.Transpose(term)), facts, marks
         case t.Is(term, "diagonal") if term.shape[0] == term.shape[1]:
             yield t.equation(term, t.Diag(t.Diag(term))), facts, marks
         case _:
@@ -128,10 +130,10 @@ def _proof_of(goal: t.Prop, facts: Facts, survey: Survey, budget: t.Budget) -> P
             space = Workspace(budget, may_extend)
             try:
                 with space.entered():
-                    context = Context(space, goal, facts, survey, whole)
-                    if method := _method(context):
-                        conditions = tuple(dict.fromkeys(stated_conditions(context)))
-                        return Proof(conditions, method, context)
+                    lowered = LoweredClaim(space, goal, facts, survey, whole)
+                    if method := _method(lowered):
+                        conditions = tuple(dict.fromkeys(stated_conditions(lowered)))
+                        return Proof(conditions, method, lowered)
             except (Undefined, t.Unsupported):
                 pass
             except RecursionError:
@@ -141,16 +143,16 @@ def _proof_of(goal: t.Prop, facts: Facts, survey: Survey, budget: t.Budget) -> P
     return None
 
 
-def _method(context: Context) -> str | None:
-    goal = context.goal
+def _method(lowered: LoweredClaim) -> str | None:
+    goal = lowered.goal
     if not isinstance(goal, t.Relation) or goal.sign not in SIGNS:
-        return prove_inequality(context)
+        return prove_inequality(lowered)
     if goal.sign != "=":
-        signs = map(context.known.settled_signs, context.differences)
-        return prove_inequality(context) if any(s & ~SIGNS[goal.sign] for s in signs) else "signs"
+        signs = map(lowered.known.settled_signs, lowered.differences)
+        return prove_inequality(lowered) if any(s & ~SIGNS[goal.sign] for s in signs) else "signs"
     methods = []
-    for poly in context.differences:
-        if not (method := context.method(poly)):
+    for poly in lowered.differences:
+        if not (method := lowered.method(poly)):
             return None
         methods.append(method)
     return max(methods, key=lambda method: method != "normal form")

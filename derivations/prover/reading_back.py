@@ -4,10 +4,10 @@ from collections.abc import Callable, Set
 from itertools import chain, count
 
 from derivations import terms as t
+from derivations.prover.algebra.arrays import array_of, closed_array, diagonal, dimensions
 from derivations.prover.algebra.functions import Callee
 from derivations.prover.algebra.indices import fresh_index, is_integral, samples
 from derivations.prover.algebra.mapping import opened
-from derivations.prover.algebra.matrices import array_of, closed_array, diagonal, dimensions
 from derivations.prover.algebra.polynomials import (
     ONE,
     Atom,

@@ -11,13 +11,13 @@ from typing import Any
 from flint import arb, fmpq
 
 from derivations import terms as t
+from derivations.refuter.judging_points import Judged
 from derivations.refuter.matrices import Matrix, each, entries
 from derivations.refuter.numbers import Number, Undefined, precision
 from derivations.refuter.point import WEIGHTS, Point, monomials
 from derivations.refuter.sampling import SIGNED
 from derivations.refuter.scope import Indices, Scope
 from derivations.refuter.shrinking import shrink
-from derivations.refuter.trial import Judged
 from derivations.refuter.truth import holds
 from derivations.refuter.values import matrix
 from derivations.terms import Budget, Prop, Symbol, to_text

@@ -13,10 +13,10 @@ from flint import arb, ctx, fmpq
 
 from derivations import terms as t
 from derivations.refuter.case import Case
+from derivations.refuter.judging_points import judge
 from derivations.refuter.numbers import Number, Undefined, whole
 from derivations.refuter.sampling import Sampler
 from derivations.refuter.scope import Scope
-from derivations.refuter.trial import judge
 from derivations.refuter.truth import holds
 from derivations.refuter.values import evaluate
 from derivations.terms import Budget, OutOfBudget, Prop, Term, Unsupported

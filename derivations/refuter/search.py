@@ -11,12 +11,12 @@ from random import Random
 from derivations import terms as t
 from derivations.refuter.case import Case, cases, has_kink
 from derivations.refuter.counterexample import Counterexample
+from derivations.refuter.judging_points import is_equation, judge
 from derivations.refuter.matrices import Matrix
 from derivations.refuter.numbers import PRECISION, Singular, Undecided, Undefined, precision
 from derivations.refuter.point import Point, Unfit, drawing
 from derivations.refuter.sampling import LARGEST_SIZE, SIGNED, Sampler
 from derivations.refuter.scope import Scope
-from derivations.refuter.trial import is_equation, judge
 from derivations.refuter.values import matrix
 from derivations.terms import (
     Budget,

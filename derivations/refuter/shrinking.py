@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from flint import fmpq
 
+from derivations.refuter.judging_points import Judged, is_equation, judge
 from derivations.refuter.matrices import Matrix, entries, identity
 from derivations.refuter.numbers import Number, Undefined, middle
 from derivations.refuter.point import Key, Point, drawing
@@ -17,7 +18,6 @@ from derivations.refuter.sampling import (
     Sampler,
 )
 from derivations.refuter.structures import SYMMETRIC
-from derivations.refuter.trial import Judged, is_equation, judge
 from derivations.terms import Budget, OutOfBudget, Symbol
 
 WORK = 150_000

@@ -22,7 +22,7 @@ from derivations.terms.build import (
     zeros,
 )
 from derivations.terms.by_entries import Entrywise, Softmax, entry_call, entry_power
-from derivations.terms.defined import Defined, Described, expanded
+from derivations.terms.defined import Defined, expanded
 from derivations.terms.differentials import Differential
 from derivations.terms.errors import Budget, DerivationsError, OutOfBudget, ShapeError, Unsupported
 from derivations.terms.functions import FUNCTIONS, Function, call
@@ -82,7 +82,7 @@ from derivations.terms.nodes import (
     length,
     root,
 )
-from derivations.terms.printing import to_latex, to_text
+from derivations.terms.printing import Described, to_latex, to_text
 from derivations.terms.sizes import (
     SCALAR,
     Shape,

@@ -5,28 +5,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 from derivations.terms.nodes import Provided, Var
+from derivations.terms.printing import Described
 from derivations.terms.statements import And
 from derivations.terms.symbols import fresh
-from derivations.terms.tree import Node, Prop, Term, remembered, walk
-
-if TYPE_CHECKING:
-    from derivations.terms.printing import Piece, Printer
+from derivations.terms.tree import Node, Term, remembered, walk
 
 N = TypeVar("N", bound=Node)
-
-
-class Described(Node):
-    """The base, beside `Term`, `Binder` or `Prop`, of a node that has its domain and notation."""
-
-    def domain(self) -> tuple[Prop, ...]:
-        """Where the term exists, given that its children do."""
-        return ()
-
-    def printed(self, printer: Printer) -> Piece:
-        raise NotImplementedError
 
 
 class Defined(Described):

@@ -4,9 +4,9 @@ from typing import Literal
 
 from derivations.terms import nodes as n
 from derivations.terms.build import E, equation, mul
-from derivations.terms.defined import Defined, Described
+from derivations.terms.defined import Defined
 from derivations.terms.functions import call
-from derivations.terms.printing import Level, Piece, Printer
+from derivations.terms.printing import Described, Level, Piece, Printer
 from derivations.terms.sizes import SCALAR, Shape, size_product
 from derivations.terms.statements import Is, Relation
 from derivations.terms.substitution import substitute
@@ -58,6 +58,7 @@ class Pseudoinverse(Described, Term):
 
 @shared
 class Rank(Described, Term):
+    is_whole = True
     arg: Term
 
     def printed(self, printer: Printer) -> Piece:

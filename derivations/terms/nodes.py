@@ -270,6 +270,8 @@ class Part(Term):
 class Delta(Term):
     """Kronecker's delta: 1 if the two integers are equal, else 0."""
 
+    is_whole = True
+
     left: Term
     right: Term
 

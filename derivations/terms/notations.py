@@ -26,6 +26,7 @@ SYMBOLS = {latex.strip(): text for latex, text in _SIGNS.values() if latex[0] ==
     r"\ne": "≠", r"\leq": "≤", r"\geq": "≥", r"\prec": "≺", r"\succ": "≻", r"\preceq": "⪯",
     r"\succeq": "⪰", r"\leftarrow": "←", r"\times": "×", r"\dots": "…", r"\ldots": "…",
     r"\cdots": "…", r"\top": "T", r"\ast": "*", r"\star": "*", r"\prime": "'", r"\mathbb{R}": "ℝ",
+    r"\oslash": "⊘", r"\otimes": "⊗", r"\mathbb{N}": "ℕ", r"\mathcal{L}": "ℒ",
 }
 COMBINING = {
     "bar": "\u0304", "hat": "\u0302", "tilde": "\u0303", "dot": "\u0307", "ddot": "\u0308",
@@ -114,6 +115,8 @@ class Text(Latex):
             return self.argument(tokens) + COMBINING[ACCENTS[command]]
         if letter := SYMBOLS.get(token) or LETTERS.get(command):
             return letter
+        if command == "mathcal" and tokens[-3:] == ["}", "L", "{"]:  # a Lagrangian beside a loss L
+            return self.argument(tokens).replace("L", "ℒ")
         is_font = command in FONTS or (len(command) > 1 and tokens[-1:] == ["{"])
         return self.argument(tokens) if is_font else command
 

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from derivations.terms import nodes as n
 from derivations.terms import statements as s
 from derivations.terms.build import ONE, ZERO, num, size_term
-from derivations.terms.defined import Described
 from derivations.terms.functions import FUNCTIONS
 from derivations.terms.notations import Latex, Text
 from derivations.terms.substitution import substitute
-from derivations.terms.tree import Node, Term
+from derivations.terms.tree import Node, Prop, Term
 
 
 def to_latex(node: Node, spellings: Mapping[str, str] | None = None) -> str:
@@ -56,6 +55,17 @@ class Level(IntEnum):
 class Piece(NamedTuple):
     text: str
     level: Level = Level.ATOM
+
+
+class Described(Node):
+    """The base, beside `Term`, `Binder` or `Prop`, of a node that has its domain and notation."""
+
+    def domain(self) -> tuple[Prop, ...]:
+        """Where the term exists, given that its children do."""
+        return ()
+
+    def printed(self, printer: "Printer") -> Piece:
+        raise NotImplementedError
 
 
 class Printer:

@@ -140,7 +140,7 @@ def is_integer(term: Term, integers: Set[Symbol]) -> bool:
             return bottom != 0 and (top / bottom).denominator == 1
         case Sum() | Product():
             return is_integer(term.upper, integers) and is_integer(term.body, integers)
-    return isinstance(term, Delta)
+    return term.is_whole
 
 
 def _summands(term: Term) -> Iterator[Var]:

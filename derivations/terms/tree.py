@@ -85,6 +85,7 @@ class Term(Node):
 
     shape: Shape = SCALAR
     is_scalar: bool
+    is_whole: ClassVar[bool] = False  # whether every node of the kind is an integer
 
     def _check(self) -> None:
         shape = self._shape()

@@ -19,14 +19,15 @@ from derivations.latex import read_claim
 from derivations.prover import find_proof
 from derivations.prover.algebra.workspace import Undefined as NoValue
 from derivations.prover.algebra.workspace import Workspace
-from derivations.prover.conditions import stated_conditions
-from derivations.prover.context import Context
+from derivations.prover.assumed_conditions import stated_conditions
+from derivations.prover.lemmas import variants
+from derivations.prover.lowered_claim import LoweredClaim
 from derivations.prover.lowering.survey import Survey
 from derivations.refuter import Counterexample, Undefined
 from derivations.refuter.case import cases
+from derivations.refuter.judging_points import judge
 from derivations.refuter.numbers import PRECISION
 from derivations.refuter.sampling import Sampler
-from derivations.refuter.trial import judge
 
 HERE = Path(__file__).parent
 RANDOM_TERMS = runpy.run_path(str(HERE / "random_terms.py"))
@@ -39,14 +40,18 @@ def lines(name):
     return [row for row in rows if row and not row.startswith("#")]
 
 
-def claim_of(line):
+def typed(line):
     """A claim and its facts, parted by " ;; ". The fact "@A,B:n*d" gives two matrices a shape."""
     statement, *facts = line.split(" ;; ")
     given = [fact for fact in facts if not fact.startswith("@")]
     for names, shape in (fact[1:].split(":") for fact in facts if fact.startswith("@")):
         shape = shape.replace("*", r" \times ")
         given[:0] = [rf"{name} \in \mathbb{{R}}^{{{shape}}}" for name in names.split(",")]
-    return t.unfold(read_claim(statement, given)[0])
+    return statement, given
+
+
+def claim_of(line):
+    return t.unfold(read_claim(*typed(line))[0])
 
 
 def counterexample(statement, facts, random):
@@ -60,7 +65,7 @@ def counterexample(statement, facts, random):
                 *random.sample(special, min(5, len(special))),
             ]:
                 with suppress(Undefined):
-                    if all(point.admits(size, point.read(size, ())) for size in point.sizes):
+                    if point.has_fit_sizes():
                         judged = judge(point, allow_zero=True)
                         TALLY["points"] += 1
                         if judged.truth is False:
@@ -89,12 +94,32 @@ def normal_form_keeps_the_value(random, themes=None):
         term, facts = maker.term(), maker.facts()
         goal, space = t.equation(term, term), Workspace(t.Budget(15_000), random.random() < 0.5)
         with space.entered():
-            context = Context(space, goal, facts, Survey(goal, *facts), whole=False)
-            goal, conditions = t.equation(term, context.normal(term)), stated_conditions(context)
+            lowered = LoweredClaim(space, goal, facts, Survey(goal, *facts), whole=False)
+            goal, conditions = t.equation(term, lowered.normal(term)), stated_conditions(lowered)
         # The form must not make an integer of a real symbol by using it as an index.
         if t.integer_symbols(goal) & t.free(goal) <= t.integer_symbols(term, *facts):
             TALLY["normal forms"] += 1
             holds(goal, [*facts, *conditions, *domains(term, *facts)], random)
+
+
+def lemmas_keep_the_value_and_state_what_holds(random):
+    maker = RANDOM_TERMS["SpectralMaker"](random)
+    with suppress(t.DerivationsError):
+        left, right = maker.term(), maker.spectral_scalar(1)
+        facts = [*maker.facts(), t.Relation("!=", t.Var("#other"), right)]
+        stand_in = t.Var("#value", left.shape)
+        goal = t.Relation("<=", left, stand_in)
+
+        def shows(statement, known):
+            proof = t.Budget().within(5_000, partial(find_proof, statement, known))
+            return proof is not None and not proof.conditions
+
+        for variant in islice(variants(goal, facts, shows), 2):
+            laws = [variant.restored(law) for law in variant.facts[len(facts) :]]
+            statement = t.And((t.equation(left, variant.restored(variant.goal).left), *laws))
+            if t.free(statement) <= t.free(goal, *facts) | t.size_symbols(goal, *facts):
+                TALLY["lemmas"] += 1
+                holds(statement, [*facts, *domains(goal, *facts)], random)
 
 
 def what_is_proved_holds(statement, facts, random):
@@ -137,6 +162,7 @@ def properties():
     return [
         normal_form_keeps_the_value,
         slipped_term_is_proved_equal_only_if_it_is,
+        lemmas_keep_the_value_and_state_what_holds,
         partial(slipped_claim_is_proved_only_if_it_holds, claims),
     ]
 

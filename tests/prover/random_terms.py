@@ -173,6 +173,21 @@ class Maker:
         middle = self.pick([[], [square], [t.Inverse(square)], [t.Det(square)]])
         return t.mul(left, *middle, right)
 
+    def matrix_kronecker(self, rows, columns, depth):
+        """Between two vectors that are as long as the product is high and wide."""
+        a, b, c, d = (self.pick(["n", "m", 2, 1]) for _ in range(4))
+        inner = t.Kronecker(self.matrix(a, c, depth - 1), self.matrix(b, d, depth - 1))
+        left = self.pick([t.Vec(self.matrix(b, a, 0)), t.Vec(self.matrix(a, b, 0))])
+        right = self.pick(
+            [t.Vec(self.matrix(d, c, 0)), t.Kronecker(self.matrix(c, 1, 0), self.matrix(d, 1, 0))]
+        )
+        return t.mul(t.mul(t.Transpose(left), inner, right), self.matrix(rows, columns, 0))
+
+    def scalar_kronecker(self, depth):
+        a, b = self.pick(["n", 2]), self.pick(["n", "m"])
+        pair = [t.Kronecker(self.matrix(a, a, 0), self.matrix(b, b, depth - 1)) for _ in range(2)]
+        return self.pick([t.Trace(t.mul(*pair)), t.Det(pair[0]), t.Norm(t.sub(*pair))])
+
     def term(self):
         if self.random.random() < 0.3:
             return self.matrix(self.pick(SIZES), self.pick(SIZES), self.pick([1, 2, 2]))
@@ -194,8 +209,61 @@ class Maker:
             t.equation(*(self.matrix("n", 1, 1) for _ in range(2))),
             t.Is(square, self.pick(["positive definite", "invertible", "diagonal"])),
             t.Is(self.pick([a, x]), "random"),
+            t.Normal(a, self.pick([t.ZERO, t.Var("b")]), t.Var("v")),
+            t.And((t.Is(x, "independent"), t.ForAll(i, t.Normal(x, t.Var("b"), t.TWO)))),
+            t.Is(x, "independent"),
         ]
         return self.random.sample(options, self.pick([0, 0, 1, 1, 2, 3]))
+
+
+class SpectralMaker(Maker):
+    """Terms for the lemmas: few matrices, under the operators that have no entries of their own."""
+
+    def __init__(self, random):
+        super().__init__(random)
+        self.scalars = ["scalar_arithmetic", "scalar_of_square", *["spectral_scalar"] * 4]
+        self.matrices = ["matrix_product", "matrix_sum", "matrix_scaled", "matrix_diagonal"]
+        self.matrices += ["spectral_matrix"] * 4
+
+    def leaf(self):
+        return self.pick([t.Var("a"), t.Var("a"), number(self.pick([0, 1, 2, -1]))])
+
+    def spectral_scalar(self, depth):
+        square, any_shape = self.square(depth), self.matrix("n", self.pick(SIZES), depth)
+        values, i = t.Eigenvalues(square), t.Var("i")
+        options = [
+            t.Rank(any_shape),
+            t.Rank(square),
+            t.MatrixNorm(any_shape, self.pick(["1", "2", "inf", "max", "*"])),
+            self.pick([t.Largest, t.Smallest])(values),
+            t.Sum(i, t.ONE, N, t.Pow(t.Part(values, i, t.ONE), self.pick([t.ONE, t.TWO]))),
+            self.pick([t.Trace, t.Det, t.Norm])(square),
+            t.Derivative(t.Trace(square), t.Var("a")),
+        ]
+        return t.expanded(self.pick(options))
+
+    def square(self, depth):
+        a, b, unit = t.Var("Ann", ("n", "n")), self.matrix("n", "n", depth - 1), t.Identity("n")
+        function = t.matrix_function(self.pick(["exp", "exp", "sin", "cos", "sqrt", "log"]), b)
+        options = [a, b, function, function, t.Inverse(b), t.Pow(b, self.pick([t.TWO, N]))]
+        options += [t.add(b, t.mul(self.leaf(), unit)), t.mul(t.Transpose(a), b, a)]
+        return self.pick([*options, t.mul(t.Transpose(b), b), t.mul(a, b, t.Inverse(a))])
+
+    def spectral_matrix(self, rows, columns, depth):
+        if rows == columns == "n" and self.random.random() < 0.6:
+            return self.square(depth)
+        return t.Pseudoinverse(self.matrix(columns, rows, depth))
+
+    def term(self):
+        return self.pick([self.spectral_scalar(self.pick([1, 2])), self.matrix("n", "n", 2)])
+
+    def facts(self):
+        a = t.Var("Ann", ("n", "n"))
+        kinds = ["positive definite", "positive semidefinite", "diagonal", "upper triangular"]
+        options = [t.Is(a, kind) for kind in [*kinds, "invertible"]]
+        options += [t.equation(a, t.Transpose(a)), t.equation(t.mul(a, a), a)]
+        options += [t.equation(t.mul(t.Transpose(a), a), t.Identity("n"))]
+        return self.random.sample(options, self.pick([0, 1, 1]))
 
 
 def slipped(node, random):

@@ -12,7 +12,9 @@ PROPERTIES = runpy.run_path(str(Path(__file__).with_name("properties.py")))
 CHECKS = PROPERTIES["properties"]()
 
 
-@pytest.mark.parametrize("check", CHECKS, ids=["normal form", "slipped term", "slipped claim"])
+@pytest.mark.parametrize(
+    "check", CHECKS, ids=["normal form", "slipped term", "lemmas", "slipped claim"]
+)
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(seed=st.integers(0, 2**32))
 def test_the_prover_is_sound(check, seed):

@@ -87,6 +87,9 @@ def _is_meant(ctx: Context, sign: Syntax) -> bool:
     )
     if prefixes < sum(is_letter(node, "d") for node in nodes):
         return False
+    spaced = (run.factors[at] for run in nodes if isinstance(run, Product) for at in run.gaps)
+    if any(is_letter(factor, "d") for factor in spaced):
+        return True
     is_number = "d" in scope.usage.numbers and prefixes < 2
     is_number |= any(is_letter(node, "c") for node in nodes) and any(
         is_letter(node, "a", "b") for node in nodes

@@ -16,6 +16,7 @@ from derivations.latex.reading.gradients import read_primed
 from derivations.latex.reading.integrals import read_evaluation
 from derivations.latex.reading.norms import order_of, read_norm
 from derivations.latex.reading.powers import divide, is_iterate, power, raise_to
+from derivations.latex.reading.probability.relations import read_constant
 from derivations.latex.reading.products import read_product
 from derivations.latex.reading.propositions import read_cases, read_indicator
 from derivations.latex.reading.reach import with_reach
@@ -59,7 +60,9 @@ from derivations.terms import (
     TWO,
     Call,
     Det,
+    Diag,
     Div,
+    Eigenvalues,
     Expect,
     Neg,
     Norm,
@@ -135,7 +138,7 @@ def _trouble(node: Syntax) -> str:
 
 def _terms(ctx: Context, node: Terms) -> Term:
     nodes = with_reach(ctx, node.terms)
-    terms = [_dots(term) or ctx.read(term) for term in nodes]
+    terms = [_dots(term) or read_constant(ctx, term) or ctx.read(term) for term in nodes]
     if DOTS in terms or Neg(DOTS) in terms:
         terms = with_ranges(terms, Sum, node.span)
     return add(*same_shape(ctx, terms, broadcast=True))
@@ -169,7 +172,7 @@ def _mentioned(ctx: Context, node: Syntax) -> Term:
 
 def _pseudoinverse(ctx: Context, node: Syntax, use: Mention) -> Term | None:
     """A⁺ of a matrix. Of anything else, or where the text gives it a meaning, it is a name."""
-    if not isinstance(node, Script) or node.sup is None or not use.is_capital:
+    if not isinstance(node, Script) or node.sup is None:
         return None
     sign, *turns = factors_of(node.sup.body if isinstance(node.sup, Signed) else node.sup)
     is_turned = isinstance(node.sup, Signed) and node.sup.sign == "+" and is_transpose(sign)
@@ -178,11 +181,18 @@ def _pseudoinverse(ctx: Context, node: Syntax, use: Mention) -> Term | None:
     if use.key in ctx.scope.definitions:
         return None
     letter = unraised(node)
+    whole = ctx.mention(letter)
+    declared = whole and ctx.scope.shapes.get(whole.key)
+    is_typed = bool(declared and declared.is_typed)
+    if not (use.is_capital or is_typed):  # x⁺ is mostly the next iterate.
+        return None
     matrix = ctx.read(letter)
     runs = (part for top in ctx.statement for part in walk(top) if isinstance(part, Product))
     if any(letter in run.factors and node in run.factors for run in runs):
         expect_matrix(ctx, matrix)
-    if 1 in matrix.shape or ctx.choose(f"{to_source(letter)}⁺ is a symbol of its own"):
+    if matrix.is_scalar or (1 in matrix.shape and not is_typed):
+        return None
+    if ctx.choose(f"{to_source(letter)}⁺ is a symbol of its own"):
         return None
     return Transpose(Pseudoinverse(matrix)) if is_turned else Pseudoinverse(matrix)
 
@@ -253,6 +263,8 @@ def entry_of(ctx: Context, term: Term, sub: Syntax) -> Term:
     if isinstance(sub, Number) and len(sub.digits) == 2 and 1 not in term.shape:
         places = [Number(sub.span, digit) for digit in sub.digits]
     indices = [None if is_mark(p, ":", r"\cdot") else read_index(ctx, p) for p in places]
+    if len(indices) == 2 and isinstance(term, Diag) and term.shape[1] == 1:
+        term = Diag(term)
     if len(indices) == 2 and any(indices) and not term.is_scalar:
         entry = Part(term, indices[0], indices[1])
         return fitted_part(ctx, entry) or entry
@@ -284,7 +296,7 @@ def _bars(ctx: Context, body: Syntax) -> Term:
             expect_matrix(ctx, term, capitals_only=True)
     if 1 not in term.shape:
         return Det(square(ctx, term))
-    if term.is_scalar or ctx.choose("the bars act on each entry"):
+    if term.is_scalar or isinstance(term, Eigenvalues) or ctx.choose("the bars act on each entry"):
         return call("abs", term)
     return Norm(term)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from derivations import terms as t
 from derivations.latex.parsing.lettering import as_script
+from derivations.latex.patterns import is_transpose
 from derivations.latex.reading.calls import outer_scripts
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.powers import is_about_entries, raise_to
@@ -11,7 +12,7 @@ from derivations.latex.reading.shapes import expect_matrix, square
 from derivations.latex.reading.spectra import EIGENVALUES, eigenvalues, is_spectrum
 from derivations.latex.symbols.operators import bracket_at
 from derivations.latex.symbols.words import span_of
-from derivations.latex.syntax import Listing, Product, Word, walk
+from derivations.latex.syntax import Listing, Product, Text, Word, walk
 from derivations.terms import Term
 
 _SERIES = ("exp", "log", "sin", "cos", "sinh", "cosh")
@@ -30,6 +31,7 @@ _OPERATORS: dict[str, Callable[[Context, Term], Term]] = {
     **dict.fromkeys(("vec", "Vec"), lambda _, matrix: t.Vec(matrix)),
     **dict.fromkeys(EIGENVALUES, eigenvalues),
     **{f"{name}m": _function(name) for name in ("exp", "log", "sqrt")},
+    "sing": lambda _, matrix: t.singular_values(matrix),
     "pinv": lambda _, matrix: t.Pseudoinverse(matrix),
     "adj": _of_square(lambda matrix: t.mul(t.Det(matrix), t.Inverse(matrix))),
     "softmax": lambda _, scores: t.Softmax(scores),
@@ -73,11 +75,50 @@ def of_whole_matrix(ctx: Context, term: Term) -> Term:
                 return t.matrix_function(name, ctx.current(matrix))
         case t.Call(name, (number,)) if number.is_scalar and not _has_capitals(ctx, number):
             ctx.learn("of numbers", name)
+            if ctx.knows("of matrices", name):
+                ctx.keys.pop(term, None)
         case t.Call(name, (matrix,)) if matrix.shape[0] == matrix.shape[1] != 1:
             if name not in ctx.scope.definitions and ctx.knows("of numbers", name):
+                ctx.learn("of matrices", name)
                 entry = t.fresh(t.Var("t°"), matrix)
                 return t.MatrixFunction(entry, matrix, t.Call(name, (entry,)))
+        case t.Diag(matrix) if 1 not in matrix.shape and ctx.either("diag keeps a matrix square"):
+            return t.Diag(term)
+        case t.Derivative(body, t.Var() as matrix) if body.is_scalar and 1 not in matrix.shape:
+            return _structured(ctx, term, matrix)
+        case t.Derivative(body, t.Part(t.Var() as matrix, t.Term() as i, t.Term() as j)):
+            if _structure(ctx, matrix.name) == "symmetric" and ctx.either("structure", matrix.name):
+                mirrored = t.Derivative(body, t.Part(matrix, j, i))
+                return t.add(term, t.mul(t.sub(t.ONE, t.Delta(i, j)), mirrored))
     return term
+
+
+def _structured(ctx: Context, slope: Term, matrix: t.Var) -> Term:
+    """Some vary the entries of a symmetric or diagonal matrix freely, and some keep it so."""
+    kind = _structure(ctx, matrix.name) if matrix.shape[0] == matrix.shape[1] else ""
+    way = (
+        ctx.either("structure", matrix.name, options=3 if kind == "symmetric" else 2) if kind else 0
+    )
+    if not way:
+        return slope
+    both, diagonal = t.add(slope, t.Transpose(slope)), t.Diag(t.Diag(slope))
+    ctx.taken.append(f"the derivative among {kind} matrices")
+    return diagonal if kind == "diagonal" else (t.sub(both, diagonal), t.Div(both, t.TWO))[way - 1]
+
+
+def _structure(ctx: Context, name: str) -> str:
+    kinds = set()
+    for fact in ctx.scope.facts:
+        (left, *_, right), sign = fact.chain.sides, fact.chain.signs[0].kind
+        own, other = ctx.mention(left), ctx.mention(right)
+        if own is None or own.name != name:
+            continue
+        words = right.text if isinstance(right, Text) else ""
+        is_turned = other and other.name == name and is_transpose(other.power or own.power)
+        if is_turned or sign in ("succ", "succeq") or words == "symmetric" or "definite" in words:
+            kinds.add("symmetric")
+        kinds |= {words} & {"diagonal"}
+    return min(kinds, default="")
 
 
 def _is_square(ctx: Context, matrix: Term) -> bool:

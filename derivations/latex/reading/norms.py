@@ -8,7 +8,7 @@ from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import expect_matrix
 from derivations.latex.symbols.operators import is_derivative
-from derivations.latex.syntax import Chain, Syntax, walk
+from derivations.latex.syntax import Bracket, Chain, Script, Syntax, walk
 from derivations.terms import ONE, ZERO, Term
 
 _ORDERS = {
@@ -40,7 +40,7 @@ def read_norm(ctx: Context, body: Syntax, sub: Syntax | None) -> Term:
     if not order:
         is_induced = ctx.choose("the norm of a matrix is the spectral one")
         return t.MatrixNorm(term, "2") if is_induced else t.Norm(term)
-    if order in ("max", "*"):
+    if order in ("max", "*") or (not _is_loss(ctx) and _compares_norms(ctx, body)):
         return t.MatrixNorm(term, order)
     # In a loss, these subscripts mostly mean the matrix taken as one long vector.
     is_loss = _is_loss(ctx)
@@ -50,6 +50,13 @@ def read_norm(ctx: Context, body: Syntax, sub: Syntax | None) -> Term:
     if is_loss:
         ctx.taken.append("the norm of a matrix over all its entries")
     return t.Norm(term, order)
+
+
+def _compares_norms(ctx: Context, body: Syntax) -> bool:
+    """Whether the statement takes norms of two kinds of one matrix."""
+    scripts = (node for top in ctx.statement for node in walk(top) if isinstance(node, Script))
+    bars = Bracket(body.span, "||", body)
+    return len({node.sub for node in scripts if node.base == bars}) > 1
 
 
 def _beside_a_vector(ctx: Context) -> bool:
@@ -77,7 +84,8 @@ def _with_parameter(ctx: Context, term: Term, parameter: Term) -> Term:
     entry, last = t.Part(term, index, ONE), t.size_term(term.shape[0])
     if parameter == ZERO:
         return t.Sum(index, ONE, last, t.Cases(((ONE, t.Relation("!=", entry, ZERO)),), ZERO))
-    if isinstance(parameter, t.Var):
+    sides = (side for fact in ctx.scope.facts for side in fact.chain.sides)
+    if isinstance(parameter, t.Var) and parameter.name not in map(to_source, sides):
         ctx.unknown.add("a norm of any order")
     return t.Pow(
         t.Sum(index, ONE, last, t.Pow(t.call("abs", entry), parameter)), t.Div(ONE, parameter)

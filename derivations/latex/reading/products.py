@@ -7,8 +7,9 @@ from operator import itemgetter
 
 from derivations.latex.errors import MAX_FACTORS, LatexError
 from derivations.latex.parsing import commands as known
-from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.parsing.lettering import as_script, base_of, is_mark
 from derivations.latex.parsing.source import to_source
+from derivations.latex.patterns import is_letter, is_transpose
 from derivations.latex.reading.calls import read_call
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.derivatives import read_quotient, read_slash
@@ -21,7 +22,7 @@ from derivations.latex.reading.integrals import read_integral, read_limit
 from derivations.latex.reading.linear_algebra import of_whole_matrix, read_operator
 from derivations.latex.reading.powers import divide, entry_quotient
 from derivations.latex.reading.shapes import expect_matrix, same_shape, times
-from derivations.latex.reading.spectra import read_extreme_value
+from derivations.latex.reading.spectra import read_extreme_value, read_total
 from derivations.latex.reading.sums import read_sum
 from derivations.latex.symbols.operators import bracket_at, is_operator
 from derivations.latex.syntax import Bracket, Command, Letter, Mark, Number, Product, Syntax, Word
@@ -48,7 +49,7 @@ Reader = Callable[[Context, Product, int], tuple[Term, int] | None]
 # By the kind of a factor's base: the readers that may take it with what follows it. Each gives a
 # term and where it stopped, or None.
 _READERS: dict[type, tuple[Reader, ...]] = {
-    Mark: (read_sum, read_gradient, read_slash, read_integral, read_differential),
+    Mark: (read_total, read_sum, read_gradient, read_slash, read_integral, read_differential),
     Letter: (read_sum, read_slash, read_differential, read_extreme_value, read_function, read_call),
     Word: (read_limit, read_operator, read_extreme_entry, read_function, read_call),
     Command: (read_quotient,),
@@ -96,11 +97,23 @@ def _unit(ctx: Context, run: Product, at: int) -> tuple[Term, int]:
         return DOTS, at + 1
     base = base_of(factor)
     plain = type(base) is Letter and base.text not in _SPECIAL_LETTERS
+    is_delta = is_letter(base, r"\delta") and len(getattr(ctx.mention(factor), "lower", ())) == 2
+    if (is_delta and not bracket_at(run, at + 1, "[", "{")) or _scales_a_transpose(ctx, run, at):
+        return ctx.read(factor), at + 1
     if not plain or bracket_at(run, at + 1, "(", "[", "{"):
         for reader in _READERS.get(type(base), ()):
             if (found := reader(ctx, run, at)) is not None:
                 return of_whole_matrix(ctx, found[0]), found[1]
     return ctx.read(factor), at + 1
+
+
+def _scales_a_transpose(ctx: Context, run: Product, at: int) -> bool:
+    """Whether it is the β of β(m)ᵀ, which has a value that is a number."""
+    if not bracket_at(run, at + 1, "(") or not is_transpose(as_script(run.factors[at + 1]).sup):
+        return False
+    use = ctx.mention(run.factors[at])
+    naming = use and ctx.scope.definitions.get(use.key)
+    return bool(naming and not naming.parameters and ctx.read(run.factors[at]).is_scalar)
 
 
 def _check_number(run: Product, at: int) -> None:
@@ -127,13 +140,17 @@ def _combine(ctx: Context, run: Product, signs: list[str], groups: list[list[Uni
         )
 
     operands: list[Term] = []  # those of ⊙, ⊘ and ⊗ so far, which bind less tightly than the rest
+    loose: list[str] = []
     factors: list[Term] = []
     for sign, group in zip(signs, groups, strict=True):
         terms = [term for term, _, _ in group]
         if sign == "/":
             count = _denominator(ctx, group)
             factors = [divide(ctx, product(factors), product(terms[:count])), *terms[count:]]
+        elif sign == r"\otimes" and ctx.resort_to("⊗ joins only its neighbours"):
+            factors = [*factors[:-1], _kronecker(ctx, factors[-1], terms[0]), *terms[1:]]
         elif sign in _LOOSE:
+            loose.append(sign)
             operands.append(product(factors))
             factors = terms
         elif sign not in ("", r"\cdot", r"\times", "*"):
@@ -143,7 +160,6 @@ def _combine(ctx: Context, run: Product, signs: list[str], groups: list[list[Uni
         else:
             factors += terms
     term, *others = [*operands, product(factors)]
-    loose = (sign for sign in signs if sign in _LOOSE)
     for sign, run_of in groupby(zip(loose, others, strict=True), key=itemgetter(0)):
         term = _joined(ctx, sign, [term, *map(itemgetter(1), run_of)])
     return term

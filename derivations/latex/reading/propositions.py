@@ -105,6 +105,8 @@ def read_link(ctx: Context, link: Chain) -> Prop:
         ):
             return found
         return compare(ctx, _COMPARISONS[sign.kind], ctx.read(left), ctx.read(right))
+    if sign.kind == "is" and (entries := _independent_entries(ctx, left, right)):
+        return entries
     if (chance := read_chance_link(ctx, link)) is not None:
         return chance
     if sign.kind in _DEFINITE:
@@ -118,11 +120,19 @@ def read_link(ctx: Context, link: Chain) -> Prop:
         return Is(matrix if nothing or bound == ZERO else sub(matrix, bound), _DEFINITE[sign.kind])
     if sign.kind == "in":
         return _membership(ctx, ctx.read(left), right)
-    if sign.kind == "is" and is_mark(left, r"\dots"):  # one of x_1, …, x_n
-        return And(())
     if sign.kind == "is" and isinstance(right, Text):
         return _quality(ctx, ctx.read(left), right.text)
     raise Unsupported(f"{_SIGN_NAMES.get(sign.kind, 'this relation')} is not checked")
+
+
+def _independent_entries(ctx: Context, subjects: Syntax, words: Syntax) -> Prop | None:
+    """x_1, …, x_n or the x_i are independent, where x is a vector."""
+    first, *others = items_of(subjects)
+    is_all = not others or any(is_mark(other, r"\dots") for other in others)
+    if getattr(words, "text", "") != "independent" or not is_all or not isinstance(first, Script):
+        return None
+    entry = ctx.read(first)
+    return Is(entry.arg, "independent") if isinstance(entry, Part) else None
 
 
 def compare(ctx: Context, sign: Sign, left: Term, right: Term) -> Prop:
@@ -175,7 +185,6 @@ QUALITIES: dict[str, tuple[bool, Callable[[Term], Prop]]] = {
     "lower triangular": (False, lambda a: Is(a, "lower triangular")),
     "a positive diagonal": (True, lambda a: Relation(">", Diag(a), zeros((a.shape[0], 1)))),
     "nonnegative": (False, lambda a: Relation(">=", a, zeros(a.shape))),
-    "independent": (False, lambda x: Is(x.arg if isinstance(x, Part) else x, "independent")),
     "full column rank": (False, lambda a: Is(Mul((Transpose(a), a)), "invertible")),
     "full row rank": (False, lambda a: Is(Mul((a, Transpose(a))), "invertible")),
 }
@@ -185,7 +194,7 @@ def _quality(ctx: Context, matrix: Term, words: str) -> Prop:
     if words not in QUALITIES:
         raise Unsupported(f"being {words} is not understood")
     is_square, build = QUALITIES[words]
-    if words not in ("independent", "nonnegative"):
+    if words != "nonnegative":
         expect_matrix(ctx, matrix, capitals_only=True)
     return build(square(ctx, matrix) if is_square else matrix)
 

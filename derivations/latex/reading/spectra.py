@@ -1,7 +1,7 @@
 """Eigenvalues and singular values: eig(A), λ_max(A), λ_i(A) and σ_min(A)."""
 
 from derivations import terms as t
-from derivations.latex.parsing.lettering import as_script, base_of
+from derivations.latex.parsing.lettering import as_script, base_of, is_mark
 from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import factors_of, is_letter, items_of, plain_word
 from derivations.latex.reading.calls import outer_scripts
@@ -9,6 +9,7 @@ from derivations.latex.reading.context import Context
 from derivations.latex.reading.powers import raise_to
 from derivations.latex.reading.shapes import expect_matrix, read_index, square
 from derivations.latex.symbols.operators import bracket_at
+from derivations.latex.symbols.words import span_of
 from derivations.latex.syntax import Listing, Product, Script, Syntax, Text, Word, walk
 from derivations.terms import ONE, Term
 
@@ -28,6 +29,18 @@ def is_spectrum(node: Syntax) -> bool:
     """Whether a formula is eig(A) and no more."""
     name, *rest = factors_of(node)
     return isinstance(name, Word) and name.text in EIGENVALUES and len(rest) == 1
+
+
+def read_total(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
+    """Σ eig(A) and Π eig(A)."""
+    if not is_mark(run.factors[at], r"\sum", r"\prod") or len(run.factors) != at + 3:
+        return None
+    values = ctx.read(rest) if is_spectrum(rest := span_of(run, at + 1)) else ONE
+    if not isinstance(values, t.Eigenvalues):
+        return None
+    index = t.fresh(t.Var("i"), values)
+    kind = t.Sum if is_mark(run.factors[at], r"\sum") else t.Product
+    return kind(index, ONE, t.size_term(values.shape[0]), t.Part(values, index, ONE)), at + 3
 
 
 def read_extreme_value(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:

@@ -17,7 +17,7 @@ from derivations.prover.algebra.polynomials import (
     linear,
     term,
 )
-from derivations.prover.algebra.workspace import spend
+from derivations.prover.algebra.tables import spend
 
 Colours = dict[Atom, int]
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from derivations.prover.algebra.arrays import array_of, at, dimensions, inverse
 from derivations.prover.algebra.functions import Callee, call, named
 from derivations.prover.algebra.indices import fresh_index
 from derivations.prover.algebra.mapping import opened
-from derivations.prover.algebra.matrices import array_of, at, dimensions, inverse
 from derivations.prover.algebra.piecewise import delta, guarded
 from derivations.prover.algebra.polynomials import (
     ONE,

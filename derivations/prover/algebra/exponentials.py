@@ -29,7 +29,8 @@ from derivations.prover.algebra.polynomials import (
 )
 from derivations.prover.algebra.quotients import base, cancelled, factor, power
 from derivations.prover.algebra.signs import NEGATIVE, POSITIVE, evident_signs
-from derivations.prover.algebra.workspace import Undefined, remembered, require, spend
+from derivations.prover.algebra.tables import remembered, spend
+from derivations.prover.algebra.workspace import Undefined, require
 from derivations.terms import Unsupported
 
 MAX_FACTORED_BITS = 64

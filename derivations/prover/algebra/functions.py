@@ -19,8 +19,8 @@ from derivations.prover.algebra.polynomials import (
     multiply,
 )
 from derivations.prover.algebra.quotients import cancelled, content, divide, numerator
+from derivations.prover.algebra.tables import spend
 from derivations.prover.algebra.trigonometry import ANGLES, circle, pi
-from derivations.prover.algebra.workspace import spend
 from derivations.terms import FUNCTIONS, Shape
 
 

@@ -6,7 +6,7 @@ from derivations.prover.algebra.mapping import BUILDERS, opened
 from derivations.prover.algebra.polynomials import ZERO, Atom, Kind, Poly
 from derivations.prover.algebra.quotients import base
 from derivations.prover.algebra.signs import evidently_nonzero
-from derivations.prover.algebra.workspace import remembered
+from derivations.prover.algebra.tables import remembered
 
 
 def hazards(poly: Poly) -> Iterator[Poly]:

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from derivations.prover.algebra.polynomials import Atom, Kind, Number, Poly, intern, term
-from derivations.prover.algebra.workspace import remembered, spend, workspace
+from derivations.prover.algebra.tables import remembered, spend
+from derivations.prover.algebra.workspace import workspace
 
 UNIVERSAL = -1
 _RANGED = (Kind.INDEX, Kind.DIGIT)  # the kinds that run from 1 to their last argument

@@ -17,7 +17,8 @@ from derivations.prover.algebra.polynomials import (
     multiply,
 )
 from derivations.prover.algebra.quotients import power
-from derivations.prover.algebra.workspace import Undefined, spend
+from derivations.prover.algebra.tables import spend
+from derivations.prover.algebra.workspace import Undefined
 from derivations.terms import Unsupported
 
 # Each module enters the constructors of its kinds. They take the label and the arguments; those

@@ -38,7 +38,8 @@ from derivations.prover.algebra.signs import (
     Signs,
     evident_signs,
 )
-from derivations.prover.algebra.workspace import Undefined, remembered
+from derivations.prover.algebra.tables import remembered
+from derivations.prover.algebra.workspace import Undefined
 
 MAX_SHIFT = 6
 HALF = fmpq(1, 2)

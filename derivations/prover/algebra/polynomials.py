@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from derivations.prover.algebra.workspace import spend, workspace
+from derivations.prover.algebra.tables import spend, tables
 from derivations.terms import Symbol
 
 
@@ -53,7 +53,7 @@ class Variable(NamedTuple):
 
     def copied(self) -> Variable:
         """A variable like this one, of which nothing is known."""
-        return self._replace(copy=next(workspace().serials) + 1)
+        return self._replace(copy=next(tables().serials) + 1)
 
 
 class Atom(int):
@@ -303,9 +303,9 @@ def intern(
     kind: Kind, args: tuple[Poly, ...] = (), label: Any = None, bound: tuple[Atom, ...] = ()
 ) -> Atom:
     """The one atom with these parts, which must be in normal form."""
-    space = workspace()
+    space = tables()
     key = kind, label, args, bound
-    atom = space.atoms.get(key)
+    atom: Atom | None = space.atoms.get(key)
     if atom is None:
         space.budget.spend(15)
         atom = space.atoms[key] = Atom(len(space.atoms) + 1)

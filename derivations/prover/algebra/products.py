@@ -21,7 +21,7 @@ from derivations.prover.algebra.quotients import base, content, divide, factor, 
 from derivations.prover.algebra.ranges import pieces, written_out
 from derivations.prover.algebra.signs import POSITIVE, evident_signs
 from derivations.prover.algebra.sums import summation
-from derivations.prover.algebra.workspace import spend
+from derivations.prover.algebra.tables import spend
 
 
 def product(index: Atom, body: Poly) -> Poly:

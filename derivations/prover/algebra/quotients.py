@@ -25,7 +25,8 @@ from derivations.prover.algebra.polynomials import (
     term,
     without,
 )
-from derivations.prover.algebra.workspace import Undefined, remembered, spend
+from derivations.prover.algebra.tables import remembered, spend
+from derivations.prover.algebra.workspace import Undefined
 
 # Past these, a polynomial is left unfactored: flint cannot be interrupted.
 MAX_DEGREE = 40

@@ -56,8 +56,10 @@ def _divided(poly: Poly, divisor: Poly) -> tuple[Poly, Poly]:
 
 def with_remainder(poly: Poly, divisor: Poly) -> tuple[Poly, Poly] | None:
     """Integers Q and R with poly = divisor · Q + R and 0 ≤ R < divisor."""
+    if not is_integral(poly) or not _bounds(poly):
+        return None
     whole, rest = _divided(poly, divisor)
-    bounds = _bounds(rest) if is_integral(poly) else None
+    bounds = _bounds(rest)
     fits = bounds and at_least(bounds[0], 0) and at_least(divisor - bounds[1], 1)
     return (whole, rest) if fits else None
 
@@ -68,7 +70,7 @@ def vanishing_parts(poly: Poly) -> tuple[Poly, Poly] | None:
         return None
     for index in sorted(poly.indices):
         slope = coefficients(poly, index).get(1)
-        if slope and slope.value not in (1, -1) and not slope.indices:
+        if slope and slope.value not in (1, -1) and _bounds(poly):
             divisor = slope if at_least(slope, 1) else -slope
             whole, rest = _divided(poly, divisor)
             bounds = _bounds(rest) if whole and rest and at_least(divisor, 1) else None

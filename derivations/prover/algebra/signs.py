@@ -6,7 +6,7 @@ from flint import arb
 
 from derivations.prover.algebra.indices import at_least, is_integer_atom, least
 from derivations.prover.algebra.polynomials import Atom, Kind, Monomial, Poly, rational
-from derivations.prover.algebra.workspace import remembered
+from derivations.prover.algebra.tables import remembered
 from derivations.terms import FUNCTIONS
 
 # A set of signs is a mask of these bits.

@@ -28,7 +28,8 @@ from derivations.prover.algebra.polynomials import (
 from derivations.prover.algebra.quotients import power
 from derivations.prover.algebra.ranges import Piece, may_assume, pieces, written_out
 from derivations.prover.algebra.signs import NONNEGATIVE
-from derivations.prover.algebra.workspace import Undefined, spend
+from derivations.prover.algebra.tables import spend
+from derivations.prover.algebra.workspace import Undefined
 
 MAX_POWER = 30
 Indices = tuple[Atom, ...]

@@ -23,7 +23,7 @@ from derivations.prover.algebra.polynomials import (
     term,
 )
 from derivations.prover.algebra.quotients import cancelled
-from derivations.prover.algebra.workspace import remembered
+from derivations.prover.algebra.tables import remembered
 
 MAX_MULTIPLE = 12
 ANGLES = ("arcsin", "arctan")  # the primitive functions that the rules of the circle undo

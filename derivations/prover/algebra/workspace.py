@@ -1,21 +1,14 @@
-"""The state of one attempt at a proof. Nothing outlives it, so equal inputs give equal work."""
-
-from __future__ import annotations
+"""What one attempt at a proof knows of sizes, and what it has come to assume."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import wraps
-from itertools import count
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TypeVar, cast
 
-from derivations.terms import Budget, Symbol
+from derivations.prover.algebra.polynomials import Poly
+from derivations.prover.algebra.tables import Tables, tables
+from derivations.terms import Symbol
 
-if TYPE_CHECKING:
-    from derivations.prover.algebra.polynomials import Atom, Poly
-
-F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
 
@@ -24,8 +17,7 @@ class Undefined(Exception):
 
 
 @dataclass
-class Workspace:
-    budget: Budget
+class Workspace(Tables):
     # Whether a sum may be completed by terms whose existence then becomes a condition.
     may_extend: bool = False
     wished_to_extend: bool = False
@@ -36,26 +28,9 @@ class Workspace:
     # Integer forms that are at least 0, and forms that the proof assumes not to be 0.
     bounds: list[Poly] = field(default_factory=list)
     required: list[Poly] = field(default_factory=list)
-    atoms: dict[Any, Atom] = field(default_factory=dict)
-    heads: dict[Any, int] = field(default_factory=dict)
-    memory: dict[Any, Any] = field(default_factory=dict)
-    serials: Iterator[int] = field(default_factory=count)
-
-    @contextmanager
-    def entered(self) -> Iterator[None]:
-        token = _CURRENT.set(self)
-        try:
-            yield
-        finally:
-            _CURRENT.reset(token)
 
 
-_CURRENT: ContextVar[Workspace] = ContextVar("workspace")
-workspace = _CURRENT.get
-
-
-def spend(units: int) -> None:
-    workspace().budget.spend(units)
+workspace = cast(Callable[[], Workspace], tables)
 
 
 def require(poly: Poly) -> None:
@@ -73,17 +48,3 @@ def set_aside(items: list[T]) -> Iterator[list[T]]:
     finally:
         added += items[start:]
         del items[start:]
-
-
-def remembered(function: F) -> F:
-    """Cache a function for the life of the workspace."""
-
-    @wraps(function)
-    def cached(*args: Any) -> Any:
-        memory, key = workspace().memory, (function, args)
-        found = memory.get(key, memory)
-        if found is memory:
-            found = memory[key] = function(*args)
-        return found
-
-    return cast(F, cached)

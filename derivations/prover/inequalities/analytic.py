@@ -24,7 +24,7 @@ from derivations.prover.algebra.polynomials import (
 from derivations.prover.algebra.quotients import base, content, divide, factor, power
 from derivations.prover.algebra.signs import NEGATIVE, NONZERO, NULL, POSITIVE
 from derivations.prover.algebra.workspace import Undefined, set_aside, workspace
-from derivations.prover.algebra.zero import is_zero
+from derivations.prover.algebra.zero_test import is_zero
 from derivations.prover.elimination import isolated
 from derivations.prover.inequalities.goals import Goal, Ways, inequalities, unknown
 from derivations.terms import FUNCTIONS

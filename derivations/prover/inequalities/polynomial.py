@@ -30,7 +30,7 @@ from derivations.prover.algebra.signs import (
     NULL,
     POSITIVE,
 )
-from derivations.prover.algebra.workspace import spend
+from derivations.prover.algebra.tables import spend
 from derivations.prover.inequalities.goals import Goal, Ways, inequalities
 
 MAX_DEGREE = 12

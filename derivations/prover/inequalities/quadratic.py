@@ -4,23 +4,23 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from derivations import terms as t
+from derivations.prover.algebra.arrays import chained, place
 from derivations.prover.algebra.indices import in_range
 from derivations.prover.algebra.mapping import with_atoms
-from derivations.prover.algebra.matrices import chained, place
 from derivations.prover.algebra.polynomials import ONE, Atom, Kind, Poly, term, without
 from derivations.prover.algebra.quotients import divide
 from derivations.prover.algebra.signs import NULL
-from derivations.prover.context import Context
 from derivations.prover.inequalities.goals import unknown
-from derivations.prover.inequalities.lemmas import scalar
+from derivations.prover.inequalities.named_inequalities import scalar
+from derivations.prover.lowered_claim import LoweredClaim
 
 MAX_CANDIDATES = 4
 
 
-def recentred(poly: Poly, about: t.Node, context: Context) -> Iterator[Poly]:
+def recentred(poly: Poly, about: t.Node, lowered: LoweredClaim) -> Iterator[Poly]:
     """With w = ŵ + u for a vector w and its minimiser ŵ, a quadratic loss exceeds its least value
     by uᵀHu. A likely ŵ has an inverse in it, or stands in an equation."""
-    fixed = t.free(about) - context.lowering.random
+    fixed = t.free(about) - lowered.lowering.random
     vectors = [
         node
         for node in t.walk(about)
@@ -29,7 +29,7 @@ def recentred(poly: Poly, about: t.Node, context: Context) -> Iterator[Poly]:
         and t.free(node) <= fixed
     ]
     symbols = [v for v in vectors if isinstance(v, t.Var) and not v.indices]
-    solved = t.free(*(f for f in context.facts if isinstance(f, t.Relation) and f.sign == "="))
+    solved = t.free(*(f for f in lowered.facts if isinstance(f, t.Relation) and f.sign == "="))
     centres: list[t.Term] = [v for v in symbols if v.symbol in solved]
     for node in t.walk(about):
         factors = node.factors if isinstance(node, t.Mul) and t.free(node) <= fixed else ()
@@ -42,12 +42,12 @@ def recentred(poly: Poly, about: t.Node, context: Context) -> Iterator[Poly]:
         if w.shape == c.shape and w.symbol not in t.free(c)
     ]
     for w, centre in pairs[:MAX_CANDIDATES]:
-        if context.lower(centre):
-            yield _moved(poly, w, centre, context)
+        if lowered.lower(centre):
+            yield _moved(poly, w, centre, lowered)
 
 
-def _moved(poly: Poly, w: t.Var, centre: t.Term, context: Context) -> Poly:
-    lowering, step = context.lowering, unknown("u")
+def _moved(poly: Poly, w: t.Var, centre: t.Term, lowered: LoweredClaim) -> Poly:
+    lowering, step = lowered.lowering, unknown("u")
     anywhere = place(lowering.size(w.shape[0]))
     labels = {atom.label for atom in lowering.entry(w, anywhere, ONE, lowering.top).atoms}
 
@@ -59,22 +59,22 @@ def _moved(poly: Poly, w: t.Var, centre: t.Term, context: Context) -> Poly:
     return with_atoms(poly, labels, moved)
 
 
-def less_squares(poly: Poly, about: t.Node, context: Context) -> Iterator[Poly]:
+def less_squares(poly: Poly, about: t.Node, lowered: LoweredClaim) -> Iterator[Poly]:
     """Pythagoras: where b is a projection of a, ‖a‖² − ‖b‖² is ‖a − b‖²."""
-    if Kind.INVERSE not in poly.uses and all(fact.signs != NULL for fact in context.known.facts):
+    if Kind.INVERSE not in poly.uses and all(fact.signs != NULL for fact in lowered.known.facts):
         return
     norms = [node.arg for node in t.walk(about) if isinstance(node, t.Norm)]
     for a, b in [(a, b) for a, b in combinations(norms, 2) if a.shape == b.shape][:MAX_CANDIDATES]:
-        gap, first, second = (scalar(t.Pow(t.Norm(x), t.TWO), context) for x in (t.sub(a, b), a, b))
+        gap, first, second = (scalar(t.Pow(t.Norm(x), t.TWO), lowered) for x in (t.sub(a, b), a, b))
         if gap and first and second:
-            lengths = scalar(t.sub(t.Norm(a), t.Norm(b)), context)
+            lengths = scalar(t.sub(t.Norm(a), t.Norm(b)), lowered)
             side = 1 if lengths == poly else -1 if lengths == -poly else 0
             yield ((first - second).scaled(side) if side else poly) - gap
 
 
-def with_gram_factor(poly: Poly, matrix: t.Term, context: Context) -> Poly:
+def with_gram_factor(poly: Poly, matrix: t.Term, lowered: LoweredClaim) -> Poly:
     """A semidefinite symbol or inverse is GGᵀ for some G. Nothing is known outside that matrix."""
-    values = context.lower(matrix)
+    values = lowered.lower(matrix)
     if not values or len(values) > 1 or len(values[0].terms) != 1:
         return poly
     ((monomial, c),) = values[0].terms.items()
@@ -83,7 +83,7 @@ def with_gram_factor(poly: Poly, matrix: t.Term, context: Context) -> Poly:
             scale, factor = term(without(monomial, model), c), unknown("G")
         case _:
             return poly
-    size = context.lowering.size(matrix.shape[0])
+    size = lowered.lowering.size(matrix.shape[0])
 
     def gram(atom: Atom) -> Poly | None:
         if atom.head != model.head or atom.args[:-2] != model.args[:-2]:
@@ -93,7 +93,7 @@ def with_gram_factor(poly: Poly, matrix: t.Term, context: Context) -> Poly:
             return None
         return divide(chained(size, lambda k: factor(i, k), lambda k: factor(j, k)), scale)
 
-    return with_atoms(poly, {model.kind}, gram) if context.known.is_nonzero(scale) else poly
+    return with_atoms(poly, {model.kind}, gram) if lowered.known.is_nonzero(scale) else poly
 
 
 def _is_plain(entry: Atom) -> bool:

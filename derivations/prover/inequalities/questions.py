@@ -7,15 +7,15 @@ from itertools import chain
 from derivations import terms as t
 from derivations.prover.algebra.polynomials import Kind, Poly
 from derivations.prover.algebra.signs import NEGATIVE, NULL, POSITIVE
-from derivations.prover.context import Context
 from derivations.prover.facts import Fact
 from derivations.prover.inequalities.goals import Goal
-from derivations.prover.inequalities.lemmas import lemmas, scalar
+from derivations.prover.inequalities.named_inequalities import lemmas, scalar
 from derivations.prover.inequalities.quadratic import less_squares, recentred, with_gram_factor
-from derivations.prover.inequalities.search import MAX_DEPTH, Search
+from derivations.prover.inequalities.rule_chains import MAX_DEPTH, RuleChains
 from derivations.prover.inequalities.summands import member_bounds
 from derivations.prover.knowledge import Knowledge
-from derivations.prover.matrices.laws import MatrixLaws
+from derivations.prover.lowered_claim import LoweredClaim
+from derivations.prover.matrices.product_rewriting import MatrixLaws
 
 DEFINITE = {"positive definite": True, "positive semidefinite": False}
 SIDE_DEPTH = 2  # for what is only asked in passing
@@ -24,12 +24,12 @@ SIDE_DEPTH = 2  # for what is only asked in passing
 class Inequalities:
     """The questions of sign about one claim. `used` collects the rules that answered them."""
 
-    def __init__(self, context: Context) -> None:
-        self.context, self.search = context, Search(context.lowering.slope)
+    def __init__(self, lowered: LoweredClaim) -> None:
+        self.lowered, self.search = lowered, RuleChains(lowered.lowering.slope)
         self.used: list[str] = []
         self.stated = {
             fact.term: DEFINITE[fact.property]
-            for prop in context.facts
+            for prop in lowered.facts
             for fact in (prop.parts if isinstance(prop, t.And) else [prop])
             if isinstance(fact, t.Is) and fact.property in DEFINITE
         }
@@ -37,7 +37,7 @@ class Inequalities:
 
     @cached_property
     def known(self) -> Knowledge:
-        known = self.context.known
+        known = self.lowered.known
         return known.assuming(*facts) if (facts := member_bounds(known)) else known
 
     def is_positive(
@@ -45,7 +45,7 @@ class Inequalities:
     ) -> bool:
         """Whether the form of the term or statement `about` is ≥ 0, or > 0 if `strict`."""
         known = self.known.assuming(*facts)
-        known = known.assuming(*lemmas(about, self.context, self.stated, known))
+        known = known.assuming(*lemmas(about, self.lowered, self.stated, known))
         goals = (Goal(form, known, strict) for form in self._forms(poly, about, known))
         found = self.search.methods(goals, depth)
         self.used += found or []
@@ -57,9 +57,9 @@ class Inequalities:
             yield poly
         if Kind.SUM not in poly.uses and Kind.INVERSE not in poly.uses:
             return
-        context = self.context
+        lowered = self.lowered
         for form in chain(
-            recentred(poly, about, context), [poly], less_squares(poly, about, context)
+            recentred(poly, about, lowered), [poly], less_squares(poly, about, lowered)
         ):
             form = [form, *MatrixLaws(form, known).rewritings()][-1]
             yield self._with_gram_factors(form, about)
@@ -73,7 +73,7 @@ class Inequalities:
             *(n for n in inverses if self.is_definite(n.arg, False, SIDE_DEPTH)),
             *symbols,
         ]:
-            poly = with_gram_factor(poly, matrix, self.context)
+            poly = with_gram_factor(poly, matrix, self.lowered)
         return poly
 
     def is_definite(self, matrix: t.Term, strict: bool, depth: int = MAX_DEPTH) -> bool:
@@ -82,14 +82,14 @@ class Inequalities:
             return True
         if (matrix, strict) not in self._definite:
             self._definite[matrix, strict] = False  # A circular argument shows nothing.
-            square = matrix.shape[0] == matrix.shape[1] and self.context.lower(matrix) is not None
+            square = matrix.shape[0] == matrix.shape[1] and self.lowered.lower(matrix) is not None
             self._definite[matrix, strict] = square and (
                 self._by_structure(matrix, strict) or self._by_quadratic_form(matrix, strict, depth)
             )
         return self._definite[matrix, strict]
 
     def _is_invertible(self, matrix: t.Term) -> bool:
-        return self.stated.get(matrix) or not self.context.signs(t.Det(matrix)) & NULL
+        return self.stated.get(matrix) or not self.lowered.signs(t.Det(matrix)) & NULL
 
     def _by_structure(self, matrix: t.Term, strict: bool) -> bool:
         """Sums, positive multiples and inverses stay definite, and BᵀAB if BᵀB is invertible."""
@@ -128,17 +128,17 @@ class Inequalities:
         return False
 
     def _by_quadratic_form(self, matrix: t.Term, strict: bool, depth: int) -> bool:
-        context = self.context
+        lowered = self.lowered
         if matrix.is_scalar:
-            poly = scalar(matrix, context)
+            poly = scalar(matrix, lowered)
             return poly is not None and self.is_positive(poly, matrix, strict, depth=depth)
-        if not context.equal(matrix, t.Transpose(matrix)):
+        if not lowered.equal(matrix, t.Transpose(matrix)):
             return False
         if strict and self._is_invertible(matrix):
             return self.is_definite(matrix, False, depth)
-        v = t.fresh(t.Var("v", (matrix.shape[0], 1)), *context.claim)
+        v = t.fresh(t.Var("v", (matrix.shape[0], 1)), *lowered.claim)
         form = t.mul(t.Transpose(v), matrix, v)
-        poly, length = scalar(form, context), scalar(t.mul(t.Transpose(v), v), context)
+        poly, length = scalar(form, lowered), scalar(t.mul(t.Transpose(v), v), lowered)
         if poly is None or length is None:
             return False
         if (
@@ -151,7 +151,7 @@ class Inequalities:
         if (
             not strict
             and Kind.INVERSE in poly.uses
-            and context.equal(t.mul(matrix, matrix), matrix)
+            and lowered.equal(t.mul(matrix, matrix), matrix)
         ):
             self.used.append("a projection")
             return True

@@ -4,6 +4,7 @@ A pseudo-inverse, a rank or a root becomes a new symbol, and its laws become fac
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 from derivations import terms as t
@@ -32,13 +33,6 @@ class Variant(NamedTuple):
         return self.meanings.get(node, node).map(self.restored)
 
 
-def _inverse(node: t.Inverse, *_: object) -> Term | None:
-    """(A ⊗ B)⁻¹ = A⁻¹ ⊗ B⁻¹ for square factors."""
-    arg = node.arg
-    square = isinstance(arg, t.Kronecker) and arg.left.shape[0] == arg.left.shape[1]
-    return arg.map(t.Inverse) if square else None
-
-
 _RULES: dict[type, Rule] = {
     t.Pseudoinverse: ranks.pseudoinverse,
     t.Rank: ranks.rank,
@@ -49,7 +43,9 @@ _RULES: dict[type, Rule] = {
     t.Trace: spectra.trace,
     t.Det: spectra.determinant,
     t.Norm: spectra.frobenius,
-    t.Inverse: _inverse,
+    t.Inverse: functions.inverse,
+    t.Sum: spectra.over_all,
+    t.Product: spectra.over_all,
     t.Largest: norms.largest,
     t.MatrixNorm: norms.matrix_norm,
 }
@@ -65,6 +61,10 @@ def variants(goal: Prop, facts: Sequence[Prop], prover: Prover) -> Iterator[Vari
     nodes = list(t.walk(goal, *facts))
     if not any(isinstance(node, Term) and not node.is_scalar for node in nodes):
         return
+    ends = {node.upper for node in nodes if isinstance(node, t.Sum | t.Product)}
+    counts = t.free(*(end for end in ends if isinstance(end, t.Var))) & t.free(goal, *facts)
+    if counts - t.size_symbols(goal, *facts):  # `Site` takes such a sum not to be empty.
+        return
     extremes = any(
         isinstance(node, t.Largest | t.MatrixNorm) or getattr(node, "order", "") == "inf"
         for node in nodes
@@ -77,13 +77,26 @@ def variants(goal: Prop, facts: Sequence[Prop], prover: Prover) -> Iterator[Vari
     ]
     plain = goal, {*facts, *existing}
     tried = [plain]
-    for rules in (_RULES, _BY_ENTRIES)[: 1 + extremes]:
-        for other in _sufficient(goal):
-            argument = Argument(other, list(dict.fromkeys([*facts, *existing])), prover, rules)
-            variant = _variant(argument)
-            if (variant.goal, set(variant.facts)) not in tried:
-                tried.append((variant.goal, set(variant.facts)))
-                yield variant
+    powers = any(isinstance(node, t.Derivative) for node in nodes) and any(
+        map(functions.is_symbolic_power, nodes)
+    )
+    ways = [(_RULES, False), *[(_RULES, True)] * powers, *[(_BY_ENTRIES, False)] * extremes]
+    for (rules, backwards), other in product(ways, _sufficient(goal)):
+        argument = Argument(other, list(dict.fromkeys([*facts, *existing])), prover, rules)
+        argument.backwards = backwards
+        variant = _variant(argument)
+        if (variant.goal, set(variant.facts)) not in tried:
+            tried.append((variant.goal, set(variant.facts)))
+            yield from _narrowed(variant)
+            yield variant
+
+
+def _narrowed(variant: Variant) -> Iterator[Variant]:
+    """A relation between new symbols mostly follows from the laws of those symbols alone."""
+    own = t.free(variant.goal)
+    facts = tuple(fact for fact in variant.facts if t.free(fact) <= own)
+    if variant.meanings and facts != variant.facts:
+        yield variant._replace(facts=facts)
 
 
 def _variant(argument: Argument) -> Variant:
@@ -97,10 +110,8 @@ def _variant(argument: Argument) -> Variant:
     for place, fact in enumerate(given):
         argument.facts[place] = argument.rewritten(fact)
     argument.learn(*(law for fact in given for law in _from_zero_form(fact, argument)))
-    new = argument.rewritten(goal)
-    match goal, new:
-        case Relation("=", t.Eigenvalues(), t.Eigenvalues()), Relation(_, left, right):
-            new = t.equation(*(spectra.unordered(side, argument, TOP) for side in (left, right)))
+    argument.learn(*(law for fact in given for law in spectra.from_eigenvector(fact, argument)))
+    new = spectra.by_spectrum(argument.rewritten(goal), argument)
     argument.learn(*spectra.spectral_laws(new, argument), *_hadamard(new, argument))
     if argument.rules is _RULES and getattr(new, "sign", "") != "=":
         argument.learn(*norms.norm_laws(new, argument))
@@ -122,7 +133,8 @@ def _sufficient(goal: Prop) -> Iterator[Prop]:
             case [t.Inverse(matrix), *rest] if t.Kronecker in map(type, t.walk(matrix)):
                 right = t.mul(*rest) if rest else t.Identity(side.shape[0])
                 solved.append(t.equation(t.mul(matrix, other), right))
-    yield from (goal, *solved)
+    is_compound = any(isinstance(getattr(side, "arg", None), t.Add) for side, _ in sides)
+    yield from (*solved, goal) if is_compound else (goal, *solved)
 
 
 def _is_equation(prop: Prop) -> bool:

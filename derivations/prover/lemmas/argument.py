@@ -85,6 +85,7 @@ class Argument:
         self.meanings: dict[Term, Term] = {}
         self.spectra: dict[Term, Term] = {}  # the matrices that are known to have real eigenvalues
         self.peaks: dict[Term, tuple[Term, Term]] = {}  # where matrices have their largest entries
+        self.backwards = False  # the order in which the derivative of a power is summed
         self._serial = 0
         self._laws: set[Prop] = set()
         self._done: dict[tuple[t.Node, Site], Any] = {}
@@ -142,16 +143,20 @@ class Argument:
         return self.equal(matrix, t.Transpose(matrix), site)
 
     def is_unit(self, matrix: Term, site: Site = TOP) -> bool:
-        return self.equal(matrix, t.Identity(matrix.shape[0]), site)
+        """The laws of a new symbol never make it so, and are slow to search."""
+        stated = (fact for fact in self.facts if fact not in self._laws)
+        is_likely = any(
+            isinstance(node, t.Identity | t.Inverse) for node in t.walk(matrix, *stated)
+        )
+        return is_likely and self.equal(matrix, t.Identity(matrix.shape[0]), site)
 
     def has_full_column_rank(self, matrix: Term, site: Site) -> bool:
         """It is not asked where no fact could make anything invertible."""
         gram = t.mul(transposed(matrix), matrix)
         options = [t.Is(m, "invertible") for m in (matrix, gram) if m.shape == gram.shape]
-        parts = t.walk(
-            matrix, *(fact for fact in self._about(options[-1]) if fact not in self._laws)
-        )
-        return any(map(_may_give_rank, parts)) and any(self.shows(own, site) for own in options)
+        facts = (fact for fact in self._about(options[-1]) if fact not in self._laws)
+        is_likely = any(map(_gives_rank, t.walk(*facts))) or any(map(_has_rank, t.walk(matrix)))
+        return is_likely and any(self.shows(option, site) for option in options)
 
     def learn(self, *laws: Prop) -> None:
         self.facts += [law for law in dict.fromkeys(laws) if law not in self.facts]
@@ -161,14 +166,24 @@ class Argument:
         return t.Var(f"#s{self._serial}", shape)
 
     def may_name(self, term: t.Node, site: Site) -> bool:
-        """Whether the term has one value, for which a symbol can stand."""
-        return site.is_fixed(term) and self.random.isdisjoint(t.free(term))
+        """Whether the term exists and has one value, for which a symbol can stand."""
+        exists = site.sure or term in self.meanings.values()
+        return exists and site.is_fixed(term) and self.random.isdisjoint(t.free(term))
+
+    def each(self, formula: Callable[[Term], Term], column: Term) -> Term:
+        """The column of a formula's values at the entries."""
+        index = self.new_symbol()
+        return t.Stack(index, column.shape[0], formula(t.Part(column, index, t.ONE)))
 
     def named(self, term: Any, laws: Callable[[Term], Iterable[Prop]]) -> Term:
         """The symbol for a function of a matrix, the same for equal matrices, with its laws."""
 
+        stated = (fact for fact in self.facts if fact not in self._laws)
+        is_tied = any(getattr(fact, "sign", "") == "=" for fact in stated)
+
         def is_same(other: Any) -> bool:
             alike = type(other) is type(term) and other.arg.shape == term.arg.shape
+            alike = alike and (is_tied or t.free(other) == t.free(term))
             return (
                 alike and replace(other, arg=term.arg) == term and self.equal(other.arg, term.arg)
             )
@@ -185,12 +200,15 @@ class Argument:
         return self.meanings.get(term, term)
 
 
-def _may_give_rank(node: t.Node) -> bool:
+def _gives_rank(node: t.Node) -> bool:
     if isinstance(node, t.Is):
         return node.property in ("invertible", "positive definite")
-    return isinstance(node, t.Identity | t.Det | t.Diag | t.Inverse) or (
-        isinstance(node, t.Block) and isinstance(node.shape[0], int)
-    )
+    sides = node.children if isinstance(node, t.Relation) else ()
+    return any(isinstance(side, t.Identity | t.Det | t.Diag) for side in sides)
+
+
+def _has_rank(node: t.Node) -> bool:
+    return isinstance(node, t.Identity | t.Diag | t.Inverse | t.Block)
 
 
 def transposed(matrix: Term) -> Term:

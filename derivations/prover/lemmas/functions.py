@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from derivations import terms as t
 from derivations.prover.lemmas.argument import Argument, Site, factored, sited, transposed
+from derivations.prover.lemmas.blocks import multiplied_out
 from derivations.terms import ONE, TWO, ZERO, Prop, Relation, Term
 
 
@@ -18,7 +19,7 @@ def function(node: t.MatrixFunction, argument: Argument, site: Site) -> Term:
     if isinstance(matrix, t.Transpose):
         return t.Transpose(of(matrix.arg))
     if values := diagonal_of(matrix, argument, site):
-        return t.Diag(t.entrywise(node.at, values))
+        return t.Diag(argument.each(node.at, values))
     special = {"exp": _exponential, "sqrt": _root, "log": _logarithm}.get(node.name)
     found = (
         _through_similarity(matrix, of, argument, site, bool(node.domain()))
@@ -27,8 +28,7 @@ def function(node: t.MatrixFunction, argument: Argument, site: Site) -> Term:
     )
     if found or not argument.may_name(node, site):
         return found or node
-    exists = site.sure or not node.domain()
-    return argument.named(node, lambda symbol: _laws(symbol, node, argument) if exists else ())
+    return argument.named(node, lambda symbol: _laws(symbol, node, argument))
 
 
 def diagonal_of(matrix: Term, argument: Argument, site: Site) -> Term | None:
@@ -164,12 +164,38 @@ def _laws(symbol: Term, node: t.MatrixFunction, argument: Argument) -> Iterator[
                 yield t.equation(squares, t.Identity(node.shape[0]))
 
 
-def _is_symbolic_power(node: t.Node) -> bool:
+def inverse(node: t.Inverse, argument: Argument, site: Site) -> Term | None:
+    """(A ⊗ B)⁻¹ = A⁻¹ ⊗ B⁻¹ for square factors, and M⁻¹ = V (VᵀMV)⁻¹ Vᵀ for an orthogonal V.
+
+    The second is for an M such as V D Vᵀ + λI, which is diagonal in that basis.
+    """
+    matrix = node.arg
+    if isinstance(matrix, t.Kronecker) and matrix.left.shape[0] == matrix.left.shape[1]:
+        return matrix.map(t.Inverse)
+    if not isinstance(matrix, t.Block) and (blocks := multiplied_out(matrix)):
+        return t.Inverse(blocks)
+    basis = _basis(matrix, argument, site)
+    return basis and t.mul(basis, t.Inverse(_in_basis(matrix, basis)), transposed(basis))
+
+
+def _basis(matrix: Term, argument: Argument, site: Site) -> Term | None:
+    for term in matrix.terms if isinstance(matrix, t.Add) else ():
+        chain = factored(term)[1]
+        if len(chain) > 2 and chain[0].shape == matrix.shape and transposed(chain[0]) == chain[-1]:
+            return chain[0] if argument.is_unit(t.mul(chain[-1], chain[0]), site) else None
+    return None
+
+
+def _in_basis(matrix: Term, basis: Term) -> Term:
+    return t.mul(transposed(basis), matrix, basis)
+
+
+def is_symbolic_power(node: t.Node) -> bool:
     return isinstance(node, t.Pow) and not node.is_scalar and bool(t.free(node.exponent))
 
 
 def power(node: t.Pow, argument: Argument, site: Site) -> Term | None:
-    if not _is_symbolic_power(node):
+    if not is_symbolic_power(node):
         return None
     if isinstance(node.base, t.Kronecker) and node.base.left.shape[0] == node.base.left.shape[1]:
         return node.base.map(lambda side: t.Pow(side, node.exponent))
@@ -213,7 +239,7 @@ def _tangent(
         matrix, slope = inner.arg, _matrix_slope(inner)
         if not slope or t.root(by.wrt).symbol in t.free(inner.body):
             return None
-    elif isinstance(inner, t.Pow) and _is_symbolic_power(inner):
+    elif isinstance(inner, t.Pow) and is_symbolic_power(inner):
         matrix, count = inner.base, inner.exponent
         if t.root(by.wrt).symbol in t.free(count):
             return None
@@ -233,7 +259,8 @@ def _tangent(
         return None
     r, base = argument.new_symbol(), held(matrix)
     last = t.sub(count, ONE)
-    terms = t.mul(t.Pow(base, r), step, t.Pow(base, t.sub(last, r)))
+    rising, falling = t.Pow(base, r), t.Pow(base, t.sub(last, r))
+    terms = t.mul(falling, step, rising) if argument.backwards else t.mul(rising, step, falling)
     return t.add(held(inner), t.Sum(r, ZERO, last, terms))
 
 

@@ -14,7 +14,7 @@ from derivations.prover.lemmas.argument import (
     sited,
     transposed,
 )
-from derivations.prover.lemmas.spectra import frobenius, unordered
+from derivations.prover.lemmas.spectra import frobenius, spectrum, unordered
 from derivations.terms import ONE, TWO, ZERO, Prop, Relation, Term
 
 # ‖A‖ ≤ c ‖A‖′ for A of m × n with rank r, with a row for ‖·‖ and a column for ‖·‖′. Each letter
@@ -44,11 +44,13 @@ def attained(node: t.Largest, argument: Argument, site: Site) -> Term:
     anywhere, ranges = _place(values, argument)
     for other, place in argument.peaks.items():
         if other.shape == values.shape:
-            pairs = (
-                Relation("<=", t.Part(m, *anywhere), t.Part(m, *place)) for m in (other, values)
+            old, new = ((t.Part(m, *anywhere), t.Part(m, *place)) for m in (other, values))
+            ways = (
+                (Relation("<=", *old), Relation("<=", *new)),
+                (Relation(">", *new), Relation(">", *old)),
             )
-            premise, conclusion = pairs
-            if other == values or argument.shows(t.Implies(t.And((*ranges, premise)), conclusion)):
+            rises = (t.Implies(t.And((*ranges, first)), second) for first, second in ways)
+            if other == values or any(map(argument.shows, rises)):
                 return t.Part(values, *place)
     place, ranges = _place(values, argument)
     argument.peaks[values] = place
@@ -74,6 +76,10 @@ def by_entries(node: t.Norm, argument: Argument, site: Site) -> Term | None:
 
 
 def by_formula(node: t.MatrixNorm, argument: Argument, site: Site) -> Term:
+    """The spectral norm of a symmetric matrix is its largest absolute eigenvalue."""
+    values = spectrum(node.arg, argument, site) if node.order == "2" and argument.spectra else None
+    if values and node.arg.shape[0] == node.arg.shape[1] and argument.is_symmetric(node.arg, site):
+        return attained(t.Largest(t.call("abs", values)), argument, site)
     return argument.rewritten(node.formula, site)
 
 

@@ -41,16 +41,15 @@ def pseudoinverse(node: t.Pseudoinverse, argument: Argument, site: Site) -> Term
             return t.Kronecker(of(left), of(right))
         case t.Identity() | t.Filled(0):
             return t.Transpose(matrix)
-        case t.Diag(arg) if 1 in arg.shape:
-            return t.Diag(t.entrywise(_reciprocal, arg))
+        case t.Diag(arg) if arg.shape[1] == 1:
+            return t.Diag(argument.each(_reciprocal, arg))
     turned = transposed(matrix)
     if matrix.shape[0] == matrix.shape[1] and argument.has_full_column_rank(matrix, site):
         return t.Inverse(matrix)
     if matrix.shape[1] == 1 or argument.has_full_column_rank(matrix, site):
-        gram = t.mul(turned, matrix)
-        return t.mul(_reciprocal(gram) if gram.is_scalar else t.Inverse(gram), turned)
+        return _left_inverse(matrix)
     if matrix.shape[0] == 1 or argument.has_full_column_rank(turned, site):
-        return transposed(of(turned) if turned.shape[1] == 1 else _left_inverse(turned))
+        return transposed(_left_inverse(turned))
     for left, right in cuts(chain):
         if _reverses(left, right, argument, site):
             return t.mul(of(right), of(left))
@@ -58,7 +57,13 @@ def pseudoinverse(node: t.Pseudoinverse, argument: Argument, site: Site) -> Term
         return of(t.Diag(t.Diag(matrix))) if site.is_fixed(matrix) else node
     if not argument.may_name(node, site):
         return node
-    return argument.named(node, lambda symbol: _pseudoinverse_laws(matrix, symbol))
+    is_new = node not in argument.meanings.values()
+    symbol = argument.named(node, lambda symbol: _pseudoinverse_laws(matrix, symbol))
+    for left, right in cuts(chain) if is_new and len(chain) == 2 else ():
+        if {t.Pseudoinverse(left), t.Pseudoinverse(right)} <= set(t.walk(argument.goal)):
+            parts = t.mul(of(left), left, right), t.mul(left, right, of(right))
+            argument.learn(t.equation(symbol, t.mul(*map(of, parts))))  # Cline's formula
+    return symbol
 
 
 def _pseudoinverse_laws(matrix: Term, other: Term) -> list[Prop]:
@@ -71,7 +76,8 @@ def _pseudoinverse_laws(matrix: Term, other: Term) -> list[Prop]:
 
 
 def _left_inverse(matrix: Term) -> Term:
-    return t.mul(t.Inverse(t.mul(transposed(matrix), matrix)), transposed(matrix))
+    gram = t.mul(transposed(matrix), matrix)
+    return t.mul(_reciprocal(gram) if gram.is_scalar else t.Inverse(gram), transposed(matrix))
 
 
 def _reverses(left: Term, right: Term, argument: Argument, site: Site) -> bool:
@@ -101,7 +107,9 @@ def rank(node: t.Rank, argument: Argument, site: Site) -> Term:
             return t.mul(of(left), of(right))
         case t.Identity() | t.Inverse():
             return t.size_term(rows)
-        case t.Block(((first, t.Filled(0)), (t.Filled(0), second))):
+        case t.Block(((first, t.Filled(0)), (t.Filled(0, (_, width)), second))) if (
+            width == first.shape[1]
+        ):
             return t.add(of(first), of(second))
     if 1 in matrix.shape:
         return of(t.Pow(t.Norm(matrix), t.TWO))

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator
 
 from derivations import terms as t
-from derivations.prover.lemmas.argument import TOP, Argument, Site, factored, transposed
+from derivations.prover.lemmas.argument import TOP, Argument, Site, factored, sited, transposed
+from derivations.prover.lemmas.blocks import multiplied_out
 from derivations.prover.lemmas.functions import diagonal_of, similar
 from derivations.terms import ONE, ZERO, Prop, Relation, Term
 
 MAX_VECTORS = 4
+SIGNS: dict[t.Property, t.Sign] = {"positive definite": ">", "positive semidefinite": ">="}
 
 
 def eigenvalues(node: t.Eigenvalues, argument: Argument, site: Site) -> Term:
@@ -17,8 +19,7 @@ def eigenvalues(node: t.Eigenvalues, argument: Argument, site: Site) -> Term:
     symbol = argument.named(node, lambda _: ())
     if site.sure and node.arg not in argument.spectra and not spectrum(node.arg, argument, site):
         argument.spectra[node.arg] = symbol
-        signs: dict[t.Property, t.Sign] = {"positive definite": ">", "positive semidefinite": ">="}
-        for quality, sign in signs.items():
+        for quality, sign in SIGNS.items():
             if argument.shows(t.Is(node.arg, quality)):
                 argument.learn(Relation(sign, symbol, t.zeros(symbol.shape)))
                 break
@@ -30,14 +31,19 @@ def spectrum(matrix: Term, argument: Argument, site: Site) -> Term | None:
     if matrix.is_scalar or not site.is_fixed(matrix):
         return matrix if matrix.is_scalar else None
     if values := diagonal_of(matrix, argument, site):
-        return values
+        is_product = isinstance(values, t.Kronecker) and values.right.shape[1] == 1
+        return t.Kronecker(*sorted(values.children, key=t.to_latex)) if is_product else values  # type: ignore[arg-type]
     if _is_triangular(matrix, argument):
         return t.Diag(matrix)
     if parts := similar(matrix, argument, site):
         return spectrum(parts[1], argument, site)
     if isinstance(matrix, t.Kronecker) and matrix.left.shape[0] == matrix.left.shape[1]:
         sides = [spectrum(side, argument, site) for side in (matrix.left, matrix.right)]
-        return t.Kronecker(*sides) if all(sides) else None  # type: ignore[arg-type]
+        if all(sides):
+            return t.Kronecker(*sorted(sides, key=t.to_latex))  # type: ignore[arg-type]
+        return _mapped(matrix, argument) or _mapped(
+            t.Kronecker(matrix.right, matrix.left), argument
+        )
     alike = (
         m for turn in _turns(matrix) if turn.shape == matrix.shape for m in (turn, transposed(turn))
     )
@@ -62,10 +68,7 @@ def _mapped(matrix: Term, argument: Argument) -> Term | None:
         if base.shape == matrix.shape and (formula := _formula(matrix, base, entry, argument)):
             if formula == entry:
                 return values
-            index = argument.new_symbol()
-            return t.Stack(
-                index, base.shape[0], t.substitute(formula, {entry: t.Part(values, index, ONE)})
-            )
+            return argument.each(lambda x: t.substitute(formula, {entry: x}), values)  # noqa: B023
     return None
 
 
@@ -128,12 +131,23 @@ def determinant(node: t.Det, argument: Argument, site: Site) -> Term | None:
     square = all(part.shape == matrix.shape for part in chain)
     if square and not scalars and chain[1:] and any(_is_triangular(m, argument) for m in chain):
         return t.mul(*(argument.rewritten(t.Det(part), site) for part in chain))
+    if not isinstance(matrix, t.Block) and (blocks := multiplied_out(matrix)):
+        return t.Det(blocks)
     match node.arg:
         case t.Pow(base, exponent) if t.free(exponent):
             return t.Pow(t.Det(base), exponent)
         case t.Kronecker(left, right) if left.shape[0] == left.shape[1]:
             pairs = (left, right), (right, left)
             return t.mul(*(t.Pow(t.Det(a), t.size_term(b.shape[0])) for a, b in pairs))
+    return None
+
+
+def over_all(node: t.Sum | t.Product, *_: object) -> Term | None:
+    """The eigenvalues of a matrix that varies have no symbol, but their sum is its trace."""
+    match node.body:
+        case t.Part(t.Eigenvalues(matrix), node.index) if node.index.symbol not in t.free(matrix):
+            if (node.lower, node.upper) == (ONE, t.size_term(matrix.shape[0])):
+                return (t.Trace if isinstance(node, t.Sum) else t.Det)(matrix)
     return None
 
 
@@ -152,6 +166,30 @@ def unordered(values: Term, argument: Argument, site: Site) -> Term:
         case t.Neg(arg):
             return t.Neg(unordered(arg, argument, site))
     return values
+
+
+def by_spectrum(goal: Prop, argument: Argument) -> Prop:
+    """Equal spectra, or a definite matrix, as a statement about the eigenvalues one by one."""
+    match argument.goal, goal:
+        case Relation("=", t.Eigenvalues(), t.Eigenvalues()), Relation(_, left, right):
+            return t.equation(*(unordered(side, argument, TOP) for side in (left, right)))
+        case _, t.Is(matrix, quality) if quality in SIGNS and argument.spectra:
+            values = spectrum(matrix, argument, TOP)
+            if values and argument.is_symmetric(matrix):
+                return Relation(SIGNS[quality], values, t.zeros(values.shape))
+    return goal
+
+
+def from_eigenvector(fact: Prop, argument: Argument) -> Iterator[Prop]:
+    """Av = λv with v ≠ 0 gives det(A − λI) = 0."""
+    match fact:
+        case Relation("=", t.Mul((matrix, v)), t.Mul((value, same))) if (
+            v == same and value.is_scalar
+        ):
+            is_square = matrix.shape == (v.shape[0],) * 2 and v.shape[1] == 1
+            if is_square and Relation("!=", v, t.zeros(v.shape)) in argument.facts:
+                shifted = t.sub(matrix, t.mul(value, t.Identity(v.shape[0])))
+                yield t.equation(t.Det(shifted), ZERO)
 
 
 def spectral_laws(goal: Prop, argument: Argument) -> Iterator[Prop]:
@@ -181,9 +219,9 @@ def _rayleigh(goal: Prop, base: Term, values: Term, argument: Argument) -> Itera
             yield t.Is(goal.term, "positive semidefinite")
         vectors = [
             u
-            for u in t.walk(goal)
-            if isinstance(u, t.Var | t.Add) and u.shape == values.shape and u != values
-            if t.free(u) <= t.free(goal)
+            for u, site in sited(goal)
+            if site == TOP and isinstance(u, t.Var | t.Add) and u.shape == values.shape
+            if u != values
         ]
         for u in vectors[:MAX_VECTORS]:
             yield Relation(">=", t.mul(t.Transpose(u), gap, u), ZERO)

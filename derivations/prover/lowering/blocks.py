@@ -1,18 +1,13 @@
 """Matrices written in blocks: their entries, and Schur's formulas for inverse and determinant."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence, Set
-from typing import TYPE_CHECKING
 
 from derivations import terms as t
 from derivations.prover.algebra.piecewise import delta, guarded, indicator
 from derivations.prover.algebra.polynomials import ONE, ZERO, Poly, add
 from derivations.prover.algebra.signs import NONNEGATIVE, POSITIVE
+from derivations.prover.lowering.lowerer import Lowerer
 from derivations.prover.lowering.scopes import Scope
-
-if TYPE_CHECKING:
-    from derivations.prover.lowering.entries import Lowering
 
 
 def partitions(block: t.Block) -> Iterator[tuple[t.Size, list[t.Size]]]:
@@ -24,7 +19,7 @@ def partitions(block: t.Block) -> Iterator[tuple[t.Size, list[t.Size]]]:
             yield size, parts
 
 
-def entry(lowering: Lowering, block: t.Block, i: Poly, j: Poly, scope: Scope) -> Poly:
+def entry(lowering: Lowerer, block: t.Block, i: Poly, j: Poly, scope: Scope) -> Poly:
     parts = []
     for r, row, in_row in _located(lowering, [line[0].shape[0] for line in block.rows], i):
         line = block.rows[r]
@@ -36,7 +31,7 @@ def entry(lowering: Lowering, block: t.Block, i: Poly, j: Poly, scope: Scope) ->
 
 
 def _located(
-    lowering: Lowering, sizes: Sequence[t.Size], place: Poly
+    lowering: Lowerer, sizes: Sequence[t.Size], place: Poly
 ) -> Iterator[tuple[int, Poly, Poly]]:
     """Each block in which a place may lie: its number, the place within it, and the indicator."""
     if place.value is not None and all(size == 1 for size in sizes):

@@ -1,24 +1,16 @@
 """Lowering derivatives, and terms taken at a point."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from derivations import terms as t
 from derivations.prover.algebra.derivatives import Differentiator
 from derivations.prover.algebra.mapping import with_atoms
 from derivations.prover.algebra.polynomials import ONE, Atom, Kind, Poly, Variable
 from derivations.prover.algebra.workspace import set_aside, workspace
 from derivations.prover.facts import changed
+from derivations.prover.lowering.lowerer import Lowerer
 from derivations.prover.lowering.scopes import Scope
 
-if TYPE_CHECKING:
-    from derivations.prover.lowering.entries import Lowering
 
-
-def lower_derivative(
-    lowering: Lowering, term: t.Derivative, i: Poly, j: Poly, scope: Scope
-) -> Poly:
+def lower_derivative(lowering: Lowerer, term: t.Derivative, i: Poly, j: Poly, scope: Scope) -> Poly:
     body, wrt, var = term.body, term.wrt, t.root(term.wrt)
     found = scope.lookup(var.symbol)
     if isinstance(found, Poly) or (not found and var.symbol in lowering.integers):
@@ -36,7 +28,7 @@ def lower_derivative(
     return Differentiator(by.atom, lowering.slope)(value)
 
 
-def lower_at(lowering: Lowering, term: t.At, i: Poly, j: Poly, scope: Scope) -> Poly:
+def lower_at(lowering: Lowerer, term: t.At, i: Poly, j: Poly, scope: Scope) -> Poly:
     """Lower the body with copies of the variables, then put the values for the copies."""
     copies = {Variable(binding.head.symbol).copied(): binding for binding in term.bindings}
     if t.shape_letters(term) & {copy.symbol.name for copy in copies}:

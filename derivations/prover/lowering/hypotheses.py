@@ -1,22 +1,22 @@
 """From the facts of a claim to facts about normal forms."""
 
 from derivations import terms as t
+from derivations.prover.algebra.arrays import determinant, pivots
 from derivations.prover.algebra.indices import (
     at_least,
     bound_below,
     fresh_index,
     is_integral,
 )
-from derivations.prover.algebra.matrices import determinant, pivots
 from derivations.prover.algebra.polynomials import ONE, ZERO, multiply
 from derivations.prover.algebra.quotients import content
 from derivations.prover.algebra.signs import NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE
 from derivations.prover.facts import Fact
-from derivations.prover.lowering.entries import SIGNS, Lowering
+from derivations.prover.lowering.lowerer import SIGNS, Lowerer
 from derivations.prover.lowering.scopes import Scope
 
 
-def suppose(lowering: Lowering, prop: t.Prop, scope: Scope) -> None:
+def suppose(lowering: Lowerer, prop: t.Prop, scope: Scope) -> None:
     """Add to what `lowering` has learned. What is not understood is left out, which is safe."""
     try:
         _suppose(lowering, prop, scope)
@@ -24,7 +24,7 @@ def suppose(lowering: Lowering, prop: t.Prop, scope: Scope) -> None:
         return
 
 
-def _suppose(lowering: Lowering, prop: t.Prop, scope: Scope) -> None:
+def _suppose(lowering: Lowerer, prop: t.Prop, scope: Scope) -> None:
     match prop:
         case t.Relation(sign) if sign in SIGNS:
             lowering.assume(prop, scope)
@@ -48,7 +48,7 @@ def _suppose(lowering: Lowering, prop: t.Prop, scope: Scope) -> None:
                 suppose(lowering, prop.body, inner)
 
 
-def _one_of(lowering: Lowering, member: t.Term, values: tuple[t.Term, ...], scope: Scope) -> None:
+def _one_of(lowering: Lowerer, member: t.Term, values: tuple[t.Term, ...], scope: Scope) -> None:
     value, options = lowering.scalar(member, scope), [lowering.scalar(v, scope) for v in values]
     lowering.learn(multiply(value - option for option in options), NULL, scope)
     if options and all(option.value is not None for option in options):
@@ -57,7 +57,7 @@ def _one_of(lowering: Lowering, member: t.Term, values: tuple[t.Term, ...], scop
         lowering.learn(options[-1] - value, NONNEGATIVE, scope)
 
 
-def _has(lowering: Lowering, term: t.Term, quality: t.Property, scope: Scope) -> None:
+def _has(lowering: Lowerer, term: t.Term, quality: t.Property, scope: Scope) -> None:
     if quality == "invertible":
         for pivot in pivots(lowering.matrix(term, scope)):
             lowering.learn(pivot, NONZERO, scope)
@@ -71,7 +71,7 @@ def _has(lowering: Lowering, term: t.Term, quality: t.Property, scope: Scope) ->
             lowering.learn(lowering.entry(term, k, k, scope), signs, scope)
 
 
-def _throughout(lowering: Lowering, prop: t.ForAll, scope: Scope) -> list[Scope]:
+def _throughout(lowering: Lowerer, prop: t.ForAll, scope: Scope) -> list[Scope]:
     """Scopes that between them give the index every value at which the body's entries exist."""
     symbol = prop.index.symbol
     limits = dict.fromkeys(

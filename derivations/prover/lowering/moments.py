@@ -4,11 +4,8 @@ A moment is the sum, over the partitions of its factors, of the products of thei
 of a Gaussian end with the second, and those of independent parts are zero across parts.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from math import factorial
-from typing import TYPE_CHECKING
 
 from derivations import terms as t
 from derivations.prover.algebra.functions import entry
@@ -29,17 +26,15 @@ from derivations.prover.algebra.polynomials import (
 )
 from derivations.prover.algebra.quotients import divide
 from derivations.prover.algebra.sums import flattened, summation
-from derivations.prover.algebra.workspace import spend
+from derivations.prover.algebra.tables import spend
+from derivations.prover.lowering.lowerer import Lowerer
 from derivations.prover.lowering.scopes import Scope
-
-if TYPE_CHECKING:
-    from derivations.prover.lowering.entries import Lowering
 
 MAX_DEGREE = 8
 Cumulant = Callable[[Sequence[Atom]], Poly]
 
 
-def lower_expectation(lowering: Lowering, arg: t.Term, i: Poly, j: Poly, scope: Scope) -> Poly:
+def lower_expectation(lowering: Lowerer, arg: t.Term, i: Poly, j: Poly, scope: Scope) -> Poly:
     sample = fresh_index(samples())
     body = lowering.entry(arg, i, j, Scope(scope, sample=sample.poly))
 
@@ -61,7 +56,7 @@ def _mean(sample: Atom, body: Poly) -> Poly:
     return divide(summation([sample], body), samples())
 
 
-def _moment(lowering: Lowering, sample: Atom, monomial: Monomial) -> Poly | None:
+def _moment(lowering: Lowerer, sample: Atom, monomial: Monomial) -> Poly | None:
     """The expectation of a product in which the random factors are entries of one symbol."""
     near, far = parted(monomial, sample)
     if len({atom.label for atom, _ in near}) != 1 or not all(
@@ -97,7 +92,7 @@ def _from_cumulants(factors: Sequence[Atom], cumulant: Cumulant) -> Poly:
     return add(value * _from_cumulants(rest, cumulant) for value, rest in pairs if value)
 
 
-def _gaussian(lowering: Lowering, factors: Sequence[Atom]) -> Cumulant | None:
+def _gaussian(lowering: Lowerer, factors: Sequence[Atom]) -> Cumulant | None:
     symbol = factors[0].label.symbol
     laws = {member: _law(lowering, symbol, member) for member in {_member(x) for x in factors}}
     apart = symbol.arity and symbol in lowering.laws.independent
@@ -122,7 +117,7 @@ def _member(atom: Atom) -> tuple[Poly, ...]:
 
 
 def _law(
-    lowering: Lowering, symbol: t.Symbol, member: tuple[Poly, ...]
+    lowering: Lowerer, symbol: t.Symbol, member: tuple[Poly, ...]
 ) -> tuple[t.Normal, Scope] | None:
     """The law that is stated for one member, and the scope in which its parameters are its own."""
     for law, indices, guard in lowering.laws.normal.get(symbol, ()):

@@ -9,7 +9,7 @@ from itertools import chain, count, pairwise
 
 from derivations.prover.algebra.polynomials import ONE, ZERO, Atom, Poly
 from derivations.prover.algebra.quotients import cancelled, power
-from derivations.prover.algebra.workspace import remembered, spend
+from derivations.prover.algebra.tables import remembered, spend
 from derivations.prover.knowledge import Knowledge
 from derivations.prover.matrices.words import Word, Words, columns, rows, trace, transpose
 

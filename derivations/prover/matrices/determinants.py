@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from derivations.prover.algebra.arrays import determinant, dimensions
 from derivations.prover.algebra.exponentials import general_power
-from derivations.prover.algebra.matrices import determinant, dimensions
 from derivations.prover.algebra.polynomials import ONE, Atom, Poly
 from derivations.prover.algebra.quotients import cancelled, divide, power
 from derivations.prover.matrices.completion import System, combined, framed, order

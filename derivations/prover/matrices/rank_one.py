@@ -1,7 +1,7 @@
 """The Sherman–Morrison formula and the matrix determinant lemma."""
 
+from derivations.prover.algebra.arrays import array_of, closed_array, determinant, inverse, pivots
 from derivations.prover.algebra.mapping import opened, with_atoms
-from derivations.prover.algebra.matrices import array_of, closed_array, determinant, inverse, pivots
 from derivations.prover.algebra.polynomials import ONE, Atom, Kind, Poly, parted, term
 from derivations.prover.algebra.quotients import divide, factor
 from derivations.prover.algebra.sums import summation

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
+from derivations.prover.algebra.arrays import array, at, closed_array, dimensions, transposed
 from derivations.prover.algebra.indices import fresh_index
 from derivations.prover.algebra.mapping import BUILDERS, opened
-from derivations.prover.algebra.matrices import array, at, closed_array, dimensions, transposed
 from derivations.prover.algebra.piecewise import delta
 from derivations.prover.algebra.polynomials import (
     ONE,
@@ -25,7 +25,7 @@ from derivations.prover.algebra.polynomials import (
     term,
 )
 from derivations.prover.algebra.sums import flattened, summation
-from derivations.prover.algebra.workspace import remembered
+from derivations.prover.algebra.tables import remembered
 
 Word = tuple[Atom, ...]
 Words = dict[Word, Poly]  # a sum of words with scalar coefficients; the empty word is I

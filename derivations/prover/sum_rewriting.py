@@ -4,9 +4,9 @@ off, and so does M M⁻¹ = I, also for a matrix that depends on an outer index.
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from derivations.prover.algebra.arrays import at, chained, dimensions, inverse
 from derivations.prover.algebra.indices import UNIVERSAL, fresh_index, universals
 from derivations.prover.algebra.mapping import everywhere, replaced, substitute
-from derivations.prover.algebra.matrices import at, chained, dimensions, inverse
 from derivations.prover.algebra.piecewise import delta
 from derivations.prover.algebra.polynomials import (
     Atom,
@@ -21,7 +21,8 @@ from derivations.prover.algebra.polynomials import (
 )
 from derivations.prover.algebra.quotients import divide, power
 from derivations.prover.algebra.sums import flattened, summation
-from derivations.prover.algebra.workspace import Undefined, spend
+from derivations.prover.algebra.tables import spend
+from derivations.prover.algebra.workspace import Undefined
 from derivations.prover.elimination import equations
 from derivations.prover.facts import Assignment, admits, assignments
 from derivations.prover.knowledge import Knowledge, variables
@@ -73,7 +74,11 @@ def _weight(monomial: Monomial) -> int:
 
 def _rank(monomial: Monomial) -> tuple[object, ...]:
     """One large sum outranks a product of small ones, and x_{t+1} outranks x_t."""
-    weights = sorted((_weight((pair,)) for pair in monomial), reverse=True)
+    parts = (
+        [(atom, 1)] * int(e) if atom.kind is Kind.SUM and e > 0 else [(atom, e)]
+        for atom, e in monomial
+    )
+    weights = sorted((_weight((pair,)) for part in parts for pair in part), reverse=True)
     return weights, sum(arg.offset for atom, _ in monomial for arg in atom.args), monomial
 
 

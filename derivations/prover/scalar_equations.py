@@ -9,15 +9,17 @@ from derivations.prover.algebra.mapping import with_value
 from derivations.prover.algebra.polynomials import Atom, Kind, Poly, multiply
 from derivations.prover.algebra.quotients import Ring, base, content, factor, numerator
 from derivations.prover.algebra.signs import NULL
-from derivations.prover.algebra.workspace import Undefined, spend
-from derivations.prover.algebra.zero import is_zero
+from derivations.prover.algebra.tables import spend
+from derivations.prover.algebra.workspace import Undefined
+from derivations.prover.algebra.zero_test import is_zero
 from derivations.prover.elimination import equations, isolated, zero_factors
 from derivations.prover.facts import Fact, changed, instances
-from derivations.prover.knowledge import Knowledge
+from derivations.prover.knowledge import Knowledge, equates_products
 
 # Flint cannot be interrupted, so it gets only small systems and stops at these sizes.
 MAX_UNKNOWNS = 24
 MAX_EQUATIONS = 16
+MAX_MATRIX_EQUATIONS = 3  # more are left to the completion of words
 BASIS_LIMITS = (24, 120, 256)  # polynomials, terms in one, bits of a coefficient
 _SOLVABLE = (Kind.ENTRY, Kind.SUM, Kind.CALL, Kind.PRODUCT, Kind.DET, Kind.INVERSE)
 
@@ -32,6 +34,8 @@ def follows(goal: Poly, known: Knowledge) -> bool:
 def _ground(goal: Poly, known: Knowledge) -> list[Poly]:
     """The equations, those for all indices at the places that the goal mentions."""
     general = [Fact(poly, NULL) for poly in equations(goal, known).values()]
+    if sum(map(equates_products, general)) > MAX_MATRIX_EQUATIONS:
+        general = [fact for fact in general if not equates_products(fact)]
     found = (new.poly for fact in general for new in instances(fact, goal))
     return [numerator(poly) for poly in dict.fromkeys(found) if poly and not universals(poly)]
 

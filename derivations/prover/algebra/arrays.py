@@ -29,7 +29,8 @@ from derivations.prover.algebra.products import product
 from derivations.prover.algebra.quotients import cancelled, content, divide, factor, power
 from derivations.prover.algebra.ranges import MAX_END_TERMS, written_out
 from derivations.prover.algebra.sums import summation
-from derivations.prover.algebra.workspace import Undefined, remembered, spend
+from derivations.prover.algebra.tables import remembered, spend
+from derivations.prover.algebra.workspace import Undefined
 
 Entries = Callable[[Poly, Poly], Poly]
 Cells = tuple[tuple[Poly, ...], ...]

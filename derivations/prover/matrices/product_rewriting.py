@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from derivations.prover.algebra.indices import at_least, universals
-from derivations.prover.algebra.mapping import with_atoms
-from derivations.prover.algebra.matrices import (
+from derivations.prover.algebra.arrays import (
     array,
     array_of,
     dimensions,
@@ -13,6 +11,8 @@ from derivations.prover.algebra.matrices import (
     standard,
     transposed,
 )
+from derivations.prover.algebra.indices import at_least, universals
+from derivations.prover.algebra.mapping import with_atoms
 from derivations.prover.algebra.piecewise import HALF
 from derivations.prover.algebra.polynomials import ONE, Atom, Kind, Poly, add, term, within, without
 from derivations.prover.algebra.signs import NULL

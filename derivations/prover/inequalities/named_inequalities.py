@@ -8,9 +8,9 @@ from typing import NamedTuple
 from derivations import terms as t
 from derivations.prover.algebra.polynomials import Poly
 from derivations.prover.algebra.signs import NEGATIVE, NONNEGATIVE, POSITIVE
-from derivations.prover.context import Context
 from derivations.prover.facts import Fact
 from derivations.prover.knowledge import Knowledge
+from derivations.prover.lowered_claim import LoweredClaim
 from derivations.terms import Node, Term
 
 MAX_INSTANCES = 6
@@ -25,30 +25,30 @@ class _Square(NamedTuple):
     inner: Callable[[Term, Term], Term]
 
 
-def scalar(term: Term, context: Context) -> Poly | None:
+def scalar(term: Term, lowered: LoweredClaim) -> Poly | None:
     """The normal form of a scalar, if it is known to exist."""
-    values = context.lower(term)
+    values = lowered.lower(term)
     return values[0] if values else None
 
 
 def lemmas(
-    about: Node, context: Context, definite: Mapping[Term, bool], known: Knowledge
+    about: Node, lowered: LoweredClaim, definite: Mapping[Term, bool], known: Knowledge
 ) -> Iterator[Fact]:
     """`definite` has the matrices that are semidefinite, and whether they are definite."""
     for term in (
-        *_plain_parts(about, context),
+        *_plain_parts(about, lowered),
         *_cauchy_schwarz(about, definite),
         *_largest_entries(about),
     ):
-        if (poly := scalar(term, context)) and poly.value is None:
+        if (poly := scalar(term, lowered)) and poly.value is None:
             yield Fact(poly, NONNEGATIVE)
     for matrix, strict in definite.items():
         # uᵀAu > 0 and uᵀA⁻¹u > 0 for a definite A and u ≠ 0.
         for u in _vectors(about, matrix.shape[0]):
-            length = scalar(t.mul(t.Transpose(u), u), context)
+            length = scalar(t.mul(t.Transpose(u), u), lowered)
             signs = POSITIVE if strict and length and known.is_nonzero(length) else NONNEGATIVE
             for middle in (matrix, t.Inverse(matrix))[: 1 + strict]:
-                if form := scalar(t.mul(t.Transpose(u), middle, u), context):
+                if form := scalar(t.mul(t.Transpose(u), middle, u), lowered):
                     yield Fact(form, signs)
 
 
@@ -75,7 +75,7 @@ def _root(term: Term) -> Term | None:
     return None
 
 
-def is_plainly_nonnegative(node: Node, context: Context) -> bool:
+def is_plainly_nonnegative(node: Node, lowered: LoweredClaim) -> bool:
     """Whether a scalar is built from squares, exponentials and other parts of known sign."""
     match node:
         case Term() if not node.is_scalar:
@@ -89,18 +89,18 @@ def is_plainly_nonnegative(node: Node, context: Context) -> bool:
         case t.Mul((left, right)) if left in (right, t.Transpose(right)):
             return True
         case t.Pow(part, _):
-            return is_plainly_nonnegative(part, context)
-        case t.Sum(index, _, _, part) if index.symbol not in t.free(*context.claim):
-            return is_plainly_nonnegative(part, context)
+            return is_plainly_nonnegative(part, lowered)
+        case t.Sum(index, _, _, part) if index.symbol not in t.free(*lowered.claim):
+            return is_plainly_nonnegative(part, lowered)
         case t.Add() | t.Mul() | t.Div() | t.Expect():
-            if all(is_plainly_nonnegative(part, context) for part in node.children):
+            if all(is_plainly_nonnegative(part, lowered) for part in node.children):
                 return True
-    return isinstance(node, Term) and node.weight < 8 and not context.signs(node) & NEGATIVE
+    return isinstance(node, Term) and node.weight < 8 and not lowered.signs(node) & NEGATIVE
 
 
-def _plain_parts(about: Node, context: Context) -> Iterator[Term]:
+def _plain_parts(about: Node, lowered: LoweredClaim) -> Iterator[Term]:
     compound = (part for part in dict.fromkeys(_outside(about)) if part.weight >= 8)
-    return islice((p for p in compound if is_plainly_nonnegative(p, context)), MAX_INSTANCES)
+    return islice((p for p in compound if is_plainly_nonnegative(p, lowered)), MAX_INSTANCES)
 
 
 def _squares(about: Node, definite: Mapping[Term, bool]) -> Iterator[_Square]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from derivations import terms as t
+from derivations.prover.algebra.arrays import at, dimensions
 from derivations.prover.algebra.indices import bound_below
-from derivations.prover.algebra.matrices import at, dimensions
 from derivations.prover.algebra.polynomials import Kind, Poly
 from derivations.prover.algebra.quotients import base, cancelled, factor, numerator
 from derivations.prover.algebra.ranges import written_out
@@ -15,15 +15,15 @@ from derivations.prover.elimination import eliminated
 from derivations.prover.facts import Fact, generalised
 from derivations.prover.knowledge import Knowledge
 from derivations.prover.lowering.blocks import partitions
-from derivations.prover.lowering.entries import Lowering
+from derivations.prover.lowering.entries import Entries
 from derivations.prover.lowering.hypotheses import record_bounds, suppose
 from derivations.prover.lowering.scopes import Scope
 from derivations.prover.lowering.survey import Survey
 from derivations.prover.reading_back import Reader
-from derivations.prover.search import vanishes
+from derivations.prover.vanishing import vanishes
 
 
-class Context:
+class LoweredClaim:
     """It must be made and used inside `space.entered()`.
 
     The terms of the goal and of the facts are taken to exist. Any other term that is asked about
@@ -34,7 +34,7 @@ class Context:
         self, space: Workspace, goal: t.Prop, facts: Sequence[t.Prop], survey: Survey, whole: bool
     ) -> None:
         self.space, self.goal, self.facts, self.claim = space, goal, facts, survey.claim
-        self.lowering = lowering = Lowering(survey, facts)
+        self.lowering = lowering = Entries(survey, facts)
         for size in map(lowering.size, survey.compound):
             bound_below(size - 1)
             space.whole.update([size] if whole else [])

@@ -6,17 +6,18 @@ from itertools import tee
 
 from derivations.prover.algebra.polynomials import Kind, Poly
 from derivations.prover.algebra.signs import NEGATIVE, NULL, POSITIVE
-from derivations.prover.algebra.workspace import Undefined, set_aside, spend, workspace
+from derivations.prover.algebra.tables import spend
+from derivations.prover.algebra.workspace import Undefined, set_aside, workspace
 from derivations.prover.elimination import eliminated
-from derivations.prover.ideals import follows
 from derivations.prover.inequalities import analytic, polynomial, summands
 from derivations.prover.inequalities.goals import Goal, Rule
+from derivations.prover.scalar_equations import follows
 from derivations.terms import Unsupported
 
 MAX_DEPTH = 6
 
 
-class Search:
+class RuleChains:
     """Each rule has a name for the proof, and a cost against the depth of the search."""
 
     def __init__(self, slope: Callable[[str, Poly], Poly]) -> None:

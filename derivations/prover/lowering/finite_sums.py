@@ -1,9 +1,5 @@
 """Lowering the terms that bind an index: stacks, and finite sums and products."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from derivations import terms as t
 from derivations.prover.algebra.hazards import is_total
 from derivations.prover.algebra.indices import fresh_index, is_integral
@@ -16,13 +12,11 @@ from derivations.prover.algebra.signs import (
     POSITIVE,
 )
 from derivations.prover.algebra.sums import summation
+from derivations.prover.lowering.lowerer import Lowerer
 from derivations.prover.lowering.scopes import Scope
 
-if TYPE_CHECKING:
-    from derivations.prover.lowering.entries import Lowering
 
-
-def lower_binder(lowering: Lowering, term: t.Binder, i: Poly, j: Poly, scope: Scope) -> Poly:
+def lower_binder(lowering: Lowerer, term: t.Binder, i: Poly, j: Poly, scope: Scope) -> Poly:
     match term:
         case t.Stack(index, _, body):
             return lowering.entry(body, ONE, j, Scope(scope, {index.symbol: i}))
@@ -31,7 +25,7 @@ def lower_binder(lowering: Lowering, term: t.Binder, i: Poly, j: Poly, scope: Sc
     raise t.Unsupported("an integral or a limit")
 
 
-def _finite(lowering: Lowering, term: t.Sum | t.Product, i: Poly, j: Poly, scope: Scope) -> Poly:
+def _finite(lowering: Lowerer, term: t.Sum | t.Product, i: Poly, j: Poly, scope: Scope) -> Poly:
     """The body of an empty range need not exist, so it is lowered under a guard."""
     before = lowering.scalar(term.lower, scope) - 1
     size = lowering.scalar(term.upper, scope) - before

@@ -12,17 +12,18 @@ from derivations.prover.algebra.polynomials import Kind, Poly, add, term, withou
 from derivations.prover.algebra.quotients import divide, numerator
 from derivations.prover.algebra.signs import NEGATIVE, NONZERO, NULL, POSITIVE
 from derivations.prover.algebra.sums import summation
-from derivations.prover.algebra.workspace import Undefined, spend
-from derivations.prover.algebra.zero import is_zero
+from derivations.prover.algebra.tables import spend
+from derivations.prover.algebra.workspace import Undefined
+from derivations.prover.algebra.zero_test import is_zero
 from derivations.prover.closed_forms import with_closed_forms
 from derivations.prover.elimination import eliminated, equations, sides, zero_factors
 from derivations.prover.facts import Fact, instances
-from derivations.prover.ideals import follows
 from derivations.prover.induction import by_induction
 from derivations.prover.knowledge import Knowledge
-from derivations.prover.matrices.laws import MatrixLaws, with_determinants
+from derivations.prover.matrices.product_rewriting import MatrixLaws, with_determinants
 from derivations.prover.matrices.rank_one import without_rank_one_updates
-from derivations.prover.networks import rewritings
+from derivations.prover.scalar_equations import follows
+from derivations.prover.sum_rewriting import rewritings
 
 MAX_SPLITS = 8
 

@@ -36,6 +36,8 @@ from derivations.prover.algebra.ranges import MAX_END_TERMS
 from derivations.prover.algebra.sums import summation
 from derivations.prover.algebra.trigonometry import MAX_MULTIPLE, multiple, unit_point
 
+MAX_SPREAD = 4  # indices of one sum that get a denominator each
+
 
 def is_zero(poly: Poly) -> bool:
     """True only if the form vanishes wherever it is defined."""
@@ -140,7 +142,8 @@ def _same_summands(poly: Poly) -> Poly:
         for index, part in _denominators(atom, poly):
             model = models.setdefault(index.args[0], fresh_index(index.args[0]))
             found[index.args[0]] += substitute(part, {index: model.poly}).terms
-    if not found:
+    ranges = ([index.args[0] in found for index in atom.bound] for atom in sums)
+    if not found or max(map(sum, ranges)) > MAX_SPREAD:
         return poly
 
     def spread(indices: tuple[Atom, ...], body: Poly) -> Poly:
