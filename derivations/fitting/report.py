@@ -1,5 +1,6 @@
 """A fit as text for the terminal, and as plain data for JSON."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -24,6 +25,7 @@ SCORES = {
     "accuracy": "accuracy",
 }
 DIGITS = 10
+LONG_NUMBER = re.compile(r"(?<![\w.])(0\.0000\d+|\d{12,}(\.\d+)?)(?![\w.])")
 
 
 def digits_for(fit: Fit, least: int = DIGITS, share: float = 1e-6) -> int:
@@ -75,9 +77,10 @@ def equation(fit: Fit, digits: int | None = None) -> str | None:
     with sp.evaluate(False):
         formula = formula.xreplace(numbers)
     try:
-        return f"{target} = {to_text(from_sympy(formula))}"
+        written = to_text(from_sympy(formula))
     except Unsupported:
-        return f"{target} = {formula}"
+        written = str(formula)
+    return f"{target} = {LONG_NUMBER.sub(lambda long: f'{float(long[0]):.{digits}g}', written)}"
 
 
 def text(fit: Fit, predictions: Iterable[Columns] | None = None) -> Iterator[str]:

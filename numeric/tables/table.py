@@ -131,7 +131,7 @@ class Table(ABC):
             raise self.error(f"no row is complete, for gaps in {told}" if told else NO_ROWS)
         if dropped:
             self.note(
-                f"{len(dropped):,} of {kept + len(dropped):,} rows are incomplete and left out "
+                f"left out {len(dropped):,} of {kept + len(dropped):,} rows as incomplete "
                 f"(row {_listed(dropped)}), for gaps in {told}"
             )
         if end := sums.guilty():
