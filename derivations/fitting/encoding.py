@@ -31,7 +31,7 @@ def usable(table: Table, names: Sequence[str]) -> list[str]:
             table.note(f"{name!r} only numbers the rows, and is passed over")
         elif isinstance(kind, Labels) and kind.are_unique:
             table.note(f"{name!r} names the rows rather than groups of them, and is passed over")
-        elif not cells:
+        elif not cells and any(table.samples.values()):
             table.note(f"{name!r} is empty, and is passed over")
         else:
             kept.append(name)

@@ -17,6 +17,7 @@ from numeric.compiling.runtime import Array
 from numeric.errors import DataError
 from numeric.iterating.newton import Curvature, Found
 from numeric.iterating.objective import Objective, differences
+from numeric.iterating.scaling import Unbounded, scale_at
 
 ROUNDS = 8
 BINDING, BALANCED = 1e-7, 1e-7
@@ -30,19 +31,30 @@ class Walls:
 
     objective: Objective
     is_equation: NDArray[np.bool_]
+    is_curved: NDArray[np.bool_]
 
     @classmethod
     def of(cls, objective: Objective, point: Array) -> "Walls":
         values, givens = objective.at(point), objective.model.constraints
-        kinds = [np.full(np.size(g.program(values)[0]), g.relation == "=") for g in givens]
-        bounds = np.zeros(np.isfinite(objective.limits).sum(), dtype=bool)
-        return cls(objective, np.concatenate([*kinds, bounds]))
+        counts = [np.size(given.program(values)[0]) for given in givens]
+        counts.append(int(np.isfinite(objective.limits).sum()))
+        equations = [given.relation == "=" for given in givens]
+        curved = [not is_affine(given.form, objective.model.unknowns) for given in givens]
+        return cls(
+            objective, *(np.repeat([*kinds, False], counts) for kinds in (equations, curved))
+        )
 
     def values(self, point: Array) -> Array:
         (low, high), known = self.objective.limits, self.objective.at(point)
         parts = [np.ravel(given.program(known)[0]) for given in self.objective.model.constraints]
         gaps = (point - low)[np.isfinite(low)], (high - point)[np.isfinite(high)]
         return np.concatenate([*parts, *gaps])
+
+    def terms(self, point: Array) -> Array:
+        """The size of what cancels in each constraint. A bound is met exactly, and has none."""
+        known = self.objective.at(point)
+        parts = [np.ravel(given.terms(known)[0]) for given in self.objective.model.constraints]
+        return np.concatenate([*parts, np.zeros(np.isfinite(self.objective.limits).sum())])
 
     def slopes(self, point: Array) -> Array:
         """A row for each constraint."""
@@ -59,8 +71,8 @@ class Walls:
 
     def bend(self, point: Array, multipliers: Array) -> Array:
         """The Hessian of the Lagrangian."""
-        model, hessian = self.objective.model, self.objective.hessian(point)
-        if not all(is_affine(given.form, model.unknowns) for given in model.constraints):
+        hessian = self.objective.hessian(point)
+        if multipliers[self.is_curved].any():
             hessian = hessian - differences(lambda at: multipliers @ self.slopes(at), point)
         return np.asarray(hessian + hessian.T) / 2
 
@@ -79,6 +91,9 @@ def constrained(objective: Objective, start: Array, sizes: Array) -> Found:
         point = frame.slsqp()
         if not np.all(abs(point) < FAR * (abs(start) + sizes)):
             break
+        is_convex = walls.is_curved.any() and objective.is_convex
+        if is_convex and objective.broken(point) and not objective.broken(frame.origin):
+            point = _last_inside(objective, frame.origin, point)
         point, multipliers, is_optimal = _Frame(walls, point, multipliers, sizes).settled()
         if is_optimal:
             return Found(point, objective.loss(point), "converged")
@@ -88,6 +103,14 @@ def constrained(objective: Objective, start: Array, sizes: Array) -> Found:
     if objective.broken(point) or not np.isfinite(loss):
         return Found(point, np.inf, "infeasible")
     return Found(point, loss, "stalled")
+
+
+def _last_inside(objective: Objective, inside: Array, outside: Array) -> Array:
+    """SLSQP may overshoot a curved wall by any distance. On it, its multiplier can be found."""
+    for _ in range(80):
+        middle = (inside + outside) / 2
+        inside, outside = (inside, middle) if objective.broken(middle) else (middle, outside)
+    return inside
 
 
 class _Frame:
@@ -101,18 +124,41 @@ class _Frame:
         bends = abs(hessian.diagonal())
         usual = np.max(abs(gradient) * sizes + bends * sizes**2) or 1.0
         is_straight = bends * sizes**2 <= 1e-30 * usual
-        curvature = Curvature.of(hessian + np.diag(is_straight * usual / sizes**2))
-        values = abs(curvature.values)
-        values = np.where(values > 1e-14 * values.max(), values, 1)
-        basis = curvature.units[:, None] * curvature.vectors / np.sqrt(values)
+        units = np.where(is_straight, usual / sizes**2, bends) ** -0.5
+        basis, bent = np.diag(units), np.ix_(~is_straight, ~is_straight)
+        self.measured: Array | None = None
+        if not is_straight.all():
+            own = Curvature.of(hessian[bent])
+            values = np.where(abs(own.values) > 1e-14 * abs(own.values).max(), abs(own.values), 1)
+            basis[bent] = own.units[:, None] * own.vectors / np.sqrt(values)
+            if is_straight.any():
+                basis = _sheared(basis, is_straight, walls.slopes(origin))
+            elif abs(own.values).min() < 1e-11 and not multipliers[walls.is_curved].any():
+                basis = self.measure(basis)
         # The unit of length is the way to the free minimum, or to the farthest broken constraint.
         gaps, lengths = walls.values(origin), np.linalg.norm(walls.slopes(origin) @ basis, axis=1)
         self.lengths = np.where(lengths > 0, lengths, 1)
         missed = np.where(walls.is_equation, abs(gaps), -gaps) / self.lengths
-        self.reach = float(np.linalg.norm(origin / curvature.units))
+        self.reach = float(np.linalg.norm((origin / units)[~is_straight | is_straight.all()]))
         unit = max(np.linalg.norm(gradient @ basis), missed.max(initial=0), 1e-6 * self.reach) or 1
         self.basis, self.lengths, self.unit = basis * unit, self.lengths * unit, unit**2
         self.reach /= unit
+
+    def measure(self, basis: Array) -> Array:
+        """A basis from differences of the gradient, which see what a Hessian rounds away."""
+        loss = self.objective.loss(self.origin)
+        scale = scale_at(Unbounded(self.objective, keeps_bounds=False), self.origin, loss, False)
+        flat = scale.flat / np.linalg.norm(scale.flat / scale.units[:, None], axis=0)
+        if not np.isfinite(scale.basis).all() or self.objective.model.has_domain:
+            return basis
+        self.measured = np.diag([1.0] * scale.basis.shape[1] + [0.0] * flat.shape[1])
+        return np.hstack([scale.basis, flat])
+
+    def bend(self, point: Array, multipliers: Array) -> Array:
+        if self.measured is not None and not multipliers[self.walls.is_curved].any():
+            return self.measured
+        bend = self.walls.bend(point, multipliers * self.unit / self.lengths)
+        return np.asarray(self.basis.T @ bend @ self.basis / self.unit)
 
     def point(self, z: Array) -> Array:
         return np.asarray(np.clip(self.origin + self.basis @ z, *self.objective.limits))
@@ -167,16 +213,15 @@ class _Frame:
     def settled(self) -> tuple[Array, Array, bool]:
         """The point after Newton's steps, its multipliers, and whether they prove it stationary."""
         point, (low, high) = self.origin, self.objective.limits
-        multipliers = self.balance(point)[0]
+        multipliers = self.balance(point, BINDING)[0]
         held = _independent(self.normals(point), self.walls.is_equation | (multipliers > 0))
         bounded = np.concatenate([np.flatnonzero(np.isfinite(ends)) for ends in (low, high)])
         ends = np.concatenate([low[np.isfinite(low)], high[np.isfinite(high)]])
         for _ in range(4):
             normals = self.normals(point)[held]
-            bend = self.walls.bend(point, multipliers * self.unit / self.lengths)
             system = np.block(
                 [
-                    [self.basis.T @ bend @ self.basis / self.unit, -normals.T],
+                    [self.bend(point, multipliers), -normals.T],
                     [normals, np.zeros((len(held), len(held)))],
                 ]
             )
@@ -188,20 +233,23 @@ class _Frame:
             if np.linalg.norm(step) < 1e-14:
                 break
         for candidate in (point, self.origin.copy()):
-            on_bound = self.gaps(candidate)[len(self.lengths) - len(ends) :] < 1e-12
+            near = np.where(np.isin(np.arange(len(self.lengths)), held), BINDING, 1e-12)
+            on_bound = (self.gaps(candidate) < near)[len(near) - len(ends) :]
             candidate[bounded[on_bound]] = ends[on_bound]
-            multipliers, imbalance = self.balance(candidate)
-            gaps, noise = self.gaps(candidate), 1e-13 * self.reach
-            missed = np.where(self.walls.is_equation, abs(gaps), -gaps).max(initial=0)
-            if imbalance <= BALANCED + noise and missed <= 1e-11 + noise:
+            slack = 1e-12 * self.walls.terms(candidate) / self.lengths
+            slack = np.where(slack > 1e-24, slack, 1e-14)
+            multipliers, imbalance = self.balance(candidate, 100 * slack)
+            gaps = self.gaps(candidate)
+            is_met = np.all(np.where(self.walls.is_equation, abs(gaps), -gaps) <= slack)
+            if is_met and imbalance <= BALANCED + 1e-13 * self.reach:
                 return candidate, multipliers * self.unit / self.lengths, True
         return self.origin, multipliers * self.unit / self.lengths, False
 
-    def balance(self, point: Array) -> tuple[Array, float]:
+    def balance(self, point: Array, slack: Array | float) -> tuple[Array, float]:
         """The multipliers of the right signs that best cancel the slope, and what is left of it."""
         equal, slope = self.walls.is_equation, self.slope(point)
         normals, multipliers = self.normals(point), np.zeros(len(equal))
-        binding = equal | (self.gaps(point) <= BINDING)
+        binding = equal | (self.gaps(point) <= slack)
         if not np.isfinite(slope).all():
             return multipliers, np.inf
         if not binding.any():
@@ -211,6 +259,21 @@ class _Frame:
         multipliers[binding] = shares[: binding.sum()]
         multipliers[equal] -= shares[binding.sum() :]
         return multipliers, float(left)
+
+
+def _sheared(basis: Array, is_straight: NDArray[np.bool_], slopes: Array) -> Array:
+    """An unknown that the loss does not bend, such as an offset, takes up what it can of the
+    constraints' slopes, and gets their scale. That centres the features of a margin."""
+    normals, basis = np.nan_to_num(slopes @ basis), basis.copy()
+    straight, bent = normals[:, is_straight], normals[:, ~is_straight]
+    shares = np.linalg.lstsq(straight, bent)[0]
+    basis[:, ~is_straight] -= basis[:, is_straight] @ shares
+    usual, own = (
+        np.median(np.linalg.norm(bent - straight @ shares, axis=0)),
+        np.linalg.norm(straight, axis=0),
+    )
+    basis[:, is_straight] *= np.where(usual * own > 0, usual / own, 1)
+    return basis
 
 
 def _independent(normals: Array, among: NDArray[np.bool_]) -> NDArray[np.intp]:

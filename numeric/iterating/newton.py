@@ -12,7 +12,7 @@ Outcome = Literal["converged", "unsettled", "stalled", "infeasible", "diverged"]
 SINGULAR = 1e-13
 SETTLED, NOISE = 1e-11, 1e-8
 """As shares of the point: a step that ends the search, and one that does if it shrinks no more."""
-ROUNDING = 1e-13
+ROUNDING = 1e-12
 MOST_STEPS = 60
 
 
@@ -72,7 +72,7 @@ def newton(
     first = curvature = Curvature.of(
         hessian := problem.hessian(point) if hessian is None else hessian
     )
-    inverse, age, before = curvature.inverse(), 0, np.inf
+    inverse, age, before, is_guess = curvature.inverse(), 0, np.inf, False
     reached: tuple[Array, float, Array] | None
     for _ in range(MOST_STEPS):
         step = -inverse @ gradient
@@ -90,8 +90,11 @@ def newton(
             break
         if is_near or (gain < min(1e-9 * abs(loss), before / 25) and size < 1e-4 * scale):
             # So short a step, in so quick a series, needs no look at the loss.
-            reached = step, loss - gain / 2, problem.gradient(point + step)
-        elif (reached := _along(problem, point, step, loss, -gain)) is None:
+            reached, is_guess = (step, loss - gain / 2, problem.gradient(point + step)), True
+        else:
+            loss, is_guess = problem.loss(point) if is_guess else loss, False
+            reached = _along(problem, point, step, loss, -gain)
+        if reached is None:
             if not size <= NOISE * scale:
                 return Found(point, loss, "stalled")
             break

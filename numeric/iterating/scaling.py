@@ -5,7 +5,7 @@ amounts to centring, scaling and decorrelating the features.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,10 +36,11 @@ class Unbounded:
     """The objective in free coordinates: a logarithm for one bound, a logit for two."""
 
     objective: Objective
+    keeps_bounds: bool = True
 
     def point(self, free: Array) -> tuple[Array, Array | float]:
         """The unknowns, and their derivatives by the free coordinates."""
-        if not self.objective.model.is_bounded:
+        if not (self.keeps_bounds and self.objective.model.is_bounded):
             return free, 1.0
         (low, high), grown, share = self.objective.limits, np.exp(free), sigmoid(free)
         cases = self.cases()
@@ -108,7 +109,7 @@ def scale_at(problem: Unbounded, free: Array, loss: float, sampled: bool) -> Sca
     """With `sampled`, from a few thousand of the rows where that is possible."""
     objective = problem.objective
     if sampled:
-        problem = Unbounded(objective.sample(max(SAMPLE_ROWS, 20 * len(free))))
+        problem = replace(problem, objective=objective.sample(max(SAMPLE_ROWS, 20 * len(free))))
     here = problem.gradient(free)
     reach = PROBE * np.sqrt(abs(loss)) or PROBE
 

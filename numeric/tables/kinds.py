@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, time, timedelta
 
 from numeric.tables import dates
-from numeric.tables.cells import complaint, is_text, number, shown
+from numeric.tables.cells import complaint, folded, is_text, number, shown
 
 UNIT = re.compile(r"[-+−(]?[$€£¥<>~] ?-?\d[\d.,' ]*\)?|[-+−]?\d[\d.,' ]*[^\d\s]{1,8}")
 DAY_AND_MONTH = re.compile(r"(0[1-9]|[12]\d|3[01])\.(0[1-9]|1[012])\.?")
@@ -39,7 +39,7 @@ class Dates:
 
 @dataclass
 class Labels:
-    """Each label is read as its place in `names`. Letter case and outer spaces do not matter.
+    """Each label is read as its place in `names`. Case, spaces and a last full stop do not matter.
 
     `are_unique` marks a column that tells rows apart, rather than groups of them.
     """
@@ -52,10 +52,11 @@ class Labels:
     def read(self, cell: object) -> int | None:
         is_whole = isinstance(cell, float) and cell.is_integer()
         name = " ".join((f"{cell:.0f}" if is_whole else str(cell)).split())
-        if name.casefold() not in self.places and not self.is_closed:
-            self.places[name.casefold()] = len(self.names)
+        key = folded(name).rstrip(".")
+        if key not in self.places and not self.is_closed:
+            self.places[key] = len(self.names)
             self.names.append(name)
-        return self.places.get(name.casefold())
+        return self.places.get(key)
 
     def complaint(self, cell: object) -> str:
         return f"{shown(cell)} is none of the categories that were fitted"

@@ -1,14 +1,17 @@
 """Rows of loose cells, as text files and workbooks hold them: where the header is, and
 which cells are wrong."""
 
+import re
 import unicodedata
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from numeric.tables.cells import decimal_marks, folded, is_blank, is_gap, is_text, shown
 from numeric.tables.kinds import Kind, Numbers
@@ -19,6 +22,7 @@ Row = tuple[int, Sequence[object]]
 """A row's number as an editor shows it, and its cells."""
 
 SAMPLE_ROWS = 100
+PLAIN = re.compile(r"[-+.0-9eE,]*")
 
 
 def has_heading(cells: Sequence[object], heading: str) -> bool:
@@ -136,7 +140,8 @@ class Sheet(Table):
         if not self.mark and any(decimal_marks(cell for k in self.used for cell in columns[k])):
             self.mark = self._mark_of_all_rows()
             kinds[:] = [Numbers(self.mark) if isinstance(kind, Numbers) else kind for kind in kinds]
-        return Block(numbers, [objects(columns[k]) for k in places], share)
+        pairs = zip(places, kinds, strict=True)
+        return Block(numbers, [_array(columns[k], kind) for k, kind in pairs], share)
 
     @cached_property
     def _seen(self) -> set[str]:
@@ -147,3 +152,14 @@ class Sheet(Table):
     def refuse_summaries(self, cells: Sequence[object], rows: Any, share: float) -> None:
         if (place := summary_label(cells, share >= 1, lambda word: word in self._seen)) is not None:
             raise self.error(f"row {rows[place]} holds totals ({shown(cells[place])}); {REMEDY}")
+
+
+def _array(cells: list[Any], kind: Kind) -> NDArray[Any]:
+    """Numbers that are all spelled as Python spells them are converted at once."""
+    with suppress(TypeError, ValueError, OverflowError):
+        if kind == Numbers(".") and PLAIN.fullmatch(text := ",".join(cells)):
+            convert = float if any(mark in text for mark in ".eE") else int
+            array = np.fromiter(map(convert, cells), convert, len(cells))
+            if np.isfinite(array).all():
+                return array
+    return objects(cells)

@@ -189,3 +189,16 @@ def test_a_given_that_no_search_can_keep_is_refused():
     assert solver(z=2) == {"w": 2}
     with pytest.raises(DataError, match="w ∈ ℤ"):
         solver(z=2.5)
+
+
+@pytest.mark.parametrize("offset", [0, 2000, 1e7])
+def test_a_bound_on_a_slope_far_from_the_origin(offset):
+    solver = of(total((y[i] - w * x[i] - b) ** 2), w, b, constraints=[Constraint(w, ">=")])
+    found = solver(x=offset + np.arange(4), y=[5, 4, 2, 1])
+    assert (found["w"], found["b"]) == (0, pytest.approx(3))
+    assert solver(x=offset + np.arange(4), y=[1, 2, 4, 5])["w"] == pytest.approx(1.4, rel=1e-6)
+
+
+def test_a_concave_loss_is_least_in_its_best_corner():
+    solver = of(-((w - z) ** 2), w, solution={w: z}, bounds={w: (0, 3)})
+    assert [solver(z=value)["w"] for value in (1, 2)] == [3, 0]
