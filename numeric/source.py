@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from textwrap import indent
 from typing import Any
 
-from sympy import Expr, Heaviside, Mul, Tuple, ceiling, floor, sign
+from sympy import Expr, Heaviside, Mul, ceiling, floor, sign
 from sympy.core.relational import Relational
 
 from numeric import standalone
@@ -58,7 +58,7 @@ def function_source(name: str, lines: Sequence[tuple[Any, Expr]], returns: Seque
         return {"d": d}
     <BLANKLINE>
     """
-    formulas = by_name(dict(lines), Tuple(*(formula for _, formula in lines)))
+    formulas = by_name(dict(lines), *(formula for _, formula in lines))
     signature = signature_of(list(formulas.values()))
     inputs = [symbol for symbol in signature.ranges if symbol not in formulas]
     writer = _Functions(signature, list(formulas), inputs)

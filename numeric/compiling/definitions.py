@@ -8,7 +8,9 @@ import sympy
 from sympy import Basic, Expr, S
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from numeric.compiling.signature import signature_of
+from numeric.compiling.entries import index_form, named
+from numeric.compiling.indices import Entry
+from numeric.compiling.signature import Range, signature_of
 from numeric.errors import FormulaError
 from numeric.expressions import Sample, Stack, is_matrix
 
@@ -22,20 +24,27 @@ def name_of(unknown: Any) -> str:
     raise FormulaError(f"{unknown} cannot be an unknown")
 
 
-def by_name(formulas: Mapping[Any, Any], loss: Basic | None = None) -> dict[str, Expr]:
-    """A formula for θ_j becomes one for θ, over the range that `loss` gives its index."""
+def by_name(formulas: Mapping[Any, Any], *context: Basic) -> dict[str, Expr]:
+    """A formula for θ_j becomes one for θ, over the range that it or `context` gives j."""
     named = {}
     for key, formula in formulas.items():
         for unknown, part in _separated(key, sympy.sympify(formula, strict=True)):
             name = name_of(unknown)
             if indices := _indices(unknown):
-                ranges = signature_of([part if loss is None else loss]).ranges
-                if name not in ranges:
-                    raise FormulaError(f"nothing gives the range of the index of {unknown}")
-                for index, span in reversed([*zip(indices, ranges[name], strict=False)]):
+                ranges = signature_of(context or [part]).ranges
+                spans = ranges.get(name) or [_range(index, part, ranges) for index in indices]
+                for index, span in reversed([*zip(indices, spans, strict=False)]):
                     part = Stack(part, (index, *span))
             named[name] = part
     return named
+
+
+def _range(index: Expr, formula: Expr, ranges: Mapping[str, tuple[Range, ...]]) -> Range:
+    """That of an array which `formula` reads at this index."""
+    for entry in sorted(index_form(formula).atoms(Entry), key=sympy.default_sort_key):
+        if named(index) in entry.args[1:]:
+            return ranges[entry.args[0].name][entry.args[1:].index(named(index))]
+    raise FormulaError(f"nothing gives the range of the index {index}")
 
 
 def _indices(unknown: Any) -> tuple[Expr, ...]:

@@ -142,15 +142,22 @@ def test_a_target_of_several_names():
     ("formula", "terms"),
     [
         ("rent ~ log(area) + area:let", {"log(area)": np.log(AREA), "area:let": AREA * DAYS}),
-        ("RENT ~ I(area^2 + 1) + np.sqrt(`let`)", {"I(area ^ 2 + 1)": AREA**2 + 1, "np.sqrt(let)": DAYS**0.5}),
+        (
+            "RENT ~ I(area^2 + 1) + np.sqrt(`let`)",
+            {"I(area ^ 2 + 1)": AREA**2 + 1, "np.sqrt(let)": DAYS**0.5},
+        ),
         ("rent ~ I(area > 70)", {"I(area > 70)": AREA > 70}),
         ("rent ~ . - let", {"area": AREA, "district[North]": NORTH, "district[Old Town]": OLD}),
         (
             "rent ~ area + area:C(district)",
-            {"area": AREA, "area:district[North]": AREA * NORTH, "area:district[Old Town]": AREA * OLD},
+            {
+                "area": AREA,
+                "area:district[North]": AREA * NORTH,
+                "area:district[Old Town]": AREA * OLD,
+            },
         ),
     ],
-)  # fmt: skip
+)
 def test_formulas(formula, terms):
     fitted = fit(FLATS, formula=formula)
     assert list(fitted.coefficients) == list(terms)

@@ -5,6 +5,7 @@ import pytest
 import sympy as sp
 
 from numeric import Constraint, Solver
+from numeric.expressions import Stack
 from numeric.source import function_source
 
 i, n, a, w, z = sp.symbols("i n a w z")
@@ -98,6 +99,8 @@ def test_a_curve_needs_a_start():
 def test_a_function_of_lines_that_read_each_other():
     h, module = sp.IndexedBase("h"), {}
     lines = [(z, sp.Sum(x[i], (i, 1, n)) / n), (h[i], x[i] - z), (a, sp.Sum(h[i] ** 2, (i, 1, n)))]
-    exec(function_source("spread", lines, ["h", "a"]), module)
+    lines += [("twice", Stack(2 * h[i], (i, 1, n))), (y[i], x[i] + 1)]
+    exec(function_source("spread", lines, ["h", "a", "twice", "y"]), module)
     found = module["spread"](x=[1, 2, 6])
     assert (list(found["h"]), found["a"]) == ([-2, -1, 3], 14)
+    assert (list(found["twice"]), list(found["y"])) == ([-4, -2, 6], [2, 3, 7])
