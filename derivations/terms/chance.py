@@ -16,7 +16,20 @@ from typing import Any, Literal, TypeVar, cast
 from derivations.terms.build import ONE
 from derivations.terms.defined import Defined
 from derivations.terms.errors import Unsupported
-from derivations.terms.nodes import Binder, Derivative, Div, Mul, Part, Pow, Symbol, Var, root
+from derivations.terms.nodes import (
+    Add,
+    Binder,
+    Derivative,
+    Div,
+    Mul,
+    Neg,
+    Part,
+    Pow,
+    Symbol,
+    Var,
+    root,
+)
+from derivations.terms.places import place
 from derivations.terms.printing import Level, Piece, Printer, to_latex, to_text
 from derivations.terms.sizes import Shape
 from derivations.terms.substitution import substitute
@@ -25,6 +38,9 @@ from derivations.terms.tree import Node, Prop, Term, shared, walk
 
 N = TypeVar("N", bound=Node)
 Quality = Literal["identically distributed", "a Markov chain", "a partition"]
+
+# A trajectory stands for all its states, actions and rewards.
+TRAJECTORY, _STEPS = r"\tau", ("s", "a", "r", "x", "u", "o", r"\mathbf{s}", r"\mathbf{a}")
 
 _FONT = re.compile(r"\\(?:math[a-z]+|boldsymbol|bm|vec|text[a-z]*)\b|[{} ']")
 _ACCENT = re.compile(r"\\(?:hat|bar|tilde|dot|check)|[_^].*")
@@ -151,20 +167,16 @@ class Over(Settled, Binder):
     def at(self, value: Term) -> Term:
         """The body at a value of the variable. That of a range is a whole family."""
         body = self.body
+        if self.variable.letter == TRAJECTORY:
+            drawn = {v.symbol for v in found_in(Var, body) if v.indices and v.name in _STEPS}
+            body = _moved(body, frozenset(drawn), value) if drawn else body
         if self.member is None:
             return substitute(body, {self.index: value})
         symbols = free(self.member) - free(self.variable)
         if any(root(d.wrt).symbol in symbols for d in found_in(Derivative, body)):
             raise Unsupported(f"a derivative by {to_text(self.member)} stands under its own sum")
         if self.variable.last:
-            assert isinstance(value, Var)
-
-            def moved(part: Node) -> Node:
-                if isinstance(part, Var) and part.symbol in symbols:
-                    return Var(f"{value.name}:", part.shape, (*value.indices, *part.indices))
-                return part
-
-            return rewritten(body, moved)
+            return _moved(body, symbols, value)
         body = self._with_index(body, symbols)
         if isinstance(self.member, Pow) and isinstance(self.member.base, Var):
             body = substitute(
@@ -180,12 +192,12 @@ class Over(Settled, Binder):
                 return cast(N, self.index)
             case Over() if part.member == self.member:
                 return part
-            case Binder():
-                may_hold = part.index.symbol in own and bool(symbols & free(part))
-            case Variable():
-                may_hold = part.last is not None and part.name == self.variable.name
-            case Var() if part.symbol in symbols and not isinstance(self.member, Pow):
-                may_hold = not part.indices or not free(*part.indices) <= own
+            case Binder() if not isinstance(self.member, Pow):
+                members = (v for v in found_in(Var, part.body) if v.symbol in symbols)
+                may_hold = any(part.index.symbol in free(*v.indices) | own for v in members)
+            case Variable(_, (first,), Term()) if part.name == self.variable.name:
+                gap = place(Add((first, Neg(self.variable.indices[0]))))
+                may_hold = bool(gap.terms) or gap.offset <= 0
             case _:
                 may_hold = False
         if may_hold:
@@ -345,6 +357,19 @@ def rewritten(node: N, change: Callable[[Any], Node]) -> N:
 def replaced(node: N, old: Node, new: Node) -> N:
     """The tree with one subtree in place of another. Nothing is renamed."""
     return rewritten(node, lambda part: new if part == old else part)
+
+
+def _moved(body: Term, symbols: frozenset[Symbol], value: Term) -> Term:
+    """The body with its own members of some families for each value of a sum."""
+    if not isinstance(value, Var) or not value.indices:
+        raise Unsupported("a sum over a whole sequence has no closed form")
+
+    def moved(part: Node) -> Node:
+        if isinstance(part, Var) and part.symbol in symbols:
+            return Var(f"{value.name}:{part.name}", part.shape, (*value.indices, *part.indices))
+        return part
+
+    return rewritten(body, moved)
 
 
 def _outcomes(events: Iterable[Event]) -> Iterator[Outcome]:

@@ -10,8 +10,8 @@ from itertools import islice, permutations, product
 from derivations import terms as t
 from derivations.terms import Node, Prop, Relation, Term, Var, to_text
 from derivations.terms.chance import found_in, has_any, rewritten
+from derivations.terms.places import place
 from derivations.terms.universals import Always, Curved
-from derivations.verdicts.chance.sequences import place
 from derivations.verdicts.reductions import (
     Decide,
     Facts,

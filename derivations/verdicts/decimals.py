@@ -106,7 +106,9 @@ def _agrees(value: Any, number: Printed, roughly: bool) -> bool:
         return bool(gap <= 0)
     # 0.31 is not 0.3 to two places, as nothing was there to round; `≈` allows the whole unit.
     is_near = gap <= unit if roughly else gap < unit
-    return bool(gap <= unit / 2 or (is_near and gap <= SLACK * abs(value)))
+    # To one digit 60 is 60, and not 100.
+    is_short = unit > 1 and abs(shown) == unit and abs(value) < unit
+    return bool(gap <= unit / (20 if is_short else 2) or (is_near and gap <= SLACK * abs(value)))
 
 
 def _as_float(formula: Term, i: int, j: int, value: Any, number: Printed) -> bool | None:
@@ -162,6 +164,8 @@ def up_to_rounding(relation: Relation) -> Relation | None:
 
     So 1/3 + x/3 = 0.333 + 0.333x is no slip. A decimal of one digit is taken to be exact.
     """
+    if not t.free(relation) and not _has_digits(relation.right) and _has_digits(relation.left):
+        relation = t.equation(relation.right, relation.left)  # 1.7321² = 3
     old = set(t.walk(relation.left))
     slack: list[Term] = [
         t.call("abs", t.sub(_changed(relation.right, node, step), relation.right))
@@ -174,6 +178,11 @@ def up_to_rounding(relation: Relation) -> Relation | None:
         slack.append(t.num(2 * _unit(printed.digits)))
     gap = t.call("abs", t.sub(relation.left, relation.right))
     return Relation("<=", t.add(gap, gap), t.add(*slack)) if slack else None
+
+
+def _has_digits(term: Term) -> bool:
+    """Whether it holds a decimal that is long enough to have been rounded."""
+    return any(isinstance(n, t.Num) and n.digits and _unit(n.digits) < 0.01 for n in t.walk(term))
 
 
 def _changed(node: Any, number: t.Num, step: Fraction) -> Any:

@@ -16,7 +16,7 @@ from derivations.terms.chance import Settled
 from derivations.terms.densities import Density
 from derivations.verdicts import decimals
 from derivations.verdicts.conditions import beyond_range
-from derivations.verdicts.reductions import Facts, Reduction, assuming, one_by_one
+from derivations.verdicts.reductions import Decide, Facts, Reduction, assuming, one_by_one
 from derivations.verdicts.result import Result, Verdict
 
 WORK = 1_000_000
@@ -67,8 +67,8 @@ def _reductions() -> tuple[Reduction, ...]:
     from derivations.verdicts.proportions import by_two_points
 
     return (
-        by_instances,
         chance.by_closure,
+        by_instances,
         chance.by_model,
         by_two_points,
         by_optima,
@@ -79,11 +79,16 @@ def _reductions() -> tuple[Reduction, ...]:
     )
 
 
+def _decider(work: int, is_glance: bool) -> Decide:
+    def again(statement: Prop, facts: Facts, /, at_a_glance: bool = False) -> Result:
+        return _verdict(Claim(statement, facts), work, at_a_glance or is_glance)
+
+    return again
+
+
 @lru_cache(maxsize=256)
 def _reduced(statement: Prop, facts: Facts, work: int, at_a_glance: bool) -> Result:
-    def again(other: Prop, known: Facts) -> Result:
-        return _verdict(Claim(other, known), work, at_a_glance)
-
+    again = _decider(work, at_a_glance)
     for reduction in _reductions():
         if result := reduction(statement, facts, again):
             return result
@@ -101,10 +106,7 @@ def _plainly(claim: Claim, work: int, at_a_glance: bool) -> Result:
         return result
     from derivations.verdicts.bounds import by_repetition
 
-    def again(other: Prop, known: Facts) -> Result:
-        return _verdict(Claim(other, known), work, False)
-
-    return by_repetition(statement, one_by_one(facts), again) or result
+    return by_repetition(statement, one_by_one(facts), _decider(work, False)) or result
 
 
 def decide_readings(claims: Iterable[Claim], decide: Callable[[Claim], Result] = decide) -> Result:

@@ -100,6 +100,12 @@ def _varied(
     test: Test, left: Term, right: Term, said: Sequence[Var], facts: Facts, decide: Decide
 ) -> Result:
     """Where nothing is said to vary, all that both sides have does, or else any one symbol."""
+    for member in (var for var in said if var.indices):  # x_{t−1} varies, and x_t does not.
+        own = Var(t.to_latex(member), member.shape)
+        if any(binder.index.symbol in t.free(member) for binder in found_in(t.Binder, left, right)):
+            continue
+        left, right = (replaced(side, member, own) for side in (left, right))
+        said = [own if var == member else var for var in said]
     sizes, facts = t.size_symbols(left, right), with_sizes(t.equation(left, right), facts)
     symbols = {s for s in t.free(left, right) - sizes if not s.is_function}
     names = {plain_name(var.name) for var in said}

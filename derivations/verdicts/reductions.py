@@ -6,6 +6,7 @@ the claim implies. It returns None if the claim is not of its kind.
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Protocol
 
 from derivations import terms as t
 from derivations.terms import Prop, Term
@@ -13,7 +14,15 @@ from derivations.terms.chance import Follows, Independent, Members
 from derivations.verdicts.result import Result, Verdict
 
 Facts = tuple[Prop, ...]
-Decide = Callable[[Prop, Facts], Result]
+
+
+class Decide(Protocol):
+    """The verdict on a smaller claim. `at_a_glance`, one sample point counts as a proof, so that
+    only its counterexamples may be passed on."""
+
+    def __call__(self, statement: Prop, facts: Facts, /, at_a_glance: bool = False) -> Result: ...
+
+
 Reduction = Callable[[Prop, Facts, Decide], Result | None]
 
 

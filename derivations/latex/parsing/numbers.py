@@ -6,8 +6,8 @@ from decimal import Decimal
 from itertools import takewhile
 
 from derivations.latex.errors import MAX_DIGITS, LatexError
-from derivations.latex.parsing.tokens import Token
-from derivations.latex.syntax import Number, Span
+from derivations.latex.parsing.tokens import Token, argument
+from derivations.latex.syntax import Command, Number, Span, Syntax
 
 DIGITS = frozenset("0123456789")
 _EXPONENT = re.compile(r"[eE](?:([-+]?)[0-9]{1,3}(?![0-9.a-zA-Z^_(])|\{[-+]?[0-9]{1,3}\})")
@@ -29,6 +29,23 @@ def read_number(tokens: Sequence[Token], at: int) -> tuple[Number, int]:
     if len(digits) > MAX_DIGITS:
         raise LatexError(f"a number is past the limit of {MAX_DIGITS:,} digits", first.span)
     return Number(Span(first.start, max(first.end, tokens[at - 1].end)), digits), at
+
+
+def with_period(tokens: Sequence[Token], at: int, number: Number) -> tuple[Syntax, int]:
+    r"""0.1\overline{6} as the fraction 15/90, and the position after it. Else the number itself."""
+    has_point = "." in number.digits
+    bar = at + (not has_point and tokens[at].text == ".")
+    if tokens[bar].text not in (r"\overline", r"\bar", r"\dot") or not (has_point or bar > at):
+        return number, at
+    inside, after = argument(tokens, bar + 1)
+    period = "".join(token.text for token in inside)
+    if not period.isdecimal() or len(period) > MAX_DIGITS or after >= len(tokens):
+        return number, at
+    whole, _, places = number.digits.partition(".")
+    span = Span(number.span.start, tokens[after - 1].end)
+    top = int(whole + places + period) - int(whole + places or "0")
+    bottom = "9" * len(period) + "0" * len(places)
+    return Command(span, r"\frac", (Number(span, str(top)), Number(span, bottom))), after
 
 
 def _exponent(tokens: Sequence[Token], at: int, digits: str) -> str:

@@ -6,7 +6,13 @@ from dataclasses import replace
 from derivations.latex.errors import MAX_NESTING, LatexError
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing import lettering
-from derivations.latex.parsing.numbers import DIGITS, read_number, starts_fraction, whole_script
+from derivations.latex.parsing.numbers import (
+    DIGITS,
+    read_number,
+    starts_fraction,
+    whole_script,
+    with_period,
+)
 from derivations.latex.parsing.spelling import double_bars, sign_of, without_layout
 from derivations.latex.parsing.tokens import GAP, Token, argument, option, spell
 from derivations.latex.syntax import (
@@ -166,6 +172,9 @@ class _Parser:
                 self.depth -= 1
                 factors.append(Signed(self.since(token), token.text, operand))
                 continue
+            if last is not None and self.opens_with_sign() and not lettering.awaits_operand(last):
+                self.tokens.insert(self.at, Token("+", token.start, token.start))
+                break
             if token.text in _STOPS:
                 break
             if token.text in known.BARS and last is not None and not self.opens(last):
@@ -182,6 +191,11 @@ class _Parser:
         if not factors:
             raise self.unexpected()
         return lettering.product(factors, gaps)
+
+    def opens_with_sign(self) -> bool:
+        r"""Whether further terms follow in a brace: `a \underbrace{+ b - b}_{0}`."""
+        brace, *inside = (token.text for token in self.tokens[self.at : self.at + 3])
+        return brace == r"\underbrace" and inside[0] == "{" and inside[-1] in ("+", "-")
 
     def drop_braces(self, before: list[Syntax]) -> bool:
         """Invisible braces group nothing, unless an operator or a script takes them."""
@@ -246,6 +260,10 @@ class _Parser:
             inside, after = argument(self.tokens, self.at)
             if self.tokens[after - 1].text == "}":
                 self.tokens[self.at : after] = inside
+        if self.tokens[self.at].text == "^":  # f^{'} is f′.
+            inside, after = argument(self.tokens, self.at + 1)
+            if after < len(self.tokens) and {token.text for token in inside} == {"'"}:
+                self.tokens[self.at : after] = inside
         return self.tokens[self.at].text in _SCRIPTS
 
     def scripts(self, node: Syntax) -> Syntax:
@@ -306,7 +324,8 @@ class _Parser:
         if len(text) == 1 and text.isascii() and text.isalpha():
             node, self.at = lettering.plain(self.tokens, self.at)
         elif text in DIGITS or starts_fraction(self.tokens, self.at):
-            node, self.at = read_number(self.tokens, self.at)
+            number, self.at = read_number(self.tokens, self.at)
+            node, self.at = with_period(self.tokens, self.at, number)
         elif text in known.FENCES:
             node = self.bracket()
         elif text == "{":

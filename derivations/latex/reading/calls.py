@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from derivations.latex.errors import MAX_ORDER
-from derivations.latex.parsing.lettering import base_of, is_mark, rebased
+from derivations.latex.parsing.lettering import as_script, base_of, is_mark, rebased
 from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import is_argument, is_letter, is_transpose, items_of
 from derivations.latex.reading.context import Context
@@ -13,14 +13,15 @@ from derivations.latex.reading.powers import raise_to
 from derivations.latex.reading.probability.events import SAMPLE, calls_around
 from derivations.latex.reading.shapes import guessed_shape, read_index, same_shape
 from derivations.latex.reading.symbols import definition, read_symbol
+from derivations.latex.symbols.chance import Written, split
 from derivations.latex.symbols.given import arguments_of, numbered
 from derivations.latex.symbols.names import Mention, letter_name
 from derivations.latex.symbols.operators import bracket_at
 from derivations.latex.symbols.priors import Usually
-from derivations.latex.symbols.scope import Scope
+from derivations.latex.symbols.scope import Naming, Scope
 from derivations.latex.symbols.unification import Revised
 from derivations.latex.symbols.usage import EXPECTATIONS, stem
-from derivations.latex.symbols.uses import function_name, is_probability
+from derivations.latex.symbols.uses import function_name, is_probability, names_in
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -68,6 +69,9 @@ def read_call(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
     use = ctx.mention(run.factors[at]) if bracket else None
     if use is None or bracket is None or not is_call(ctx, use, bracket):
         return None
+    naming = ctx.scope.definitions.get(use.key)
+    if naming and not naming.parameters and is_transpose(as_script(run.factors[at + 1]).sup):
+        return None  # The bracket of δ (a)ᵀ is there for the transpose.
     order, power = use.primes, use.power
     match run.factors[at]:
         case Script(base=Letter() as letter, sub=None, sup=Bracket(body=Number() as n)):
@@ -109,6 +113,8 @@ def is_call(ctx: Context, use: Mention, bracket: Bracket) -> bool:
     scope, inside, letter = ctx.scope, bracket.body, use.letter
     if letter in ctx.frame.bound or use.key in ctx.frame.parameters or is_transpose(use.power):
         return False
+    if _is_order(ctx, use) and bracket.kind in ("(", "["):
+        return True
     name = function_name(use, inside, scope)
     naming = scope.definitions.get(replace(use, name=name).key)
     if naming is not None and naming.parameters:
@@ -134,6 +140,15 @@ def is_call(ctx: Context, use: Mention, bracket: Bracket) -> bool:
     if any(base_of(part) == letter for part in _bare(inside)) or letter.text in "01I":
         return False
     return _is_likely_call(ctx, use, inside)
+
+
+def _is_order(ctx: Context, use: Mention) -> bool:
+    """The O, o, Θ and Ω of an order of growth."""
+    scope = ctx.scope
+    is_known = use.key in scope.definitions or use.key in scope.shapes or use.indices
+    is_operand = use.letter.text != "O" and stem(use.letter) in scope.usage.operands
+    is_sign = use.letter.text in ("O", "o", r"\Theta", r"\Omega") and not use.is_bold
+    return is_sign and not is_known and not is_operand
 
 
 def _is_likely_call(ctx: Context, use: Mention, inside: Syntax) -> bool:
@@ -184,6 +199,9 @@ def apply(ctx: Context, use: Mention, inside: Syntax) -> Term:
     naming = scope.definitions.get(use.key)
     if naming is not None and not naming.parameters:
         return _at_its_variables(ctx, use, inside)
+    written = split(use.letter, inside)
+    if naming is not None and written.conditions and len(written.events) == len(naming.parameters):
+        inside = _without_parameters(ctx, written, naming)
     indices = tuple(read_index(ctx, index) for index in use.indices)
     try:
         arguments = _arguments(ctx, inside)
@@ -200,11 +218,22 @@ def apply(ctx: Context, use: Mention, inside: Syntax) -> Term:
         if not ctx.choose("σ is any function"):
             ctx.taken.append("σ as the logistic function")
             return call("sigmoid", *arguments)
-    if isinstance(use.letter, Word) or use.letter.text == "O" or use.name.startswith("{"):
+    if isinstance(use.letter, Word) or _is_order(ctx, use) or use.name.startswith("{"):
         ctx.unknown.add(use.letter.text)
     is_averaged = any(each.letter.text in EXPECTATIONS for each in calls_around(ctx))
     sample = [SAMPLE] * ("hat" in use.letter.accents and is_averaged)
     return unknown_call(ctx, use, (*indices, *arguments, *_label_variables(ctx, use), *sample))
+
+
+def _without_parameters(ctx: Context, written: Written, naming: Naming) -> Syntax:
+    """The w of g(z; w) only recalls a symbol of g's definition."""
+    known = names_in(naming.body, ctx.scope)
+    if not all(
+        (use := ctx.mention(item)) and use.primed.name in known for item in written.conditions
+    ):
+        raise Unsupported(f"{naming.name} is defined with {len(naming.parameters)} arguments")
+    first, *others = written.events
+    return Listing(first.span, written.events, (",",) * len(others)) if others else first
 
 
 def _arguments(ctx: Context, inside: Syntax) -> list[Term]:

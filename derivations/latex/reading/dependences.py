@@ -1,16 +1,23 @@
 """Which symbols vary under a derivative, though nothing defines them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from derivations.latex.reading.context import Context
+from derivations.latex.reading.layers import Parts, in_layers
+from derivations.latex.symbols.uses import names_in
 from derivations.terms import (
+    INFINITY,
+    ONE,
     Call,
     Definition,
     Derivative,
     Part,
     Prop,
     Relation,
+    Stack,
+    Sum,
     Symbol,
     Term,
     Transpose,
@@ -19,10 +26,44 @@ from derivations.terms import (
     free,
     root,
     size_symbols,
+    size_term,
+    unfold_all,
     used_definitions,
     walk,
 )
 from derivations.terms.chance import Prob, found_in
+
+
+def with_dependences(
+    ctx: Context, statement: Prop, facts: list[Prop], definitions: list[Definition]
+) -> Parts:
+    """A claim with what its derivatives leave unsaid."""
+    statement, facts, definitions = in_layers(ctx, statement, facts, definitions)
+    varying = dependences(ctx, definitions)
+    facts, definitions = facts + differentiated(facts, varying), definitions + varying
+    return Parts(statement, [*facts, *_inside(statement, facts, definitions)], definitions)
+
+
+def _inside(statement: Prop, facts: list[Prop], definitions: list[Definition]) -> Iterator[Prop]:
+    """The x_j that a sum over all the x_k is differentiated by is one of them."""
+    wrts = [d.wrt for d in found_in(Derivative, statement, *definitions)]
+    if not any(isinstance(wrt, Var) and wrt.indices for wrt in wrts):
+        return
+    (whole,) = unfold_all([statement], definitions)
+    loose = free(whole) - free(*facts) - size_symbols(whole)
+    for wrt in (d.wrt for d in found_in(Derivative, whole) if isinstance(d.wrt, Var)):
+        for k, index in enumerate(wrt.indices):
+            if not isinstance(index, Var) or index.symbol not in loose:
+                continue
+            ranges = {
+                (run.lower, run.upper) if isinstance(run, Sum) else (ONE, size_term(run.count))
+                for run in walk(whole)
+                if isinstance(run, Sum | Stack) and free(*run.children[1:-1]) <= free(whole)
+                for member in found_in(Var, run.body)
+                if member.symbol == wrt.symbol and member.indices[k] == run.index
+            }
+            if len(ranges) == 1 and INFINITY not in (ends := ranges.pop()):
+                yield from (Relation("<=", ends[0], index), Relation("<=", index, ends[1]))
 
 
 def dependences(ctx: Context, definitions: Sequence[Definition]) -> list[Definition]:
@@ -31,7 +72,10 @@ def dependences(ctx: Context, definitions: Sequence[Definition]) -> list[Definit
     variables: dict[Var, dict[Term, None]] = defaultdict(dict)
     ctx.varied = [(ctx.current(body), ctx.current(wrt)) for body, wrt in ctx.varied]
     for body, wrt in ctx.varied:
-        for var in (*_varying(ctx, body, root(wrt), defined), *_unread(ctx, body, defined)):
+        for var in (
+            *_varying(ctx, body, root(wrt), defined),
+            *_unread(ctx, body, root(wrt), defined),
+        ):
             if var != root(wrt):
                 variables[var][root(wrt)] = None
     origins = map(ctx.current, ctx.origins if ctx.scope.dependent else ())
@@ -47,7 +91,7 @@ def dependences(ctx: Context, definitions: Sequence[Definition]) -> list[Definit
         direct = [w for w in wrts if not any(root(w).symbol in reach[o] for o in wrts if o != w)]
         if not direct or var.symbol in found or any(var.symbol in reach[w] for w in wrts):
             raise Unsupported(f"how {var.name} depends on the other symbols is not stated")
-        found[var.symbol] = _unknown(var, direct)
+        found[var.symbol] = _unknown(var, list(dict.fromkeys(_whole(ctx, var, w) for w in direct)))
         ctx.opaque.add(var.name)
     return list(found.values())
 
@@ -65,11 +109,58 @@ def differentiated(facts: Sequence[Prop], varying: Sequence[Definition]) -> list
     return found
 
 
-def _unread(ctx: Context, body: Term, defined: dict[Symbol, Definition]) -> list[Var]:
-    """The symbols whose definition could not be read. They may depend on anything."""
-    unread = {ctx.scope.definitions[key].name for key, read in ctx.definitions.items() if not read}
+def _unread(ctx: Context, body: Term, wrt: Var, defined: dict[Symbol, Definition]) -> list[Var]:
+    """The symbols whose definition could not be read, but leads to the variable."""
+    namings = ctx.scope.definitions
+
+    def reaches(key: str) -> bool:
+        names = names_in(namings[key].body, ctx.scope)
+        while (
+            more := {
+                n
+                for each in namings.values()
+                if each.name in names
+                for n in names_in(each.body, ctx.scope)
+            }
+            - names
+        ):
+            names |= more
+        return wrt.name in names
+
+    unread = {
+        namings[key].name for key, read in ctx.definitions.items() if not read and reaches(key)
+    }
     nodes = walk(body, *used_definitions([body], defined.values())) if unread else ()
     return [node for node in nodes if isinstance(node, Var) and node.name in unread]
+
+
+def _whole(ctx: Context, var: Var, wrt: Term) -> Term:
+    """What depends on z_i depends on all the z, unless it is the a_i of that very z_i."""
+    if not (isinstance(wrt, Var) and wrt.is_scalar and wrt.indices) or wrt.indices == var.indices:
+        return wrt
+    if len(wrt.indices) > 2 or not all(isinstance(index, Var) for index in wrt.indices):
+        return wrt
+    first = root(ctx.varied[0][1])
+    is_defined = any(each and each.head.symbol == wrt.symbol for each in ctx.definitions.values())
+    # In ∂L/∂w_ij = ∂L/∂z_i ∂z_i/∂w_ij, the weight feeds the one unit that shares its index.
+    if wrt.raised or (not is_defined and set(wrt.indices) <= set(first.indices)):
+        return wrt
+    sums = [node for node in walk(*ctx.origins) if isinstance(node, Sum) and node.lower == ONE]
+    places = [Var(f"{name}°") for name in "ij"[: len(wrt.indices)]]
+    whole: Term = replace(wrt, indices=tuple(places))
+    for k in reversed(range(len(places))):
+        own = [
+            run.upper
+            for run in sums
+            for member in walk(run.body)
+            if isinstance(member, Var)
+            and member.symbol == wrt.symbol
+            and member.indices[k] == run.index
+        ]
+        size = own[0].name if own and isinstance(own[0], Var) else ctx.any_size((wrt.symbol, k))
+        whole = Stack(places[k], size, whole)
+        whole = Transpose(whole) if k else whole
+    return whole
 
 
 def _unknown(var: Var, variables: list[Term]) -> Definition:

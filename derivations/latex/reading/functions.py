@@ -224,6 +224,10 @@ def _reach(ctx: Context, run: Product, start: int, name: str) -> int:
             break
         base = base_of(factor)
         bold = isinstance(base, Letter) and base.font == "bold" and name not in ("tr", "det", "E")
+        if name in _LOGARITHMS and function_at(ctx, run, end) == "exp" and len(ends) == 1:
+            if ctx.choose(f"{name} takes the whole product", run.factors[start], factor):
+                return _unit_end(ctx, run, end)
+            break
         if function_at(ctx, run, end) or (
             bold
             and not isinstance(factor, Script)

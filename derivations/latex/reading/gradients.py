@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from derivations.latex.errors import MAX_ORDER
 from derivations.latex.parsing.lettering import as_script, base_of, is_mark
-from derivations.latex.patterns import is_transpose, items_of
+from derivations.latex.parsing.source import to_source
+from derivations.latex.patterns import factors_of, is_letter, is_transpose, items_of
 from derivations.latex.reading.calls import apply, outer_scripts
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.derivatives import (
@@ -15,13 +16,15 @@ from derivations.latex.reading.derivatives import (
     variable,
 )
 from derivations.latex.reading.matrices import block
+from derivations.latex.reading.probability.events import is_probability
 from derivations.latex.reading.symbols import read_symbol
+from derivations.latex.symbols.chance import split
 from derivations.latex.symbols.names import Mention
 from derivations.latex.symbols.operators import bracket_at
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.uses import mentions
-from derivations.latex.symbols.words import separate, span_of
-from derivations.latex.syntax import Product, Syntax
+from derivations.latex.symbols.words import is_quotient, separate, span_of
+from derivations.latex.syntax import Command, Product, Syntax, walk
 from derivations.terms import (
     At,
     Call,
@@ -37,6 +40,7 @@ from derivations.terms import (
     unfold_all,
 )
 from derivations.terms import walk as walk_terms
+from derivations.terms.chance import Prob, found_in
 
 
 def read_gradient(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
@@ -63,6 +67,7 @@ def read_gradient(ctx: Context, run: Product, at: int) -> tuple[Term, int] | Non
         and (use := ctx.mention(run.factors[at + 1]))
         and (point := bracket_at(run, at + 2, "("))
         and use.power is None
+        and not is_probability(ctx, split(run.factors[at + 1], point.body))
     ):
         term, end = _gradient_at(ctx, apply(ctx, use, point.body), order), at + 3
         term = outer_scripts(ctx, term, run.factors[at + 2])
@@ -107,6 +112,8 @@ def _sole_variable(ctx: Context, body: Term, vector: bool = False) -> Var:
     symbols = free(unfolded)
     found = [n for n in walk_terms(unfolded) if isinstance(n, Var) and n.symbol in symbols]
     found = [var for var in found if not var.indices]
+    conditions = [o.value for prob in found_in(Prob, unfolded) for o in prob.right]
+    found = [var for var in found if var in conditions and var.name[:1] == "\\"] or found
     if vector and any(not var.is_scalar for var in found):
         found = [var for var in found if not var.is_scalar]
     habits = (Usually.WEIGHT, Usually.VARIABLE) if vector else (Usually.VARIABLE, Usually.WEIGHT)
@@ -126,6 +133,14 @@ def _sole_variable(ctx: Context, body: Term, vector: bool = False) -> Var:
     return chosen
 
 
+def _differentiated_by(ctx: Context) -> str | None:
+    """The x of the one d/dx in the statement, by which its primes then differentiate too."""
+    fractions = (n for top in ctx.statement for n in walk(top) if isinstance(n, Command))
+    below = (factors_of(n.arguments[1]) for n in fractions if n.name == r"\frac" and is_quotient(n))
+    names = {to_source(base_of(parts[-1])) for parts in below if is_letter(parts[0], "d")}
+    return names.pop() if len(names) == 1 else None
+
+
 def read_primed(ctx: Context, subject: Mention | Syntax, primes: int = 0) -> Term:
     """A prime without an argument: a transpose, a derivative, or part of a name."""
     if isinstance(subject, Mention):
@@ -139,6 +154,8 @@ def read_primed(ctx: Context, subject: Mention | Syntax, primes: int = 0) -> Ter
             return Transpose(read_symbol(ctx, plain))
         naming = scope.definitions.get(plain.key)
         varies = bool(scope.dependent.get(use.name)) or ctx.knows("primes", "derive")
+        by = _differentiated_by(ctx) if naming is None else None
+        varies |= by is not None and by != use.name
         if naming is None and not varies:
             return read_symbol(ctx, use.primed)
         if naming and not naming.parameters and not varies:
@@ -149,7 +166,7 @@ def read_primed(ctx: Context, subject: Mention | Syntax, primes: int = 0) -> Ter
                 return read_symbol(ctx, use.primed)
         body = read_symbol(ctx, plain)
         if naming is None:
-            name = scope.dependent.get(use.name, ("x",))[0]
+            name = scope.dependent.get(use.name, (by or "x",))[0]
             ctx.learn("varies", use.name)
             return chained(ctx, body, [(Var(name), False)] * primes, "d")
     else:

@@ -99,10 +99,12 @@ def _integrand(ctx: Context, run: Product, at: int) -> tuple[Syntax, list[Syntax
             while not is_inner and end + 1 < len(run.factors) and is_letter(run.factors[end], "d"):
                 variables, end = [*variables, run.factors[end + 1]], end + 2
             return body, variables, end
-    arguments = {
-        call.events for call in calls_in(span_of(run, at + 1))[:1] if is_probability(ctx, call)
-    }
-    if not arguments:
+    calls = calls_in(span_of(run, at + 1))
+    arguments = {call.events for call in calls if is_probability(ctx, call)}
+    arguments = arguments or {call.events for call in calls if not isinstance(call.letter, Word)}
+    if len(arguments) != 1 or not all(
+        isinstance(base_of(x), Letter) for x in next(iter(arguments))
+    ):
         raise LatexError("the integral lacks its differential", run.factors[at].span)
     return span_of(run, at + 1), list(arguments.pop()), len(run.factors)
 

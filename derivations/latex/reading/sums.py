@@ -1,7 +1,8 @@
 """Sums and products over an index: their limits, their conditions, and how far they reach."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
+from typing import Any
 
 from derivations.latex.errors import LatexError
 from derivations.latex.parsing.lettering import as_script, base_of
@@ -17,7 +18,7 @@ from derivations.latex.symbols.names import letter_name
 from derivations.latex.symbols.operators import big_operator
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.words import span_of
-from derivations.latex.syntax import Bracket, Chain, Letter, Product, Script, Syntax, walk
+from derivations.latex.syntax import Bracket, Chain, Letter, Node, Product, Script, Syntax, walk
 from derivations.terms import (
     ONE,
     And,
@@ -43,7 +44,8 @@ def read_sum(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
         return None
     if at + 1 == len(run.factors):
         raise LatexError(f"{kind} lacks its terms", sign.span)
-    script = as_script(sign)
+    run = _without_primes(ctx, run, at)
+    script = as_script(run.factors[at])
     if kind == r"\sum" and (values := summed_values(ctx, script, span_of(run, at + 1))):
         items, regions = zip(*values, strict=True)
         end = body_end(ctx, run, at, items)
@@ -52,6 +54,33 @@ def read_sum(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
     ranges, conditions = read_ranges(ctx, script, span_of(run, at + 1))
     end = body_end(ctx, run, at, [each.index for each in ranges])
     return _nested(ctx, kind, ranges, conditions, span_of(run, at + 1, end)), end
+
+
+def _without_primes(ctx: Context, run: Product, at: int) -> Product:
+    """The factors with a letter of its own for the index k′ of the sign at a position."""
+    limit = as_script(run.factors[at]).sub
+    index = limit.sides[0] if isinstance(limit, Chain) else limit
+    if not (isinstance(index, Script) and index.primes and not (index.sub or index.sup)):
+        return run
+    is_counted = isinstance(limit, Chain) and limit.signs[0].kind == "="
+    if not is_counted and _is_element(index.base, span_of(run, at + 1), index):  # type: ignore[arg-type]
+        return run
+    nodes = (node for top in (run, *ctx.statement) for node in walk(top))
+    taken = {node.text for node in nodes if isinstance(node, Letter)} | set(ctx.scope.definitions)
+    text = next((text for text in "jlkmhrsuv" if text not in taken), None)
+    if text is None:
+        return run
+
+    def renamed(part: Any) -> Any:
+        if part == index:
+            return Letter(part.span, text)
+        if isinstance(part, Node):
+            return replace(
+                part, **{each.name: renamed(getattr(part, each.name)) for each in fields(part)}
+            )
+        return tuple(map(renamed, part)) if type(part) is tuple else part
+
+    return replace(run, factors=run.factors[:at] + renamed(run.factors[at:]))
 
 
 def _nested(
@@ -95,14 +124,14 @@ def _nested(
     return build(index, lower, upper, term, bare=bare)
 
 
-def _is_element(letter: Letter | Script, body: Syntax) -> bool:
+def _is_element(letter: Letter | Script, body: Syntax, written: Syntax | None = None) -> bool:
     """Whether a sum runs through values, as in Σ_x p(x), and not through positions."""
     if isinstance(letter, Script):
         return True
     if letter.text in Usually.WHOLE_NUMBER and not letter.font:
         return False
     scripts = (node for node in walk(body) if isinstance(node, Script) and node.sub)
-    return not any(letter in walk(script.sub) for script in scripts if script.sub)
+    return not any((written or letter) in walk(script.sub) for script in scripts if script.sub)
 
 
 def _name(ctx: Context, index: Letter | Script) -> str:

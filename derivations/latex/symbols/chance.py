@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from derivations.latex.parsing.commands import words
 from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import factors_of, is_letter, items_of
 from derivations.latex.syntax import (
     Bracket,
@@ -24,6 +25,7 @@ from derivations.latex.syntax import (
 # The letters of each family. Those beyond p and q name other things too, and need a bar.
 _FAMILIES = {"p": "p", "P": "p", "Pr": "p", "Prob": "p", "q": "q", "Q": "q"}
 _WITH_BAR = {r"\pi": r"\pi", "f": "p", "r": "r", "b": "b", r"\mu": r"\mu", r"\rho": r"\rho"}
+BARE_LAWS = words(r"p q P Q r f g \pi \rho \nu")
 SET_SIGNS = words(r"\cup \cap \setminus \backslash \wedge \vee \land \lor \neg")
 BARS = "|", "||"
 CONSTANTS = words("const constant constants cst")
@@ -92,7 +94,17 @@ def family_letter(call: Written) -> str | None:
         return None  # The Q(θ | θ′) of EM.
     if letter.text in _FAMILIES:
         return _FAMILIES[letter.text]
+    if is_by_other_letter(call):
+        return "p"
     return _WITH_BAR.get(letter.text) if call.has_bar or names_variables(call) else None
+
+
+def is_by_other_letter(call: Written) -> bool:
+    """The prior π(θ), and the likelihood f(x; θ). Both may well be other functions."""
+    if call.letter.text == r"\pi":
+        return all(map(is_greek, call.events))
+    has_parameters = bool(call.conditions) and all(map(is_greek, call.conditions))
+    return call.letter.text == "f" and has_parameters
 
 
 def _has_latin(nodes: tuple[Syntax, ...]) -> bool:
@@ -163,8 +175,8 @@ def may_be_probability(call: Written) -> bool:
 def speaks_of_chance(node: Syntax) -> bool:
     """Whether a formula shows that its p(x) is a probability, and no polynomial or price."""
     calls = [call for call in calls_in(node) if may_be_probability(call)]
-    if not calls:
-        return False
+    if all(is_by_other_letter(call) and not is_surely_probability(call) for call in calls):
+        return bool(calls) and is_likelihood(node)
     arities = {len(call.events) for call in calls if family_letter(call) == family_letter(calls[0])}
     if len(arities) > 1 or any(map(is_surely_probability, calls)):
         return True
@@ -193,9 +205,44 @@ def speaks_of_chance(node: Syntax) -> bool:
     return False
 
 
+def is_likelihood(node: Syntax) -> bool:
+    return any(map(_averages, walk(node)))
+
+
+def _averages(node: Syntax) -> bool:
+    """Whether an f(x; θ) stands right after a logarithm or a product sign, or under an integral."""
+    factors = [base_of(factor) for factor in factors_of(node)]
+    return any(
+        _is_whole_integral(written)
+        or (is_letter(after, "f") and getattr(base, "text", "") in ("log", "ln", r"\prod"))
+        for written, base, after in zip(factors_of(node), factors, factors[1:], strict=False)
+    )
+
+
 def _is_whole_integral(factor: Syntax) -> bool:
     upper = factor.sup if isinstance(factor, Script) else None
     return is_mark(base_of(factor), r"\int", r"\iint") and (not upper or is_mark(upper, r"\infty"))
+
+
+def laws_in(node: Syntax) -> set[Syntax]:
+    """The letters that a formula averages under: the r of E_r, of x ∼ r and of KL(r ‖ p)."""
+    laws = [call.events[0] for call in calls_in(node) if "KL" in to_source(call.head)]
+    laws += [
+        call.conditions[0]
+        for call in calls_in(node)
+        if "KL" in to_source(call.head) and call.conditions
+    ]
+    for part in walk(node):
+        if isinstance(part, Script) and part.sub and getattr(part.base, "text", "") == "E":
+            laws += [
+                item.sides[-1]
+                for item in items_of(part.sub)
+                if isinstance(item, Chain) and item.signs[0].kind == "sim"
+            ]
+            is_usual = getattr(base_of(part.sub), "text", "") in BARE_LAWS
+            laws += [part.sub] * bool(is_usual or calls_in(part.sub))
+    letters = (base_of(factors_of(law)[0]) for law in laws)
+    return {letter for letter in letters if isinstance(letter, Letter) and letter.font != "cal"}
 
 
 def states_rule(left: Syntax, right: Syntax) -> bool:

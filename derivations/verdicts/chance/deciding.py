@@ -4,7 +4,9 @@ Only the most general translation proves it. Only the most generous ones, all to
 """
 
 from collections.abc import Iterator, Set
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from derivations import terms as t
 from derivations.refuter.retelling import OWN, Retold, Row
@@ -24,7 +26,7 @@ from derivations.terms.chance import (
     outcome,
     rewritten,
 )
-from derivations.verdicts.chance import sequences
+from derivations.verdicts.chance import sequences, simplifying
 from derivations.verdicts.chance.doubts import doubt
 from derivations.verdicts.chance.tables import Concession, Translation, independent_letters
 from derivations.verdicts.reductions import (
@@ -58,6 +60,12 @@ def by_tables(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     markov = {f.variable.letter for f in found_in(Members, *facts) if "Markov" in f.quality}
     apart = independent_letters(facts)
     statement = sequences.factorised(_with_samples(statement, apart), apart, markov)
+    if getattr(statement, "sign", "=") != "=" and not has_any(Prob | Independent, *facts):
+        statement = simplifying.in_pairs(statement)
+    if (short := simplifying.marginalised(statement)) != statement:
+        with suppress(t.Unsupported):
+            if is_proved(result := _judged(Translation(short, facts, frozenset()), decide)):
+                return result
     result = _tabulated(statement, facts, decide)
     if is_proved(result) or result.verdict == Verdict.CONDITIONAL:
         return result
@@ -151,9 +159,10 @@ def _written_out(statement: Prop, facts: Facts, general: Result, decide: Decide)
     (short, *known), lengths = sequences.written_out([statement, *facts], 2)
     if not Translation(short, known, _USUAL).is_tabular:
         return unknown
+    decide = partial(decide, at_a_glance=True)
     result = _tabulated(short, tuple(known), decide)
     if not is_refuted(result):
-        message = "it holds for a short sequence, but no proof was found"
+        message = "no counterexample in a short sequence, but no proof was found"
         return Result(Verdict.TESTED, message) if is_proved(result) else unknown
     apart = _tabulated(short, (*known, *all_independent(short)), decide)
     if not apart.counterexample:
@@ -197,12 +206,12 @@ def _with_sequences(statement: Prop) -> Iterator[tuple[Prop, str]]:
     chain = sequences.factorised(statement, set(), letters)
     if chain != statement:
         yield chain, f"the {name} are a Markov chain"
-    sample = sequences.factorised(_with_samples(statement, letters), letters, set())
+    sample = sequences.factorised(_with_samples(statement, letters, is_sure=False), letters, set())
     if sample not in (statement, chain):
         yield sample, f"the {name} are independent"
 
 
-def _with_samples(statement: Prop, letters: Set[str]) -> Prop:
+def _with_samples(statement: Prop, letters: Set[str], is_sure: bool = True) -> Prop:
     """The X of p(X | θ) as the whole sample, where a sum or a product runs through the x_i."""
     ranges: dict[str, Outcome] = {}
     runs = [node for node in t.walk(statement) if isinstance(node, t.Sum | t.Product)]
@@ -216,9 +225,9 @@ def _with_samples(statement: Prop, letters: Set[str]) -> Prop:
     def spread(node: Node) -> Node:
         match node:
             case Outcome(Variable(label, (), None) as variable, Var()) if variable.letter in ranges:
-                return ranges[variable.letter] if _is_whole(label) else node
+                return ranges[variable.letter] if _is_whole(label) or not is_sure else node
             case Over(_, Variable(label, (), None) as variable) if variable.letter in ranges:
-                if _is_whole(label):
+                if _is_whole(label) or not is_sure:
                     whole = ranges[variable.letter]
                     index = replace(node.index, shape=whole.value.shape)
                     return replace(node, index=index, variable=whole.variable, member=whole.value)

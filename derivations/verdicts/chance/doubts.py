@@ -1,8 +1,11 @@
 """Why a table that fails a claim may show our ignorance, and not a slip."""
 
+from itertools import permutations
+
 from derivations import terms as t
 from derivations.terms import Node, Prop, Var, to_text
-from derivations.terms.chance import Over, Prob, found_in, has_any
+from derivations.terms.chance import TRAJECTORY, Over, Prob, found_in, has_any
+from derivations.terms.optima import Proportional
 from derivations.verdicts.chance.tables import Summation, Translation, bound_to, variable
 
 _POINT = "#"
@@ -29,7 +32,9 @@ def doubt(translation: Translation) -> str | None:
         return "how the regions of these sums are related is not understood"
     if isinstance(statement, t.Relation):
         left, right = (_summed(side) for side in (statement.left, statement.right))
-        if left - right and right - left:
+        joint = [{o.variable.letter for o in prob.outcomes} for prob in translation.probs]
+        is_joint = any(some & (left - right) and some & (right - left) for some in joint)
+        if left - right and right - left and not is_joint:
             return "a change of variables is not understood"
     return None
 
@@ -40,8 +45,10 @@ def _summed(side: Node) -> set[str]:
 
 def _of_one(node: Summation, translation: Translation) -> str | None:
     """A table says nothing of ∫ x dx, of parts, or of substitutions."""
-    x = Var(_POINT, node.index.shape)
+    x = Var(_POINT, node.index.shape, (t.ONE,))
     space, body = translation.space_of(node), bound_to(node, x)
+    if variable(node).letter == TRAJECTORY:
+        return None
     if space.values or space.run or (isinstance(node, Over) and node.kind == "sum"):
         return None
     if not _is_unknown(body, x.symbol):
@@ -74,9 +81,9 @@ def unstated_law(statement: Prop) -> str | None:
 
     That is so if some variable has a probability on one side only, and the other is not 0 or 1.
     """
-    if not isinstance(statement, t.Relation):
+    if not isinstance(statement, t.Relation | Proportional):
         return None
-    for side, other in (statement.children, statement.children[::-1]):
+    for side, other in permutations([statement.left, statement.right]):
         known = {(p.family, o.variable.letter) for p in found_in(Prob, other) for o in p.left}
         for prob in found_in(Prob, side):
             is_lost = any((prob.family, o.variable.letter) not in known for o in prob.left)

@@ -104,6 +104,8 @@ def vector_integral(body: Term, x: Var) -> Closed:
     """∫ exp(c + bᵀx − xᵀAx/2) dx = √det(2πA⁻¹) exp(c + bᵀA⁻¹b/2), for a definite A."""
     parts = factors(body)
     fixed = [part for part in parts if x.symbol not in t.free(part)]
+    if not all(part.is_scalar or part in fixed for part in parts):
+        raise NoKernel("the integrand is no number")
     exponent = t.add(*(_logarithm(part) for part in parts if part not in fixed))
     if x.shape[1] != 1 or degree(exponent, frozenset([x.symbol])) != 2:
         raise NoKernel("the kernel is not Gaussian")

@@ -18,7 +18,7 @@ from derivations.terms.chance import (
     rewritten,
 )
 from derivations.terms.densities import LAWS, Density
-from derivations.verdicts.chance.sequences import place
+from derivations.terms.places import place
 from derivations.verdicts.reductions import Decide, Facts, doubted, is_proved
 from derivations.verdicts.result import Result
 

@@ -9,6 +9,7 @@ from derivations import terms as t
 from derivations.refuter.retelling import OWN
 from derivations.terms import Node, Prop, Relation, Term, Var, to_text
 from derivations.terms.chance import (
+    TRAJECTORY,
     Follows,
     Given,
     Independent,
@@ -41,6 +42,10 @@ from derivations.verdicts.result import Result
 
 def by_closure(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     """An affine function of independent Gaussians is Gaussian."""
+    if defined := [fact for fact in _follows(facts) if not isinstance(fact.term, Var)]:
+        known = [fact for fact in facts if not set(defined) & set(t.walk(fact))]
+        known += [moment for fact in defined for moment in _moments(fact)]
+        return doubted(decide(statement, tuple(known)), "the law of a formula is not understood")
     claims = found_in(IsGaussian, statement)
     if not claims:
         return None
@@ -85,6 +90,8 @@ def by_kernels(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     for index in sorted(indices, key=str):
         conditions = [t.ForAll(Var(index.name), c) if index in t.free(c) else c for c in conditions]
     result = assuming(decide(closed, (*facts, *conditions)), conditions)
+    if has_any(Density, statement) and has_any(t.Expect, closed):
+        result = doubted(result, "the law of an expectation is not stated")
     if is_proved(result) and _may_be_indefinite(statement, closed, facts, decide):
         return None
     return result if is_settled(result) or not found_in(t.Integral, statement) else None
@@ -106,7 +113,9 @@ def _closed(node: Node, laws: dict[Var, Density], facts: Facts) -> Closed:
             return _expectation(arg, laws, facts)
         case t.Integral(x, lower, upper, body):
             return _integral(body, x, (lower, upper))
-        case Over(index, variable) if not variable.last and not node.region:
+        case Over(index, variable) if not (
+            variable.last or node.region or variable.letter == TRAJECTORY
+        ):
             x = t.fresh(Var("x" + OWN, index.shape), node)
             return _integral(bound_to(node, x), x, None, is_sum=node.kind == "sum")
         case t.Sum(k, lower, upper, body) if found_in(Density, body):
@@ -277,6 +286,17 @@ def _degree(term: Term, symbols: frozenset[t.Symbol]) -> float:
         return inf
 
 
+def _moments(fact: Follows) -> Iterator[Prop]:
+    x, density = fact.term, fact.law
+    if isinstance(density, Density) and density.law == "normal":
+        mean, spread = density.parameters
+        yield from (t.equation(t.Expect(x), mean), t.equation(t.covariance(x, x), spread))
+    elif isinstance(density, Density) and (moment := LAWS[density.law].moment):
+        yield from (
+            t.equation(t.Expect(power(x, k)), moment(k, *density.parameters)) for k in (1, 2)
+        )
+
+
 def _consequences(fact: Follows) -> Iterator[Prop]:
     x, density = fact.term, fact.law
     yield t.Is(x, "random")
@@ -286,9 +306,7 @@ def _consequences(fact: Follows) -> Iterator[Prop]:
     if law.name == "normal":
         yield t.Normal(x, *density.parameters)
         return
-    if law.moment:
-        for k in (1, 2):
-            yield t.equation(t.Expect(power(x, k)), law.moment(k, *density.parameters))
+    yield from _moments(fact)
     if law.name == "Bernoulli":
         yield t.Member(x, (t.ZERO, t.ONE))
     elif law.support and law.support(*density.parameters)[0] == t.ZERO:

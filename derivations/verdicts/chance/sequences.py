@@ -4,7 +4,7 @@ For a proof, each marginal is an unknown positive function of where its ranges s
 counterexample, the sequence is written out at a small length.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
 from functools import partial
@@ -23,46 +23,10 @@ from derivations.terms.chance import (
     member,
     rewritten,
 )
+from derivations.terms.places import Place, place
 from derivations.verdicts.chance.families import quotient
 
 MAX_LENGTH = 4
-
-
-class Place(NamedTuple):
-    """An index, as a sum of terms and a whole number."""
-
-    terms: tuple[tuple[Term, int], ...]
-    offset: int
-
-    def moved(self, steps: int) -> "Place":
-        return self._replace(offset=self.offset + steps)
-
-    @property
-    def term(self) -> Term:
-        parts = [term if n == 1 else t.mul(t.num(n), term) for term, n in self.terms]
-        return t.add(*parts, *[t.num(self.offset)] * bool(self.offset))
-
-    @property
-    def order(self) -> tuple[str, int]:
-        return " ".join(t.to_text(term) for term, _ in self.terms), self.offset
-
-
-def place(index: Term) -> Place:
-    counts: Counter[Term] = Counter()
-    pending = [(index, 1)]
-    while pending:
-        match pending.pop():
-            case t.Add(parts), n:
-                pending += [(part, n) for part in parts]
-            case t.Neg(arg), n:
-                pending.append((arg, -n))
-            case t.Num(value), n if value.denominator == 1:
-                counts[t.ONE] += n * int(value)
-            case term, n:
-                counts[term] += n
-    offset = counts.pop(t.ONE, 0)
-    terms = [(term, n) for term, n in counts.items() if n]
-    return Place(tuple(sorted(terms, key=lambda pair: t.to_text(pair[0]))), offset)
 
 
 class Stretch(NamedTuple):

@@ -16,6 +16,7 @@ from derivations import terms as t
 from derivations.refuter.retelling import OWN, Row
 from derivations.terms import Node, Prop, Term, Var, to_text
 from derivations.terms.chance import (
+    TRAJECTORY,
     Compound,
     Independent,
     Members,
@@ -162,6 +163,7 @@ class Translation:
         loose = {value for node in self.nodes for value in _loose_values(node, letter)}
         space.is_smooth = (
             any(self._region(node) for node in sums)
+            or any(variable(n).last or variable(n).letter == TRAJECTORY for n in self.sums)
             or not self._varied().isdisjoint(t.free(*values))
             or any(n.index.symbol in t.free(*_loose_values(n, letter)) for n in self.binders)
             or not all(isinstance(value, Var | t.Part | t.Num) for value in loose)

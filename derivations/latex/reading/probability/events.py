@@ -59,6 +59,11 @@ def _speaks(node: Syntax, _: Scope) -> bool:
     return chance.speaks_of_chance(node)
 
 
+@per_scope
+def _laws(node: Syntax, _: Scope) -> set[Syntax]:
+    return chance.laws_in(node)
+
+
 def calls_around(ctx: Context) -> list[Written]:
     return [call for node in around(ctx) for call in _calls(node, ctx.scope)]
 
@@ -69,14 +74,25 @@ def probabilities_around(ctx: Context) -> list[Written]:
 
 def is_probability(ctx: Context, call: Written) -> bool:
     """A p(x) that the text defines is that function, whatever it adds up to."""
+    is_law = any(call.letter in _laws(node, ctx.scope) for node in around(ctx))
     if not chance.may_be_probability(call):
-        return False
+        use = ctx.mention(call.head)
+        is_free = (
+            use is not None and use.key not in ctx.scope.definitions and call.letter.text != "N"
+        )
+        return is_law and is_free and all(isinstance(base_of(e), Letter) for e in call.events)
     if call.letter in ctx.frame.bound and not call.has_bar:
         return False
     if chance.is_surely_probability(call):
         return True
     use = ctx.mention(call.head)
     if use is None or use.key in ctx.scope.definitions or use.key in ctx.scope.shapes:
+        return False
+    if is_law:
+        return True
+    if call.letter.text == r"\pi":
+        return any(chance.is_surely_probability(other) for other in calls_around(ctx))
+    if call.letter.text == "f" and not any(chance.is_likelihood(node) for node in around(ctx)):
         return False
     others = (other for other in calls_around(ctx) if other.letter == call.letter)
     if any(chance.is_surely_probability(other) for other in others):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from derivations import terms as t
 from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import factors_of, items_of
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.probability import named
@@ -14,12 +15,16 @@ from derivations.latex.reading.probability.events import (
     family_of,
     read_events,
 )
-from derivations.latex.reading.probability.values import as_used, over, read_outcomes
+from derivations.latex.reading.probability.values import as_used, over, read_outcomes, with_entries
 from derivations.latex.symbols import chance
 from derivations.latex.symbols.chance import Written, is_greek
-from derivations.latex.syntax import Bracket, Chain, Letter, Listing, Script, Syntax, Word
+from derivations.latex.symbols.priors import Usually
+from derivations.latex.syntax import Bracket, Chain, Letter, Listing, Script, Sign, Syntax, Word
 from derivations.terms import Term
-from derivations.terms.chance import Outcome, Prob, outcome, replaced
+from derivations.terms.chance import Outcome, Prob, found_in, outcome, replaced, rewritten
+
+# The capitals that mostly name a random number: a variable, a return, a value, a loss.
+_RANDOM = (*Usually.RANDOM.letters, "R", "G", "Q", "V", "U")
 
 
 class Measure(NamedTuple):
@@ -44,8 +49,46 @@ def mean(ctx: Context, measures: Sequence[Measure], body: Term) -> Term:
         measure = Measure(tuple(map(ctx.current, measure.outcomes)), ctx.current(measure.law))
         body = ctx.current(body)
         outcomes = [as_used(each, body) for each in measure.outcomes]
+        for each in outcomes:
+            body = with_entries(each, body)
+        body = _with_dependence(ctx, body, outcomes)
         body = over(outcomes, t.Mul((measure.at(outcomes), body)), "mean")
     return body
+
+
+def _with_dependence(ctx: Context, body: Term, drawn: Sequence[Outcome]) -> Term:
+    """The undefined R of E_τ[R] is a function of what is drawn, and is never pulled out."""
+    values = [
+        item
+        for call in calls_around(ctx)
+        for item in call.events + call.conditions
+        if chance.may_be_probability(call)
+    ]
+    named = set(_letters(values)) | {o.variable.letter for o in drawn}
+    free = t.free(body) - t.size_symbols(body) - t.integer_symbols(body)
+    unknown = []
+    for var in (v for v in found_in(t.Var, body) if v.symbol in free):
+        use = next((use for use in ctx.used.values() if use.name == var.name), None)
+        if use is None or use.key in ctx.scope.definitions or use.key in ctx.scope.shapes:
+            continue
+        text, is_alone = use.letter.text, var == body
+        is_usual = text in _RANDOM or (use.letter.font == "cal" and text != "D")
+        is_fixed = text in Usually.CONSTANT or text.startswith("\\") or text.lower() in named
+        if (
+            var.is_scalar
+            and (is_usual or is_alone)
+            and not is_fixed
+            and var.name not in ctx.scope.dependent
+        ):
+            unknown.append(var)
+    names = " and ".join(map(t.to_text, unknown))
+    if not unknown or ctx.choose(
+        f"{names} {'do' if unknown[1:] else 'does'} not depend on what is drawn"
+    ):
+        return body
+    ctx.opaque.update(var.name for var in unknown)
+    args = tuple(o.value for o in drawn)
+    return rewritten(body, lambda n: t.Call(n.name, (*n.indices, *args)) if n in unknown else n)
 
 
 def of_call(ctx: Context, call: Written, values: Sequence[Syntax] = ()) -> Measure:
@@ -103,7 +146,7 @@ def of_family(ctx: Context, head: Syntax, values: Sequence[Syntax] = ()) -> Meas
     ):
         conditions = tuple(node for node in conditions if not is_greek(node))
     events = tuple(values) or fitting[0].events
-    return of_call(ctx, Written(head, events, conditions, ("|",)))
+    return of_call(ctx, Written(head, events, conditions, ("|",) * bool(conditions)))
 
 
 def of_law(ctx: Context, node: Syntax, values: Sequence[Syntax] = ()) -> list[Measure] | None:
@@ -154,11 +197,15 @@ def of_subscript(ctx: Context, sub: Syntax) -> list[Measure] | None:
     items = list(items_of(sub))
     if any(isinstance(item, Chain) and item.signs[0].kind == "sim" for item in items):
         return _of_draws(ctx, items)
+    match sub:
+        case Chain(sides=(value, region), signs=(Sign(kind="in"),)) if _is_variable(ctx, value):
+            drawn = tuple(read_outcomes(ctx, [value]))
+            return [Measure(drawn, Prob(f"U_{{{to_source(region)}}}", drawn))]
     call = chance.split(Letter(sub.span, "p"), sub)
     base = base_of(sub)
     if len(factors_of(sub)) > 1 and any(isinstance(f, Bracket) for f in factors_of(sub)):
         return of_law(ctx, sub)
-    if isinstance(base, Letter) and base.text in ("p", "q", "P", "Q", "f", "g", r"\pi"):
+    if isinstance(base, Letter) and base.text in chance.BARE_LAWS:
         return of_law(ctx, sub)
     events = [f for item in call.events for f in factors_of(_unbracketed(item))]
     events = [part for item in events for part in items_of(item)]

@@ -41,6 +41,8 @@ def read_density(ctx: Context, call: Written) -> Term | None:
     is_size = is_letter(point, *Usually.SIZE.letters)
     if point and not is_size and len(call.events) == law.arity and not call.conditions:
         return density(ctx, law, ctx.read(point), call.events)
+    if call.letter.font == "cal" and len(call.events) == law.arity:
+        raise t.Unsupported("a distribution stands where a value should")
     return None
 
 
@@ -78,6 +80,9 @@ def _normal(ctx: Context, point: Term, mean: Term, spread: Term, written: Syntax
     if not point.is_scalar:
         expect_matrix(ctx, spread, capitals_only=True)
     point, mean = same_shape(ctx, [point, mean])
+    if not ctx.unify(point.shape[1], 1):
+        raise t.Unsupported("a normal law of a matrix is not understood")
+    point, mean, spread = map(ctx.current, (point, mean, spread))
     if not spread.is_scalar:
         spread = square(ctx, spread)
         if not ctx.unify(spread.shape[0], point.shape[0]):

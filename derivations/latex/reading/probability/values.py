@@ -15,7 +15,7 @@ from derivations.latex.reading.probability.events import (
 from derivations.latex.reading.probability.named import has_density
 from derivations.latex.syntax import Chain, Letter, Script, Syntax, walk
 from derivations.terms import Term, Var, to_text
-from derivations.terms.chance import Outcome, Over, found_in, plain_name, variable_of
+from derivations.terms.chance import Outcome, Over, found_in, plain_name, rewritten, variable_of
 
 Kind = Literal["sum", "integral", "mean"]
 
@@ -32,6 +32,25 @@ def as_used(written: Outcome, body: Term) -> Outcome:
     value = value if value in same or not same else same[0]
     named = (o.variable for o in found_in(Outcome, body) if o.value == value and o.variable.label)
     return Outcome(next(named, written.variable), value)
+
+
+def with_entries(written: Outcome, body: Term) -> Term:
+    """The body with each z_j as an entry of the vector z that is summed over."""
+    whole = written.value
+    if not isinstance(whole, Var) or whole.indices:
+        return body
+
+    def entry(part: t.Node) -> t.Node:
+        if not (isinstance(part, Var) and part.indices and _is_alike(part, whole)):
+            return part
+        if part.is_scalar and len(part.indices) == 1 and whole.shape[0] != 1 == whole.shape[1]:
+            return t.Part(whole, part.indices[0], t.ONE)
+        if whole.shape[0] != 1 and part.name != whole.name and part not in values:
+            raise t.Unsupported(f"whether {to_text(whole)} holds {to_text(part)} is not clear")
+        return part
+
+    values = {o.value for o in found_in(Outcome, body)}
+    return rewritten(body, entry) if whole.symbol in t.free(body) else body
 
 
 def _is_alike(one: Var, other: Var) -> bool:
@@ -63,7 +82,10 @@ def read_outcomes(ctx: Context, items: Sequence[Syntax]) -> list[Outcome]:
 def read_over(ctx: Context, items: Sequence[Syntax], body: Syntax, kind: Kind, region: str) -> Term:
     outcomes = read_outcomes(ctx, items)
     term = ctx.read(body)
-    return over([as_used(ctx.current(each), term) for each in outcomes], term, kind, region)
+    outcomes = [as_used(ctx.current(each), term) for each in outcomes]
+    for each in outcomes:
+        term = with_entries(each, term)
+    return over(outcomes, term, kind, region)
 
 
 def summed_values(ctx: Context, sign: Script, body: Syntax) -> list[tuple[Syntax, str]]:
