@@ -1,14 +1,16 @@
 """What can be told of a side from how it is written, before any symbol has a meaning."""
 
+import re
 from dataclasses import fields, replace
+from difflib import SequenceMatcher
 from itertools import pairwise
 from operator import is_
 from typing import Any
 
 from derivations.latex import syntax as s
+from derivations.latex.symbols.priors import Usually
 
 _DERIVATIVE_MARKS = {r"\partial", r"\nabla"}
-_SPECTRAL = {r"\lambda", r"\sigma", r"\rho"}
 _LIMIT_SIGNS = {r"\int", r"\infty", "lim"}
 
 
@@ -42,7 +44,7 @@ def is_sketchy(node: s.Syntax) -> bool:
                 return True
             case s.Product(factors=(*_, head, s.Bracket(kind="("))):
                 letter = head.base if isinstance(head, s.Script) else head
-                if isinstance(letter, s.Letter) and letter.text in _SPECTRAL:
+                if isinstance(letter, s.Letter) and letter.text in Usually.SPECTRUM:
                     return True
     return has_dots(node)
 
@@ -61,6 +63,22 @@ def is_zero(node: s.Syntax) -> bool:
         case s.Script(base=base, sup=None):
             return is_zero(base)
     return False
+
+
+def is_integer(node: s.Syntax) -> bool:
+    node = node.body if isinstance(node, s.Signed) else node
+    return isinstance(node, s.Number) and node.digits.isdigit()
+
+
+def looks_scalar(node: s.Syntax) -> bool:
+    """Whether it has no capital, bold letter or matrix."""
+    return not has_matrix(node) and not any(
+        each.font or each.text.lstrip("\\")[0].isupper() for each in letters(node)
+    )
+
+
+def is_power(name: str) -> bool:
+    return re.search(r"\^\{\d+\}$", name) is not None
 
 
 def is_size(node: s.Syntax) -> bool:
@@ -85,14 +103,6 @@ def is_atom(node: s.Syntax) -> bool:
 
 def letters(*nodes: s.Syntax) -> list[s.Letter]:
     return [part for node in nodes for part in s.walk(node) if isinstance(part, s.Letter)]
-
-
-def increments(node: s.Syntax) -> set[str]:
-    """The letters that follow a Δ."""
-    runs = (part.factors for part in s.walk(node) if isinstance(part, s.Product))
-    pairs = (pair for run in runs for pair in pairwise(run))
-    delta = s.Letter(node.span, r"\Delta")
-    return {own.text for first, second in pairs if first == delta for own in letters(second)[:1]}
 
 
 def has_mirrors(node: s.Syntax) -> bool:
@@ -159,6 +169,21 @@ def is_quantity(node: s.Syntax) -> bool:
     return not isinstance(node, s.Terms | s.Signed) and differentiates(node)
 
 
+def lone_difference(first: s.Syntax, second: s.Syntax) -> tuple[s.Syntax, s.Syntax]:
+    """The smallest parts outside which two sides are the same."""
+    firsts, seconds = s.parts(first), s.parts(second)
+    if is_atom(first) or type(first) is not type(second) or len(firsts) != len(seconds):
+        return first, second
+    pairs = [pair for pair in zip(firsts, seconds, strict=True) if pair[0] != pair[1]]
+    return lone_difference(*pairs[0]) if len(pairs) == 1 else (first, second)
+
+
+def likeness(first: s.Syntax, second: s.Syntax) -> float:
+    """The share of their letters, numbers and marks that two sides have in the same order."""
+    left, right = ([part for part in s.walk(side) if not s.parts(part)] for side in (first, second))
+    return SequenceMatcher(None, left, right, autojunk=False).ratio()
+
+
 def at_optimum(node: s.Syntax, solution: s.Syntax) -> Any:
     """A node with ŵ or w* for w, if that is how the solution writes its unknown."""
     for part in s.walk(solution):
@@ -188,3 +213,13 @@ def rewritten(node: Any, old: s.Syntax, new: s.Syntax) -> Any:
     values = {f.name: rewritten(getattr(node, f.name), old, new) for f in fields(node)}
     is_same = all(value is getattr(node, name) for name, value in values.items())
     return node if is_same else replace(node, **values)
+
+
+def without_decoration(node: s.Syntax) -> s.Syntax | None:
+    """The w of w, ŵ or w*."""
+    match node:
+        case s.Letter(accents=() | ("hat",)):
+            return replace(node, accents=())
+        case s.Script(base=s.Letter() as letter, sub=None, sup=s.Mark(text="*")):
+            return letter
+    return None

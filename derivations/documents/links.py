@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from derivations.documents import forms
-from derivations.documents.narrative import Line
+from derivations.documents.prose.narrative import Line
 from derivations.documents.source import Formula
 from derivations.latex import syntax as s
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from derivations.documents.cache import Cache, digest
 from derivations.documents.coverage import covered
@@ -17,6 +17,9 @@ from derivations.documents.finding import Finding
 from derivations.documents.source import Document, Formula, Given, Item, Problem
 from derivations.documents.workers import Pool
 from derivations.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from derivations.documents.judging import Plan
 
 Outcome = list[Finding] | Problem
 
@@ -29,17 +32,10 @@ _PACE = 20_000, 100
 _FIELDS = [field.name for field in fields(Finding) if field.name != "formula"]
 
 
-class _Whole:
-    def __init__(self, document: Document) -> None:
-        self.document, self.keys = document, ["whole " + _key(document)]
+def _prepared(document: Document) -> Plan:
+    from derivations.documents.judging import prepare  # A run that is all cached needs no judge.
 
-    def attempt(self, index: int) -> Any:
-        from derivations.documents.judge import judge
-
-        return _packed(self.document, judge(self.document))
-
-    def findings(self, records: Sequence[Any]) -> list[Finding]:
-        return _unpacked(self.document, records[0] or [])
+    return prepare(document)
 
 
 class Recheck:
@@ -47,7 +43,7 @@ class Recheck:
 
     def __init__(self, document: Document, cache: Cache) -> None:
         self.document, self._cache = document, cache
-        self.plan = _Whole(document)
+        self.plan = _prepared(document)
         self._records = cache.get(self.plan.keys)
         self._new: dict[str, Any] = {}
         self._findings: list[Finding] | None = None
@@ -55,7 +51,7 @@ class Recheck:
         self.missing = sorted(index for key, index in firsts.items() if key not in self._records)
 
     def missing_in(self, path: str) -> list[int]:
-        return self.missing
+        return [index for index in self.missing if self.plan.formulas[index].source.path == path]
 
     def attempt(self, index: int) -> None:
         self.take(index, self.plan.attempt(index))
@@ -144,7 +140,7 @@ def _judge_shared(document: Document, cache: Cache, pool: Pool) -> Any:
     shares = [missing[at : at + size] for at in range(0, len(missing), size)]
     work = [partial(_attempts, share) for share in shares]
     worthwhile = 1 + len(missing) // _RELATIONS_PER_PROCESS
-    for number, records in pool.run(work, worthwhile, partial(_Whole, document), recheck.plan):
+    for number, records in pool.run(work, worthwhile, partial(_prepared, document), recheck.plan):
         if isinstance(records, Exception):
             raise records
         for index, record in zip(shares[number], records, strict=True):
@@ -153,7 +149,7 @@ def _judge_shared(document: Document, cache: Cache, pool: Pool) -> Any:
     return _packed(document, recheck.findings())
 
 
-def _attempts(indices: Sequence[int], plan: _Whole) -> list[Any]:
+def _attempts(indices: Sequence[int], plan: Plan) -> list[Any]:
     with _unhurried_collector():
         return [plan.attempt(index) for index in indices]
 

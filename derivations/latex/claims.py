@@ -143,10 +143,12 @@ def read_claim(claim: str, given: Sequence[str] = ()) -> list[Claim]:
     >>> reading.statement.left.shape
     ('n', 'n')
     """
-    return [reading.claim for reading in claim_readings(claim, given) if not reading.assumed]
+    return [reading.claim for reading in claim_readings(claim, given, only_meant=True)]
 
 
-def claim_readings(claim: str, given: Sequence[str] = ()) -> Iterator[Reading]:
+def claim_readings(
+    claim: str, given: Sequence[str] = (), *, only_meant: bool = False
+) -> Iterator[Reading]:
     """All the natural readings of a claim, the less likely ones too."""
     scope = read_given(given, [claim])
     groups: list[list[Chain]] = [[]]
@@ -177,7 +179,13 @@ def claim_readings(claim: str, given: Sequence[str] = ()) -> Iterator[Reading]:
         found = [read_implication(ctx, *step) for step in steps]
         return all_of(found or [read_condition(ctx, chain) for chain in groups[0]])
 
-    return readings_of(read, scope, tuple(chain for group in groups for chain in group), text=claim)
+    return readings_of(
+        read,
+        scope,
+        tuple(chain for group in groups for chain in group),
+        text=claim,
+        only_meant=only_meant,
+    )
 
 
 def read_term(expression: str | Syntax, scope: Scope) -> Term:

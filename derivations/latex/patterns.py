@@ -86,4 +86,6 @@ def one_of(chains: Sequence[Chain]) -> Chain | None:
     if any([sign.kind for sign in c.signs] != ["="] or c.sides[0] != subject for c in chains):
         return None
     values = Listing(span, tuple(c.sides[1] for c in chains), (",",) * (len(chains) - 1))
-    return relate(subject, Sign(span, "in"), Bracket(span, "{", values))
+    return relate(
+        subject, Sign(chains[0].signs[0].span, "in", note="or"), Bracket(span, "{", values)
+    )

@@ -7,7 +7,7 @@ finds and why, with an example beside its correction.
 from collections.abc import Iterable, Iterator, Sequence
 
 from derivations.documents.links import Link
-from derivations.documents.narrative import Line
+from derivations.documents.prose.narrative import Line
 from derivations.documents.rules import (
     average_count,
     broken_run,

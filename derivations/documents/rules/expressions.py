@@ -10,7 +10,7 @@ from functools import cached_property
 
 from derivations import latex
 from derivations.documents.links import Link, Side
-from derivations.documents.narrative import Line
+from derivations.documents.prose.narrative import Line
 from derivations.documents.rules.binders import Binder, binders_in
 from derivations.documents.rules.counts import Count, listed, summed
 from derivations.documents.rules.glyphs import letters_in

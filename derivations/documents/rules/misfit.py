@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from derivations.documents.links import Link, Side
-from derivations.documents.narrative import Line
+from derivations.documents.prose.narrative import Line
 from derivations.latex import syntax as s
 
 

@@ -69,6 +69,8 @@ class Context:
     unknown: set[str] = field(default_factory=set)  # operators whose rules we do not know
     dropped: list[str] = field(default_factory=list)
     taken: list[str] = field(default_factory=list)  # guesses that complete "taking"
+    named: dict[str, Size] = field(default_factory=dict)  # the letters of the free sizes
+    known: dict[Hashable, tuple[Syntax, Term]] | None = None  # each node's term, if that is kept
 
     @cached_property
     def signs(self) -> list[Script]:
@@ -79,6 +81,9 @@ class Context:
     def read(self, node: Syntax) -> Term:
         if self.frame.bound and type(node) in _BINDABLE and node in self.frame.bound:
             return self.current(self.frame.bound[node])
+        key = self.known is not None and (id(node), *self.frame.bound.values())
+        if self.known and key in self.known:
+            return self.current(self.known[key][1])
         self.depth += 1
         try:
             if self.depth > MAX_DEPTH:
@@ -87,6 +92,8 @@ class Context:
         finally:
             self.depth -= 1
         self.origins.setdefault(term, node)
+        if self.known is not None:
+            self.known[key] = node, term  # The node is kept, so that its id stays its own.
         return term
 
     def choose(self, words: str, *about: Hashable) -> bool:

@@ -36,6 +36,7 @@ def with_named_sizes(ctx: Context, claim: t.Claim) -> t.Claim:
     terms.sort(key=lambda term: not isinstance(term, t.Var) or 1 in term.shape)  # X is n × d.
     found = [*(name for term in terms for name in t.size_letters(*term.shape)), *sorted(taken)]
     sizes = dict[str, t.Size](zip(dict.fromkeys(filter(is_free, found)), unused, strict=False))
+    ctx.named = sizes
     return t.Claim(
         with_sizes(claim.statement, sizes),
         tuple(with_sizes(fact, sizes) for fact in claim.facts),

@@ -19,16 +19,15 @@ from derivations.latex.reading.dependences import dependences, differentiated
 from derivations.latex.reading.expressions import read_node
 from derivations.latex.reading.facts import check_indices, read_facts
 from derivations.latex.reading.linear_algebra import common_moments
-from derivations.latex.reading.mismatch import explained
+from derivations.latex.reading.mismatch import DoubtfulShape, explained
 from derivations.latex.reading.propositions import all_of, read_condition
 from derivations.latex.reading.randomness import randomness, stated_probabilities
 from derivations.latex.symbols.scope import Scope
-from derivations.latex.symbols.unification import Constraints, Kind, Revised, is_free
+from derivations.latex.symbols.unification import Constraints, Kind, Revised, is_free, with_sizes
 from derivations.latex.syntax import Chain, Syntax
 from derivations.terms import Claim, DerivationsError, Prop, ShapeError, Unsupported
 
 MAX_READINGS = 12
-_TRIES_PER_READING = 3
 _MAX_REVISIONS = 60
 
 Read = Callable[[Context], Prop]
@@ -85,7 +84,7 @@ class Reading:
         if not kinds:
             return None
         try:
-            return next(readings_of(self.read, ctx.scope, ctx.statement, kinds, most=1))
+            return next(readings_of(self.read, ctx.scope, ctx.statement, kinds))
         except DerivationsError:
             return None
 
@@ -94,30 +93,32 @@ class Reading:
         """A matrix that the left side shows as a rectangle, and that the right needs square."""
         return guesses.squared(self.context, self.claim)
 
-    def variant(self, chain: Chain) -> Claim:
-        """Another relation, with the very symbols and definitions of this one."""
-        ctx = self.context.fork((chain,))
-        sizes = [size for size in ctx.constraints.variables.values() if ctx.size(size) == size]
-        try:
-            claim = _claim(ctx, partial(read_condition, node=chain))
-        except Revised:
-            raise Unsupported("the edit changes what a symbol is") from None
-        if len(set(map(ctx.size, sizes))) < len(sizes):
-            raise ShapeError("sizes that were independent would have to be equal")
-        return claim
+    def variants(self, chain: Chain) -> Callable[[Chain], Prop]:
+        """A reader of edits of a chain, with the very symbols of this reading.
+
+        The nodes that an edit leaves alone are not read again.
+        """
+        base = self.context.fork((chain,))
+        base.known = {}
+        sizes = [size for size in base.constraints.variables.values() if base.size(size) == size]
+
+        def read(ctx: Context, edited: Chain) -> Prop:
+            try:
+                statement = ctx.current(read_condition(ctx, edited))
+            except Revised:
+                raise Unsupported("the edit changes what a symbol is") from None
+            if len(set(map(ctx.size, sizes))) < len(sizes):
+                raise ShapeError("sizes that were independent would have to be equal")
+            return with_sizes(statement, ctx.named) if ctx.named else statement
+
+        read(base, chain)
+        return lambda edited: read(base.fork((edited,)), edited)
 
 
 def readings(
-    chain: Chain | Sequence[Chain],
-    scope: Scope,
-    premises: Sequence[Chain] = (),
-    *,
-    arrow: str = "implies",
-    head: Syntax | None = None,
-    text: str | None = None,
-    most: int = MAX_READINGS,
+    chain: Chain, scope: Scope, *, head: Syntax | None = None, only_meant: bool = False
 ) -> Iterator[Reading]:
-    r"""The readings of a chain, or of `premises ⇒ chain`. `text` is the source, for messages.
+    r"""The readings of a chain. `head` is the first side of the chain that it continues.
 
     If there is none, it raises `ShapeError` where every reading is ill-formed, and otherwise
     `LatexError` or `Unsupported`.
@@ -127,15 +128,12 @@ def readings(
     >>> [reading.assumed for reading in readings(chain, Scope())]
     [(), ('the slash divides by 2 alone',)]
     """
-    chains = [chain] if isinstance(chain, Chain) else list(chain)
 
     def statement(ctx: Context) -> Prop:
-        ctx.head = chains[0].sides[0] if head is None else head
-        if premises:
-            return read_implication(ctx, premises, arrow, chains)
-        return all_of([read_condition(ctx, each) for each in chains])
+        ctx.head = chain.sides[0] if head is None else head
+        return read_condition(ctx, chain)
 
-    return readings_of(statement, scope, (*premises, *chains), text=text, most=most)
+    return readings_of(statement, scope, (chain,), only_meant=only_meant)
 
 
 def read_implication(
@@ -164,7 +162,7 @@ def readings_of(
     kinds: Mapping[str, Kind] | None = None,
     *,
     text: str | None = None,
-    most: int = MAX_READINGS,
+    only_meant: bool = False,
 ) -> Iterator[Reading]:
     """An answer that every well-formed reading needs is the meaning, and no assumption."""
     queue: deque[dict[Question, int]] = deque([{}])
@@ -172,8 +170,11 @@ def readings_of(
     seen: set[Claim] = set()
     errors: list[DerivationsError] = []
     meant: dict[Question, int] | None = None
-    for _ in range(min(most * _TRIES_PER_READING, 2 * MAX_READINGS)):
-        if not queue or len(seen) == most:
+    is_understood = True
+    for _ in range(2 * MAX_READINGS):
+        if only_meant and meant is not None:
+            queue = deque(each for each in queue if not _assumed(each, meant))
+        if not queue or len(seen) == MAX_READINGS:
             break
         answers, asked = queue.popleft(), dict[Question, int]()
         constraints = Constraints(dict(kinds or {}))
@@ -182,15 +183,14 @@ def readings_of(
             ctx, claim = _resolved(start, read, text)
         except DerivationsError as error:
             errors.append(error)
+            if meant is None and not isinstance(error, ShapeError | DoubtfulShape):
+                meant, is_understood = answers, False
         else:
             meant = answers if meant is None else meant
-            assumed = [q.words for q in answers if q.words and q not in meant]
-            assumed += [
-                f"it is not so that {q.words}" for q in meant if q.words and q not in answers
-            ]
+            ctx.unknown.update([] if is_understood else ["its likeliest reading"])
             if claim not in seen:
                 seen.add(claim)
-                yield Reading(claim, tuple(dict.fromkeys(assumed)), ctx, read)
+                yield Reading(claim, _assumed(answers, meant), ctx, read)
         for question, options in asked.items():
             is_open = question not in answers and not (question.is_last_resort and seen)
             for answer in range(1, options if is_open else 0):
@@ -198,8 +198,14 @@ def readings_of(
                 if (key := frozenset(others.items())) not in queued:
                     queued.add(key)
                     queue.append(others)
-    if meant is None:
+    if not seen:
         raise next((error for error in errors if not isinstance(error, ShapeError)), errors[0])
+
+
+def _assumed(answers: Mapping[Question, int], meant: Mapping[Question, int]) -> tuple[str, ...]:
+    taken = (q.words for q in answers if q not in meant)
+    refused = (f"it is not so that {q.words}" for q in meant if q.words and q not in answers)
+    return tuple(dict.fromkeys(filter(None, (*taken, *refused))))
 
 
 def _resolved(start: Callable[[], Context], read: Read, text: str | None) -> tuple[Context, Claim]:

@@ -40,6 +40,7 @@ from derivations.terms import (
     Transpose,
     Unsupported,
     Var,
+    free,
     mul,
     term_size,
     zeros,
@@ -54,7 +55,7 @@ def guessed_shape(ctx: Context, use: Mention, key: str) -> Shape:
         usage = ctx.scope.usage
         transposed = use.is_capital and not use.indices and stem(use.letter) in usage.matrices
         if use.is_bold or (transposed and use.letter.text not in usage.numbers):
-            kind = "matrix" if use.is_capital else "vector"
+            kind = "matrix" if use.is_capital and "vec" not in use.letter.accents else "vector"
             ctx.constraints.kinds[key] = kind
     if kind is None:
         return SCALAR
@@ -94,6 +95,8 @@ def _carriers(ctx: Context, term: Term) -> list[str]:
             text = ctx.used[key].letter.text
             number = text in Usually.COEFFICIENT or text in ctx.scope.usage.numbers
             return [] if key in ctx.constraints.kinds or (number and not _seen(ctx, key)) else [key]
+        case Var(name, indices=()) if found := ctx.definitions.get(name):
+            return _carriers(ctx, found.body)
         case Neg(inner) | Div(inner) | Sum(body=inner) | Expect(inner) | Transpose(inner):
             return _carriers(ctx, inner)
         case Derivative(wrt=inner) | Apply(args=(inner,)):
@@ -136,7 +139,7 @@ def same_shape(ctx: Context, terms: Sequence[Term], broadcast: bool = False) -> 
     model = next((term for term in terms if not term.is_scalar), terms[0])
     for term in terms:
         shape = ctx.current(model).shape
-        guessed = _carriers(ctx, term) if term.is_scalar else []
+        guessed = _carriers(ctx, term) if term.is_scalar and free(term) & free(*ctx.keys) else []
         offset = broadcast and guessed and all(_is_offset(ctx, key) for key in guessed)
         if guessed and not (offset and ctx.choose("one number is added to every entry")):
             _promote_to(ctx, term, shape)
@@ -204,7 +207,9 @@ def _promote_neighbours(ctx: Context, factors: Sequence[Term]) -> None:
     """Scalars come first: in wᵀx and Xw the x and the w are vectors, and in Aw the A a matrix."""
     for left, right in pairwise(factors):
         if left.shape[1] != 1 and not isinstance(left, Identity):
-            expect_matrix(ctx, right)
+            is_inner = right is not factors[-1] and right in ctx.keys and right.is_scalar
+            if not (is_inner and ctx.resort_to(f"{ctx.keys[right]} is a number")):
+                expect_matrix(ctx, right)
         elif right.shape[0] != 1 and left.is_scalar and not _is_constant(ctx, left):
             expect_matrix(ctx, left, capitals_only=True)
 

@@ -46,7 +46,8 @@ def read_symbol(ctx: Context, use: Mention) -> Term:
     if key not in ctx.frame.parameters:
         if (standard := standard_symbol(ctx, use)) is not None:
             return standard
-        if (definition := defined(ctx, use)) is not None:
+        is_slice = any(isinstance(index, Mark) for index in use.indices)
+        if not is_slice and (definition := defined(ctx, use)) is not None:
             ctx.used.setdefault(key, use)
             if isinstance(definition.head, Call):
                 return _bare_call(ctx, use, definition)
@@ -133,6 +134,9 @@ def _is_whole(ctx: Context, whole: Mention) -> bool:
     if ctx.frame.parameters.get(key, SCALAR) not in (None, SCALAR):
         return True
     declared = ctx.scope.shapes.get(key)
+    naming = ctx.scope.definitions.get(key)
+    if naming and not naming.parameters and ctx.frame.owner != key:
+        definition(ctx, key)
     return ctx.knows("whole", key) or bool(declared and declared.sizes and declared.is_typed)
 
 

@@ -6,7 +6,8 @@ That `w` is transposed somewhere, or that `u` is primed, decides how `wx` and `u
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
+from copy import copy
 from dataclasses import dataclass, field, fields, replace
 
 from derivations.latex.parsing import commands as known
@@ -46,6 +47,13 @@ Stem = tuple[str, tuple[str, ...]]  # a letter with its accents, in whatever fon
 EXPECTATIONS = known.words("E Var var Cov cov V")
 
 
+_NEEDED = {*Usually.COUNT.letters, *Usually.INDEX.letters, "T"}
+_BY_LETTER = known.words(
+    "fonts side_by_side subscripts superscripts two_indices iterated indices ranges numbers"
+    " matrices called overloaded operands probabilities"
+)
+
+
 def stem(node: Letter | Word) -> Stem:
     return node.text, node.accents
 
@@ -81,14 +89,39 @@ class Usage:
     def sigma_symbols(self) -> int:
         return self.sigmas - self.sigma_sums
 
-    def copy(self) -> Usage:
-        copy = replace(self)
-        for each in fields(self):
-            if isinstance(value := getattr(self, each.name), set | dict):
-                setattr(copy, each.name, value := value.copy())
-            for key, inner in value.items() if isinstance(value, dict) else ():
-                value[key] = inner.copy() if isinstance(inner, set | dict) else inner
-        return copy
+    def about(self, letters: Set[str]) -> Usage:
+        """What is known of some letters, in either case, and of those that any formula may need."""
+        wanted = _NEEDED.union(
+            *({text.lower(), text.upper(), text.title(), text} for text in letters)
+        )
+        wanted |= {each for text in wanted for each in self.subscripts.get((text, ()), ())}
+        sums, symbols = min(self.sigma_sums, 1), min(self.sigma_symbols, 1)
+        part = replace(self, arities={}, sigma_sums=sums, sigmas=sums + symbols)
+        for name in _BY_LETTER:
+            known = getattr(self, name)
+            keys = [key for key in known if (key if type(key) is str else key[0]) in wanted]
+            setattr(
+                part, name, set(keys) if type(known) is set else {k: copy(known[k]) for k in keys}
+            )
+        part.averaged, part.doubled = set(self.averaged), set(self.doubled)
+        part.runs = {word: 1 for word in self.runs if word in letters or wanted.issuperset(word)}
+        return part
+
+    def spelt_out(self) -> str:
+        """The same text for the same usage, in any process."""
+        return repr([_ordered(getattr(self, each.name)) for each in fields(self)])
+
+    def naming(self, letter: str) -> tuple[object, ...]:
+        """All that bears on the names in which a letter stands."""
+        key = letter, ()
+        scripts = self.subscripts.get(key, ()), self.superscripts.get(key, ())
+        roles = self.side_by_side, self.two_indices, self.iterated, self.operands
+        return (
+            frozenset(self.fonts.get(key, ())),
+            *("+" in seen or not self.indices.isdisjoint(seen) for seen in scripts),
+            *(key in role for role in roles),
+            letter in self.indices or letter in self.numbers,
+        )
 
     def observe(self, nodes: Sequence[Syntax]) -> None:
         """Take note of the nodes of one formula."""
@@ -211,6 +244,12 @@ def _sums(sigma: Syntax, rest: Sequence[Syntax]) -> bool:
         return bool(rest) and (isinstance(sigma.sub, Chain) or is_letter(sigma.sub, "i", "j"))
     scripts = [node for factor in rest[:1] for node in walk(factor) if isinstance(node, Script)]
     return any(is_letter(script.sub, "i") for script in scripts)
+
+
+def _ordered(value: object) -> object:
+    if isinstance(value, dict):
+        return sorted(repr((key, _ordered(inner))) for key, inner in value.items())
+    return sorted(map(repr, value)) if isinstance(value, set) else value
 
 
 def _multiplied(node: Syntax) -> list[Letter]:

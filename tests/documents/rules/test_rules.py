@@ -3,7 +3,7 @@ import pytest
 from derivations.documents import rules
 from derivations.documents.formats import read
 from derivations.documents.links import links_of
-from derivations.documents.narrative import narrate
+from derivations.documents.prose.narrative import narrate
 
 
 def misfits(text):

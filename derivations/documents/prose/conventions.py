@@ -11,8 +11,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from derivations import latex
-from derivations.documents import cues
-from derivations.documents.narrative import Line
+from derivations.documents.prose import properties
+from derivations.documents.prose.cues import Stance
+from derivations.documents.prose.narrative import Line
 from derivations.latex import syntax as s
 
 MEAN = r"\frac{{1}}{{{size}}} {sign} {x}{place}"
@@ -30,6 +31,9 @@ class _Sample(NamedTuple):
     place: str
 
 
+_USUAL = _Sample(0, r"\sum_{i=1}^n", "n", "_i")
+
+
 class _Statistic(NamedTuple):
     """A symbol, the formula that it stands for, and the letters that it is about."""
 
@@ -40,9 +44,11 @@ class _Statistic(NamedTuple):
 
 
 class Conventions:
-    def __init__(self, lines: Iterable[Line], name_of: Callable[[s.Syntax], str | None]) -> None:
+    def __init__(self) -> None:
         self._samples: dict[s.Letter, list[_Sample]] = defaultdict(list)
         self._statistics: dict[str | None, _Statistic] = {}
+
+    def observe(self, lines: Iterable[Line], name_of: Callable[[s.Syntax], str | None]) -> None:
         for line in lines:
             parts = list(s.walk(line.chain))
             for letter, sample in _samples(line.number, parts):
@@ -50,16 +56,15 @@ class Conventions:
             for statistic in _statistics(line, parts):
                 self._statistics.setdefault(name_of(statistic.symbol), statistic)
 
-    @property
-    def names(self) -> set[str | None]:
-        return set(self._statistics)
+    def __contains__(self, name: str) -> bool:
+        return name in self._statistics
 
     def definition(self, name: str, line: Line) -> str | None:
         """The LaTeX that defines a name, as a reader of the line would take it."""
         if name not in self._statistics:
             return None
         symbol, formula, x, y = self._statistics[name]
-        if not (samples := self._samples.get(x)):
+        if not (samples := self._samples.get(x) or [_USUAL] * (Stance.MEAN in line.stances)):
             return None
         at = bisect_left(samples, line.number, key=lambda sample: sample.line)
         sample = min(
@@ -74,7 +79,7 @@ def _statistics(line: Line, parts: list[s.Syntax]) -> Iterator[_Statistic]:
         if isinstance(part, s.Letter) and part.accents == ("bar",):
             letter = s.Letter(part.span, part.text, part.font)
             yield _Statistic(part, MEAN, letter, letter)
-    if any(trait.says == cues.SAMPLE_COVARIANCE for trait in line.traits):
+    if any(trait.says == properties.SAMPLE_COVARIANCE for trait in line.traits):
         for subject in line.subjects:
             match subject:
                 case s.Script(sub=s.Letter() as x, sup=s.Number(digits="2")):

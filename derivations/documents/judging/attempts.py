@@ -1,0 +1,294 @@
+"""Stage 3: a case to a plain record of what is so. It reads the case, and writes to nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TypedDict
+
+from derivations.latex.symbols.chance import states_rule
+from derivations import terms as t
+from derivations.documents import forms
+from derivations.documents.judging import evidence
+from derivations.documents.judging.cases import Case, Ground, Known, Way
+from derivations.documents.judging.doubts import Doubts
+from derivations.documents.judging.failure_signs import Failure
+from derivations.documents.judging.near_misses import NearMiss, Search
+from derivations.documents.judging.roles import Role
+from derivations.documents.judging.trials import Trial, Trier
+from derivations.documents.prose.cues import Stance
+from derivations.latex import Declaration
+from derivations.latex import syntax as s
+from derivations.verdicts import Verdict
+from derivations.verdicts.chance.doubts import unstated_law
+from derivations.verdicts.meanings import in_general
+
+MAX_UNDECIDED, MAX_SUSPECTS = 2, 2
+
+
+class Record(TypedDict, total=False):
+    """Plain data. `used` and `lapsed` are the numbers of bindings, and `fix` is for side `side`.
+
+    The verdict is an alarm's only in that there is a counterexample or a misfit: the `signs`
+    decide whether it is raised. A step `follows` the slip before it if the sides around agree.
+    """
+
+    verdict: str
+    message: str
+    conditions: list[str]
+    used: list[int]
+    is_drawn: bool
+    lapsed: list[int]
+    shapes: list[int]
+    taken: list[str]
+    layout: int | None
+    counterexample: str
+    signs: list[str]
+    lone: list[str]
+    side: int
+    fix: str
+    has_rival: bool
+    follows: bool
+    needed_given: str
+    is_converse: bool
+    is_internal_error: bool
+
+
+def attempt(case: Case, slack: float = 0.0) -> Record:
+    """What could not come within `slack` of an alarm is not looked into."""
+    try:
+        return _Attempt(case, slack).record()
+    except t.DerivationsError as error:
+        return Record(verdict=Verdict.UNCHECKED, message=str(error))
+    except RecursionError:
+        return Record(verdict=Verdict.UNCHECKED, message="the step is nested too deeply")
+    except Exception as error:
+        message = f"internal error: {type(error).__name__}: {error}"
+        return Record(verdict=Verdict.UNCHECKED, message=message, is_internal_error=True)
+
+
+class _Attempt:
+    def __init__(self, case: Case, slack: float) -> None:
+        self.case, self.slack, self.trier = case, slack, Trier(case)
+        self.trials: list[Trial] = []
+
+    def record(self) -> Record:
+        case = self.case
+        if not case.role.is_attempted:
+            return self._form(case.ways[0])
+        held = self._first_that_holds()
+        if case.converse and (held or not case.ways):
+            return self._converse(case.converse, held)
+        if held is None:
+            return self._failure()
+        assert held.reading is not None
+        has_vectors = Stance.VECTORS in case.stances
+        result, wider = in_general(
+            held.result,
+            held.reading,
+            lambda claim: self.trier.decide(self.trier.selected(held, claim)),
+            has_vectors=has_vectors,
+        )
+        if wider and case.role.claims and (has_vectors or Stance.MATRICES in case.stances):
+            self.trials = [Trial(held.way, held.known, *wider)]
+            found = self._failure(is_widened=True)
+            if "signs" in found and evidence.margin(found["signs"]) >= 0:
+                return found
+        return _record(replace(held, result=result))
+
+    def _first_that_holds(self) -> Trial | None:
+        for way in self.case.ways:
+            undecided = sum(bool(trial.reading) and not trial.fails for trial in self.trials)
+            if not way.is_likely or undecided >= MAX_UNDECIDED - self.trier.is_costly:
+                continue
+            if way.ground is Ground.LAPSED and self.case.role not in (Role.STEP, Role.VALUE):
+                continue
+            trial = self.trier.trial(way)
+            if trial.holds and not self.trier.is_vacuous(trial):
+                return trial
+            self.trials += [trial] * (not trial.holds)
+        if (
+            self.trials
+            and self.trials[0].refuted is None
+            and not (self.trier.is_costly and self.trials[0].reading)
+        ):
+            bare = self.trier.bare(self.trials[0])
+            if bare.holds:
+                return bare
+            self.trials += [bare] * (
+                bare is not self.trials[0] and bare.refuted is not None and self.trials[0].fails
+            )
+        return None
+
+    def _converse(self, way: Way, held: Trial | None) -> Record:
+        trial = self.trier.trial(way)
+        if trial.holds:
+            both = _record(held if held and trial.result.verdict is Verdict.PROVED else trial)
+            return both | Record(
+                conditions=list(dict.fromkeys([*both["conditions"], *trial.result.conditions]))
+            )
+        self.trials = [trial]
+        found = self._failure(is_converse=True)
+        if found["verdict"] != Verdict.CONDITIONAL:
+            arrow = "⇒ is proved, but not ⇐" if held else "⇐ is not proved"
+            found["message"] = f"{arrow}: {found['message']}"
+        return found | Record(is_converse=True)
+
+    def _form(self, way: Way) -> Record:
+        """A definition claims nothing, but its right side has to exist."""
+        body, given = way.chain.sides[0], Record(verdict=Verdict.GIVEN, message="")
+        firm = tuple(known for known in way.known if not known.is_weak)
+        has_shapes = any(isinstance(known.said, Declaration) for known in firm)
+        if forms.is_sketchy(body) or not (has_shapes or forms.has_matrix(body)):
+            return given
+        trial = self.trier.form(replace(way, known=firm))
+        if trial is None or any(
+            not self.trier.form(replace(way, known=rows)) for rows in _as_rows(firm)
+        ):
+            return given
+        return _record(trial) | Record(
+            signs=sorted({*Failure(self.case, trial, []).signs(), "definition"})
+        )
+
+    def _failure(self, *, is_widened: bool = False, is_converse: bool = False) -> Record:
+        case, trials = self.case, self.trials
+        if not trials:
+            return Record(
+                verdict=Verdict.UNCHECKED, message="it holds only where its left side is zero"
+            )
+        is_calculation = case.role is Role.STEP or "derivative" in case.signs
+        guesses = (Ground.PREMISE, Ground.EQUATIONS) if is_calculation else ()
+        tested = (
+            x for x in trials if x.result.verdict is Verdict.TESTED and x.way.ground not in guesses
+        )
+        if agreeing := next(tested, None):
+            return _record(agreeing)
+        failures = [Failure(case, trial, trials) for trial in self._suspects()]
+        if not failures or not case.role.claims:
+            return _undecided(trials[0])
+        widened = {"arrays"} if is_widened else set()
+        weighed = [(failure, failure.signs() | widened) for failure in failures]
+        weighed.sort(key=lambda pair: -evidence.margin(pair[1]))
+        best: tuple[Failure, set[str], NearMiss | None] = (*weighed[0], None)
+        for failure, signs in weighed[:MAX_SUSPECTS]:
+            miss = None if is_converse or is_widened else self._near_miss(failure, signs)
+            signs |= failure.signs_of(miss) if miss else set()
+            if miss and evidence.margin(signs) >= evidence.margin(best[1]):
+                best = failure, signs, miss
+                break
+        return self._weighed(*best, is_widened=is_widened)
+
+    def _suspects(self) -> Iterator[Trial]:
+        """No counterexample counts in which an operator was an arbitrary function."""
+        is_drawn = any(trial.way.ground is Ground.PREMISE for trial in self.trials)
+        for trial in self.trials:
+            ground, is_understood = trial.way.ground, not (trial.reading and trial.reading.unknown)
+            is_understood &= not (
+                trial.refuted
+                and not states_rule(*self.case.chain.sides)
+                and unstated_law(trial.refuted.statement)
+            )
+            is_understood &= not (
+                Stance.COMPLEX in self.case.stances and trial.reading and not trial.refuted
+            )
+            is_alone = ground is Ground.BINDINGS and self.case.role is Role.CONSEQUENCE and is_drawn
+            is_alone &= (
+                trial.refuted is not None and not trial.used and not self._may_be_identity(trial)
+            )
+            if (
+                trial.fails
+                and is_understood
+                and not is_alone
+                and ground not in (Ground.LAPSED, Ground.EARLIER_FORM)
+            ):
+                yield trial
+
+    def _may_be_identity(self, trial: Trial) -> bool:
+        failure = Failure(self.case, trial, ())
+        return failure.is_even and "attached" not in self.case.signs
+
+    def _near_miss(self, failure: Failure, signs: set[str]) -> NearMiss | None:
+        if not failure.is_close or evidence.margin({*signs, "near miss"}) < -self.slack:
+            return None
+        is_wide = (
+            failure.is_even
+            and not self.trier.is_costly
+            and not signs & {"in passing", "stipulated"}
+        )
+        return Search(self.trier, failure.trial, failure.lonely).near_miss(is_wide=is_wide)
+
+    def _weighed(
+        self, failure: Failure, signs: set[str], miss: NearMiss | None, *, is_widened: bool
+    ) -> Record:
+        """An alarm gets every benefit of the doubt."""
+        trial, doubts = failure.trial, Doubts(self.trier, self.trials)
+        record = _record(trial) | Record(lone=_lone(failure))
+        if evidence.margin({*signs, "skipped"}) >= -self.slack:
+            before, after = (doubts.agree(trial, *pair) for pair in self._skips())
+            signs |= {"skipped"} if before or after else set()
+            record["follows"] = before
+        is_at_stake = evidence.margin(signs) >= -self.slack
+        is_calculation = "step" in signs and failure.is_close and trial.refuted is not None
+        if (is_at_stake or is_calculation) and (excuse := doubts.usual_assumption(failure, miss)):
+            needed = Record(needed_given=excuse.given) if excuse.given else Record()
+            return _record(excuse.trial) | needed
+        if is_at_stake and not is_widened and (spared := doubts.other_meaning(trial)):
+            return _record(spared) if spared.holds else _undecided(spared)
+        if is_at_stake and not miss and doubts.is_fragile(trial):
+            signs.add("fragile")
+        if evidence.margin(signs) >= 0 and not miss and not failure.symbols and trial.refuted:
+            miss = Search(self.trier, trial, set()).recomputed()
+        if miss:
+            record |= Record(side=miss.side, fix=miss.fix.text, has_rival=miss.fix.has_rival)
+        return record | Record(signs=sorted(signs))
+
+    def _skips(self) -> list[tuple[s.Syntax | None, s.Syntax | None]]:
+        (before, after), (left, right) = self.case.around, self.case.chain.sides
+        is_equation = self.case.chain.signs[0].kind == "="
+        return [(before, right), (left, after)] if is_equation else [(None, None)] * 2
+
+
+def _record(trial: Trial) -> Record:
+    result, reading, way = trial.result, trial.reading, trial.way
+    record = Record(
+        verdict=Verdict.ILL_FORMED if trial.is_misshapen else result.verdict,
+        message=result.message,
+        conditions=list(result.conditions),
+        used=[known.number for known in trial.used],
+        is_drawn=way.ground in (Ground.PREMISE, Ground.EQUATIONS),
+        shapes=[known.number for known in trial.known if isinstance(known.said, Declaration)],
+        taken=list(reading.taken) if reading else [],
+        layout=reading.layout if reading else None,
+    )
+    if way.ground is Ground.LAPSED and trial.holds:
+        record["lapsed"] = [known.number for known in way.extra]
+    if result.counterexample:
+        record["counterexample"] = str(result.counterexample)
+    return record
+
+
+def _undecided(trial: Trial) -> Record:
+    unknown = sorted(trial.reading.unknown) if trial.reading else []
+    message = trial.result.message
+    if trial.result.verdict.is_alarm and trial.reading:
+        message = f"the rules of {', '.join(unknown)} are not known" if unknown else ""
+    verdict = Verdict.TESTED if trial.result.verdict is Verdict.TESTED else Verdict.UNCHECKED
+    return Record(verdict=verdict, message=message)
+
+
+def _as_rows(known: tuple[Known, ...]) -> Iterator[tuple[Known, ...]]:
+    """Many authors write x ∈ ℝᵈ and then use x as a row."""
+    rows = {
+        each: replace(
+            each, said=replace(each.said, sizes=(s.Number(s.Span(0, 0), "1"), *each.said.sizes))
+        )
+        for each in known
+        if isinstance(each.said, Declaration) and len(each.said.sizes) == 1
+    }
+    if rows:
+        yield tuple(rows.get(each, each) for each in known)
+
+
+def _lone(failure: Failure) -> list[str]:
+    left, right = failure.sides
+    return sorted({t.to_text(t.Var(symbol.name)) for symbol in left ^ right})

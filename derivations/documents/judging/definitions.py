@@ -1,0 +1,184 @@
+"""Which definitions are in force at one relation, and which a reader might still have in mind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence, Set
+from dataclasses import replace
+from itertools import pairwise
+
+from derivations.documents import forms
+from derivations.documents.judging.resolving import (
+    FRESH,
+    SUPPOSITION,
+    VALUE,
+    Note,
+    Succession,
+    Symbols,
+)
+from derivations.documents.links import Link
+from derivations.documents.prose.narrative import DISPLAY
+from derivations.latex import Declaration, Naming, Random
+from derivations.latex import syntax as s
+from derivations.latex.symbols.table import MAX_BINDINGS
+
+MAX_DEFINITIONS, MAX_SHADOWED = 14, 5
+
+
+class Definitions:
+    """The definitions at a link, which has the names `left` and `right` on its sides."""
+
+    def __init__(self, symbols: Symbols, link: Link) -> None:
+        self.symbols, self.link = symbols, link
+        self.left, self.right = map(symbols.names, link.chain.sides)
+        self.names = self.left | self.right
+        labels = (*link.sign.references, *link.line.cites)
+        cited = (note for label in labels for note in symbols.labelled.get(label, ()))
+        self.cited = [note for note in cited if note.position <= link.number][-MAX_BINDINGS:]
+        self._known: dict[str, list[Note]] = {}
+
+    def candidates(self, name: str) -> list[Note]:
+        """What the name may stand for, the binding in force first."""
+        if name not in self._known:
+            cited = [n for n in self.cited if isinstance(n.said, Naming) and n.said.name == name]
+            notes = dict.fromkeys(cited[::-1] + self._bindings(name))
+            self._known[name] = [note for note in notes if self._applies(note)]
+        return self._known[name]
+
+    def _bindings(self, name: str) -> list[Note]:
+        symbols, link = self.symbols, self.link
+        notes = symbols.definitions.at(name, link.number)
+        if symbols.name_of(link.origin) == name and (
+            notes or self.right or link.line.tone.is_stipulated
+        ):
+            return [note for note in notes if note.position <= link.number]
+        if notes:
+            return notes
+        if usual := symbols.conventions.definition(name, link.line):
+            return [note for note in symbols.usual(usual, link) if isinstance(note.said, Naming)]
+        ahead = symbols.definitions.ahead(name, link.number)
+        ahead = [note for note in ahead if note.line.tone.is_stipulated and not note.is_value]
+        return [note for note in ahead if note.line.formula is not link.line.formula][:1]
+
+    def _applies(self, note: Note) -> bool:
+        is_free = self.link.differentiates and note.is_solution
+        return not (is_free or note.is_from(self.link) or self.is_outdated(note, note.rests))
+
+    def is_outdated(self, note: Note, names: Iterable[str]) -> bool:
+        """Whether it hangs on a binding of one of the names that has given way to another."""
+        for name in names:
+            notes = self.symbols.definitions.at(name, self.link.number)
+            since = [n for n in notes if note.position < n.position <= self.link.number]
+            renewed = {
+                n.naming.key
+                for n in since
+                if n.succession is not Succession.SAME and not n.is_solution
+            }
+            if any(n.position <= note.position and n.naming.key in renewed for n in notes):
+                return True
+        return False
+
+    def closure(
+        self, nodes: Sequence[s.Syntax], held: Set[str] = frozenset(), instead: Note | None = None
+    ) -> tuple[Note, ...]:
+        """The definition of each name but the `held`, and so on in turn. None closes a circle."""
+        chosen: list[Note] = []
+        names = set[str]().union(*map(self.symbols.names, nodes))
+        names |= {name.rstrip("'") for name in names if not self.candidates(name)}
+        keys = set[str]().union(*map(self.symbols.keys, nodes))
+        reached, done = set(names), set(held)
+        pending = sorted(names, key=lambda name: (name not in self.left ^ self.right, name))
+        for name in pending:
+            if name in done or len(chosen) >= MAX_DEFINITIONS:
+                continue
+            done.add(name)
+            candidates = self.candidates(name)
+            uses: dict[str, Note] = {}
+            for note in (
+                [instead, *candidates] if instead and instead.naming.name == name else candidates
+            ):
+                is_other = name not in keys and f"{name}_" in keys and note.naming.key == name
+                if is_other and not note.naming.parameters and forms.looks_scalar(note.naming.body):
+                    continue  # y = kx + b says nothing of y_i.
+                if note.naming.key not in uses and name not in reach(note.names, chosen):
+                    uses[note.naming.key] = note
+            for note in uses.values():
+                is_data = name not in self.left ^ self.right and self._is_model(note)
+                if not is_data and (not self.is_weak(note) or self._fits(note, reached, chosen)):
+                    chosen.append(note)
+                    pending += sorted(note.names - reached)
+                    reached |= note.names
+                    keys |= self.symbols.keys(note.naming.body)
+        return tuple(sorted(chosen, key=lambda note: (note.position, note.naming.key)))
+
+    def shadowed(self, chosen: Sequence[Note]) -> Iterator[tuple[Note, bool]]:
+        """The earlier formulas of the chosen names that the text does not rule out.
+
+        With each comes whether the text says that it equals the one in force.
+        """
+        found: list[tuple[Note, bool]] = []
+        for newest in chosen:
+            notes = [
+                n for n in self.candidates(newest.naming.name) if n.naming.key == newest.naming.key
+            ]
+            is_same = True
+            for newer, older in pairwise(notes):
+                if newer.succession is Succession.NEW or self._has_moved_on(newer, older):
+                    break
+                is_same &= newer.succession is Succession.SAME
+                found.append((older, is_same))
+        found.sort(key=lambda pair: (pair[0].naming.name not in self.names, -pair[0].position))
+        return iter(found[:MAX_SHADOWED])
+
+    def _has_moved_on(self, newer: Note, older: Note) -> bool:
+        """Whether a new section or example has just given the name a formula of its own."""
+        is_own = newer.line.passage == self.link.line.passage != older.line.passage
+        return is_own and newer.age(self.link) <= SUPPOSITION
+
+    def is_weak(self, note: Note) -> bool:
+        """Whether a note may well be about another example, or be a loose word."""
+        if isinstance(note.said, Declaration):
+            sizes = [size for size in note.said.sizes if size is not None]
+            names = (name for size in sizes for name in self.symbols.names(size))
+            # A size that has been given a value may be 1.
+            if len(sizes) < len(note.said.sizes) or any(map(self.candidates, names)):
+                return True
+            is_ahead = note.position > self.link.number and note.age(self.link) >= DISPLAY
+            is_earlier = note.line.passage != self.link.line.passage and not note.line.is_stated
+            if is_ahead or (is_earlier and note.age(self.link) > 2 * VALUE) or self._drifts(note):
+                return True
+        return note.age(self.link) > FRESH and note not in self.cited
+
+    def _drifts(self, note: Note) -> bool:
+        """Whether it is about a bold letter that the link has only in plain type."""
+        bold = [letter for letter in forms.letters(*note.line.subjects) if letter.font == "bold"]
+        own = forms.letters(self.link.chain) if bold else []
+        return any(letter not in own and replace(letter, font="") in own for letter in bold)
+
+    def _is_model(self, note: Note) -> bool:
+        """Whether it reads y = Xβ + ε, with noise. A derivative by β takes that y for data."""
+        place, table = self.link.number, self.symbols.kinds
+        kinds = (
+            k for name in note.names for k in (*table.at(name, place), *table.ahead(name, place))
+        )
+        return self.link.differentiates and any(isinstance(kind.said, Random) for kind in kinds)
+
+    def _fits(self, note: Note, names: Set[str], chosen: Iterable[Note]) -> bool:
+        """Whether an old definition is about the symbols at hand, and not about another example."""
+        naming = note.naming
+        users = (other for other in chosen if naming.name in other.names)
+        is_called_for = self.link.differentiates and naming.name in self.left - self.right
+        if naming.parameters or is_called_for:
+            return True
+        if any(abs(other.line.time - note.line.time) <= VALUE for other in users):
+            return True
+        return 3 * len(note.names - names) <= len(note.names) and not naming.key[-1].isdigit()
+
+
+def reach(names: Iterable[str], definitions: Sequence[Note]) -> frozenset[str]:
+    """The names, and all that their definitions mention in turn."""
+    reached = frozenset(names)
+    while True:
+        more = reached.union(*(note.names for note in definitions if note.naming.name in reached))
+        if more == reached:
+            return reached
+        reached = more

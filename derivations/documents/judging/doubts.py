@@ -1,0 +1,184 @@
+"""What may spare a failing relation its alarm. None of it can make the relation `proved`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from derivations import latex
+from derivations import terms as t
+from derivations.documents.judging.cases import Ground
+from derivations.documents.judging.failure_signs import Failure
+from derivations.documents.judging.near_misses import NearMiss
+from derivations.documents.judging.roles import Role
+from derivations.documents.judging.trials import GUESS_WORK, WORK, Trial, Trier
+from derivations.documents.prose.cues import Stance
+from derivations.latex import Declaration
+from derivations.latex import syntax as s
+from derivations.verdicts import Result, Verdict, is_provable, usual_assumption
+from derivations.verdicts.assumptions import KINDS, Assumption
+from derivations.verdicts.conditions import conjuncts
+from derivations.verdicts.meanings import holds_if
+from derivations.verdicts.sympy_claims import to_given
+
+# These rescue slips as well, so they count only where the text speaks of them.
+_HINTED = {
+    "centred": Stance.CENTRED,
+    "binary": Stance.BINARY,
+    "sign": Stance.SIGN,
+    "unit": Stance.UNIT,
+}
+_SIGNS = {"positive", "nonzero"}
+
+
+class Excuse(NamedTuple):
+    """A trial that holds under an assumption, and the `given` comment that would state it."""
+
+    trial: Trial
+    given: str | None
+
+
+class Doubts:
+    def __init__(self, trier: Trier, trials: Sequence[Trial]) -> None:
+        self.trier, self.case, self.trials = trier, trier.case, trials
+
+    def usual_assumption(self, failure: Failure, miss: NearMiss | None) -> Excuse | None:
+        """An assumption that makes a term vanish would excuse its sign as well."""
+        trial = failure.trial
+        if not failure.symbols or (
+            miss and miss.fix.edit.kind == "sign" and self._has_no_root(failure)
+        ):
+            return None
+        assert trial.reading is not None and trial.result.claim is not None
+        # These rescue flips, signs and lost inverses too.
+        drastic = (
+            {"unrelated", *["orthonormal"] * (Stance.ORTHONORMAL not in self.case.stances)}
+            if miss
+            else set()
+        )
+        for claim in dict.fromkeys(
+            (trial.result.claim, self.trier.selected(trial, trial.reading.claim, everything=True))
+        ):
+            assumption = usual_assumption(claim, set(self._kinds(failure)) - drastic) or _in_range(
+                claim
+            )
+            if assumption and not _is_ruled_out(assumption, trial, miss):
+                result = holds_if(Result(Verdict.PROVED, "", claim), assumption.text)
+                given = r", \; ".join(map(to_given, conjuncts(assumption.facts)))
+                return Excuse(replace(trial, result=result), given)
+        return None
+
+    def _has_no_root(self, failure: Failure) -> bool:
+        return (
+            not any(
+                isinstance(part, t.Apply) and part.name in ("abs", "sqrt") for part in failure.parts
+            )
+            and "inequality" not in self.case.signs
+        )
+
+    def _kinds(self, failure: Failure) -> Iterator[str]:
+        """A doubt that the text itself rules out is none."""
+        stances = self.case.stances
+        if Stance.GENERALISES in stances and failure.trial.way.ground is not Ground.EQUATIONS:
+            yield from (kind for kind, stance in _HINTED.items() if stance in stances)
+            return
+        inverts = any(isinstance(p, t.Inverse | t.Pow) and not p.is_scalar for p in failure.parts)
+        is_solved = self.case.role is Role.CONSEQUENCE and len(failure.symbols) == 1
+        ruled_out = {"commuting", "invertible", *(_SIGNS if is_solved else ())}
+        ruled_out |= {kind for kind, stance in _HINTED.items() if stance not in stances}
+        if inverts and Stance.ORTHONORMAL not in stances:  # Nobody inverts XᵀX = I.
+            ruled_out.add("orthonormal")
+        yield from KINDS.keys() - ruled_out
+
+    def other_meaning(self, suspect: Trial) -> Trial | None:
+        """The relation as it holds, or is not decided, under something that the text may mean."""
+        tried = {trial.way: trial for trial in self.trials}
+        ways = (
+            (suspect.way, *self.case.ways)
+            if suspect.way is not self.case.converse
+            else (suspect.way,)
+        )
+        for way in dict.fromkeys(ways):
+            known = tried.get(way)
+            if known and not (
+                known.fails and (way is suspect.way or way.ground is Ground.BINDINGS)
+            ):
+                continue
+            trial = self.trier.trial(way, is_thorough=True)
+            if trial.holds and not self.trier.is_vacuous(trial):
+                return trial
+            if way is suspect.way and not (trial.fails or trial.holds):
+                return trial
+        for claim, words in self.trier.narrowed(suspect) if suspect.reading else ():
+            result = self.trier.decide(claim, work=WORK)
+            if result.verdict is Verdict.PROVED:
+                return replace(suspect, result=holds_if(result, words))
+        return None
+
+    def is_fragile(self, trial: Trial) -> bool:
+        """Whether it stops failing with every number positive and every square matrix definite."""
+        if trial.refuted is None or Stance.GENERALISES in self.case.stances:
+            return False
+        claim = t.unfold(trial.refuted)
+        guesses = (list(KINDS[kind](claim))[-1:] for kind in ("positive", "definite"))
+        facts = tuple(fact for guess in guesses for _, some in guess for fact in some)
+        tame = replace(claim, facts=claim.facts + facts)
+        result = self.trier.decide(tame, work=WORK) if facts else trial.result
+        return not (result.verdict.is_alarm or result.is_vacuous)
+
+    def agree(self, trial: Trial, left: s.Syntax | None, right: s.Syntax | None) -> bool:
+        """Whether two sides of the chain, with one between them, are provably equal."""
+        if left is None or right is None or left == right or self.trier.is_costly:
+            return False
+        chain, scope = s.relate(left, self.case.chain.signs[0], right), self.case.scope(trial.known)
+        try:
+            reading = next(latex.readings(chain, scope, head=self.case.head))
+            return is_provable(self.trier.selected(trial, reading.claim), work=GUESS_WORK)
+        except t.DerivationsError:
+            return False
+
+
+def _is_ruled_out(assumption: Assumption, trial: Trial, miss: NearMiss | None) -> bool:
+    """The text gave the symbols a range, or only the slip made a matrix square."""
+    names = {symbol.name for symbol in t.free(*assumption.facts)}
+    if assumption.kind in _SIGNS:
+        said = (known.said for known in trial.known if not known.is_earlier)
+        real = {each.name for each in said if isinstance(each, Declaration) and not each.sizes}
+        facts = conjuncts(trial.refuted.facts if trial.refuted else ())
+        bounds = (
+            f
+            for f in facts
+            if isinstance(f, t.Is)
+            or (isinstance(f, t.Relation) and f.sign in ("<", "<=") and _is_negative(f.left))
+        )
+        return not names.isdisjoint(real | {symbol.name for symbol in t.free(*bounds)})
+    parts = (
+        t.walk(miss.fix.claim.statement, *miss.fix.claim.definitions)
+        if miss and assumption.kind in ("symmetric", "definite")
+        else ()
+    )
+    return any(
+        isinstance(part, t.Var) and part.name in names and part.shape[0] != part.shape[1]
+        for part in parts
+    )
+
+
+def _is_negative(term: t.Term) -> bool:
+    return isinstance(term, t.Neg) and not t.free(term)
+
+
+def _in_range(claim: t.Claim) -> Assumption | None:
+    """A free index, or the place where a sum is split, lies within the limits of a sum."""
+    statement, *facts = t.unfold_all([claim.statement, *claim.facts], claim.definitions)
+    sums = [part for part in t.walk(statement) if isinstance(part, t.Sum | t.Product)]
+    counters = t.integer_symbols(statement) & t.free(statement)
+    for each in sums[:1]:
+        inner = sorted(
+            symbol.name for symbol in counters - t.free(each.lower, each.upper) if not symbol.arity
+        )
+        for index in map(t.Var, inner[:2]):
+            bounds = t.Relation("<=", each.lower, index), t.Relation("<=", index, each.upper)
+            if is_provable(t.Claim(statement, (*facts, *bounds))):
+                return Assumption("in range", " and ".join(map(t.to_text, bounds)), bounds)
+    return None

@@ -1,0 +1,166 @@
+"""The signs that show in how a relation fails. `evidence` says what each means."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from derivations import terms as t
+from derivations.documents.judging.cases import Case, Ground
+from derivations.documents.judging.near_misses import LEFT, NearMiss
+from derivations.documents.judging.roles import Role
+from derivations.documents.judging.trials import Trial
+from derivations.latex import Declaration, EscapedIndex
+from derivations.latex.symbols.priors import Usually
+from derivations.terms.chance import Settled
+from derivations.verdicts import Verdict, is_provable
+
+# These speak of whether it claims anything, which does not bear on a misfit.
+_OF_ROLE = {
+    "zero side",
+    "restatement",
+    "in passing",
+    "bare symbols",
+    "spelt out",
+    "inequality",
+    "system",
+    "stipulated",
+}
+_SWAPS = {"symbol", "index", "term"}
+
+
+class Failure:
+    """A trial that fails, among all the `trials` of its case."""
+
+    def __init__(self, case: Case, trial: Trial, trials: Sequence[Trial]) -> None:
+        self.case, self.trial, self.trials = case, trial, trials
+        self.claim = trial.refuted or t.Claim(t.And(()))
+        self.parts = list(t.walk(self.claim.statement))
+        self.symbols = t.free(self.claim.statement)
+
+    @cached_property
+    def sides(self) -> tuple[frozenset[t.Symbol], frozenset[t.Symbol]]:
+        """The unknowns of the two sides, or of the premises and the conclusion."""
+        claim, way = self.claim, self.trial.way
+        counters = t.integer_symbols(claim.statement, *claim.facts)
+        if way.ground in (Ground.PREMISE, Ground.EQUATIONS) and self.case.role is not Role.STEP:
+            left, right = t.free(*claim.facts[-len(way.extra) :]), self.symbols
+        else:
+            first, *others = next(
+                (p for p in self.parts if not isinstance(p, t.And)), t.And((t.And(()),))
+            ).children
+            left, right = t.free(first), t.free(*others)
+        if left - counters and right - counters:
+            return left - counters, right - counters
+        return left, right
+
+    @cached_property
+    def lonely(self) -> set[str]:
+        """The symbols that occur just once, where nothing can cancel them."""
+        statement, facts = self.claim.statement, self.claim.facts
+        counts: Counter[str] = Counter()
+        pending: list[tuple[t.Node, int]] = [(statement, 1)]
+        while pending:
+            node, weight = pending.pop()
+            if isinstance(node, t.Var | t.Call):
+                counts[node.name] += weight
+            may_vanish = isinstance(node, t.Derivative | t.Limit | t.Integral | t.Expect | Settled)
+            pending += [(child, 2 if may_vanish else weight) for child in node.children]
+        equations = (
+            node for node in t.walk(*facts) if isinstance(node, t.Relation) and node.sign == "="
+        )
+        loose = self.symbols - t.free(*equations) - t.integer_symbols(statement)
+        return {symbol.name for symbol in loose if counts[symbol.name] == 1}
+
+    @cached_property
+    def is_even(self) -> bool:
+        """Whether the sides have the same symbols. A derivative or a premise may lose some."""
+        left, right = self.sides
+        may_lose = "derivative" in self.case.signs or (
+            "zero side" in self.case.signs and bool(self.trial.used)
+        )
+        return left == right or (may_lose and right <= left)
+
+    @property
+    def is_close(self) -> bool:
+        """Whether one edit could be enough: it brings in or takes out at most one symbol."""
+        left, right = self.sides
+        if self.trial.refuted is None:
+            return True
+        if not self.symbols:
+            return False  # Some edit makes any two numbers equal.
+        is_drawn = self.trial.way.ground in (Ground.PREMISE, Ground.EQUATIONS)
+        if is_drawn and self.case.role is not Role.STEP:
+            return len(right - left) <= 1 and len(left - right) <= 2
+        return len(self.lonely) <= 1 and (len(right - left) <= 1 or left <= right)
+
+    def signs(self) -> set[str]:
+        trial, reading, used = self.trial, self.trial.reading, self.trial.used
+        left, right = self.sides
+        is_refuted = trial.refuted is not None
+        counts = Counter(symbol.name for symbol in self.symbols)
+        functions = {symbol.name for symbol in self.symbols if symbol.is_function}
+        is_stated = isinstance(trial.error, EscapedIndex) or not trial.is_misshapen
+        others = [other for other in self.trials if other is not trial and other.way.is_likely]
+        signs = {
+            "numbers": is_refuted and not self.symbols,
+            "same symbols": is_refuted and self.symbols and self.is_even,
+            "new symbol": right - left,
+            "far apart": not self.is_close and self.symbols,
+            "misfit": trial.error is not None and is_stated,
+            "nowhere": trial.error is None and trial.result.verdict is Verdict.ILL_FORMED,
+            "guessed misfit": trial.is_misshapen,
+            "stated shapes": trial.error is not None
+            and any(isinstance(k.said, Declaration) and not k.is_weak for k in trial.known),
+            "other lines": used and trial.error is None,
+            "unknown function": is_refuted
+            and reading
+            and (reading.opaque & {*counts} or functions),
+            "misread": any(name in functions for name, count in counts.items() if count > 1),
+            "unread": reading and reading.dropped,
+            "namesakes": any(count > 1 for count in counts.values()),
+            "entries": any(
+                isinstance(p, t.Part) and isinstance(p.arg, t.Var) and p.arg.indices
+                for p in self.parts
+            ),
+            "expectation": any(isinstance(part, t.Expect) for part in self.parts),
+            "probability": any(isinstance(part, Settled) for part in self.parts),
+            "old binding": any(known.is_weak for known in used),
+            "other passage": any(k.is_earlier for k in (used if is_refuted else trial.known)),
+            "lone size": is_refuted and self._has_lone_size(),
+            "supposed": any(known.is_supposed for known in used),
+            "loose": any(known.is_loose for known in used),
+            "undecided": trial.is_open or any(not other.fails for other in others),
+            "misfit only here": not is_refuted and any(other.refuted for other in others),
+            "guessed premise": trial.way.ground is Ground.EQUATIONS
+            or (trial.way.ground is Ground.PREMISE and "consequence" not in self.case.signs),
+        }
+        wording = self.case.signs - {"sketch"} if is_refuted else self.case.signs - _OF_ROLE
+        return {*wording, *(name for name, applies in signs.items() if applies)}
+
+    def signs_of(self, miss: NearMiss) -> set[str]:
+        kind = miss.fix.edit.kind
+        has_counts = any(symbol.name in Usually.COUNT and symbol.arity for symbol in self.symbols)
+        signs = {
+            "near miss": True,
+            "swap": kind in _SWAPS and (not self.is_even or has_counts or kind == "term"),
+            "on the left": miss.side == LEFT and "zero side" not in self.case.signs,
+            "negated": kind == "sign" and self._is_negated(),
+        }
+        return {name for name, applies in signs.items() if applies}
+
+    def _has_lone_size(self) -> bool:
+        """Whether a sum runs to a letter on one side and to a number on the other."""
+        uppers = {type(part.upper) for part in self.parts if isinstance(part, t.Sum | t.Product)}
+        return {t.Num, t.Var} <= uppers
+
+    def _is_negated(self) -> bool:
+        """A log-likelihood and its negative often go by one name."""
+        match self.claim.statement:
+            case t.Relation(_, left, right) if (
+                self.case.role is Role.RESTATEMENT or "spelt out" in self.case.signs
+            ):
+                return is_provable(replace(self.claim, statement=t.equation(left, t.Neg(right))))
+        return False

@@ -1,0 +1,216 @@
+"""The search for one small edit that makes a failing relation provable.
+
+Nearly all edits are wrong, so each meets the cheapest test first: its place, then its value at the
+counterexample. Only those that pass are read in full and put to `verdicts`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Set
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import islice, takewhile
+from math import inf
+
+from derivations import latex
+from derivations import terms as t
+from derivations.documents import forms
+from derivations.documents.judging.cases import Ground
+from derivations.documents.judging.roles import Role
+from derivations.documents.judging.trials import Trial, Trier, vanishes
+from derivations.latex import Edit, Fact, Naming
+from derivations.latex import syntax as s
+from derivations.verdicts import Fix, find_fix, is_provable, recompute
+
+FEW_EDITS, MANY_EDITS, LEFT_EDITS = 15, 80, 6
+# So many edits are looked at, and of those so many are read in full.
+MAX_EDITS, MAX_READ = 200, 6
+# The left side was copied from the line before, so only the likeliest slips are sought there.
+MAX_LEFT_COST = 3.5
+# An edit costs as much as the step is long, so a long step gets fewer.
+MAX_SEARCH_WEIGHT = 16_000
+# A part of this many nodes was copied with care.
+MIN_COPIED = 7
+LEFT, RIGHT = 0, 1
+# These change no shape, so they could mend a misfit only by accident.
+_SHAPELESS = {"sign", "exponent", "number", "limit"}
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    """The relation is proved once its `side` is edited."""
+
+    side: int
+    fix: Fix
+
+
+class Search:
+    """The edits of one failing trial. A fix has to bring in or take out each `lonely` name."""
+
+    def __init__(self, trier: Trier, trial: Trial, lonely: Set[str]) -> None:
+        self.trier, self.case, self.trial = trier, trier.case, trial
+        self.scope, self.macros = self.case.scope(trial.known), self.case.macros
+        left, right = self.case.texts
+        sign = latex.to_source(
+            s.relate(s.Empty(s.Span(0, 0)), self.case.chain.signs[0], s.Empty(s.Span(0, 0)))
+        ).strip()
+        self.text = f"{left} {sign} {right}"
+        self.spans = (0, len(left)), (len(self.text) - len(right), len(self.text))
+        statements = latex.parse(self.text, self.macros).statements
+        self.sides = [side for statement in statements for side in statement.chain.sides]
+        self.lonely = lonely & self._names(self.case.chain)
+
+    def recomputed(self) -> NearMiss | None:
+        """The right digits of a wrong result."""
+        fix = recompute(self.text, *self.spans[RIGHT], partial(self._claims, RIGHT))
+        return NearMiss(RIGHT, fix) if fix else None
+
+    def near_miss(self, *, is_wide: bool, kinds: Set[str] = latex.KINDS) -> NearMiss | None:
+        """A slip is likelier on the right, which is the side that the author worked out."""
+        refuted, count = self.trial.refuted, FEW_EDITS
+        if refuted is None:
+            kinds -= _SHAPELESS
+        elif is_wide:
+            count = max(count, min(MANY_EDITS, MAX_SEARCH_WEIGHT // refuted.statement.weight))
+        is_name = forms.is_atom(self.case.chain.sides[LEFT])
+        on_the_left = 0 if is_name else count if "zero side" in self.case.signs else LEFT_EDITS
+        for side, tries in ((RIGHT, count), (LEFT, on_the_left)):
+            if tries and len(self.sides) == 2 and (fix := self._edited(side, tries, kinds)):
+                return NearMiss(side, fix) if self._says_something(fix) else None
+        return None
+
+    def _edited(self, at: int, tries: int, kinds: Set[str]) -> Fix | None:
+        edits = islice(latex.slips(self.text, *self.spans[at], self.macros, kinds), MAX_EDITS)
+        limit = MAX_LEFT_COST if at == LEFT and "zero side" not in self.case.signs else inf
+        tried = islice(self._parsed(at, takewhile(lambda edit: edit.cost < limit, edits)), tries)
+        return find_fix(self.text, *self.spans[at], partial(self._claims, at), self._likely(tried))
+
+    def _says_something(self, fix: Fix) -> bool:
+        """Neither x − x = 0, nor a side that is zero with either sign."""
+        if "zero side" in self.case.signs:
+            return not (self.trial.used and is_provable(t.Claim(fix.claim.statement)))
+        return not vanishes(fix.claim)
+
+    def _names(self, node: s.Syntax) -> set[str]:
+        return {use.name for use in latex.mentions(node, self.scope)}
+
+    def _parsed(self, at: int, edits: Iterator[Edit]) -> Iterator[tuple[Edit, s.Chain]]:
+        """The edits that leave what was copied alone and move each lonely symbol."""
+        side = self.sides[at]
+        splicer, copied = latex.Splicer(side, self.text, self.macros), self._copied(at)
+        for edit in edits:
+            if any(self._alters(edit, span) for span in copied) or not self._touches_lonely(edit):
+                continue
+            with suppress(t.DerivationsError):
+                node = splicer.edited(edit)
+                if node and (
+                    not self.lonely or self.lonely <= self._names(node) ^ self._names(side)
+                ):
+                    yield edit, self._chain(at, node)
+
+    def _chain(self, at: int, node: s.Syntax) -> s.Chain:
+        left, right = (self.sides[LEFT], node) if at == RIGHT else (node, self.sides[RIGHT])
+        return s.relate(left, self.case.chain.signs[0], right)
+
+    def _with_formulas(self, chain: s.Chain) -> s.Chain:
+        sides, way = chain.sides, self.trial.way
+        for known in way.extra if way.ground is Ground.FORMULAS else ():
+            assert isinstance(known.said, Fact)
+            sides = forms.rewritten(sides, *known.said.chain.sides)
+        return s.relate(sides[0], chain.signs[0], sides[1])
+
+    def _claims(self, at: int, edited: str) -> Iterator[t.Claim]:
+        start, end = self.spans[at][0], self.spans[at][1] + len(edited) - len(self.text)
+        node = latex.parse_side(edited[start:end], self.macros)
+        if node and len(self.sides) == 2:
+            chain = self._with_formulas(self._chain(at, node))
+            for reading in islice(
+                latex.readings(chain, self.scope, head=self.case.head, only_meant=True), 2
+            ):
+                yield self.trier.selected(self.trial, reading.claim)
+
+    @cached_property
+    def _earlier(self) -> list[tuple[s.Syntax, ...]]:
+        """The sides of the lines that the trial draws on."""
+        said = (known.said for known in self.trial.used)
+        return [
+            (each.left, each.body) if isinstance(each, Naming) else each.chain.sides
+            for each in said
+            if isinstance(each, Naming | Fact)
+        ]
+
+    def _copied(self, at: int) -> list[s.Span]:
+        """The large brackets and fractions that the line before has too, and this side once."""
+        earlier = (self.sides[1 - at], *(sides[-1] for sides in self._earlier))
+        known = {part for node in earlier for part in _large_parts(node)}
+        own = list(_large_parts(self.sides[at]))
+        return [part.span for part in own if part in known and own.count(part) == 1]
+
+    def _alters(self, edit: Edit, span: s.Span) -> bool:
+        overlaps = span.start < edit.end and edit.start < span.end
+        return overlaps and self.text[slice(*span)] not in edit.replacement
+
+    def _touches_lonely(self, edit: Edit) -> bool:
+        old, new = self.text[edit.start : edit.end], edit.replacement
+        return all(
+            any(old.count(text) != new.count(text) for text in spellings)
+            for spellings in self._lonely_spellings
+        )
+
+    @cached_property
+    def _lonely_spellings(self) -> list[set[str]]:
+        uses = [use for side in self.sides for use in latex.mentions(side, self.scope)]
+        parts = (
+            [part for use in uses if use.name == name for part in (use.letter, use.label) if part]
+            for name in self.lonely
+        )
+        return [{self.text[slice(*part.span)] for part in some} for some in parts if some]
+
+    @cached_property
+    def _variants(self) -> Callable[[s.Chain], t.Prop] | None:
+        if self.trial.reading and self.trial.result.counterexample:
+            with suppress(t.DerivationsError):
+                return self.trial.reading.variants(
+                    self._with_formulas(self._chain(LEFT, self.sides[LEFT]))
+                )
+        return None
+
+    def _likely(self, edits: Iterator[tuple[Edit, s.Chain]]) -> Iterator[Edit]:
+        """A few of the edits that hold at the counterexample."""
+        left = MAX_READ if self._variants else 2 * MAX_READ
+        for edit, chain in edits:
+            with suppress(t.DerivationsError):
+                if self._passes(chain) and not self._is_variation(chain):
+                    yield edit
+                    if not (left := left - 1):
+                        return
+
+    def _passes(self, chain: s.Chain) -> bool:
+        example, claim = self.trial.result.counterexample, self.trial.result.claim
+        if not (self._variants and example and claim):
+            return True
+        edited = replace(claim, statement=self._variants(self._with_formulas(chain)))
+        return not example.refutes(t.unfold(edited).statement)
+
+    def _is_variation(self, edited: s.Chain) -> bool:
+        """Whether an edit only undoes the author's change of subject.
+
+        It does if it gives an earlier line letter for letter (x + y = 1, then x − y = 1), or
+        changes a font and no letter. Fonts drift, even within one formula.
+        """
+        chain, role = self.case.chain, self.case.role
+        if role not in (Role.STEP, Role.VALUE):
+            if any({*edited.sides} <= {*sides} for sides in self._earlier):
+                return True
+            name = latex.name_of(chain.sides[LEFT], self.scope)
+            if name in self._names(edited.sides[RIGHT]) - self._names(chain.sides[RIGHT]):
+                return True
+        before, after = forms.letters(chain), forms.letters(edited)
+        plain = [[(letter.text, letter.accents) for letter in some] for some in (before, after)]
+        return before != after and plain[0] == plain[1]
+
+
+def _large_parts(node: s.Syntax) -> Iterator[s.Syntax]:
+    fenced = (part for part in s.walk(node) if isinstance(part, s.Bracket | s.Command))
+    return (part for part in fenced if len(list(islice(s.walk(part), MIN_COPIED))) == MIN_COPIED)

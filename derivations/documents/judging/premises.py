@@ -1,0 +1,253 @@
+"""Which earlier relations one relation may follow from."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from itertools import islice
+
+from derivations import latex
+from derivations.documents import forms
+from derivations.documents.judging.definitions import Definitions, reach
+from derivations.documents.judging.resolving import EQUATION, SUPPOSITION, VALUE, Note
+from derivations.documents.links import Link
+from derivations.documents.prose.cues import Stance, Tone
+from derivations.latex import Fact, Naming
+from derivations.latex import syntax as s
+
+MAX_EQUATIONS = 3
+# An equation bears on another if they share this much of the shorter one's symbols.
+MIN_OVERLAP = 0.6
+# An equation with so few symbols, such as WᵀW = I, is used without a word.
+MAX_CONSTRAINT = 3
+_SOLVABLE = {"=", "<", "<=", ">", ">="}
+
+
+class Premises:
+    """The relations in mind at a link. `naming` is the definition that the link may be."""
+
+    def __init__(self, definitions: Definitions) -> None:
+        self.definitions, self.symbols, self.link = (
+            definitions,
+            definitions.symbols,
+            definitions.link,
+        )
+        self.names = definitions.names
+        self.naming = self._naming()
+        self.chosen = definitions.closure(self.link.chain.sides)
+        self.reached = reach(self.names | {note.naming.name for note in self.chosen}, self.chosen)
+
+    def _naming(self) -> Naming | None:
+        """P² = … is no definition where P has one."""
+        naming = self.symbols.naming(self.link.chain)
+        others = (
+            self.definitions.left - {naming.name} if naming and forms.is_power(naming.name) else ()
+        )
+        return None if any(map(self.definitions.candidates, others)) else naming
+
+    @cached_property
+    def recalled(self) -> list[Note]:
+        """The equations in force that mention one of the link's symbols, newest first."""
+        link, table = self.link, self.symbols.equations
+        found: dict[Note, None] = {}
+        for name in sorted(self.reached):
+            ahead = filter(
+                self._normalises, table.ahead(name, link.number) if link.is_inner else ()
+            )
+            found |= dict.fromkeys((*table.at(name, link.number), *ahead))
+        notes = (note for note in found if not note.is_from(link) or self._is_recurrence(note))
+        notes = (note for note in notes if not self.definitions.is_outdated(note, note.names))
+        return sorted(notes, key=lambda note: -note.position)
+
+    @cached_property
+    def formulas(self) -> tuple[Note, ...]:
+        """The latest formula of each quantity, such as Var(y), that stands on one side only.
+
+        What a brace says of the terms above it counts as one.
+        """
+        found: dict[s.Syntax, Note] = {}
+        sides = self.link.chain.sides
+        for note in self.recalled:
+            old, new = note.relation.sides
+            is_quantity = forms.is_quantity(old) and not forms.is_zero(new)
+            may_occur = self.symbols.names(old) <= self.names
+            if old not in found and may_occur and (is_quantity or note.line.is_brace):
+                left, right = (forms.rewritten(side, old, new) != side for side in sides)
+                if left != right:
+                    found[old] = note
+        return tuple(islice(found.values(), MAX_EQUATIONS))
+
+    @cached_property
+    def drawn(self) -> tuple[Note, ...]:
+        """What the text says that the relation follows from."""
+        link, line = self.link, self.link.line
+        if (
+            link.previous
+            or line.tone.is_stipulated
+            or (self.naming and self.naming.parameters and not line.infers)
+        ):
+            return ()
+        if cited := [
+            n for n in self.definitions.cited if isinstance(n.said, Fact) and n.names & self.reached
+        ]:
+            return tuple(cited[::-1][:MAX_EQUATIONS])
+        if stationary := self._stationarity():
+            return stationary
+        before = self._before()
+        if before is None or Stance.SIMPLIFIES in line.stances:
+            return ()
+        is_next_row = (
+            before.line.formula is line.formula and before.line.statement.row < line.statement.row
+        )
+        is_listed = (
+            before.line.formula is line.formula
+            and Stance.LISTS in line.stances
+            and not line.statement.connective
+        )
+        return (before,) if (line.tone is Tone.CONCLUDES or is_next_row) and not is_listed else ()
+
+    def _before(self) -> Note | None:
+        """The relation just before this one, if they have a symbol in common."""
+        link, symbols = self.link, self.symbols
+        last = symbols.links[link.number - 1] if link.number else None
+        if last is None or last.sign.kind not in _SOLVABLE or last.line.is_doubted:
+            return None
+        arrow = link.line.statement.connective
+        if link.line.time - last.line.time > SUPPOSITION or last.line.passage != link.line.passage:
+            return None
+        if filed := [note for note in self.recalled if note.link is last]:
+            return filed[0]
+        chain = s.relate(last.origin, last.sign, last.right.node)
+        names = symbols.names(chain)
+        is_open = arrow or not (last.is_equation or last.line.tone.is_stipulated)
+        if not (is_open and names & self.reached) or any(map(forms.obstacle, chain.sides)):
+            return None
+        at = link.number
+        return Note(
+            said=Fact(chain),
+            names=names,
+            position=at,
+            start=at,
+            foreseen=at,
+            end=at + 1,
+            line=last.line,
+            link=last,
+        )
+
+    def _stationarity(self) -> tuple[Note, ...]:
+        """The equation that "setting this to zero" or "the minimiser is" leaves unwritten."""
+        link, stances = self.link, self.link.line.stances
+        if link.has_zero_side or link.differentiates or not link.is_equation:
+            return ()
+        recent = self.symbols.links[max(0, link.number - 12) : link.number][::-1]
+        recent = [each for each in recent if link.line.time - each.line.time <= VALUE]
+        last = next((each for each in recent if each.differentiates and each.is_equation), None)
+        is_next = recent[:1] == [last] or all(
+            each.line.tone.is_stipulated for each in recent[: recent.index(last) if last else 0]
+        )
+        if (
+            last
+            and is_next
+            and (
+                Stance.VANISHES in stances
+                or (forms.is_zero(last.right.node) and link.line.tone is Tone.CONCLUDES)
+            )
+        ):
+            slope = last.left.node if forms.is_zero(last.right.node) else last.right.node
+            if (moved := forms.at_optimum(slope, link.left.node)) is slope and last.has_zero_side:
+                return ()
+            return self._usual(f"{latex.to_source(moved)} = 0", last)
+        if Stance.CONSTRAINS in stances or stances.isdisjoint({Stance.OPTIMISES, Stance.VANISHES}):
+            return ()
+        unknown = forms.without_decoration(link.left.node)
+        name = unknown and self.symbols.name_of(unknown)
+        for each in recent if unknown and name else ():
+            naming = self.symbols.naming(each.chain)
+            if naming and name in self.symbols.names(naming.body) and not each.differentiates:
+                body, at = latex.to_source(naming.body), latex.to_source(link.left.node)
+                slope_text = rf"\nabla_{{{latex.to_source(unknown)}}} \left({body}\right)"  # type: ignore[arg-type]
+                point = rf"\left. {slope_text} \right|_{{{latex.to_source(unknown)} = {at}}}"  # type: ignore[arg-type]
+                return self._usual(
+                    f"{slope_text if unknown == link.left.node else point} = 0", each
+                )
+        return ()
+
+    def _usual(self, text: str, source: Link) -> tuple[Note, ...]:
+        notes = [
+            note for note in self.symbols.usual(text, self.link) if isinstance(note.said, Fact)
+        ]
+        for note in notes:
+            note.link, note.line, note.position = source, source.line, self.link.number
+        return tuple(notes)
+
+    @cached_property
+    def equations(self) -> tuple[Note, ...]:
+        """All that the link may follow from, likeliest first."""
+        if Stance.SIMPLIFIES in self.link.line.stances and not self.drawn:
+            return ()
+        cited = (
+            n for n in self.definitions.cited if isinstance(n.said, Fact) and n.names & self.reached
+        )
+        notes = (*self.drawn, *cited, *filter(self._bears, self.recalled))
+        return tuple(islice(dict.fromkeys(notes), MAX_EQUATIONS))
+
+    def _bears(self, note: Note) -> bool:
+        link, (left, right) = self.link, note.relation.sides
+        if not link.is_equation or self._is_redefinition(note) or self._is_calculation(note):
+            return False
+        unknowns = note.names - self.symbols.counters
+        is_constraint = len(unknowns) <= MAX_CONSTRAINT
+        if link.is_inner:
+            is_problem = len(unknowns) == 1 and Stance.ASKS in note.line.stances
+            lone = self.definitions.left ^ self.definitions.right
+            is_lemma = not isinstance(left, s.Terms) or forms.is_zero(right)
+            is_needed = is_constraint or (is_lemma and not lone.isdisjoint(note.names))
+            return self._is_recurrence(note) or (
+                is_needed and not is_problem and self._is_covered(note)
+            )
+        if self.naming and self.naming.name not in note.names:
+            is_used = self.names != self.reached and self._is_covered(note)
+            return is_used and note.age(link) <= SUPPOSITION and note.line.tone.is_stipulated
+        reach = (
+            EQUATION
+            if link.line.infers
+            else VALUE
+            if link.line.tone is Tone.CONCLUDES
+            else SUPPOSITION
+        )
+        if note.age(link) > reach:
+            return is_constraint and not self.naming and self._is_covered(note)
+        shared = len(note.names & self.reached)
+        return shared >= MIN_OVERLAP * min(len(note.names), len(self.names))
+
+    def _is_calculation(self, note: Note) -> bool:
+        """Whether it is the result of a chain that only rearranged its first side."""
+        left, right = map(self.symbols.names, note.relation.sides)
+        return bool(note.link and note.link.is_inner) and left == right
+
+    def _normalises(self, note: Note) -> bool:
+        """Whether it reads WᵀW = I, which is often stated just after the step that used it."""
+        right = note.relation.sides[1]
+        is_unit = self.symbols.names(right) <= self.symbols.constants and not forms.is_zero(right)
+        return is_unit and note.age(self.link) <= VALUE
+
+    def _is_covered(self, note: Note) -> bool:
+        """Whether the link has all the symbols of one side, and all but one of the other."""
+        sides, known = (
+            map(self.symbols.names, note.relation.sides),
+            self.reached | self.symbols.counters,
+        )
+        has_side = any(side & self.reached and side <= known for side in sides)
+        return has_side and len(note.names - known) <= 1
+
+    def _is_recurrence(self, note: Note) -> bool:
+        """Whether it gives v_t from v_{t−1}, which a later step may unroll."""
+        left, right = note.relation.sides
+        name = self.symbols.name_of(left)
+        is_stated = note.link is None or (note.link.previous is None and note.link is not self.link)
+        is_stated &= isinstance(left, s.Script)
+        return is_stated and name in self.names and name in self.symbols.names(right)
+
+    def _is_redefinition(self, note: Note) -> bool:
+        """Whether it only gives one more formula for a function that has a definition."""
+        name = self.symbols.name_of(note.relation.sides[0])
+        return any(one.naming.name == name and one.naming.parameters for one in self.chosen)

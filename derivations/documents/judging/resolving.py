@@ -1,0 +1,379 @@
+"""Stage 1: what the lines of a document say, filed in the symbol table with their regions.
+
+A document is resolved a section at a time, so nothing in a later section can change a verdict.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import Enum
+from itertools import groupby
+from math import inf
+
+from derivations import latex
+from derivations.documents import forms
+from derivations.documents.links import Link
+from derivations.documents.prose import properties
+from derivations.documents.prose.conventions import Conventions
+from derivations.documents.prose.cues import Stance, Tone
+from derivations.documents.prose.narrative import Line, Trait
+from derivations.latex import Declaration, Dependence, Fact, Given, Naming
+from derivations.latex import syntax as s
+from derivations.latex.patterns import items_of
+from derivations.latex.symbols.decompositions import decomposition
+from derivations.latex.symbols.table import MAX_BINDINGS, Binding, Table
+from derivations.terms import DerivationsError
+
+# How far each kind of statement reaches, in the units of `narrative`.
+SUPPOSITION, VALUE, EQUATION, FRESH, LASTING = 3.0, 7.5, 24.0, 32.0, 400.0
+_CONSTANTS = {"I", "1", "0", r"\pi"}
+_NUMBER_SETS = {rf"\mathbb{{{letter}}}" for letter in "NZQRC"}
+_TIMES = r" \times "
+_JOINT = {
+    properties.INDEPENDENT,
+    properties.INDEPENDENT_GIVEN,
+    properties.IID,
+    "smooth",
+    "strongly convex",
+    "Lipschitz",
+}
+_CONDITIONS = {"in", "sim", "perp", "!=", "<", "<=", ">", ">=", "succ", "succeq"}
+
+
+class Succession(Enum):
+    """How a definition stands to the one before it of the same name."""
+
+    SAME = "the text says that the two formulas are equal"
+    OPEN = "it may be another formula for the same thing"
+    NEW = "it starts a new binding"
+
+
+@dataclass(eq=False, kw_only=True)
+class Note(Binding):
+    """A binding, with the line and the link that say it.
+
+    A value belongs to one example, and a solution is an unknown again under a derivative. `rests`
+    are the names that a worked-out value hangs on.
+    """
+
+    line: Line
+    link: Link | None = None
+    chain: s.Chain | None = None
+    is_value: bool = False
+    is_solution: bool = False
+    succession: Succession = Succession.NEW
+    rests: frozenset[str] = frozenset()
+
+    def age(self, link: Link) -> float:
+        return 0.0 if self.line.is_stated else abs(link.line.time - self.line.time)
+
+    def is_from(self, link: Link) -> bool:
+        """Whether it comes from the very chain that the link is in."""
+        return self.link is not None and self.link.first is link.first
+
+    @property
+    def naming(self) -> Naming:
+        assert isinstance(self.said, Naming)
+        return self.said
+
+    @property
+    def relation(self) -> s.Chain:
+        assert isinstance(self.said, Fact)
+        return self.said.chain
+
+
+class Symbols:
+    """The symbol table of one document. `scope` holds how letters are used so far.
+
+    `counters` are the names that are no unknowns: indices, sizes, π, and I, 1 and 0 in any size.
+    """
+
+    def __init__(self, lines: Sequence[Line], links: Sequence[Link]) -> None:
+        self.lines, self.links, self.scope = lines, links, latex.Scope()
+        self.definitions, self.kinds, self.facts, self.equations = (
+            Table[Note](len(links)) for _ in range(4)
+        )
+        self.labelled: dict[str, list[Note]] = defaultdict(list)
+        self.conventions = Conventions()
+        self.counters: set[str] = set()
+        self.constants: set[str] = set()
+        self.letter_of: dict[str, str] = {}
+        self._times = [link.line.time for link in links]
+        self._passages = [link.line.passage for link in links]
+        self._numbers = [link.line.number for link in links]
+        self._names: dict[int, tuple[s.Syntax, frozenset[str]]] = {}
+        self._letters: dict[int, tuple[s.Syntax, frozenset[str]]] = {}
+        self._named: set[str | None] = set()
+        self._by_letter: dict[str, tuple[object, list[Note]]] = {}
+
+    def sections(self) -> Iterator[Sequence[Link]]:
+        """The links of each section, once all that it says is filed."""
+        for _, group in groupby(self.lines, key=lambda line: line.section):
+            lines = list(group)
+            links = self.links[self._place(lines[0]) : self._place(lines[-1], after=True)]
+            self._observe(lines, links)
+            for line in lines:
+                with suppress(DerivationsError, RecursionError):
+                    self._file_line(line)
+            yield links
+
+    def names(self, node: s.Syntax) -> frozenset[str]:
+        """The symbols of a node. A square is a symbol of its own only if the text defines it."""
+        if id(node) not in self._names:
+            if isinstance(node, s.Chain):
+                names = frozenset().union(*map(self.names, node.sides))
+            else:
+                found = latex.names_in(node, self.scope) - _NUMBER_SETS
+                names = frozenset(name for name in found if self._is_symbol(name))
+                uses = latex.mentions(node, self.scope)
+                self.constants |= {
+                    u.name for u in uses if u.letter.text in _CONSTANTS and not u.indices
+                }
+                self.counters |= self.constants
+                self.letter_of |= {use.name: use.letter.text.lower() for use in uses}
+            self._names[id(node)] = node, names
+        return self._names[id(node)][1]
+
+    def keys(self, node: s.Syntax) -> set[str]:
+        """How its symbols are used: x, x_i and x^{(i)} differ."""
+        return {use.key for use in latex.mentions(node, self.scope)}
+
+    def letters(self, node: s.Syntax) -> frozenset[str]:
+        """The letters and words that are written in a node."""
+        if id(node) not in self._letters:
+            found = (part.text for part in s.walk(node) if isinstance(part, s.Letter | s.Word))
+            self._letters[id(node)] = node, frozenset(found)
+        return self._letters[id(node)][1]
+
+    def name_of(self, node: s.Syntax) -> str | None:
+        return latex.name_of(node, self.scope)
+
+    def naming(self, chain: s.Chain) -> Naming | None:
+        """The definition that a relation would be."""
+        said = latex.classify(chain, self.scope) if chain.signs[0].kind == "=" else []
+        return said[0] if said and isinstance(said[0], Naming) else None
+
+    def usual(self, text: str, link: Link) -> list[Note]:
+        """What a reader supplies at a link, though no line says it."""
+        notes = []
+        for said in self._read(text):
+            body = (
+                said.body
+                if isinstance(said, Naming)
+                else said.chain
+                if isinstance(said, Fact)
+                else None
+            )
+            names, at = self.names(body) if body else frozenset(), link.number
+            notes.append(
+                Note(
+                    said=said,
+                    names=names,
+                    position=0,
+                    start=at,
+                    foreseen=at,
+                    end=at + 1,
+                    line=link.line,
+                )
+            )
+        return notes
+
+    def _is_symbol(self, name: str) -> bool:
+        return name in self._named or name in self.conventions or not forms.is_power(name)
+
+    def _observe(self, lines: Sequence[Line], links: Sequence[Link]) -> None:
+        for _, group in groupby(lines, key=lambda line: line.formula):
+            statements = tuple(line.statement for line in group)
+            self.scope.observe(s.Formula("", statements))
+        usage = self.scope.usage
+        self.counters |= usage.indices | {latex.to_source(n) for _, n in usage.ranges.values()}
+        self._names.clear()
+        self._named |= {self.name_of(link.left.node) for link in links}
+        self.conventions.observe(lines, self.name_of)
+        place = links[0].number if links else 0
+        for letter, (before, notes) in self._by_letter.items():
+            if (now := usage.naming(letter)) != before:
+                self._by_letter[letter] = now, [note for note in notes if note.end > place]
+                for note in self._by_letter[letter][1][-2 * MAX_BINDINGS :]:
+                    self._rename(note)
+
+    def _rename(self, note: Note) -> None:
+        """A new use of a letter may change what a symbol is called: x_1 becomes a member of x."""
+        assert note.chain is not None
+        again = latex.classify(note.chain, self.scope, getattr(note.said, "qualifiers", ()))
+        if [type(said) for said in again] == [type(note.said)]:
+            note.said = again[0]
+            self._shelve(note)
+
+    def _place(self, line: Line, *, after: bool = False) -> int:
+        return (bisect_right if after else bisect_left)(self._numbers, line.number)
+
+    def _file_line(self, line: Line) -> None:
+        place = self._place(line)
+        for trait in line.traits:
+            for said in self._described(trait, line):
+                self._file(said, line, place, VALUE if line.tone is Tone.SUPPOSES else LASTING)
+        for fact in decomposition(line.decomposition, line.chain) if line.decomposition else ():
+            self._file(fact, line, place, LASTING)
+        for chain in line.statement.qualifiers:
+            for said in latex.classify(chain, self.scope):
+                self._file(said, line, place, 0)
+        for link in self.links[place : self._place(line, after=True)]:
+            for chain in self._told(link):
+                for said in latex.classify(chain, self.scope, line.statement.qualifiers):
+                    if isinstance(said, Naming) and said.parameters and Stance.ASKS in line.stances:
+                        said = Fact(chain)
+                    self._file(said, line, link.number + 1, self._reach(said, line), link, chain)
+
+    def _told(self, link: Link) -> Iterator[s.Chain]:
+        """What a link adds: of a calculation, its first step and its result."""
+        if link.line.is_doubted or any(map(forms.obstacle, link.chain.sides)):
+            return
+        whole = s.relate(link.origin, link.sign, link.right.node)
+        if not link.is_equation:
+            is_bound = link.previous is None or not link.previous.is_equation
+            if link.sign.kind in _CONDITIONS and (is_bound or self.name_of(link.origin)):
+                yield whole
+            return
+        rest = link.next if link.next and link.next.is_equation else None
+        is_demand = link.is_inner and forms.is_zero(link.right.node)
+        is_result = rest is None or forms.is_zero(rest.right.node)
+        if (link.first is link or is_result) and not (is_demand and self.naming(whole)):
+            yield whole
+        if link.first is not link:
+            if naming := self.naming(link.chain):
+                if not self.definitions.at(naming.name, link.number):
+                    yield link.chain
+            elif rest is None and len(self.names(link.right.node)) <= 1:
+                yield link.chain
+
+    def _described(self, trait: Trait, line: Line) -> Iterator[Given]:
+        says, others = trait.says, trait.others
+        if says in _JOINT:
+            items = (*line.subjects, *(item for other in others for item in items_of(other)))
+            marks = [","] * (len(items) - 1)
+            marks[-1:] = ["|"] if says == properties.INDEPENDENT_GIVEN else marks[-1:]
+            subjects = s.Listing(items[0].span, items, tuple(marks)) if marks else items[0]
+            yield latex.quality(subjects, says.removesuffix(" given"))
+            return
+        for subject in line.subjects if says != properties.SAMPLE_COVARIANCE else ():
+            if not (name := self.name_of(subject)):
+                continue
+            symbol, *sizes = map(latex.to_source, (subject, *others))
+            if says == properties.CONSTANT:
+                yield Dependence(name, ())
+            elif "#" in says:
+                yield from self._read(
+                    says.replace("@", "".join(sizes)).replace("#", f"{{{symbol}}}")
+                )
+            elif says not in (properties.MATRIX, properties.VECTOR, properties.ROW):
+                yield latex.quality(subject, says)
+            elif sizes:
+                yield from self._read(rf"{symbol} \in \mathbb{{R}}^{{{_TIMES.join(sizes)}}}")
+            else:
+                rows = s.Number(subject.span, "1") if says == properties.ROW else None
+                for said in self._read(rf"{symbol} \in \mathbb{{R}}"):
+                    if isinstance(said, Declaration):
+                        shape = (None,) if says == properties.VECTOR else (rows, None)
+                        yield replace(said, sizes=shape, source=f"the {says} {symbol}")
+
+    def _read(self, text: str) -> list[Given]:
+        statements = latex.parse(text).statements
+        return [said for each in statements for said in latex.classify(each.chain, self.scope)]
+
+    def _reach(self, said: Given, line: Line) -> float:
+        match said:
+            case _ if line.is_stated:
+                return inf
+            case Naming(body=body) if not self.names(body) or isinstance(body, s.Letter):
+                return SUPPOSITION if line.tone is Tone.SUPPOSES else VALUE
+            case Fact() if line.tone is Tone.SUPPOSES:
+                return SUPPOSITION
+            case Fact(chain=chain) if len(self.names(chain)) > 1 or not line.tone.is_stipulated:
+                return EQUATION
+        return LASTING
+
+    def _file(
+        self, said: Given, line: Line, position: int, reach: float, link: Link | None = None,
+        chain: s.Chain | None = None,
+    ) -> None:  # fmt: skip
+        end = bisect_right(self._times, line.time + reach) + (reach == inf)
+        foreseen = bisect_left(self._times, line.time - min(reach, FRESH))
+        start = min(position, self._explained(line))
+        note = Note(
+            said=said,
+            names=frozenset(),
+            position=position,
+            start=start,
+            foreseen=foreseen,
+            end=end,
+            line=line,
+            link=link,
+            chain=chain,
+        )
+        if isinstance(said, Naming) and link:
+            note.is_value = reach <= VALUE
+            self._succeed(note, link)
+        is_task = Stance.ASKS in line.stances or line.tone is Tone.SUPPOSES or note.is_solution
+        is_special = (
+            isinstance(said, Fact) and link and len(self.names(said.chain) - self.counters) == 1
+        )
+        is_local = is_task or (not line.tone.is_stipulated and (note.is_value or is_special))
+        if is_local and reach <= EQUATION:
+            note.end = min(end, bisect_right(self._passages, line.passage))
+        self._shelve(note)
+        for letter in self.letters(chain) if chain and reach > VALUE else ():
+            self._by_letter.setdefault(letter, (self.scope.usage.naming(letter), []))[1].append(
+                note
+            )
+        for label in filter(None, (*line.statement.labels, line.formula.label)):
+            self.labelled[label].append(note)
+
+    def _shelve(self, note: Note) -> None:
+        match note.said:
+            case Naming(name=name, left=left, body=body):
+                note.names = (self.names(body) | self.names(left)) - {name}
+                self.definitions.bind(note, [name])
+            case Fact(chain=chain):
+                note.names = self.names(chain)
+                is_step = note.link and note.link.is_equation and not note.line.is_stated
+                (self.equations if is_step else self.facts).bind(note, note.names)
+            case said:
+                self.kinds.bind(note, [said.name])
+
+    def _succeed(self, note: Note, link: Link) -> None:
+        name, line = note.naming.name, note.line
+        if line.tone is Tone.CONCLUDES and not link.is_inner:
+            equations = self.equations.at(name, link.number)
+            note.is_solution = any(each.age(link) <= VALUE for each in equations)
+            note.is_solution |= not line.stances.isdisjoint({Stance.VANISHES, Stance.OPTIMISES})
+        older = [
+            n for n in self.definitions.at(name, link.number) if n.naming.key == note.naming.key
+        ]
+        if not older:
+            return
+        if older[0].is_from(link):
+            note.succession, note.is_solution = Succession.SAME, older[0].is_solution
+            note.rests = older[0].names if note.is_value else frozenset()
+        elif not line.tone.is_stipulated:
+            is_same = line.infers and older[0].line.passage == line.passage
+            note.succession = Succession.SAME if is_same else Succession.OPEN
+
+    def _explained(self, line: Line) -> int:
+        """The first relation that a "where" clause, or an "if" beside a formula, speaks of."""
+        first = len(self.links)
+        for earlier in self.lines[max(0, line.number - 2 * MAX_BINDINGS) : line.number][::-1]:
+            is_beside = line.tone is Tone.SUPPOSES and line.time == earlier.time
+            is_near = line.time - earlier.time < VALUE and line.section == earlier.section
+            if not (is_near and (line.tone is Tone.EXPLAINS or is_beside)):
+                break
+            first = self._place(earlier)
+            is_aside = earlier.tone in (Tone.EXPLAINS, Tone.SUPPOSES) or not earlier.chain.signs
+            before = self.lines[earlier.number - 1]
+            if not is_aside and before.formula is not earlier.formula:
+                break
+        return first

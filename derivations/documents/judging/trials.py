@@ -1,0 +1,308 @@
+"""One way of trying a relation, put to `verdicts`.
+
+The relation is read once, with every binding in force. An author calls on as little as will do,
+and so does a trial: it first puts in only the definitions that one side lacks, or that must vary.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence, Set
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
+from itertools import islice
+from operator import attrgetter
+
+from derivations import latex
+from derivations import terms as t
+from derivations.documents import forms
+from derivations.documents.judging.cases import Case, Ground, Known, Way
+from derivations.latex import DoubtfulShape, Fact, LatexError, Naming, Reading
+from derivations.terms.defined import has_defined
+from derivations.verdicts import Result, Verdict, decide, is_provable
+from derivations.verdicts.meanings import decide_meant, holds_if
+
+# Earlier equations are a guess at what the author used, and often contradict each other.
+WORK, GUESS_WORK = 120_000, 50_000
+MAX_CONVENTIONS, MAX_READINGS, MAX_COSTLY_READINGS = 3, 6, 2
+HOLDING = Verdict.PROVED, Verdict.CONDITIONAL
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What came of a way. `reading` is None if it could not be read, and then `error` says why.
+
+    `known` are the bindings that it was read with. It `is_open` if it fails as it stands, but was
+    not decided with all its definitions.
+    """
+
+    way: Way
+    known: tuple[Known, ...]
+    result: Result
+    reading: Reading | None = None
+    error: t.DerivationsError | None = field(default=None, compare=False)
+    is_open: bool = False
+
+    @property
+    def holds(self) -> bool:
+        return self.result.verdict in HOLDING
+
+    @property
+    def is_misshapen(self) -> bool:
+        """Whether the shapes do not fit, though one of them was only inferred."""
+        return isinstance(self.error, DoubtfulShape)
+
+    @property
+    def fails(self) -> bool:
+        return self.result.verdict.is_alarm or self.is_misshapen
+
+    @cached_property
+    def refuted(self) -> t.Claim | None:
+        """The claim that has a counterexample, with its definitions put in."""
+        claim = self.result.claim if self.result.verdict is Verdict.REFUTED else None
+        return claim and t.Claim(
+            *_first_and_rest(t.unfold_all([claim.statement, *claim.facts], claim.definitions))
+        )
+
+    @cached_property
+    def used(self) -> list[Known]:
+        """The definitions that were put in, and what the way adds."""
+        claim = self.result.claim
+        put_in = (
+            t.used_definitions([claim.statement, *claim.facts], claim.definitions)
+            if claim
+            else None
+        )
+        names = {definition.head.name for definition in put_in or ()}
+        defined = (
+            k
+            for k in self.known
+            if isinstance(k.said, Naming) and (put_in is None or k.said.name in names)
+        )
+        return list(dict.fromkeys((*defined, *self.way.extra)))
+
+
+def _first_and_rest(nodes: Sequence[t.Prop]) -> tuple[t.Prop, tuple[t.Prop, ...]]:
+    return nodes[0], tuple(nodes[1:])
+
+
+class Trier:
+    """The trials of one case. Different ways often come to one claim, which is decided once."""
+
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.decide = cache(decide)
+        self.is_costly = case.chain.signs[0].kind != "=" or forms.has_limit(case.chain)
+
+    def trial(self, way: Way, *, is_thorough: bool = False) -> Trial:
+        """A use that conflicts with an old or weak binding starts a new one."""
+        known = (
+            *way.known,
+            *(
+                k
+                for k in way.extra
+                if way.ground is not Ground.FORMULAS and isinstance(k.said, Fact)
+            ),
+        )
+        trial = self._tried(way, known, is_thorough)
+        for is_doubtful in (attrgetter("is_weak"), attrgetter("is_value")):
+            firm = tuple(k for k in trial.known if not is_doubtful(k) or k in way.extra)
+            if trial.fails and trial.refuted is None and firm != trial.known:
+                trial = self._without(trial, firm, is_thorough)
+        # Conditions from different examples may contradict each other.
+        free = tuple(k for k in known if not isinstance(k.said, Fact) or k in way.extra)
+        if trial.result.is_vacuous and free != known:
+            again = self._tried(way, free, is_thorough)
+            return again if again.holds else trial
+        return trial
+
+    def bare(self, trial: Trial) -> Trial:
+        """Definitions that do not fit, or that belong to another example, hide no identity."""
+        known = tuple(k for k in trial.known if not (k.is_weak or isinstance(k.said, Naming)))
+        return self._without(trial, known, False) if known != trial.known else trial
+
+    def _without(self, trial: Trial, known: tuple[Known, ...], is_thorough: bool) -> Trial:
+        again = self._tried(trial.way, known, is_thorough)
+        lost = [
+            k.said.name
+            for k in trial.known
+            if k not in known and isinstance(k.said, Naming) and not k.is_weak and not k.is_value
+        ]
+        if again.holds and lost and forms.differentiates(trial.way.chain):
+            return replace(again, result=holds_if(again.result, held_constant(lost)))
+        return again
+
+    def _tried(self, way: Way, known: tuple[Known, ...], is_thorough: bool) -> Trial:
+        is_guess = way.ground in (Ground.PREMISE, Ground.EQUATIONS) or self.is_costly
+        most = MAX_COSTLY_READINGS if is_guess else MAX_READINGS if is_thorough else MAX_CONVENTIONS
+        undecided: list[t.Claim] = []
+        try:
+            found = latex.readings(
+                way.chain, self.case.scope(known), head=self.case.head, only_meant=not is_thorough
+            )
+            decide = partial(
+                self._decided, way, _values(known), GUESS_WORK if is_guess else WORK, undecided
+            )
+            result, reading = decide_meant(islice(found, most + is_thorough), decide)
+        except t.DerivationsError as error:
+            verdict = Verdict.ILL_FORMED if isinstance(error, t.ShapeError) else Verdict.UNCHECKED
+            reason = error.reason if isinstance(error, LatexError) else str(error)
+            return Trial(way, known, Result(verdict, reason), error=error)
+        return Trial(way, known, result, reading, is_open=bool(undecided))
+
+    def _decided(
+        self, way: Way, values: Set[str], work: int, undecided: list[t.Claim], claim: t.Claim
+    ) -> Result:
+        needed = selected(claim, way, values)
+        first = self.decide(needed, work=work)
+        if first.verdict in HOLDING:
+            return first
+        whole = selected(claim, way, values, everything=True)
+        result = self.decide(whole, work=work) if whole != needed else first
+        if result.verdict in HOLDING or result.verdict is Verdict.TESTED:
+            return result
+        if first.verdict.is_alarm:
+            undecided += [whole] * (not result.verdict.is_alarm)
+            return first
+        least = with_definitions(claim, varying(claim))
+        if (
+            least != needed
+            and not self.is_costly
+            and (result := self.decide(least, work=work)).verdict in HOLDING
+        ):
+            return result
+        return first
+
+    def form(self, way: Way) -> Trial | None:
+        """How an expression that is equated with itself fails to exist."""
+        try:
+            reading = next(latex.readings(way.chain, self.case.scope(way.known)))
+        except t.ShapeError as error:
+            return Trial(way, way.known, Result(Verdict.ILL_FORMED, str(error)), error=error)
+        except t.DerivationsError:
+            return None
+        if t.free(reading.claim.statement):
+            return None
+        result = self.decide(reading.claim, work=WORK)
+        return Trial(way, way.known, result, reading) if result.verdict.is_alarm else None
+
+    def is_vacuous(self, trial: Trial) -> bool:
+        """At a stationary point a derivative is 0, and so is a formula with the wrong sign."""
+        is_slope = forms.differentiates(self.case.head) and trial.way.ground is not Ground.BINDINGS
+        return (
+            is_slope
+            and not any(map(forms.is_zero, self.case.chain.sides))
+            and vanishes(trial.result.claim)
+        )
+
+    def selected(self, trial: Trial, claim: t.Claim, *, everything: bool = False) -> t.Claim:
+        """Another claim, with the definitions that a trial would put in first."""
+        return selected(claim, trial.way, _values(trial.known), everything=everything)
+
+    def narrowed(self, trial: Trial) -> Iterator[tuple[t.Claim, str]]:
+        """The claim with some symbols held constant, or with its values put in, and those words."""
+        assert trial.reading is not None
+        claim, values = trial.reading.claim, _values(trial.known)
+        moving = varying(claim)
+        if any(isinstance(node, t.Derivative) for node in t.walk(claim.statement)):
+            named = [d for d in claim.definitions if d.head.symbol in t.free(claim.statement)]
+            lone = _lone(claim, trial.way, values, [], everything=False)
+            unknown = [d for d in claim.definitions if d.head.name in trial.reading.opaque]
+            for some in (lone, [d for d in named if d in lone]):
+                held = with_definitions(claim, [*some, *unknown])
+                symbols = t.free(held.statement, *held.definitions)
+                if names := [
+                    d.head.name
+                    for d in moving
+                    if d not in held.definitions and d.head.symbol in symbols
+                ]:
+                    yield held, held_constant(names)
+        whole = selected(claim, trial.way, values, everything=True)
+        if left_out := [
+            d for d in claim.definitions if d not in whole.definitions and d.head.name in values
+        ]:
+            yield claim, " and ".join(map(t.to_text, left_out))
+
+
+def vanishes(claim: t.Claim | None) -> bool:
+    """Whether the left side is zero under the claim's hypotheses."""
+    if claim is None or not isinstance(claim.statement, t.Relation):
+        return False
+    left = claim.statement.left
+    return is_provable(replace(claim, statement=t.equation(left, t.zeros(left.shape))))
+
+
+def held_constant(names: Iterable[str]) -> str:
+    *others, last = dict.fromkeys(t.to_text(t.Var(name)) for name in names)
+    return (
+        f"{', '.join(others)} and {last} are held constant"
+        if others
+        else f"{last} is held constant"
+    )
+
+
+def _values(known: Iterable[Known]) -> set[str]:
+    return {k.said.name for k in known if k.is_value and isinstance(k.said, Naming)}
+
+
+def with_definitions(claim: t.Claim, chosen: Sequence[t.Definition]) -> t.Claim:
+    return replace(claim, definitions=tuple(d for d in claim.definitions if d in chosen))
+
+
+def selected(claim: t.Claim, way: Way, values: Set[str], *, everything: bool = False) -> t.Claim:
+    """A value, such as n = 1, is put in only where the other side lacks the name."""
+    if not claim.definitions:
+        return claim
+    return with_definitions(claim, _lone(claim, way, values, varying(claim), everything=everything))
+
+
+def _lone(
+    claim: t.Claim, way: Way, values: Set[str], chosen: list[t.Definition], *, everything: bool
+) -> list[t.Definition]:
+    """That goes first which brings up most of the other lone names, and so spares their turn."""
+    chosen, statement = list(chosen), claim.statement
+    if way.ground in (Ground.PREMISE, Ground.EQUATIONS) and claim.facts:
+        trees: list[Sequence[t.Node]] = [[statement], claim.facts]
+    else:
+        first, *others = next(p for p in t.walk(statement) if not isinstance(p, t.And)).children
+        trees = [[first], others]
+    while True:
+        left, right = (
+            {symbol.name for symbol in t.free(*some, *t.used_definitions(some, chosen))}
+            for some in trees
+        )
+        lone = left ^ right
+        wanted = lone | (left - values if everything else set())
+        options = [d for d in claim.definitions if d.head.name in wanted and d not in chosen]
+        if not options:
+            return chosen
+        best = max(options, key=lambda d: len({symbol.name for symbol in t.free(d)} & lone))
+        chosen += [d for d in options if d.head.name == best.head.name]
+
+
+def varying(claim: t.Claim) -> list[t.Definition]:
+    """The definitions that no proof may leave out, as a derivative or a sum sees through them."""
+    trees = (claim.statement, *claim.facts, *claim.definitions)
+    moving = _moving(claim.statement, trees)
+    if moving is None:
+        return list(claim.definitions)
+    reached = (
+        (d, t.free(d, *t.used_definitions([d], claim.definitions)))
+        for d in claim.definitions
+        if moving
+    )
+    return [d for d, symbols in reached if not moving.isdisjoint(symbol.name for symbol in symbols)]
+
+
+def _moving(statement: t.Prop, trees: Sequence[t.Node]) -> set[str] | None:
+    """The names that are summed over or varied. Under an expectation, any may be."""
+    names: set[str] = set()
+    for node in t.walk(statement, *trees):
+        if isinstance(node, t.Derivative):
+            names.add(t.root(node.wrt).name)
+        elif isinstance(node, t.Binder):
+            names.add(node.index.name)
+        elif isinstance(node, t.At):
+            names.update(binding.head.name for binding in node.bindings)
+        elif isinstance(node, t.Expect):
+            return None
+    return None if has_defined(statement) else names

@@ -1,0 +1,56 @@
+"""The signs that show in the text itself, before any attempt. `evidence` says what each means."""
+
+from derivations.documents import forms
+from derivations.documents.judging.premises import Premises
+from derivations.documents.judging.roles import Role
+from derivations.documents.prose.cues import Stance, Tone
+from derivations.latex import syntax as s
+
+MIN_LIKENESS, MIN_LENGTH = 0.7, 12
+
+
+def signs_of(premises: Premises, role: Role) -> frozenset[str]:
+    link, line, drawn = premises.link, premises.link.line, premises.drawn
+    left, right = link.chain.sides
+    model = drawn[0].relation if drawn and role is Role.CONSEQUENCE else None
+    is_attached = drawn and (line.statement.connective or drawn[0].line.formula is line.formula)
+    is_adjacent = drawn and drawn[0].position == link.number
+    earlier = link.previous
+    signs = {
+        "step": role is Role.STEP,
+        "value": role is Role.VALUE,
+        "consequence": role is Role.CONSEQUENCE and (is_adjacent or line.cites),
+        "restatement": role is Role.RESTATEMENT,
+        "arithmetic": not premises.names,
+        "derivative": forms.asks_for_value(left),
+        "display": line.formula.display,
+        "inferred": line.infers and not link.is_inner,
+        "attached": is_attached and role is Role.CONSEQUENCE,
+        "goes on": link.next is not None and link.next.is_equation,
+        "general": not line.stances.isdisjoint({Stance.GENERALISES, Stance.SIMPLIFIES}),
+        "alike": is_alike(link.chain, model),
+        "stipulated": line.tone.is_stipulated and not link.is_inner,
+        "in passing": not (line.formula.display or link.is_inner or line.tone is Tone.CONCLUDES),
+        "inequality": link.sign.kind in ("<", "<=", ">", ">=", "!=")
+        and premises.names
+        and not model,
+        "zero side": link.has_zero_side,
+        "bare symbols": all(map(forms.is_atom, link.chain.sides)) and premises.names and not model,
+        "dots": forms.has_dots(link.chain),
+        "mirrors": forms.has_mirrors(link.chain),
+        "sketch": forms.is_sketchy(link.chain) and not forms.has_dots(link.chain),
+        "system": model
+        and (forms.has_matrix(link.chain) or all(map(forms.is_like, model.sides, link.chain.sides)))
+        and line.tone is not Tone.CONCLUDES,
+        "spelt out": not link.is_inner and link.differentiates and forms.differentiates(right),
+        "unread citation": link.sign.references and not premises.definitions.cited,
+        "after a ratio": earlier is not None and earlier.sign.kind in ("propto", "approx"),
+    }
+    return frozenset(name for name, applies in signs.items() if applies)
+
+
+def is_alike(chain: s.Chain, premise: s.Chain | None) -> bool:
+    """Whether much of a relation is copied from its premise, or its right side from its left."""
+    if premise:
+        return forms.likeness(premise, chain) >= MIN_LIKENESS
+    return len(list(s.walk(chain))) >= MIN_LENGTH and forms.likeness(*chain.sides) >= MIN_LIKENESS

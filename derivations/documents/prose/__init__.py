@@ -1,0 +1,1 @@
+"""What the words around formulas say: what is done with each, and what its symbols are."""
