@@ -1,6 +1,7 @@
 import pytest
 
-from derivations.documents.cues import Tone, descriptions, tone_of
+from derivations.documents.prose.cues import Tone, tone_of
+from derivations.documents.prose.properties import descriptions
 
 
 @pytest.mark.parametrize(
@@ -22,14 +23,14 @@ def test_the_last_cue_sets_the_tone(words, tone):
 @pytest.mark.parametrize(
     ("sentence", "said"),
     [
-        ("⟦0⟧ and ⟦1⟧ are invertible", [(0, "invertible", None), (1, "invertible", None)]),
-        ("with an ⟪0⟫ matrix ⟦1⟧", [(1, "matrix", 0)]),
+        ("⟦0⟧ and ⟦1⟧ are invertible", [(0, "invertible", ()), (1, "invertible", ())]),
+        ("with an ⟪0⟫ matrix ⟦1⟧", [(1, "matrix", (0,))]),
         ("⟦0⟧ is not symmetric", []),
-        ("⟦0⟧ is skew-symmetric", [(0, "skew-symmetric", None)]),
+        ("⟦0⟧ is skew-symmetric", [(0, "skew-symmetric", ())]),
         ("⟦0⟧ is the rank of a symmetric matrix", []),
         ("the matrix element ⟦0⟧", []),
-        ("⟦0⟧ 是一个 ⟪1⟫ 的矩阵", [(0, "matrix", 1)]),
-        ("⟦0⟧半正定", [(0, "positive semidefinite", None)]),
+        ("⟦0⟧ 是一个 ⟪1⟫ 的矩阵", [(0, "matrix", (1,))]),
+        ("⟦0⟧半正定", [(0, "positive semidefinite", ())]),
         ("⟦0⟧不一定可逆", []),
     ],
 )

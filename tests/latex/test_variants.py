@@ -40,14 +40,14 @@ def test_a_counterexample_weeds_out_every_variant_but_the_right_one(scope):
     step = r"2 r = 2 \mathbf{y} @ \mathbf{X} \mathbf{w}"
     reading = next(latex.readings(chain(step.replace("@", "+ 2")), scope))
     example = decide(reading.claim).counterexample
-    variants = {word: reading.variant(chain(step.replace("@", word))) for word in ("+", "-", "- 2")}
-    refuted = {
-        word for word, claim in variants.items() if example.refutes(t.unfold(claim).statement)
-    }
+    read = reading.variants(chain(step.replace("@", "+ 2")))
+    variants = {word: read(chain(step.replace("@", word))) for word in ("+", "-", "- 2")}
+    unfolded = {w: t.unfold_all([v], reading.claim.definitions)[0] for w, v in variants.items()}
+    refuted = {word for word, statement in unfolded.items() if example.refutes(statement)}
     assert refuted == {"+", "-"}
 
 
 def test_a_variant_may_not_make_a_matrix_square(scope):
     reading = next(latex.readings(chain(r"r = \mathbf{y} + \mathbf{X} \mathbf{w}"), scope))
     with pytest.raises(t.ShapeError):
-        reading.variant(chain(r"r = \mathbf{y} + \mathbf{X}^{-1} \mathbf{w}"))
+        reading.variants(chain(r"r = \mathbf{y}"))(chain(r"r = \mathbf{y} + \mathbf{X}^{-1} \mathbf{w}"))
