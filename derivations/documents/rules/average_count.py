@@ -2,7 +2,7 @@ r"""An average that is divided by something other than the number of its terms.
 
 Many sums are rightly divided by another count, as a total of groups is. So the document must show
 that this one is an average: the left side has a bar, or one of the two counts is a stranger, or
-the same terms are summed to the divisor elsewhere.
+the same index runs to the divisor elsewhere.
 
     \bar{x} = \frac{1}{B} \sum_{b=1}^K x_b        should be        \frac{1}{K} \sum_{b=1}^K x_b
 """
@@ -12,11 +12,7 @@ from collections.abc import Iterator
 from derivations.documents.rules.binders import Binder
 from derivations.documents.rules.counts import things_with
 from derivations.documents.rules.expressions import Expression
-from derivations.documents.rules.glyphs import (
-    glyphs_of,
-    indices_in,
-    letters_in,
-)
+from derivations.documents.rules.glyphs import glyphs_of, indices_in, letters_in
 from derivations.documents.rules.misfit import Slip
 from derivations.latex import syntax as s
 from derivations.latex.parsing.lettering import base_of
@@ -40,12 +36,8 @@ def check(expression: Expression) -> Iterator[Slip]:
                 yield Slip(binder.low.span, message, expression.if_typed(binder.low, "1"))
         elif binder.low.digits == "1" and _is_miscounted(expression, binder, divisor, high):
             message = f"the sum has {count} terms, but is divided by {expression.quote(divisor)}"
-            yield Slip(
-                s.Span(
-                    min(divisor.span.start, high.span.start), max(divisor.span.end, high.span.end)
-                ),
-                message,
-            )
+            first, last = sorted((divisor.span, high.span))
+            yield Slip(s.Span(first.start, last.end), message)
 
 
 def _divisor(expression: Expression, binder: Binder) -> s.Syntax | None:

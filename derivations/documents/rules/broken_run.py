@@ -9,12 +9,7 @@ own index. A last item that is further off is taken to be meant, like a remainde
 from collections.abc import Iterator, Sequence
 
 from derivations.documents.rules.expressions import Expression
-from derivations.documents.rules.glyphs import (
-    Glyph,
-    Glyphs,
-    difference,
-    glyphs_of,
-)
+from derivations.documents.rules.glyphs import Glyph, Glyphs, difference, glyphs_of
 from derivations.documents.rules.misfit import Slip
 from derivations.latex import syntax as s
 from derivations.latex.parsing.lettering import is_mark
@@ -56,20 +51,21 @@ def _breaks(run: s.Syntax, first: Glyphs, second: Glyphs, last: Glyphs) -> bool:
         return False
     # In x^{n-1}, x^{n-2} the count runs down, and the last factor may be 1.
     falls = any(first[at - 1].text == "-" for at in slots)
-    guesses = [difference(_filled(second, slots, index), last) for index in _indices(last)]
-    if not all(lost or new for lost, new in guesses):
-        return False
-    return any(_is_slip(run, lost, new, second, falls) for lost, new in guesses)
+    meant = {index: _filled(second, slots, index) for index in _indices(last)}
+    return last not in meant.values() and any(
+        _is_slip(run, *difference(item, last), second, falls)
+        for index, item in meant.items()
+        if any(glyph.kind == "letter" for glyph in index)
+    )
 
 
 def _indices(item: Glyphs) -> Iterator[Glyphs]:
-    """What may be an item's index: any stretch of a script that has a letter."""
+    """What may be an item's index: any stretch of a script."""
     for start in range(len(item)):
         for end in range(start + 1, min(start + _LONGEST_INDEX, len(item)) + 1):
             if not item[end - 1].level or item[end - 1].level != item[start].level:
                 break
-            if any(glyph.kind == "letter" for glyph in item[start:end]):
-                yield item[start:end]
+            yield item[start:end]
 
 
 def _filled(pattern: Glyphs, slots: set[int], index: Glyphs) -> Glyphs:
@@ -85,12 +81,16 @@ def _is_slip(run: s.Syntax, lost: Glyphs, new: Glyphs, pattern: Glyphs, falls: b
         # The diagonal and the last column of a matrix may be of another kind.
         return len(lost) == len(new) == 1 and _is_other_index(lost[0], new[0])
     match lost, new:
+        case (Glyph("letter", old, ""),), (Glyph("letter", other, ""),):
+            # A lone symbol of another letter may start the next part, as in T_1 + T_2 + … + R_n.
+            letters = [glyph for glyph in pattern if glyph.kind == "letter" and not glyph.level]
+            return len(letters) > 1 or old.lower() == other.lower()
         case (Glyph("letter", _, level),), (Glyph("letter", _, same),):
             return level == same
         case (Glyph("letter", _, "_"),), (Glyph("digit", digit, "_"),):
             return digit != "0"
         case (Glyph("digit", _, "_"),), (Glyph("digit", _, "_"),):
-            return isinstance(run, s.Grid)
+            return isinstance(run, s.Grid)  # A list may go on to the next group.
         case (Glyph("accent"),) | (Glyph("digit", "2", "^"),), ():
             return True
         case (Glyph("letter", _, ""), *scripts), () if scripts and all(g.level for g in scripts):

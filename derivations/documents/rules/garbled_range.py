@@ -10,9 +10,7 @@ from collections.abc import Iterator
 
 from derivations.documents.rules.binders import Binder
 from derivations.documents.rules.expressions import Expression
-from derivations.documents.rules.glyphs import (
-    letters_in,
-)
+from derivations.documents.rules.glyphs import letters_in
 from derivations.documents.rules.misfit import Slip
 from derivations.latex import syntax as s
 

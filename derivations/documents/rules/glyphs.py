@@ -18,7 +18,7 @@ Glyphs = tuple[Glyph, ...]
 
 
 def glyphs_of(*nodes: s.Syntax) -> Glyphs:
-    """Fonts and brackets are left out, as authors vary them freely."""
+    """Fonts, brackets and the two forms of ε or φ are ignored, as authors vary them freely."""
     return tuple(glyph for node in nodes for glyph in _glyphs(node, ""))
 
 
@@ -26,7 +26,8 @@ def _glyphs(node: s.Syntax, level: str) -> Iterator[Glyph]:
     match node:
         case s.Letter() | s.Word():
             yield from (Glyph("accent", name, level) for name in node.accents if name != "vec")
-            yield Glyph("letter" if isinstance(node, s.Letter) else "sign", node.text, level)
+            kind = "letter" if isinstance(node, s.Letter) else "sign"
+            yield Glyph(kind, node.text.replace(r"\var", "\\"), level)
         case s.Number(digits=digits):
             yield from (Glyph("digit", digit, level) for digit in digits)
         case s.Script():

@@ -6,10 +6,7 @@ r"""A derivative with ∂ above the line and none below it, or the other way rou
 from collections.abc import Iterator
 
 from derivations.documents.rules.expressions import Expression
-from derivations.documents.rules.glyphs import (
-    glyphs_of,
-    letters_in,
-)
+from derivations.documents.rules.glyphs import glyphs_of, letters_in
 from derivations.documents.rules.misfit import Slip
 from derivations.latex import syntax as s
 from derivations.latex.parsing.lettering import as_script, is_mark

@@ -38,8 +38,7 @@ def check(expression: Expression) -> Iterator[Slip]:
         elif len(above) == len(binder.body) and any(
             _is_slip(*difference(_renamed(top, old, index), term)) for old in own
         ):
-            pairs = zip(above, binder.body, strict=True)
-            if all(_differs_inside(a, b) for a, b in pairs):
+            if all(map(_differs_inside, (None, *above), above, binder.body)):
                 span = s.Span(binder.body[0].span.start, binder.body[-1].span.end)
                 yield Slip(span, "the terms of the sum are not of the form of the numerator")
 
@@ -69,13 +68,15 @@ def _is_slip(first: Glyphs, second: Glyphs) -> bool:
     return False
 
 
-def _differs_inside(above: s.Syntax, below: s.Syntax) -> bool:
+def _differs_inside(name: s.Syntax | None, above: s.Syntax, below: s.Syntax) -> bool:
     """Whether two factors are as long, or else are both arguments or both powers of e.
 
     In x_i / Σ x_j² the square is outside, and is meant.
     """
     match above, below:
-        case s.Bracket(), s.Bracket():
+        case s.Bracket(body=body), s.Bracket() if isinstance(name, s.Word) or isinstance(
+            body, s.Listing
+        ):
             return True
         case s.Script(base=s.Letter(text="e")), s.Script(base=s.Letter(text="e")):
             return True

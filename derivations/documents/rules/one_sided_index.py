@@ -13,15 +13,12 @@ from collections.abc import Iterator
 from derivations.documents import forms
 from derivations.documents.rules.binders import Binder
 from derivations.documents.rules.expressions import Expression
-from derivations.documents.rules.glyphs import (
-    glyphs_of,
-    indices_in,
-    letters_in,
-)
+from derivations.documents.rules.glyphs import glyphs_of, indices_in, letters_in
 from derivations.documents.rules.misfit import Slip
 from derivations.latex import syntax as s
 from derivations.latex.parsing.lettering import base_of
 from derivations.latex.patterns import factors_of
+from derivations.latex.symbols.priors import Usually
 
 
 def check(expression: Expression) -> Iterator[Slip]:
@@ -59,7 +56,7 @@ def _outermost(expression: Expression) -> Binder | None:
 
 
 def _lacks_limit(side: Expression, letter: str) -> bool:
-    if "lim" in side.marks or forms.is_atom(side.node) or forms.differentiates(side.node):
+    if side.marks & {"lim", r"\int"} or forms.is_atom(side.node) or forms.differentiates(side.node):
         return False
     return any(isinstance(part, s.Letter) and part.text == letter for part in _operands(side.node))
 
@@ -70,9 +67,10 @@ def _lacks_sum(side: Expression, binder: Binder, letter: str) -> bool:
         return False
     if not letters_in(*binder.body) <= side.letters or forms.differentiates(side.node):
         return False
-    counts = letters_in(*filter(None, [binder.high])) - letters_in(*binder.before)
+    if not side.letters <= letters_in(*binder.before, *binder.body):
+        return False  # One term may have been split off a remainder.
     is_copy = sorted(glyphs_of(side.node)) == sorted(glyphs_of(*binder.before, *binder.body))
-    if is_copy or counts & side.letters or any(letter in o.free for o in side.others):
+    if is_copy or any(letter in o.free for o in side.others):
         return False
     plain = (part for part in _operands(side.node) if isinstance(part, s.Script))
     return letter in indices_in(*(part for part in plain if not _is_accented(part)))
@@ -87,7 +85,9 @@ def _is_captured(side: Expression, binder: Binder, letter: str) -> bool:
     match side.node:
         case s.Command(name=r"\frac", arguments=(_, s.Product(factors=(_, s.Script() as entry)))):
             is_index = letter in indices_in(entry) & indices_in(*binder.body)
-            return is_index and forms.differentiates(side.node)
+            # The h of W_h may be a label.
+            is_entry = letter in Usually.ENTRY or any(entry in s.walk(f) for f in binder.body)
+            return is_index and is_entry and forms.differentiates(side.node)
     return False
 
 

@@ -10,10 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from derivations.documents import forms
 from derivations.documents.rules.expressions import Expression
-from derivations.documents.rules.glyphs import (
-    glyphs_of,
-    indices_in,
-)
+from derivations.documents.rules.glyphs import glyphs_of, indices_in
 from derivations.documents.rules.misfit import Slip
 from derivations.latex import syntax as s
 from derivations.latex.parsing.lettering import is_mark

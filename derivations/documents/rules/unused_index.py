@@ -10,11 +10,7 @@ from collections.abc import Iterator
 
 from derivations.documents.rules.binders import Binder
 from derivations.documents.rules.expressions import Expression
-from derivations.documents.rules.glyphs import (
-    glyphs_of,
-    indices_in,
-    letters_in,
-)
+from derivations.documents.rules.glyphs import glyphs_of, indices_in, letters_in
 from derivations.documents.rules.misfit import Slip
 from derivations.latex import syntax as s
 from derivations.latex.symbols.priors import Usually

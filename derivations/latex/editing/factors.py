@@ -2,14 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from derivations.latex.editing.edits import (
-    Change,
-    Step,
-    are_apart,
-    has_capital,
-    is_value,
-    replaced,
-)
+from derivations.latex.editing.edits import Change, Step, are_apart, has_capital, is_value, replaced
 from derivations.latex.parsing.lettering import awaits_operand, base_of, is_mark
 from derivations.latex.parsing.source import join
 from derivations.latex.patterns import factors_of, is_differential

@@ -3,14 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from derivations.latex.editing.edits import (
-    Change,
-    Step,
-    are_apart,
-    is_call,
-    is_symbol,
-    replaced,
-)
+from derivations.latex.editing.edits import Change, Step, are_apart, is_call, is_symbol, replaced
 from derivations.latex.parsing.lettering import base_of
 from derivations.latex.parsing.source import join
 from derivations.latex.patterns import factors_of, is_differential, is_letter

@@ -4,14 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from derivations.latex.editing.edits import (
-    Change,
-    Step,
-    is_symbol,
-    replaced,
-    shifted,
-    throughout,
-)
+from derivations.latex.editing.edits import Change, Step, is_symbol, replaced, shifted, throughout
 from derivations.latex.parsing.lettering import base_of
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.syntax import (

@@ -3,26 +3,11 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from derivations.latex.editing.edits import (
-    Change,
-    Step,
-    are_apart,
-    is_value,
-    replaced,
-    swapped,
-)
+from derivations.latex.editing.edits import Change, Step, are_apart, is_value, replaced, swapped
 from derivations.latex.parsing.source import join
 from derivations.latex.patterns import factors_of
 from derivations.latex.symbols.operators import big_operator
-from derivations.latex.syntax import (
-    Command,
-    Listing,
-    Mark,
-    Product,
-    Span,
-    Syntax,
-    Terms,
-)
+from derivations.latex.syntax import Command, Listing, Mark, Product, Span, Syntax, Terms
 
 
 def flipped_fraction(step: Step) -> Iterator[Change]:

@@ -3,14 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from derivations.latex.editing.edits import (
-    Change,
-    Step,
-    are_apart,
-    replaced,
-    swapped,
-    throughout,
-)
+from derivations.latex.editing.edits import Change, Step, are_apart, replaced, swapped, throughout
 from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.patterns import factors_of, is_differential
 from derivations.latex.syntax import (

@@ -3,23 +3,10 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from derivations.latex.editing.edits import (
-    Change,
-    Step,
-    are_apart,
-    is_symbol,
-    with_power,
-)
+from derivations.latex.editing.edits import Change, Step, are_apart, is_symbol, with_power
 from derivations.latex.patterns import factors_of
 from derivations.latex.symbols.operators import is_sign
-from derivations.latex.syntax import (
-    Bracket,
-    Number,
-    Script,
-    Signed,
-    Span,
-    Terms,
-)
+from derivations.latex.syntax import Bracket, Number, Script, Signed, Span, Terms
 
 
 def lost_brackets(step: Step) -> Iterator[Change]:

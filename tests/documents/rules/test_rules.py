@@ -86,6 +86,12 @@ SLIPS = {
 }
 
 RIGHT = [
+    r"T = T_1 + T_2 + \dots + R_n",
+    r"\sum_{k=1}^K e^{z_k} = e^{z_k} + R",
+    r"\frac{\partial L}{\partial W_h} = \sum_{h=1}^H \delta_h",
+    r"m = \frac{w_i (x_i^2)}{\sum_j w_j (x_j)}",
+    r"v = (x_{i1}, x_{i2}, \dots, x_{i9})",
+    r"v = (\epsilon_1, \epsilon_2, \dots, \varepsilon_n)",
     r"\sum_{i=1}^n a_n = n a_n",
     r"M = \begin{bmatrix} L_{n1} & L_{n2} & \dots & U_{nn} \\ a & b & \dots & c \end{bmatrix}",
     r"$$s = \sum_i y_i$$ and $$t = \sum_N x_i$$",
