@@ -35,10 +35,9 @@ def check(expression: Expression) -> Iterator[Slip]:
             has = " and ".join(sorted(own))
             message = f"the sum runs over {index}, but its terms have {has} and no {index}"
             yield Slip(binder.operator.span, message)
-        elif len(above) == len(binder.body) and any(
-            _is_slip(*difference(_renamed(top, old, index), term)) for old in own
-        ):
-            if all(map(_differs_inside, (None, *above), above, binder.body)):
+        elif len(above) == len(binder.body):
+            is_near = any(_is_slip(*difference(_renamed(top, old, index), term)) for old in own)
+            if is_near and all(map(_differs_inside, (None, *above), above, binder.body)):
                 span = s.Span(binder.body[0].span.start, binder.body[-1].span.end)
                 yield Slip(span, "the terms of the sum are not of the form of the numerator")
 
