@@ -1,6 +1,6 @@
 """The net under the judge: each relation gets a finding, which tells what could not be read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
 from derivations.documents.finding import Finding
@@ -20,13 +20,21 @@ _SIGNS = {
 _ASIDES = known.words(r"_ ^ \underset \overset \stackrel \substack \label \tag \xrightarrow")
 
 
-def covered(document: Document, findings: Sequence[Finding]) -> list[Finding]:
-    """The findings in the order of their formulas, with those that the judge left out."""
+def covered(
+    document: Document, findings: Sequence[Finding], pending: Set[Formula]
+) -> list[Finding]:
+    """The findings in the order of their formulas, with those that the judge left out.
+
+    The judge has not finished the `pending` formulas.
+    """
     by_formula: dict[Formula, list[Finding]] = {}
     for finding in findings:
         by_formula.setdefault(finding.formula, []).append(finding)
-    formulas = (item for item in document.items if isinstance(item, Formula))
-    return [new for formula in formulas for new in _covered(formula, by_formula.get(formula, []))]
+    found: list[Finding] = []
+    for formula in (item for item in document.items if isinstance(item, Formula)):
+        own = by_formula.get(formula, [])
+        found += own if formula in pending else _covered(formula, own)
+    return found
 
 
 def _covered(formula: Formula, findings: list[Finding]) -> list[Finding]:

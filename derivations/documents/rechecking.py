@@ -65,7 +65,9 @@ class Recheck:
         """What is known so far."""
         if self._findings is None:
             records = [self._records.get(key) for key in self.plan.keys]
-            self._findings = covered(self.document, self.plan.findings(records))
+            pairs = zip(self.plan.formulas, records, strict=True)
+            pending = {formula for formula, record in pairs if record is None}
+            self._findings = covered(self.document, self.plan.findings(records), pending)
         return self._findings
 
     def keep(self) -> None:

@@ -8,6 +8,7 @@ import pytest
 from derivations import check
 from derivations.documents import cache, rechecking
 from derivations.documents.cache import Cache, cache_file
+from derivations.documents.judging import Plan
 from derivations.reports.machine import check_json
 
 PARTS = [
@@ -39,6 +40,18 @@ def test_an_unchanged_file_is_not_judged_again(tmp_path, monkeypatch):
     assert check(path, cache=False).has_failed
     monkeypatch.setattr(cache, "version", lambda: "next")
     assert check(path).has_failed
+
+
+def test_an_edit_costs_only_the_relations_that_it_touches(tmp_path, monkeypatch):
+    (path := tmp_path / "a.md").write_text("$1 + 1 = 2$ and $2 + 2 = 4$")
+    check(path)
+    attempts, attempt = [], Plan.attempt
+    monkeypatch.setattr(Plan, "attempt", lambda *both: attempts.append(both) or attempt(*both))
+    path.write_text("A new line.\n\n$1 + 1 = 2$ and $2 + 2 = 5$")
+    assert ([finding.verdict for finding in check(path)], len(attempts)) == (
+        ["proved", "refuted"],
+        1,
+    )
 
 
 @pytest.mark.parametrize("damage", ["garbage", "cut", "row", "folder"])

@@ -3,12 +3,14 @@ import sys
 import time
 from functools import partial
 from pathlib import Path
+from threading import Event
 
 import pytest
 
 from derivations import DerivationsError, check
 from derivations.documents import gathering, rechecking
-from derivations.documents.workers import Pool
+from derivations.documents.judging import Plan
+from derivations.documents.workers import Pool, _Worker
 from derivations.reports.machine import check_json
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -98,6 +100,25 @@ def test_processes_change_nothing(monkeypatch):
     monkeypatch.setattr(rechecking, "_SIGNS_PER_PROCESS", 1)
     alone, shared = (check_json(check(EXAMPLES, jobs=jobs, cache=False)) for jobs in (1, 2))
     assert alone == shared
+
+
+def test_the_relations_of_one_file_are_shared_out(book, monkeypatch):
+    """This process holds its first share until a worker has answered one."""
+    book(a_md=" ".join(f"${k} + 1 = {k + 1 + k % 2}$" for k in range(1, 9)))
+    alone, answered, ask = check_json(check("a.md", jobs=1, cache=False)), Event(), _Worker._ask
+
+    def asked(worker, is_set_up, job):
+        answer = ask(worker, is_set_up, job)
+        if isinstance(answer, list):
+            answered.set()
+        return answer
+
+    attempt = Plan.attempt
+    monkeypatch.setattr(Plan, "attempt", lambda *both: answered.wait(60) and attempt(*both))
+    monkeypatch.setattr(_Worker, "_ask", asked)
+    monkeypatch.setattr(rechecking, "_RELATIONS_PER_PROCESS", 1)
+    assert check_json(check("a.md", jobs=2, cache=False)) == alone
+    assert answered.is_set()
 
 
 def test_a_worker_that_dies_costs_one_job(tmp_path):

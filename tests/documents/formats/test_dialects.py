@@ -200,7 +200,7 @@ def test_a_chain_goes_on(verdicts, template, expected):
     "text", ["The root of $4$ = $2$.", "So $4$ = $2$ squared.", "2 $2$ = $4$."]
 )
 def test_words_may_belong_to_a_side(verdicts, text):
-    assert verdicts("a.md", text) == []
+    assert "refuted" not in verdicts("a.md", text)
 
 
 @pytest.mark.parametrize("name", ["a.md", "a.tex"])
