@@ -131,7 +131,7 @@ def variants() -> Iterator[tuple[str, Work, Work]]:
         "DataFrame": (pd.DataFrame(X), pd.Series(y)),
         "DataFrame of mixed types": (pd.DataFrame(X).astype({0: int}), pd.Series(y)),
         "mean of 10 deviations": sample(len(y), 20, offset=10),
-        "correlation 0.9999 (exact sums)": sample(len(y), 20, common=100),
+        "correlation 0.9999": sample(len(y), 20, common=100),
     }
     for name, (table, target) in guises.items():
         yield name, ours(table, target), partial(cholesky(0).fit, table, target)

@@ -66,6 +66,9 @@ def _stands(solution: Solution, model: Model, data: Mapping[str, Any], constrain
     point = objective.flat(solution)
     if objective.broken(point) or (not is_minimum and curves_down(objective, point)):
         return False
+    gaps = abs(point - objective.limits)
+    if is_convex and np.any((gaps > 0) & (gaps < 1e-11 * abs(point).max())):
+        return False  # Only rounding may part it from a bound, which a search meets exactly.
     solution.doubts = tuple(edges(objective, point))
     solution.notes += solution.doubts
     solution.is_constrained = objective.is_held(point)

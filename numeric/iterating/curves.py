@@ -147,8 +147,11 @@ class Curve:
         length = np.linalg.norm(point * abs(self.slopes(point)[1]).max(axis=1))
         return float(1e-14 * length * np.sqrt(self.objective.rows or 1)) if length < np.inf else 0
 
-    def polished(self, start: Array) -> Found:
-        """From near the minimum of many rows: Gauss-Newton steps by the normal equations."""
+    def polished(self, start: Array) -> tuple[Found, Array] | None:
+        """From near the minimum of many rows: Gauss-Newton steps by the normal equations.
+
+        With the minimum comes their diagonal. None if they do not serve.
+        """
         point, least, before = start, np.inf, 0.0
         for _ in range(12):
             sums = sum(map(self.products, self.pieces(point)), np.zeros((len(point) + 1,) * 2))
@@ -161,9 +164,9 @@ class Curve:
             ahead = abs(step) * min(1, np.sqrt(np.divide(gain, before)))
             errors = curvature.units * np.sqrt(loss / self.objective.rows)
             if np.all(ahead <= 1e-10 * abs(point) + 1e-8 * errors):
-                return Found(point, loss - gain, "converged")
+                return Found(point, loss - gain, "converged"), sums.diagonal()[1:]
             before = gain
-        return self.by_projection(start)
+        return None
 
     def products(self, values: Mapping[str, Any]) -> Array:
         """Of each pair of the residuals and their slopes."""

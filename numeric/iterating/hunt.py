@@ -34,10 +34,27 @@ class Hunt:
 
             self.curve = curves.curve_of(objective)
 
-    def finish(self, near: Array) -> Found:
+    def stiffness(self, point: Array) -> Array:
+        """How sharply the loss bends along each unknown, as if on all the rows."""
+        objective = self.objective
+        if not self.curve:
+            return abs(objective.hessian(point).diagonal())
+        # Residuals of any other form have the batch's scale in them already.
+        is_unscaled = self.curve.squares.is_row_by_row
+        share = objective.all_rows / objective.rows if objective.all_rows and is_unscaled else 1
+        return np.asarray(np.sum(self.curve.slopes(point)[1] ** 2, axis=1) * share)
+
+    def finish(self, near: Array, expected: Array) -> tuple[Found, bool]:
+        """The minimum by that of a sample, and whether it is as stiff as was `expected` there.
+
+        If it is not, the sample has fitted its own noise, or has missed a narrow peak.
+        """
+        found, stiffness = None, None
         if self.curve and not (self.model.givens or self.model.is_bounded):
-            return self.curve.polished(near)
-        return self.search(near)
+            found, stiffness = self.curve.polished(near) or (None, None)
+        if found is None or stiffness is None:
+            stiffness = self.stiffness((found := self.search(near)).point)
+        return found, bool(np.all((stiffness <= 3 * expected) & (expected <= 3 * stiffness)))
 
     def search(self, start: Array, plainly: bool = False, briefly: bool = False) -> Found:
         objective, curve = self.objective, self.curve

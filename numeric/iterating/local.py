@@ -39,15 +39,16 @@ def downhill(objective: Objective, start: Array) -> Found:
 
 
 def _by_newton(objective: Objective, start: Array) -> Found:
-    """A sample of the rows leads most of the way."""
-    sample = objective.sample(max(SAMPLE_ROWS, 50 * objective.size))
+    """If there is only one minimum, a sample of the rows leads most of the way."""
+    rows = max(SAMPLE_ROWS, 50 * objective.size)
+    sample = objective.sample(rows) if objective.is_convex else objective
     if (
         sample is not objective
         and (near := newton(sample, start, settled=1e-3)).outcome == "converged"
     ):
         rough = objective.rough_hessian(near.point, 1500 * objective.size)
         found = newton(objective, near.point, rough)
-        if objective.model.has_domain or not objective.is_convex:
+        if objective.model.has_domain:
             found = replace(found, loss=objective.loss(found.point))
             found = found if np.isfinite(found.loss) else replace(found, outcome="stalled")
         if found.outcome == "converged":

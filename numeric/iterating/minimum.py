@@ -21,7 +21,8 @@ from numeric.iterating.starts import Starts
 from numeric.iterating.stepping import NO_MINIMUM, UNBOUNDED
 from numeric.solution import Solution
 
-SAMPLE_ROWS = 1000
+SAMPLE_ROWS, MOST_ROWS = 1000, 100_000
+"""Starts are tried on a sample of the rows, which grows while all rows tell another story."""
 REASONS = {
     "diverged": UNBOUNDED,
     "infeasible": "no point was found that meets all the givens",
@@ -104,15 +105,16 @@ def _first_point(objective: Objective, start: Mapping[str, Any]) -> Array:
 
 def _lowest(objective: Objective, start: Mapping[str, Any]) -> tuple[Found, int | None]:
     """The best point, and how many starts led there, unless the caller chose the only one."""
-    sample = objective if objective.model.constraints else objective.sample(SAMPLE_ROWS)
-    if sample is not objective:
-        near, count = Hunt(sample).lowest(start)
+    rows = SAMPLE_ROWS
+    while not objective.model.constraints and (sample := objective.sample(rows)) is not objective:
+        hunt, is_last = Hunt(sample), not start and rows >= MOST_ROWS
+        near, count = hunt.lowest(start)
         if near.outcome == "converged":
-            found = Hunt(objective).finish(near.point)
-            if found.outcome == "converged":
-                return found, count
-        sample = objective.sample(20 * SAMPLE_ROWS)
-    found, count = Hunt(sample).lowest(start)
-    if sample is not objective and found.outcome == "converged":
-        found = Hunt(objective).finish(found.point)
-    return found, count
+            found, is_alike = Hunt(objective).finish(near.point, hunt.stiffness(near.point))
+            if found.outcome == "converged" and (is_alike or is_last):
+                return found, count if is_alike else 1
+            near = found
+        if is_last:
+            return near, count
+        rows *= 12
+    return Hunt(objective).lowest(start)

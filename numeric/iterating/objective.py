@@ -51,13 +51,17 @@ def _spread(shapes: Mapping[str, tuple[int, ...]], symmetric: Sequence[str]) -> 
 
 @dataclass(frozen=True)
 class Objective:
-    """Always to be minimised. With `all_rows`, the data is a batch out of that many rows."""
+    """Always to be minimised. Its data may be a batch out of the rows of `whole`."""
 
     model: Model
     values: Mapping[str, Any]
     shapes: Mapping[str, tuple[int, ...]]
     spread: NDArray[np.intp]
-    all_rows: int | None = None
+    whole: "Objective | None" = None
+
+    @property
+    def all_rows(self) -> int | None:
+        return self.whole.rows if self.whole else None
 
     @property
     def rows(self) -> int:
@@ -71,7 +75,7 @@ class Objective:
             ALL_ROWS: self.rows,
         }
         values = {**self.values, **chosen, **sizes}
-        return replace(self, model=self.model.batch, values=values, all_rows=self.rows)
+        return replace(self, model=self.model.batch, values=values, whole=self)
 
     def sample(self, count: int) -> "Objective":
         """On `count` rows, one from each stretch, if there are many more and a batch can serve."""

@@ -5,6 +5,7 @@ argument of a function is about 1. In logarithms that is a linear system: dimens
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import count, permutations
 from math import log10
 from typing import Any
@@ -19,7 +20,7 @@ from numeric.iterating.objective import Objective
 
 LOOSE = 0.01
 """The weight of an equation between the outermost terms of a loss, which need not be alike."""
-MOST_FREQUENCIES = 1500
+LOW_FREQUENCIES, PEAKS = 300, 40
 
 Score = Callable[[Array], float]
 
@@ -38,8 +39,8 @@ class Sizes:
         self.data: dict[str, float] = {}
         self.positions: dict[str, Array] = {}
         """The values from which an unknown is subtracted, as the centre of a peak is."""
-        self.waves: dict[str, float] = {}
-        """1 for a frequency, and -1 for a period."""
+        self.waves: dict[str, tuple[str, float, float]] = {}
+        """(x, c, p) for an unknown u in the sine or cosine of c x uᵖ: a frequency or a period."""
         self.logarithm(objective.model.loss_form, LOOSE)
         for given in objective.model.constraints:
             self.logarithm(given.form, 1)
@@ -102,11 +103,31 @@ class Sizes:
         return chosen
 
     def find_waves(self, argument: Expr) -> None:
-        for term in Add.make_args(argument):
-            for base, power in (factor.as_base_exp() for factor in Mul.make_args(term)):
-                is_unknown = base.is_Symbol and base.name in self.unknowns
-                if is_unknown and term.has(Entry) and abs(power) == 1:
-                    self.waves[base.name] = float(power)
+        for term in Add.make_args(sympy.expand_mul(argument)):
+            number, rest = term.as_independent(*term.free_symbols, as_Add=False)
+            for column, unknown in permutations(Mul.make_args(rest), 2):
+                base, power = unknown.as_base_exp()
+                is_unknown = base.is_Symbol and base.name in self.unknowns and abs(power) == 1
+                if is_unknown and isinstance(column, Entry) and rest == column * unknown:
+                    self.waves[base.name] = column.args[0].name, float(abs(number)), float(power)
+
+
+def _frequencies(objective: Objective, name: str) -> Array:
+    """The highest peaks in the spectra of the other columns along this one, and all low ones."""
+    values, found = (objective.whole or objective).values, [1.5 * np.arange(1.0, LOW_FREQUENCIES)]
+    if np.ndim(across := values.get(name, 0)) != 1:
+        return np.empty(0)
+    order = np.argsort(across)
+    grid = np.linspace(np.min(across), np.max(across), len(order))
+    for other in objective.model.tall:
+        if other != name and np.shape(values[other]) == order.shape:
+            even = np.interp(grid, values[name][order], values[other][order])
+            power = abs(np.fft.rfft(even - even.mean(), 4 * len(even)))
+            peaks = 1 + np.flatnonzero((power[1:-1] > power[:-2]) & (power[1:-1] >= power[2:]))
+            highest = peaks[np.argsort(-power[peaks])[:PEAKS]]
+            found.append(highest * np.pi / 2 * (1 - 1 / len(even)))
+    turns = np.concatenate(found)
+    return np.asarray(turns[turns < np.pi * len(order)] / extent(across))
 
 
 def largest(values: Any) -> float:
@@ -128,6 +149,14 @@ class Starts:
             name: np.unique(objective.spread[place])
             for name, place in objective.places.items()
             if name not in fixed
+        }
+
+    @cached_property
+    def waves(self) -> dict[str, Array]:
+        """The values worth trying for each frequency or period."""
+        return {
+            name: (_frequencies(self.objective, column) / factor) ** power
+            for name, (column, factor, power) in self.sizes[1].waves.items()
         }
 
     def redrawn(self, point: Array, name: str) -> Array:
@@ -163,15 +192,13 @@ class Starts:
     def swept(self, point: Array, score: Score, thoroughly: bool) -> Array:
         """Each unknown in turn takes the best of several values.
 
-        The loss has a dip at each frequency, so to be thorough is to try them all.
+        The loss has a dip at each frequency, so to be thorough is to try all the likely ones.
         """
         for name in self.random.permutation(list(self.places)):
             tried = [point, *(self.redrawn(point, name) for _ in range(12))]
-            if thoroughly and name in (sizes := self.sizes[1]).waves:
-                turns = 1.5 * np.arange(1, min(2 * self.objective.rows, MOST_FREQUENCIES))
-                grid = np.tile(point, (len(turns), 1))
-                place = self.places[name]
-                grid[:, place] = sizes.flat[place] * turns[:, None] ** sizes.waves[name]
+            if thoroughly and name in self.waves:
+                grid = np.tile(point, (len(self.waves[name]), 1))
+                grid[:, self.places[name]] = self.waves[name][:, None]
                 tried += list(np.clip(grid, *self.objective.limits))
             point = min(tried, key=score)
         return point

@@ -96,3 +96,20 @@ def test_unknowns_that_only_count_together_are_named_as_such():
 @pytest.mark.parametrize("loss", [(w**2 - 1) ** 2, w**4 - 2 * w**2])
 def test_a_maximum_is_left(loss, solution, start):
     assert abs(Solver(loss, {w: loss.diff(w)}, solution)(start=start)["w"]) == pytest.approx(1)
+
+
+def test_a_peak_that_a_sample_of_the_rows_misses():
+    across = np.linspace(0, 100, 20_000)
+    up = 2 * np.exp(-(((across - 61.3) / 0.015) ** 2)) + np.random.default_rng(1).normal(
+        0, 0.1, 20_000
+    )
+    found = fitter("a*exp(-((t-m)/s)**2)")(x=across, y=up, start={"a": 1, "m": 61.31, "s": 0.03})
+    assert found == pytest.approx({"a": 2, "m": 61.3, "s": 0.015}, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("curve", "value"), [("a*sin(f*t+p)", 150), ("a*sin(2*pi*t/f+p)", np.pi / 75)]
+)
+def test_a_wave_of_thousands_of_turns(curve, value):
+    across = np.linspace(0, 100, 20_000)
+    assert fitter(curve)(x=across, y=np.sin(150 * across + 1))["f"] == pytest.approx(value)
