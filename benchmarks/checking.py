@@ -14,6 +14,7 @@ import shutil
 import statistics
 import sys
 import tempfile
+from itertools import count, product
 from pathlib import Path
 from time import perf_counter
 
@@ -43,13 +44,18 @@ def generate(folder: Path) -> list[Path]:
     return [EXAMPLES / "slips.md", folder / "chapter.md", folder / "book"]
 
 
-def edited(text: str, seed: int) -> str:
-    """`text` with a term and a line break typed after one of its equals signs."""
-    rng = random.Random(seed)
-    displays = [m for m in re.finditer(r"(?s)\$\$.*?\$\$|\\\[.*?\\\]|&=", text) if "=" in m[0]]
-    display = rng.choice(displays)
-    at = display.start() + rng.choice([m.end() for m in re.finditer("=", display[0])])
-    return f"{text[:at]} {seed + 2} +\n{text[at:]}"
+EDITS = {
+    "a word of prose": (r"(?m)^[A-Z][^$\n]{20,}? (?=[a-z])|^[^$\n]{10,}?，", "word{} "),
+    "a term that keeps a step right": (r"&\s*=|\$\$[^$=_]*=", " {0} - {0} +"),
+    "a term that makes a step wrong": (r"&\s*=|\$\$[^$=_]*=", " {} +"),
+}
+
+
+def edited(text: str, seed: int, kind: str) -> str:
+    """`text` with something new typed at a random place."""
+    place, typed = EDITS[kind]
+    at = random.Random(seed).choice([match.end() for match in re.finditer(place, text)])
+    return text[:at] + typed.format(seed + 2) + text[at:]
 
 
 def recheck_seconds(path: Path) -> float:
@@ -58,14 +64,14 @@ def recheck_seconds(path: Path) -> float:
     file = max(files, key=lambda file: file.read_text("utf-8").count("="))
     text, times = file.read_text("utf-8"), []
     command_seconds("check", path, repeat=1)
-    for seed in range(7):
-        file.write_text(edited(text, seed), "utf-8")
+    for seed in range(9):
+        file.write_text(edited(text, seed, list(EDITS)[seed % 3]), "utf-8")
         times.append(command_seconds("check", path, repeat=1))
     return statistics.median(times)
 
 
-async def keystroke_seconds(path: Path) -> float:
-    """The median time from an edit in an editor to the diagnostics of that version."""
+async def keystroke_seconds(path: Path) -> dict[str, float]:
+    """For each kind of edit in an editor, the median time to the first diagnostics after it."""
     client, published = LanguageClient("benchmark", "1"), asyncio.Queue()
     client.feature(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(
         lambda params: published.put_nowait(params)
@@ -73,22 +79,33 @@ async def keystroke_seconds(path: Path) -> float:
     command_seconds("check", path, repeat=1)  # So that the server starts with nothing left to do.
     await client.start_io(sys.executable, "-m", "derivations", "server")
     await client.initialize_async(lsp.InitializeParams(lsp.ClientCapabilities()))
-    uri, text, times = path.resolve().as_uri(), path.read_text("utf-8"), []
+    uri, text, times = (
+        path.resolve().as_uri(),
+        path.read_text("utf-8"),
+        {kind: [] for kind in EDITS},
+    )
     client.text_document_did_open(
         lsp.DidOpenTextDocumentParams(lsp.TextDocumentItem(uri, "", 0, text))
     )
     await published.get()
-    for version in range(1, 32):
-        change = lsp.TextDocumentContentChangeWholeDocument(edited(text, 100 + version))
-        name, start = lsp.VersionedTextDocumentIdentifier(version, uri), perf_counter()
+    versions = count(1)
+
+    async def typed(text: str) -> float:
+        change = lsp.TextDocumentContentChangeWholeDocument(text)
+        name, start = lsp.VersionedTextDocumentIdentifier(next(versions), uri), perf_counter()
         client.text_document_did_change(lsp.DidChangeTextDocumentParams(name, [change]))
-        while (await published.get()).version != version:
+        while (await published.get()).version != name.version:
             pass
-        times.append(perf_counter() - start)
+        return perf_counter() - start
+
+    for seed, kind in product(range(100, 115), EDITS):
+        times[kind].append(await typed(edited(text, seed, kind)))
+        await typed(text)
     await client.shutdown_async(None)
     client.exit(None)
     await client.stop()
-    return statistics.median(times)
+    times["any of these"] = [time for some in times.values() for time in some]
+    return {kind: statistics.median(some) for kind, some in times.items()}
 
 
 def main() -> None:
@@ -119,8 +136,8 @@ def main() -> None:
             (shutil.copytree if path.is_dir() else shutil.copyfile)(path, copy)
             row(f"`check {path.name}` after one edit", steps, recheck_seconds(copy))
             if not path.is_dir():
-                time = asyncio.run(keystroke_seconds(path))
-                row(f"An edit of `{path.name}` to its diagnostics (median)", steps, time)
+                for kind, time in asyncio.run(keystroke_seconds(path)).items():
+                    row(f"The server on `{path.name}`, after {kind}", steps, time)
         print_table(["Run", "Steps", "Time", "Against `import sympy`"], rows)
 
         times = {}

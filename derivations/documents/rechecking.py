@@ -41,9 +41,9 @@ def _prepared(document: Document) -> Plan:
 class Recheck:
     """One document on its way to its findings. `missing` are the relations still to attempt."""
 
-    def __init__(self, document: Document, cache: Cache) -> None:
+    def __init__(self, document: Document, cache: Cache, plan: Plan | None = None) -> None:
         self.document, self._cache = document, cache
-        self.plan = _prepared(document)
+        self.plan = plan or _prepared(document)
         self._records = cache.get(self.plan.keys)
         self._new: dict[str, Any] = {}
         self._findings: list[Finding] | None = None
@@ -168,7 +168,9 @@ def _unhurried_collector() -> Iterator[None]:
 
 def _key(document: Document) -> str:
     """All that the judge can see of a document. Its messages cite lines and files."""
-    return digest(document.path, [_content(item) for item in document.items])
+    sources = {id(item.source): item.source for item in document.items if isinstance(item, Formula)}
+    texts = [(source.path, source.cell, source.text) for source in sources.values()]
+    return digest(document.path, texts, [_content(item) for item in document.items])
 
 
 def _content(item: Item) -> object:
@@ -176,8 +178,7 @@ def _content(item: Item) -> object:
         return "given", _content(item.formula)
     if not isinstance(item, Formula):
         return item
-    place = item.source.place(item.offset, item.offset)
-    where = place.path, place.cell, place.line
+    where = item.source.path, item.source.cell, item.offset
     return item.text, item.display, item.environment, item.label, item.macros.digest, where
 
 

@@ -58,7 +58,7 @@ class Server(LanguageServer):
             async with asyncio.timeout(_PATIENCE):
                 while uri in self._drafts:
                     checked = self._checked.get(uri)
-                    if checked and checked.draft is self._drafts[uri]:
+                    if checked and checked.draft is self._drafts[uri] and not checked.is_preview:
                         return Answers(checked, self.workspace.position_codec)
                     self._news.clear()
                     await self._news.wait()
