@@ -41,6 +41,7 @@ WRAPPERS: dict[type, Callable[..., Term]] = {
     sp.loggamma: lambda arg: t.call("log", t.call("gamma", arg)),
     sp.UnevaluatedExpr: lambda arg: arg,
     sp.HadamardProduct: lambda *factors: t.Hadamard(factors),
+    sp.KroneckerProduct: lambda *factors: reduce(t.Kronecker, factors),
     sp.HadamardPower: lambda base, exponent: t.entrywise(t.Pow, base, exponent),
 }
 BINDERS: dict[type, Callable[..., Term]] = {twin: kind for kind, twin in to_sympy.BINDERS.items()}

@@ -245,6 +245,8 @@ class _Writer:
                 return _matrix_product(*self.all(factors))
             case t.Hadamard(factors):
                 return sp.HadamardProduct(*self.all(factors))
+            case t.Kronecker(left, right) if not left.is_scalar and not right.is_scalar:
+                return sp.KroneckerProduct(write(left), write(right))
             case t.Neg(arg):
                 return _matrix_product(sp.S.NegativeOne, write(arg))
             case t.Div(top, bottom):

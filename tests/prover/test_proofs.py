@@ -3,6 +3,7 @@ import runpy
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -41,7 +42,7 @@ def test_an_identity_is_proved_and_its_twin_is_not(line):
 
 @pytest.mark.parametrize("line", lines("traps.txt"))
 def test_a_trap_is_not_proved(line):
-    assert proof_of(line) is None
+    assert t.Budget().within(300_000, partial(proof_of, line)) is None
 
 
 @pytest.mark.parametrize("size", ["n", "k"])

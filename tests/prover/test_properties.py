@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derivations.prover.algebra import sums
+from derivations.prover.lemmas import ranks
 
 PROPERTIES = runpy.run_path(str(Path(__file__).with_name("properties.py")))
 CHECKS = PROPERTIES["properties"]()
@@ -26,3 +27,10 @@ def test_the_properties_notice_a_missing_range_check(monkeypatch):
     with pytest.raises(AssertionError):
         for seed in range(300):
             PROPERTIES["normal_form_keeps_the_value"](Random(seed), ["scalar_sum", "scalar_delta"])
+
+
+def test_the_properties_notice_a_lemma_without_its_hypothesis(monkeypatch):
+    monkeypatch.setattr(ranks, "_reverses", lambda *_: True)
+    with pytest.raises(AssertionError):
+        for seed in range(300):
+            PROPERTIES["lemmas_keep_the_value_and_state_what_holds"](Random(seed))

@@ -68,7 +68,7 @@ def _outside_quotients(node: Syntax) -> Iterator[Syntax]:
 
 
 def _is_meant(ctx: Context, sign: Syntax) -> bool:
-    """A slanted d is a number where it has a value or stands alone, or among a, b and c."""
+    """A slanted d is a number where it has a value or stands alone, or among constants."""
     if not isinstance(sign, Letter) or sign.font == "roman":
         return True
     scope, frame = ctx.scope, ctx.frame
@@ -91,6 +91,8 @@ def _is_meant(ctx: Context, sign: Syntax) -> bool:
     if any(is_letter(factor, "d") for factor in spaced):
         return True
     is_number = "d" in scope.usage.numbers and prefixes < 2
+    letters = {node.text for node in nodes if isinstance(node, Letter)} - {"d"}
+    is_number |= all(letter in Usually.COUNT or letter in Usually.CONSTANT for letter in letters)
     is_number |= any(is_letter(node, "c") for node in nodes) and any(
         is_letter(node, "a", "b") for node in nodes
     )

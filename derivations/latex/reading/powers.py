@@ -98,7 +98,9 @@ def raise_to(ctx: Context, base: Term, sup: Syntax | None) -> Term:
         return entry_power(base, scalar(ctx, ctx.read(span_of(sup, 1))))
     exponent = ctx.read(sup)
     if base != E or exponent.is_scalar:
-        return power(ctx, base, scalar(ctx, exponent))
+        if not (exponent := scalar(ctx, exponent)).is_scalar:
+            raise Unsupported("a superscript that is a vector or a matrix is not understood")
+        return power(ctx, base, exponent)
     is_whole = not is_about_entries(ctx) and 1 not in exponent.shape and ctx.unify(*exponent.shape)
     if is_whole and not ctx.choose("the exponential is taken of each entry"):
         return matrix_function("exp", ctx.current(exponent))

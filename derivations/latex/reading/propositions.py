@@ -191,6 +191,8 @@ QUALITIES: dict[str, tuple[bool, Callable[[Term], Prop]]] = {
 
 
 def _quality(ctx: Context, matrix: Term, words: str) -> Prop:
+    if words == "any real number":
+        return Is(matrix, "any real number")
     if words not in QUALITIES:
         raise Unsupported(f"being {words} is not understood")
     is_square, build = QUALITIES[words]

@@ -4,11 +4,12 @@ A pseudo-inverse, a rank or a root becomes a new symbol, and its laws become fac
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
 from derivations import terms as t
-from derivations.prover.lemmas import functions, norms, ranks, spectra
+from derivations.prover.lemmas import functions, inverses, norms, ranks, spectra
 from derivations.prover.lemmas.argument import (
     TOP,
     Argument,
@@ -38,12 +39,13 @@ _RULES: dict[type, Rule] = {
     t.Rank: ranks.rank,
     t.MatrixFunction: functions.function,
     t.Pow: functions.power,
+    t.Mul: inverses.product,
     t.Derivative: functions.derivative,
     t.Eigenvalues: spectra.eigenvalues,
     t.Trace: spectra.trace,
     t.Det: spectra.determinant,
     t.Norm: spectra.frobenius,
-    t.Inverse: functions.inverse,
+    t.Inverse: inverses.inverse,
     t.Sum: spectra.over_all,
     t.Product: spectra.over_all,
     t.Largest: norms.largest,
@@ -52,7 +54,7 @@ _RULES: dict[type, Rule] = {
 _BY_ENTRIES: dict[type, Rule] = _RULES | {
     t.Largest: norms.attained,
     t.Norm: norms.by_entries,
-    t.MatrixNorm: norms.by_formula,
+    t.MatrixNorm: partial(norms.matrix_norm, by_entries=True),
 }
 
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from derivations import terms as t
 from derivations.prover.lemmas.argument import Argument, Site, factored, sited, transposed
-from derivations.prover.lemmas.blocks import multiplied_out
 from derivations.terms import ONE, TWO, ZERO, Prop, Relation, Term
 
 
@@ -162,32 +161,6 @@ def _laws(symbol: Term, node: t.MatrixFunction, argument: Argument) -> Iterator[
             if meaning.arg == matrix and {meaning.name, node.name} == {"sin", "cos"}:
                 squares = t.add(t.Pow(symbol, TWO), t.Pow(other, TWO))
                 yield t.equation(squares, t.Identity(node.shape[0]))
-
-
-def inverse(node: t.Inverse, argument: Argument, site: Site) -> Term | None:
-    """(A ⊗ B)⁻¹ = A⁻¹ ⊗ B⁻¹ for square factors, and M⁻¹ = V (VᵀMV)⁻¹ Vᵀ for an orthogonal V.
-
-    The second is for an M such as V D Vᵀ + λI, which is diagonal in that basis.
-    """
-    matrix = node.arg
-    if isinstance(matrix, t.Kronecker) and matrix.left.shape[0] == matrix.left.shape[1]:
-        return matrix.map(t.Inverse)
-    if not isinstance(matrix, t.Block) and (blocks := multiplied_out(matrix)):
-        return t.Inverse(blocks)
-    basis = _basis(matrix, argument, site)
-    return basis and t.mul(basis, t.Inverse(_in_basis(matrix, basis)), transposed(basis))
-
-
-def _basis(matrix: Term, argument: Argument, site: Site) -> Term | None:
-    for term in matrix.terms if isinstance(matrix, t.Add) else ():
-        chain = factored(term)[1]
-        if len(chain) > 2 and chain[0].shape == matrix.shape and transposed(chain[0]) == chain[-1]:
-            return chain[0] if argument.is_unit(t.mul(chain[-1], chain[0]), site) else None
-    return None
-
-
-def _in_basis(matrix: Term, basis: Term) -> Term:
-    return t.mul(transposed(basis), matrix, basis)
 
 
 def is_symbolic_power(node: t.Node) -> bool:

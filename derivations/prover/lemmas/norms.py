@@ -14,6 +14,7 @@ from derivations.prover.lemmas.argument import (
     sited,
     transposed,
 )
+from derivations.prover.lemmas.functions import diagonal_of
 from derivations.prover.lemmas.spectra import frobenius, spectrum, unordered
 from derivations.terms import ONE, TWO, ZERO, Prop, Relation, Term
 
@@ -71,11 +72,13 @@ def _place(matrix: Term, argument: Argument) -> tuple[tuple[Term, Term], list[Pr
 
 def by_entries(node: t.Norm, argument: Argument, site: Site) -> Term | None:
     if node.order == "inf":
-        return attained(t.Largest(t.call("abs", node.arg)), argument, site)
+        scalars, chain = factored(node.arg)
+        peak = attained(t.Largest(t.call("abs", t.mul(*chain))), argument, site)
+        return t.mul(t.call("abs", t.mul(*scalars)), peak)
     return frobenius(node, argument, site)
 
 
-def by_formula(node: t.MatrixNorm, argument: Argument, site: Site) -> Term:
+def _by_formula(node: t.MatrixNorm, argument: Argument, site: Site) -> Term:
     """The spectral norm of a symmetric matrix is its largest absolute eigenvalue."""
     values = spectrum(node.arg, argument, site) if node.order == "2" and argument.spectra else None
     if values and node.arg.shape[0] == node.arg.shape[1] and argument.is_symmetric(node.arg, site):
@@ -83,11 +86,13 @@ def by_formula(node: t.MatrixNorm, argument: Argument, site: Site) -> Term:
     return argument.rewritten(node.formula, site)
 
 
-def matrix_norm(node: t.MatrixNorm, argument: Argument, site: Site) -> Term:
-    """A symbol, of which `norm_laws` speaks."""
+def matrix_norm(
+    node: t.MatrixNorm, argument: Argument, site: Site, by_entries: bool = False
+) -> Term:
+    """Its formula, or a symbol of which `norm_laws` speaks."""
 
     def of(matrix: Term, order: Any = node.order) -> Term:
-        return matrix_norm(t.MatrixNorm(matrix, order), argument, site)
+        return matrix_norm(t.MatrixNorm(matrix, order), argument, site, by_entries)
 
     scalars, chain = factored(node.arg)
     if scalars:
@@ -108,6 +113,10 @@ def matrix_norm(node: t.MatrixNorm, argument: Argument, site: Site) -> Term:
             for turn, rest in ((left, right), (transposed(right), left)):
                 if argument.is_unit(t.mul(transposed(turn), turn), site):
                     return of(rest)
+    if values := diagonal_of(node.arg, argument, site):
+        return argument.rewritten(t.Norm(values, "1" if node.order == "*" else "inf"), site)
+    if by_entries:
+        return _by_formula(node, argument, site)
     if not argument.may_name(node, site):
         return node
     return argument.named(node, lambda symbol: [Relation(">=", symbol, ZERO)])

@@ -16,6 +16,10 @@ def eigenvalues(node: t.Eigenvalues, argument: Argument, site: Site) -> Term:
     """A symbol, as their order is not known."""
     if not argument.may_name(node, site):
         return node
+    terms = node.arg.terms if isinstance(node.arg, t.Add) else ()
+    rest = [term for term in terms if factored(term)[1] != [t.Identity(node.shape[0])]]
+    if 0 < len(rest) < len(terms):  # A + cI is a function of A.
+        argument.rewritten(t.Eigenvalues(t.add(*rest)), site)
     symbol = argument.named(node, lambda _: ())
     if site.sure and node.arg not in argument.spectra and not spectrum(node.arg, argument, site):
         argument.spectra[node.arg] = symbol

@@ -1,0 +1,58 @@
+"""Products and inverses of matrices that are written in factors: orthonormal, Kronecker, blocks."""
+
+from itertools import pairwise
+
+from derivations import terms as t
+from derivations.prover.lemmas.argument import Argument, Site, factored, transposed
+from derivations.prover.lemmas.blocks import multiplied_out
+from derivations.terms import Term
+
+
+def _is_orthonormal(matrix: Term, argument: Argument, site: Site) -> bool:
+    """Whether a fact says so of the columns, or of the rows of a square matrix."""
+    sides = [matrix, *[transposed(matrix)] * (matrix.shape[0] == matrix.shape[1])]
+    facts = (t.equation(t.mul(transposed(m), m), t.Identity(m.shape[1])) for m in sides)
+    return site.is_fixed(matrix) and any(fact in argument.facts for fact in facts)
+
+
+def product(node: t.Mul, argument: Argument, site: Site) -> Term | None:
+    """Cancel UᵀU = I, so that the lemmas see the factors of a decomposition that remain."""
+    scalars, chain = factored(node)
+    for k, (left, right) in enumerate(pairwise(chain)) if len(chain) > 3 else ():
+        if transposed(left) == right and _is_orthonormal(right, argument, site):
+            return argument.rewritten(t.mul(*scalars, *chain[:k], *chain[k + 2 :]), site)
+    return None
+
+
+def inverse(node: t.Inverse, argument: Argument, site: Site) -> Term | None:
+    """Square factors are inverted one by one, in a Kronecker product too."""
+    matrix = node.arg
+    if isinstance(matrix, t.Kronecker) and matrix.left.shape[0] == matrix.left.shape[1]:
+        return matrix.map(t.Inverse)
+    if not isinstance(matrix, t.Block) and (blocks := multiplied_out(matrix)):
+        return t.Inverse(blocks)
+    scalars, chain = factored(matrix)
+    rigid = [_is_orthonormal(part, argument, site) for part in chain]
+    if any(rigid) and not scalars and all(part.shape == matrix.shape for part in chain):
+        undone = (
+            transposed(m) if own else t.Inverse(m) for m, own in zip(chain, rigid, strict=True)
+        )
+        return t.mul(*reversed(list(undone)))
+    return _shifted(matrix, argument, site)
+
+
+def _shifted(matrix: Term, argument: Argument, site: Site) -> Term | None:
+    """(VDVᵀ + cI)⁻¹ = V(D + cI)⁻¹Vᵀ + (I − VVᵀ)/c for VᵀV = I. A square V leaves no last term."""
+    unit = t.Identity(matrix.shape[0])
+    parts = [factored(term) for term in matrix.terms] if isinstance(matrix, t.Add) else []
+    match sorted(parts, key=lambda part: len(part[1])):
+        case [(shifts, [first]), (scalars, [basis, *middle, last])] if first == unit and middle:
+            if transposed(basis) != last or not _is_orthonormal(basis, argument, site):
+                return None
+            c, inner = t.mul(*shifts), t.Identity(basis.shape[1])
+            core = t.Inverse(t.add(t.mul(*scalars, *middle), t.mul(c, inner)))
+            if inner == unit:
+                return t.mul(basis, core, last)
+            if argument.shows(t.Relation("!=", c, t.ZERO), site):
+                return t.add(t.mul(basis, core, last), t.Div(t.sub(unit, t.mul(basis, last)), c))
+    return None
