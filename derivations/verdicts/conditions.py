@@ -7,6 +7,7 @@ from derivations import terms as t
 from derivations.prover import find_proof
 from derivations.refuter import Effort, search
 from derivations.terms import Budget, Claim, Prop, Relation
+from derivations.terms.chance import Proviso
 from derivations.terms.tree import remembered
 from derivations.verdicts.existence import Need, Place, conjuncts, needs, negation
 
@@ -24,13 +25,14 @@ def side_conditions(claim: Claim, assumed: Iterable[Prop] = ()) -> tuple[Prop, .
     whole = Claim(claim.statement, claim.facts, tuple(used))
     integers = t.integer_symbols(claim.statement, *used, *claim.facts)
     found = needs(claim.statement, integers, used)
-    found += [Need(condition, Place()) for condition in conjuncts(assumed)]
+    provisos = [condition for condition in conjuncts(assumed) if isinstance(condition, Proviso)]
+    found += [Need(each, Place()) for each in conjuncts(assumed) if each not in provisos]
     kept = [need for need in dict.fromkeys(found) if _bears_on_the_reader(need, integers)]
     for need in kept[::-1]:
         others = [_throughout(other) for other in kept if _may_imply(other, need)]
         if _is_idle(need, others, whole):
             kept.remove(need)
-    return tuple(dict.fromkeys(map(_stated, kept)))
+    return tuple(dict.fromkeys([*map(_stated, kept), *provisos]))
 
 
 def _bears_on_the_reader(need: Need, integers: frozenset[t.Symbol]) -> bool:
