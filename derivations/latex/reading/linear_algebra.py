@@ -78,7 +78,9 @@ def of_whole_matrix(ctx: Context, term: Term) -> Term:
             if ctx.knows("of matrices", name):
                 ctx.keys.pop(term, None)
         case t.Call(name, (matrix,)) if matrix.shape[0] == matrix.shape[1] != 1:
-            if name not in ctx.scope.definitions and ctx.knows("of numbers", name):
+            words = f"{t.to_text(t.Var(name))} is a power series"
+            is_free = name not in ctx.scope.definitions
+            if is_free and (ctx.knows("of numbers", name) or ctx.choose(words)):
                 ctx.learn("of matrices", name)
                 entry = t.fresh(t.Var("t°"), matrix)
                 return t.MatrixFunction(entry, matrix, t.Call(name, (entry,)))

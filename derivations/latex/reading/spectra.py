@@ -10,7 +10,7 @@ from derivations.latex.reading.powers import raise_to
 from derivations.latex.reading.shapes import expect_matrix, read_index, square
 from derivations.latex.symbols.operators import bracket_at
 from derivations.latex.symbols.words import span_of
-from derivations.latex.syntax import Listing, Product, Script, Syntax, Text, Word, walk
+from derivations.latex.syntax import Bracket, Listing, Product, Script, Syntax, Text, Word, walk
 from derivations.terms import ONE, Term
 
 EIGENVALUES = ("eig", "eigs", "eigvals", "spec")
@@ -106,20 +106,20 @@ def as_eigenvalue(ctx: Context, term: Term) -> Term:
 
 def read_spectra(ctx: Context, left: Syntax, right: Syntax) -> t.Prop | None:
     """eig(A) = …, where the other side lists values or runs through them, in any order."""
+    left, right = (s.body if isinstance(s, Bracket) and s.kind == "{" else s for s in (left, right))
     if not is_spectrum(left):
         return read_spectra(ctx, right, left) if is_spectrum(right) else None
     found = ctx.read(left)
     if not isinstance(found, t.Eigenvalues):
         return None
-    listed = right.body if getattr(right, "kind", "") == "{" else right  # type: ignore[union-attr]
-    items = [ctx.read(item) for item in items_of(listed)]
+    items = [ctx.read(item) for item in items_of(right)]
     values = t.Block(tuple((item,) for item in items)) if items[1:] else items[0]
     parts = [p for p in t.walk(values) if isinstance(p, t.Part) and isinstance(p.row, t.Var)]
     sizes = {p.row: p.arg.shape[0] for p in parts if t.free(p.row) <= t.free(values)}  # type: ignore[arg-type]
     if values.is_scalar and 0 < len(sizes) < 3:
         for index, size in reversed(sizes.items()):
             values = t.Stack(index, size, values if values.is_scalar else t.Transpose(values))  # type: ignore[arg-type]
-        values = values if len(sizes) == 1 else t.Vec(t.Transpose(values))
-    if values.shape[1] != 1 or not ctx.unify(values.shape[0], found.shape[0]):
+    values = values if values.shape[1] == 1 else t.Vec(t.Transpose(values))
+    if not ctx.unify(values.shape[0], found.shape[0]):
         raise t.Unsupported(f"which eigenvalues {to_source(right)} stands for is not clear")
     return t.same_spectrum(ctx.current(found.arg), ctx.current(values))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from derivations import terms as t
-from derivations.prover.lemmas.argument import Argument, Site, factored, sited, transposed
+from derivations.prover.lemmas.argument import Argument, Site, cuts, factored, sited, transposed
 from derivations.terms import ONE, TWO, ZERO, Prop, Relation, Term
 
 
@@ -154,10 +154,15 @@ def _laws(symbol: Term, node: t.MatrixFunction, argument: Argument) -> Iterator[
         yield t.Is(symbol, "positive definite" if symmetric else "invertible")
         if argument.equal(t.Transpose(matrix), t.Neg(matrix)):
             yield t.equation(t.mul(t.Transpose(symbol), symbol), t.Identity(node.shape[0]))
+    scalars, chain = factored(matrix)
     for other, meaning in argument.meanings.items():
         if isinstance(meaning, t.MatrixFunction) and other != symbol and not meaning.domain():
             if t.mul(*factored(meaning.arg)[1]) == core:
                 yield t.equation(t.mul(other, symbol), t.mul(symbol, other))
+            for left, right in cuts(chain) if meaning.body == node.body and not scalars else ():
+                if factored(meaning.arg) == factored(t.mul(right, left)):  # f(AB) A = A f(BA)
+                    yield t.equation(t.mul(symbol, left), t.mul(left, other))
+                    yield t.equation(t.mul(right, symbol), t.mul(other, right))
             if meaning.arg == matrix and {meaning.name, node.name} == {"sin", "cos"}:
                 squares = t.add(t.Pow(symbol, TWO), t.Pow(other, TWO))
                 yield t.equation(squares, t.Identity(node.shape[0]))

@@ -35,6 +35,9 @@ def spectrum(matrix: Term, argument: Argument, site: Site) -> Term | None:
     if matrix.is_scalar or not site.is_fixed(matrix):
         return matrix if matrix.is_scalar else None
     if values := diagonal_of(matrix, argument, site):
+        match values:
+            case t.Vec(t.Transpose(t.Mul((left, t.Transpose(right))))) if left.shape[1] == 1:
+                values = t.Kronecker(left, right)
         is_product = isinstance(values, t.Kronecker) and values.right.shape[1] == 1
         return t.Kronecker(*sorted(values.children, key=t.to_latex)) if is_product else values  # type: ignore[arg-type]
     if _is_triangular(matrix, argument):
