@@ -55,9 +55,13 @@ def _scaled(step: Step, factor: str) -> Iterator[Change]:
     for node in step.summands:
         first = factors_of(node)[0]
         is_numeric = all(isinstance(part, Number) for part in parts(first) or [first])
-        cancels = isinstance(first, Command) and step(first.arguments[-1]) == factor
+        cancels = _divides_by(step, first, factor)
         if not (is_numeric or cancels or is_differential(first) or is_sign(first)):
             yield replaced(step, node, join([factor, step(node)]))
+
+
+def _divides_by(step: Step, factor: Syntax, text: str) -> bool:
+    return isinstance(factor, Command) and step(factor.arguments[-1]) == text
 
 
 def lost_factor(step: Step) -> Iterator[Change]:
@@ -70,6 +74,8 @@ def lost_factor(step: Step) -> Iterator[Change]:
         first = next((f for f in factors if is_value(f) and not isinstance(f, Command)), None)
         first = first if first is factors[0] or isinstance(factors[0], Number) else None
         for symbol in step.symbols:
+            if _divides_by(step, factors[0], symbol):
+                continue
             if first and step(first) != symbol and (ordered or symbol in Usually.COEFFICIENT):
                 yield replaced(step, first, f"{symbol} {step(first)}")
                 if symbol in Usually.COEFFICIENT:

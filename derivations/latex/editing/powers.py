@@ -26,6 +26,7 @@ from derivations.latex.syntax import (
     Letter,
     Mark,
     Number,
+    Product,
     Script,
     Signed,
     Syntax,
@@ -71,11 +72,19 @@ def moved_transpose(step: Step) -> Iterator[Change]:
 
 
 def lost_inverse(step: Step) -> Iterator[Change]:
-    return (with_power(step, node, "-1") for node in step.operands if has_capital(node))
+    return (with_power(step, node, "-1") for node in _invertible(step) if has_capital(node))
 
 
 def lost_reciprocal(step: Step) -> Iterator[Change]:
-    return (with_power(step, node, "-1") for node in step.operands if not has_capital(node))
+    return (with_power(step, node, "-1") for node in _invertible(step) if not has_capital(node))
+
+
+def _invertible(step: Step) -> list[Syntax]:
+    """No one writes exp(x)⁻¹: that slip is a sign."""
+    runs = (node.factors for node in step.nodes if isinstance(node, Product))
+    pairs = (pair for run in runs for pair in pairwise(run))
+    exponents = {id(b) for a, b in pairs if isinstance(a, Word) and a.text == "exp"}
+    return [node for node in step.operands if id(node) not in exponents]
 
 
 def extra_inverse(step: Step) -> Iterator[Change]:

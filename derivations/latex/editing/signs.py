@@ -38,7 +38,8 @@ def wrong_sign(step: Step) -> Iterator[Change]:
             before = step.text[: node.span.start].rstrip("& ")
             leading = site.role != "term" or before[-1:] in ("", "=", "(", "[", "{", "+", "-")
             sign = "-" if node.sign == "+" else "" if leading else "+"
-            if not isinstance(node.body, Signed):
+            is_inverse = site.role == "exponent" and step(node) == "-1"
+            if not isinstance(node.body, Signed) and not is_inverse:
                 yield Span(node.span.start, node.span.start + 1), sign
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from derivations.latex.editing.edits import Change, Step, are_apart, is_symbol, with_power
 from derivations.latex.patterns import factors_of
 from derivations.latex.symbols.operators import is_sign
-from derivations.latex.syntax import Bracket, Number, Script, Signed, Span, Terms
+from derivations.latex.syntax import Bracket, Number, Script, Signed, Span, Syntax, Terms
 
 
 def lost_brackets(step: Step) -> Iterator[Change]:
@@ -35,14 +35,21 @@ def extra_term(step: Step) -> Iterator[Change]:
 
 def lost_term(step: Step) -> Iterator[Change]:
     """A symbol, or a term of the other side."""
-    others = (side for side in step.sides if not step.holds(side.span))
-    terms = (term for side in others if isinstance(side, Terms) for term in side.terms)
-    bodies = (term.body if isinstance(term, Signed) else term for term in terms)
-    copied = step.texts(body for body in bodies if body not in step.summands)
+    others = [_bodies(step, side) for side in step.sides if not step.holds(side.span)]
+    whole, own = [set(terms) for terms in others], set(map(step, step.summands))
+    copied = [term for terms in others if len(terms) > 1 for term in terms if term not in own]
     for side in step.own_sides:
         if not isinstance(side, Number):
             for text in dict.fromkeys(("1", *step.counts, *step.symbols[:6], *copied[:6])):
-                yield from ((side.span, f"{step(side)} {sign} {text}") for sign in "+-")
+                # With all its terms in another order, the side would be a mere copy.
+                if {text, *_bodies(step, side)} not in whole:
+                    yield from ((side.span, f"{step(side)} {sign} {text}") for sign in "+-")
+
+
+def _bodies(step: Step, side: Syntax) -> list[str]:
+    """The terms of a side, without their signs."""
+    terms = side.terms if isinstance(side, Terms) else (side,)
+    return [step(term.body if isinstance(term, Signed) else term) for term in terms]
 
 
 def lost_cross_term(step: Step) -> Iterator[Change]:
