@@ -90,7 +90,10 @@ def _in_pieces(design: Design, near: float) -> tuple[Array, Array, int]:
     off_centre = shift**2 / (np.vecdot(sample, sample) / sample.shape[1] + UNDERFLOW**2)
     step = _step(design)
     near *= bool(near) and _may_need_refining(design)
-    is_short = step > SHORT and _repeats(sample[1:])
+    # Small whole numbers, such as dummies, add up exactly if their shift is whole too.
+    is_whole = (sample == np.rint(sample.clip(-(2**16), 2**16))).all(axis=1) & (not design.weight)
+    np.rint(shift, out=shift, where=is_whole)
+    is_short = step > SHORT and _repeats(sample[~is_whole][bool(design.weight) :])
     groups: list[tuple[Place, Products]] = [
         (spot, [(ALL, factors)]) for spot, factors in design.products
     ]
