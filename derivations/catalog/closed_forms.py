@@ -75,4 +75,5 @@ def _closing(page: Page, number: int) -> Derivation:
     excess = shift[0] ** 2 * total((x - x_bar) ** 2) + n * (shift[0] * x_bar + shift[1]) ** 2
     page.chain(L - loss.subs(hats), (excess, "complete the square"), ("≥", 0, "a sum of squares"))
     page.say("Unless the $x_i$ are all equal, no other line makes both terms zero.")
+    line.write_example(page, form)
     return page.finish(loss=loss, gradient=line.gradient, solution=form)

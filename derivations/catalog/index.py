@@ -28,7 +28,7 @@ class Entry:
     def run(self) -> "Run":
         """Prove every step and, where there is a loss, compare the solver with gradient descent."""
         derivation = self.derivation()
-        check = derivation.cross_check(**self.sample()) if derivation.unknowns else None
+        check = derivation.cross_check(**self.sample()) if derivation.has_solver else None
         agreement = {"outcome": check.outcome, "difference": check.difference} if check else None
         right = [step for step in derivation.steps if step.expected == Verdict.PROVED]
         wrong = [step for step in derivation.steps if step.expected.is_alarm]
@@ -82,6 +82,14 @@ _ROWS = (
     Entry("logistic-regression", "logistic_regression"),
     Entry("softmax-regression", "softmax_regression"),
     Entry("gaussian", "gaussian"),
+    Entry("irls", "irls"),
+    Entry("k-means", "k_means"),
+    Entry("gaussian-mixture", "gaussian_mixture"),
+    Entry("pca", "principal_components"),
+    Entry("svm-dual", "svm_dual"),
+    Entry("backpropagation", "backpropagation"),
+    Entry("bias-variance", "bias_and_variance"),
+    Entry("elbo", "evidence_lower_bound"),
     Entry("descent-1d", "descents", "parabola"),
     Entry("descent-2d", "descents", "bowl"),
     Entry("learning-rates", "learning_rates"),

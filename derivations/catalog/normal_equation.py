@@ -33,6 +33,10 @@ def derivation() -> Derivation:
     )
 
     page.heading("The solution")
+    page.say(
+        "The last two steps need $X^T X$ to be invertible. It is just when the columns of $X$ are "
+        "independent, which takes at least as many samples as features."
+    )
     page.deduce(
         r"\nabla_w L = 0",
         (model.normal_equation, "the gradient above"),
@@ -40,9 +44,22 @@ def derivation() -> Derivation:
         (Eq(w, model.solution), "cancel"),
     )
 
+    page.heading("It is a minimum")
+    page.say(r"Differentiate once more, and take any direction $u \in \mathbb{R}^d$.")
+    page.assume(r"u \in \mathbb{R}^d")
+    page.chain(r"\nabla_w^2 L", ("X^T X", "differentiate the gradient"))
+    page.chain(
+        "u^T X^T X u", (r"\|X u\|^2", "collect into a square"), ("≥", 0, "a square is not negative")
+    )
+    page.say(
+        "So $L$ is convex, and the solution is a global minimum. With independent columns, $X u$ "
+        "is zero only if $u$ is, and there is no other."
+    )
+
     page.heading("One feature and an intercept")
     page.say("With a column of ones, the solution holds the slope and the intercept of the line.")
     page.include(_line())
+    line.write_example(page, line.closed_forms[2])
     return page.finish(loss=model.loss, gradient={w: model.gradient}, solution={w: model.solution})
 
 

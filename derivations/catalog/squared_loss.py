@@ -1,8 +1,23 @@
 """The partial derivatives of the squared loss, and the descent that they drive."""
 
-from sympy import Derivative, Eq, IndexedBase, Mul, S, symbols
+from sympy import Add, Derivative, Eq, Expr, IndexedBase, Mul, S, symbols
 
-from derivations.catalog.line import L, b, gradient, i, loss, n, residual, sample, total, w, x, y
+from derivations.catalog.line import (
+    L,
+    b,
+    closed_forms,
+    gradient,
+    i,
+    loss,
+    n,
+    residual,
+    sample,
+    total,
+    w,
+    write_example,
+    x,
+    y,
+)
 from derivations.steps import Derivation, Page
 
 __all__ = ["derivation", "sample"]
@@ -21,8 +36,12 @@ def derivation() -> Derivation:
             (total(Derivative(residual**2, unknown)), "linearity"),
             (total(Mul(2, residual, inner, evaluate=False)), "chain rule"),
             (2 * total((residual * inner).expand()), "expand"),
+            (2 * Add(*map(_summed, Add.make_args((residual * inner).expand()))), "split the sum"),
             (gradient[unknown], "collect"),
         )
+
+    page.say("Both vanish at the best line.")
+    write_example(page, closed_forms[2])
 
     page.heading("Other scalings")
     page.say("A half cancels the 2, and a mean keeps the gradient from growing with $n$.")
@@ -50,3 +69,9 @@ def derivation() -> Derivation:
     return page.finish(
         loss=loss / (2 * n), gradient={w: total(x * -residual) / n, b: total(-residual) / n}
     )
+
+
+def _summed(term: Expr) -> Expr:
+    """The sum of one term, with what is the same for all points in front."""
+    constant, rest = term.as_independent(i, as_Add=False)
+    return constant * (n if rest == 1 else total(rest))

@@ -35,6 +35,10 @@ class Derivation:
     def unknowns(self) -> tuple[str, ...]:
         return tuple(map(self.model.name, self.model.gradient)) if self.model else ()
 
+    @property
+    def has_solver(self) -> bool:
+        return self.model is not None and self.model.passes is None
+
     @cached_property
     def loss(self) -> Any:
         return self._model.sympy(self._model.loss)

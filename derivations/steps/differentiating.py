@@ -53,10 +53,14 @@ def differentiate(
     page.say("We differentiate by ", *listed(problem.wholes), ":")
     page.let(Definition(problem.name, problem.loss))
     problem = _with_upstream(page, problem)
-    problem = apart(problem) if layers(problem) else prepared(page, problem)
+    is_backward = problem.loss.is_scalar and not problem.name.indices and bool(layers(problem))
+    if all(unknown.is_scalar and not unknown.indices for unknown in problem.unknowns):
+        # By a number, the derivative of a matrix is a matrix, and the way forwards is shorter.
+        is_backward = is_backward and all(known.head.shape[1] == 1 for known in layers(problem))
+    problem = problem if is_backward else prepared(page, problem)
 
     steps: list[Definition] = []
-    if problem.loss.is_scalar and not problem.name.indices and layers(problem):
+    if is_backward:
         page.heading("The backward pass")
         backward = Backward(page, problem)
         backward.write_pass()
@@ -69,7 +73,7 @@ def differentiate(
         results = gradients = {
             unknown: _first(page, problem, unknown) for unknown in problem.unknowns
         }
-    seconds = _seconds(page, problem, gradients) if order == 2 else {}
+    seconds = _seconds(page, apart(problem), gradients) if order == 2 else {}
     write_conditions(page, problem)
 
     def whole(term: Term, *by: Var) -> Term:

@@ -43,6 +43,9 @@ class Page:
 
     def say(self, *parts: Source) -> None:
         """A paragraph. A string is words, with any LaTeX between dollar signs."""
+        self.blocks.append(self.prose(*parts))
+
+    def prose(self, *parts: Source) -> Prose:
         pieces: list[str | Formula] = []
         for part in parts:
             if isinstance(part, str):
@@ -50,7 +53,7 @@ class Page:
                 pieces += [self.formula(text) if place % 2 else text for place, text in cut if text]
             else:
                 pieces.append(self.formula(part))
-        self.blocks.append(Prose(tuple(pieces)))
+        return Prose(tuple(pieces))
 
     def show(self, *formulas: Source) -> None:
         self.blocks.append(Display(tuple(map(self.formula, formulas))))
@@ -153,10 +156,10 @@ class Page:
         return replace(self, given=[*self.given], blocks=[])
 
     def adopt(self, draft: "Page") -> None:
-        """Go on with a draft's blocks, and with the names that it gave."""
+        """Go on with a draft's blocks, and with what it has assumed."""
         self.blocks += draft.blocks
         self.given += [
-            g for g in draft.given if isinstance(g, t.Definition) and g not in self.given
+            given for given in draft.given if not any(given is own for own in self.given)
         ]
 
     def include(self, derivation: Derivation) -> None:

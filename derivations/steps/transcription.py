@@ -8,7 +8,8 @@ _TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\?.", re.DOTALL)
 _LAYOUT = {
     r"\left": "", r"\right": "", r"\quad": " ", r"\qquad": " ", "&": ", ", "\\\\": "; ",
     r"\begin{bmatrix}": "[", r"\end{bmatrix}": "]", r"\begin{pmatrix}": "[", r"\end{pmatrix}": "]",
-    r"\begin{vmatrix}": "det [", r"\end{vmatrix}": "]", r"\,": " ",
+    r"\begin{vmatrix}": "det [", r"\end{vmatrix}": "]", r"\,": " ", r"\mid": "|",
+    r"\sim": "~",
 }  # fmt: skip
 _NO_FACTOR = "+-=<>)]},.; ≈≠≤≥≺≻⪯⪰∈⇒←→×·…"
 
@@ -21,6 +22,7 @@ def transcribed(latex: str) -> str:
     """
     for command in (r"\mathbb{R}", r"\mathbf{1}"):
         latex = latex.replace(command, SYMBOLS[command])
+    latex = re.sub(r"(\\log|\\ln) *(\\frac(?:\{(?:[^{}]|\{[^{}]*\})*\}){2})", r"\1(\2)", latex)
     text = _Transcript().run(_TOKEN.findall(re.sub(r"(\\partial) +", r"\1{}", latex))[::-1])
     return re.sub(r"(?<=[(\[]) | (?=[)\],;])", "", " ".join(text.split()))
 

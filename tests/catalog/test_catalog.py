@@ -71,3 +71,16 @@ def test_the_overdetermined_system():
     assert entry("overdetermined-system").derivation().solver()()["x"] == pytest.approx(
         [1 / 2, 11 / 6]
     )
+
+
+@pytest.mark.parametrize(
+    "name", ["squared-loss", "closed-form-1", "closed-form-2", "closed-form-3"]
+)
+def test_the_lines_pages_work_the_example(name):
+    steps = entry(name).derivation().steps
+    assert [step.right.text for step in steps if step.rule == "arithmetic"] == ["1.6", "3"]
+
+
+def test_the_normal_equation_states_what_it_needs_and_what_it_finds():
+    text = " ".join(entry("normal-equation").derivation().text().split())
+    assert "Xᵀ X to be invertible" in text and "global minimum" in text

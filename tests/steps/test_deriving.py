@@ -48,7 +48,7 @@ CASES = {
                  lambda mu, v: 15 * np.log(v) + np.sum((x - mu) ** 2) / (2 * v)),
     "root": (r"\sum_{i=1}^n (2 \ln s + \frac{x_i^2}{2 s^2})", [], True, LOCAL, {"s": 1},
              {"x": positive}, lambda s: np.sum(2 * np.log(s) + positive**2 / (2 * s**2))),
-    "geometric": (r"-\sum_{i=1}^n \log(p (1 - p)^{k_i})", [], True, LOCAL, {"p": 0.5},
+    "geometric": (r"-\sum_{i=1}^n \log(p (1 - p)^{k_i})", [], True, GLOBAL, {"p": 0.5},
                   {"k": positive}, lambda p: -np.sum(np.log(p) + positive * np.log(1 - p))),
     "offset": (r"\sum_{i=1}^n (e^{b + x_i} - k_i b)", [], True, GLOBAL, {"b": 0},
                {"x": x, "k": positive}, lambda b: np.sum(np.exp(b + x) - positive * b)),

@@ -23,6 +23,7 @@ from derivations.steps.calculus.monomials import (
     positive_first,
     total,
 )
+from derivations.steps.calculus.rewriting import matched
 from derivations.terms import Symbol, Term
 
 MAX_TERMS = 400
@@ -213,6 +214,10 @@ class Algebra:
             case t.Add() | t.Mul():
                 own = self.monomials(matrix)
                 return not merged([*own, *(-self.transposed(monomial) for monomial in own)])
+            case t.Var(indices=(_, *_)):
+                return matrix.is_scalar or any(
+                    isinstance(m, t.Var) and m.symbol == matrix.symbol for m in self.symmetric
+                )
         return matrix.is_scalar or matrix in self.symmetric
 
     def _contraction(self, chain: Sequence[Term]) -> Monomial:
@@ -221,9 +226,10 @@ class Algebra:
         return atom(self.spelt.setdefault(key, t.Mul(tuple(chain))))
 
     def _named(self, factor: Term) -> list[Monomial]:
-        if factor in self.names:
-            return replace(self, names={}).monomials(self.names[factor])
-        return [atom(factor)]
+        name = self.names.get(factor)
+        if not name and isinstance(factor, t.Sum):
+            name = next((v for known, v in self.names.items() if _is_instance(factor, known)), None)
+        return replace(self, names={}).monomials(name) if name else [atom(factor)]
 
     def _joined(self, left: Term, right: Term) -> Monomial | None:
         """Two neighbours in a matrix product as one, where that is simpler or has a name."""
@@ -287,7 +293,9 @@ class Algebra:
             places = [k for k, matrix in enumerate(inside.chain) if runs(matrix)]
             start, end = (places[0], places[-1] + 1) if places else (0, 0)
             core = self.chained(inside, inside.chain[start:end])
-            if self.splits and len(parts := self._unwrapped([core])) > 1:
+            if self.splits and isinstance(whole := core.term, t.Sum):
+                means = self._sum(replace(whole, body=t.Expect(whole.body)))
+            elif self.splits and len(parts := self._unwrapped([core])) > 1:
                 means = self._expectation(total(parts))
             else:
                 means = self._named(t.Expect(core.term)) if core.factors else [core]
@@ -354,8 +362,24 @@ class Algebra:
         return [self.chained(outside.scaled(m), (*before, *m.chain, *after)) for m in summed]
 
     def _whole_sum(self, body: Monomial, node: t.Sum) -> list[Monomial]:
+        if (
+            self.names
+            and isinstance(inner := body.term, t.Sum)
+            and node.index.symbol not in t.free(inner.lower, inner.upper)
+        ):
+            # A double sum may have a known value in its other order.
+            turned = replace(node, body=inner.body)
+            if (value := self._named(turned)) != [atom(turned)]:
+                return self._sum(replace(inner, body=total(value, inner.shape)))
         key = node.index, node.lower, node.upper, body.kind
         return self._named(self.spelt.setdefault(key, replace(node, body=body.term)))
+
+
+def _is_instance(whole: t.Sum, known: Term) -> bool:
+    """Whether a sum is the known one, for some values of that one's free indices."""
+    places = {k for var in t.walk(known) if isinstance(var, t.Var) for k in var.indices}
+    blanks = [k for k in places if isinstance(k, t.Var) and k.symbol in t.free(known)]
+    return isinstance(known, t.Sum) and matched(known, whole, blanks) is not None
 
 
 def _cancelled(matrices: Sequence[Term]) -> Sequence[Term]:

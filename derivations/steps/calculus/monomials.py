@@ -98,7 +98,8 @@ def merged(monomials: Iterable[Monomial]) -> list[Monomial]:
 
 
 def positive_first(monomials: Sequence[Monomial]) -> list[Monomial]:
-    """The same order, but that −a + b becomes b − a."""
+    """The same order, but that −a + b becomes b − a, and a − 1 + b becomes a + b − 1."""
+    monomials = sorted(monomials, key=lambda m: m.number < 0 and not m.factors)
     lead = next((k for k, monomial in enumerate(monomials) if monomial.number > 0), 0)
     return [*monomials[lead : lead + 1], *monomials[:lead], *monomials[lead + 1 :]]
 

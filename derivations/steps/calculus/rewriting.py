@@ -68,6 +68,14 @@ def has(node: t.Node, *kinds: type) -> bool:
     return any(isinstance(part, kinds) for part in t.walk(node))
 
 
+def exponent_of(term: Term) -> Term | None:
+    """u, if the term is eᵘ."""
+    match term:
+        case t.Pow(t.Const("e"), exponent) | t.Apply("exp", (exponent,)):
+            return exponent
+    return None
+
+
 def divides(term: Term) -> bool:
     """Whether a term divides by a symbol."""
     return any(
@@ -93,7 +101,7 @@ def matched(pattern: t.Node, node: t.Node, blanks: Collection[Term]) -> dict[Var
         if not all(map(fits, one.children, other.children)):
             return False
         children = iter(other.children)
-        return one.map(lambda _: next(children)) == other
+        return one.map(lambda _: next(children))._parts == other._parts
 
     try:
         return found if fits(pattern, node) else None

@@ -13,9 +13,11 @@ from typing import cast
 from derivations import terms as t
 from derivations.steps.calculus.algebra import Algebra
 from derivations.steps.calculus.entrywise import entry, lifted, summed, unit_vector
-from derivations.steps.calculus.rewriting import replaced
+from derivations.steps.calculus.logarithms import split_logarithms
+from derivations.steps.calculus.rewriting import exponent_of, replaced, rewritten
 from derivations.steps.calculus.transposing import inner_product
 from derivations.terms import Definition, Symbol, Term
+from derivations.terms.densities import Density
 
 Differential = Callable[[Term], Term]
 
@@ -148,6 +150,12 @@ class Rules:
                 return t.mul(self._slope(term), d(arg)), CHAIN
             case t.Var() | t.Call() if (meaning := self.meaning(term)) != term:
                 return d(meaning), DEFINITION
+            case Density() if term.is_scalar:
+                # A density is the exponential of a sum, whose terms are easier than its factors.
+                logarithm = rewritten(t.call("log", term), split_logarithms)
+                return t.mul(
+                    term, d(self.algebra.tidy(logarithm))
+                ), "chain rule through the logarithm"
             case t.Defined():
                 return d(cast(Term, term.expansion())), DEFINITION
         raise t.Unsupported(_obstacle(term))
@@ -314,14 +322,6 @@ def _softmax_rule(shares: Term, change: Term) -> Term:
         return t.Transpose(_softmax_rule(t.Transpose(shares), t.Transpose(change)))
     ones = t.Filled(1, (shares.shape[1], 1))
     return t.sub(own, t.Hadamard((shares, t.mul(own, ones, t.Transpose(ones)))))
-
-
-def exponent_of(term: Term) -> Term | None:
-    """u, if the term is eᵘ."""
-    match term:
-        case t.Pow(t.Const("e"), exponent) | t.Apply("exp", (exponent,)):
-            return exponent
-    return None
 
 
 def is_ramp(term: Term) -> bool:

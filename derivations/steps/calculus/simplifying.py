@@ -42,8 +42,15 @@ def simplifications(
             return
         for line in way:
             if line.term != term:
-                yield line
+                yield line._replace(term=without_leading_minus(line.term))
             term = line.term
+
+
+def without_leading_minus(term: Term) -> Term:
+    """−a + b as b − a."""
+    parts = term.terms if isinstance(term, t.Add) else ()
+    lead = next((k for k, part in enumerate(parts) if not isinstance(part, t.Neg)), 0)
+    return t.Add((parts[lead], *parts[:lead], *parts[lead + 1 :])) if lead else term
 
 
 def simplified(term: Term, algebra: Algebra, definitions: tuple[Definition, ...] = ()) -> Term:
@@ -75,7 +82,7 @@ class _Moves:
                 value = self.algebra.opening(t.free(whole), splits=True).tidy(whole)
                 if isinstance(value, t.Num) and node.is_scalar:
                     rest = self.algebra.tidy(replaced(term, {node: value}))
-                    yield [Line(rest, f"{t.to_text(node)} = {t.to_text(value)}")]
+                    yield [Line(rest, f"by definition, one sum is {t.to_text(value)}")]
 
     def _algebra(self, term: Term) -> Iterator[Way]:
         algebra = self.algebra
@@ -83,7 +90,10 @@ class _Moves:
         yield way
         for start, lead in ((term, []), (way[0].term, way)):
             factor = self._everywhere(start, self._factored)
-            yield [*lead, Line(factor, "cancel" if is_entrywise(term) else way[0].rule)]
+            yield [
+                *lead,
+                Line(factor, "cancel" if divides(start) and not divides(factor) else way[0].rule),
+            ]
             opened = Line(self._everywhere(start, self._opened, always=True), "multiply out")
             yield [*lead, opened]
             yield [*lead, opened, Line(self._everywhere(opened.term, self._factored), way[0].rule)]

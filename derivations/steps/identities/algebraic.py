@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 from derivations import terms as t
 from derivations.steps.calculus.algebra import Algebra
@@ -13,13 +14,14 @@ from derivations.steps.calculus.moments import Covariance
 from derivations.steps.calculus.rewriting import (
     Line,
     divides,
+    exponent_of,
     has,
     length,
     matched,
     replaced,
     rewritten,
 )
-from derivations.steps.calculus.rules import Rules, exponent_of
+from derivations.steps.calculus.rules import Rules
 from derivations.steps.calculus.transposing import without_norms
 from derivations.steps.identities.moves import Move, Side
 from derivations.steps.sections.givens import separate
@@ -66,6 +68,10 @@ def arithmetic(side: Side) -> Iterator[Move]:
     yield side.by_terms(algebra.opening((), splits=True).tidy, rule)
     if term.is_scalar and divides(term):
         yield Move([Line(lowest_terms(term, algebra), "common denominator")], 1.2)
+    yield side.to(
+        rewritten(term, partial(_one_product, algebra)), "take out the common factor", 0.8
+    )
+    yield side.by_terms(partial(_inside_the_sum, algebra), "move into the sum")
     for node in t.walk(term):
         match node:
             case t.Trace(t.Mul((first, *others))):
@@ -82,6 +88,34 @@ def functions(side: Side) -> Iterator[Move]:
             yield side.to(rewritten(term, partial(_expanded, name)), f"definition of {name}", 1.1)
     opened = rewritten(term, lambda part: part.expansion() if isinstance(part, t.Softmax) else part)
     yield side.to(opened, "definition of the softmax")
+
+
+def _one_product(algebra: Algebra, part: Term) -> Term:
+    """uᵀa − uᵀb as uᵀ(a − b)."""
+    products = [(m, m.powers[0][0]) for m in algebra.monomials(part) if len(m.powers) == 1]
+    if not isinstance(part, t.Add) or not part.is_scalar or len(products) != len(part.terms):
+        return part
+    if not all(isinstance(base, t.Mul) and m.powers[0][1] == 1 for m, base in products):
+        return part
+    rows = {base.children[0] for _, base in products}
+    columns = [t.mul(t.num(m.number), *cast(t.Mul, base).factors[1:]) for m, base in products]
+    return t.mul(cast(Term, rows.pop()), algebra.tidy(t.add(*columns))) if len(rows) == 1 else part
+
+
+def _inside_the_sum(algebra: Algebra, term: Term) -> Term:
+    """aᵀ (Σ Bᵢ) c as Σ aᵀ Bᵢ c."""
+
+    def moved(part: Term) -> Term:
+        sums = (
+            [f for f in part.factors if isinstance(f, t.Sum) and not f.is_scalar]
+            if isinstance(part, t.Mul)
+            else []
+        )
+        if len(sums) != 1 or sums[0].index.symbol in t.free(part):
+            return part
+        return replace(sums[0], body=algebra.tidy(replaced(part, {sums[0]: sums[0].body})))
+
+    return rewritten(term, moved)
 
 
 def _meaning(rules: Rules, part: Term) -> Term:
@@ -128,7 +162,11 @@ def _by_equation(blanks: Sequence[Term], old: Term, new: Term, part: Term) -> Te
 def _expanded(name: str, part: Term) -> Term:
     expansion = t.FUNCTIONS[name].expansion
     is_use = isinstance(part, t.Apply) and part.name == name and part.is_scalar
-    return expansion(*part.children) if is_use and expansion else part
+    if not is_use or not expansion:
+        return part
+    # tanh is known by its exponentials, and not by sinh and cosh.
+    found = expansion(*part.children)
+    return rewritten(rewritten(found, partial(_expanded, "sinh")), partial(_expanded, "cosh"))
 
 
 def _split_power(algebra: Algebra, part: Term) -> Term:
@@ -137,10 +175,12 @@ def _split_power(algebra: Algebra, part: Term) -> Term:
         return part
     factors = []
     for monomial in algebra.monomials(exponent):
-        match replace(monomial, number=abs(monomial.number)).term:
+        times = abs(monomial.number) if monomial.number.denominator == 1 else 1
+        match replace(monomial, number=abs(monomial.number) / times).term:
             case t.Apply("log", (power,)):
                 pass
             case size:
                 power = t.Pow(t.E, size) if isinstance(part, t.Pow) else t.call("exp", size)
+        power = power if times == 1 else t.Pow(power, t.num(times))
         factors.append(power if monomial.number > 0 else t.Div(t.ONE, power))
     return algebra.tidy(t.mul(*factors))

@@ -4,6 +4,7 @@ from derivations import terms as t
 from derivations.steps.calculus.algebra import Algebra
 from derivations.steps.calculus.monomials import Monomial
 from derivations.terms import Term
+from derivations.terms.chance import Over, Prob
 
 Form = frozenset[object]
 
@@ -39,6 +40,10 @@ class Forms:
             case t.Sum() | t.Product():
                 body = t.substitute(node.body, {node.index: t.Var(f"index {depth}")})
                 return type(node), node.lower, node.upper, self.of(body, depth + 1)
+            case Over(index, variable, member, body, _, region):
+                return Over, index, variable, member, self.of(body, depth), region
+            case Prob(family, events, conditions):
+                return family, frozenset(events), frozenset(conditions)
             case t.Var() | t.Num():
                 return node
         own = (part for part in node._parts if isinstance(part, str | int))

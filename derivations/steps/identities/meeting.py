@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from derivations import terms as t
 from derivations.steps.calculus.rewriting import Line, length
-from derivations.steps.identities import algebraic, statistical
+from derivations.steps.identities import algebraic, probabilistic, statistical
 from derivations.steps.identities.forms import Form, Forms
 from derivations.steps.identities.moves import BACKWARDS, Move, Side
 from derivations.steps.sections.problem import Problem
@@ -20,6 +20,8 @@ KINDS = (
     algebraic.givens,
     algebraic.definitions,
     statistical.variances,
+    probabilistic.product_rule,
+    probabilistic.means,
     algebraic.functions,
     algebraic.arithmetic,
 )

@@ -16,6 +16,9 @@ from derivations.terms import Term
 BACKWARDS = {
     "multiply out": "factor",
     "split the sum": "join the sums",
+    "join the sums": "split the sum",
+    "move into the sum": "take out of the sum",
+    "take out the common factor": "multiply out",
     "collect terms": "add and subtract",
     "add and subtract": "collect terms",
     "cancel": "multiply and divide",

@@ -93,6 +93,10 @@ def _of_a_multiple(side: Side, node: Covariance, monomial: Monomial) -> Move:
         Monomial(chain=inside.chain[:cut]),
         replace(inside, chain=inside.chain[cut:]).term,
     )
+    if core == node.left and isinstance(core, t.Sum):
+        # The page drops this line unless the terms are independent.
+        each = replace(core, body=_variance(core.body))
+        return side.within(node, [Line(each, "the terms are independent")], 0.5)
     if core == node.left:
         return Move([])
     scalars = [outside.raised(2).term] * (outside.raised(2) != Monomial())

@@ -1,6 +1,6 @@
 """What the second derivatives prove about a stationary point."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -11,9 +11,9 @@ from derivations.steps.optima import equations as eq
 from derivations.steps.optima.hessian import Hessian, Pair
 from derivations.steps.optima.outcome import Sentence
 from derivations.steps.optima.stages import Stage, equation, is_separable, splitting
-from derivations.steps.page import Page
-from derivations.steps.sections.problem import Problem, symbols
-from derivations.terms import DerivationsError, Term, Var
+from derivations.steps.page import Page, listed
+from derivations.steps.sections.problem import Problem, for_all, symbols
+from derivations.terms import DerivationsError, Prop, Term, Var
 from derivations.verdicts.conditions import conjuncts
 
 
@@ -57,6 +57,13 @@ class Curvature:
         problem, hessian, unknowns = self.problem, self.hessian, self.problem.unknowns
         form = hessian.form(unknowns)
         is_convex, is_number = self._curves(form), len(unknowns) == 1 and unknowns[0].is_scalar
+        if not is_convex and (signs := self._missing_signs(form)):
+            self.page.say("Assume that ", *listed(signs), ".")
+            self.page.assume(*signs)
+            found = replace(
+                self, problem=replace(problem, facts=(*problem.facts, *signs))
+            )._conclusion()
+            return found and ("With ", *listed(signs), ", ", *found)
         if hessian.has_entries and not (is_convex and is_number):
             hessian.write_entries(self.page)
         if is_convex:
@@ -67,6 +74,28 @@ class Curvature:
         if self._curves(form, wrongly=True):
             raise wrong_way(problem)
         return self._at_the_point() if self.stages and hessian.has_entries else None
+
+    def _missing_signs(self, form: Term) -> list[Prop]:
+        """That weights and counts are not negative, if only that is lacking. Few say so."""
+        problem = self.problem
+
+        def weights(term: Term) -> Iterator[Var]:
+            for base, exponent in (p for m in problem.algebra.monomials(term) for p in m.powers):
+                if isinstance(base, t.Sum | t.Add):
+                    yield from (
+                        weights(base.body if isinstance(base, t.Sum) else base)
+                        if exponent == 1
+                        else ()
+                    )
+                elif isinstance(base, Var) and exponent % 2 and base.symbol in data:
+                    yield base
+
+        data = t.free(problem.loss) - problem.rules.varying - t.size_symbols(problem.loss)
+        data -= t.free(*problem.facts) | {known.head.symbol for known in problem.definitions}
+        found = {weight.symbol: weight for weight in weights(form)}.values()
+        signs = [for_all(t.Relation(">=", weight, t.ZERO), weight) for weight in found]
+        hopeful = replace(self, problem=replace(problem, facts=(*problem.facts, *signs)))
+        return signs if signs and hopeful._curves(form) else []
 
     def _curves(self, form: Term, *, wrongly: bool = False, strictly: bool = False) -> bool:
         sides = (t.ZERO, form) if self.problem.maximize != wrongly else (form, t.ZERO)

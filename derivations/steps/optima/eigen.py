@@ -77,7 +77,7 @@ def of_quotient(page: Page, problem: Problem, gradients: Mapping[Var, Term]) -> 
     if not draft.finish().as_expected:
         return None
     page.adopt(draft)
-    match problem.algebra.monomials(top):
+    match problem.algebra.monomials(problem.rules.unfolded(top)):
         case [single] if (
             problem.maximize and len(single.chain) == 2 and single.chain[0].shape[1] == 1
         ):

@@ -17,7 +17,7 @@ from derivations.steps.calculus.monomials import (
     positive_first,
     total,
 )
-from derivations.steps.calculus.rules import exponent_of
+from derivations.steps.calculus.rewriting import exponent_of
 from derivations.steps.sections.problem import Problem, symbols
 from derivations.terms import Symbol, Term, Var
 

@@ -25,14 +25,14 @@ def optimum(page: Page, problem: Problem) -> Outcome:
     assumed: tuple[t.Prop, ...] = ()
     if not (convex := is_convex(signed, problem)):
         # The weight of a penalty is seldom said to be positive.
-        weights = tuple(t.Relation(">", weight, t.ZERO) for weight in _weights(problem))
+        weights = tuple(t.Relation(">=", weight, t.ZERO) for weight in _weights(problem))
         if weights and (
             convex := is_convex(
                 signed, hopeful := replace(problem, facts=(*problem.facts, *weights))
             )
         ):
             problem, assumed = hopeful, weights
-            page.say("From here on, let ", *listed(weights), ".")
+            page.say("Assume that ", *listed(weights), ".")
             page.assume(*weights)
 
     values = None

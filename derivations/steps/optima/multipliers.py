@@ -86,6 +86,15 @@ class Multipliers:
         names = {symbol.name for symbol in t.free(*(c.relation for c in constraints))}
         wholes = [whole for whole in self.problem.wholes if whole.name in names]
         opening = ("Put ", *listed(wholes or self.problem.wholes), " into the constraint:")
+        written = put(problem.rules.unfolded(constraints[0].relation.left), explicit(self.values))
+        if (
+            len(constraints) == 1
+            and 2 * length(short := self._at(constraints[0].relation.left)) < length(written)
+            and has(written, t.Sum)
+        ):
+            page.say(*opening[:-1], " into the left side of the constraint:")
+            page.chain(written, (short, "by the givens" if self.algebra.names else "simplify"))
+            opening = ("So the constraint asks that",)
         solving = solved(page.draft(), problem, gaps, opening, starts)
         for sign in (">", "<") if not solving and len(constraints) == 1 else ():
             # Of two roots, the optimum has the one that makes the Lagrangian convex.
@@ -254,7 +263,9 @@ class Multipliers:
                 Line(algebra.tidy(end), "simplify"),
                 *simplifications(algebra.tidy(end), algebra),
             ]
-            if length(lines[-1].term) < length(end):
+            if length(lines[-1].term) >= length(end) - 2:
+                end = lines[-1].term
+            else:
                 page.say(
                     "Put the multiplier", "s" * (len(self.found) > 1), " back into ", unknown, ":"
                 )

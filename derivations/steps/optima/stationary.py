@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from derivations import terms as t
-from derivations.steps.blocks import Block, Chain
+from derivations.steps.blocks import Block, Chain, Display
+from derivations.steps.calculus.algebra import Algebra
 from derivations.steps.calculus.factoring import factored
 from derivations.steps.calculus.monomials import Monomial, atom, denominator, positive_first, total
 from derivations.steps.calculus.rewriting import length
@@ -18,7 +19,7 @@ from derivations.steps.optima.stages import Stage, equation, expansion, splittin
 from derivations.steps.page import Page, listed
 from derivations.steps.sections.problem import Problem, symbols
 from derivations.terms import Definition, Prop, Term, Var
-from derivations.verdicts import is_provable
+from derivations.verdicts import Verdict, is_provable
 
 Row = tuple[Prop, str]
 SUBSTITUTE = "substitute"
@@ -76,7 +77,8 @@ class Solving:
         order = sorted(stage, key=lambda u: (total(own[u]).weight, -stage.index(u)))
         sums = [factor for m in own[order[0]] for factor in m.factors if isinstance(factor, t.Sum)]
         weight = sums[0] if len(stage) > 1 and len(sums) == 1 else None
-        found = means([monomial for u in order for monomial in system[u]], weight, problem)
+        every = [monomial for u in order for monomial in system[u]]
+        found = [] if self.starts else means(every, weight, problem)
         is_tangled = len(stage) > 2 or (len(stage) == 2 and sums and len(found) < 2)
         if is_tangled and not self.starts and all(unknown.is_scalar for unknown in stage):
             self._as_matrix(stage)
@@ -119,7 +121,7 @@ class Solving:
         self.page.chain(
             gradient, (problem.algebra.tidy(t.mul(*first, rest)), "take out the common factor")
         )
-        self.opening = ("So it is enough that the other factor is zero:",)
+        self.opening = ("So it is enough to set the other factor to zero:",)
         self.gradients = {**self.gradients, unknown: rest}
 
     def _introduce(self, unknown: Var, eliminated: Sequence[Var]) -> None:
@@ -134,7 +136,8 @@ class Solving:
         rows, monomials = self._opening_rows(unknown, stage)
         algebra = replace(splitting(self.problem, stage), names=self.names)
         current = _stated(*eq.sides(monomials, symbols(stage)), unknown.shape)
-        if (named := algebra.monomials(total(monomials))) != monomials:
+        named = algebra.monomials(total(monomials))
+        if t.free(total(named)) - t.free(total(monomials)):
             current = _stated(*eq.sides(named, symbols(stage)), unknown.shape)
             rows.append((current, "name the means"))
         used = list(eliminated)
@@ -147,6 +150,7 @@ class Solving:
             linear = eq.collected(left, unknown, algebra)
         else:
             linear = eq.isolated(remainder, unknown)
+        linear = _shortened(linear, algebra)
         if len(left) > 1 or eliminated:
             rows.append((t.equation(linear.term, total(right, unknown.shape)), "collect terms"))
         value = eq.divided(right, linear, algebra)
@@ -169,12 +173,26 @@ class Solving:
             value, used = t.substitute(value, short), [*used, *short]
             rows.append((t.equation(unknown, value), SUBSTITUTE))
         using = [t.equation(other, self.values[other]) for other in used]
-        self._deduce(unknown, stage, rows, using)
-        self._provided(linear)
+        chain = self._deduced(unknown, stage, rows, using)
+        is_assumed = any(
+            step.verdict == Verdict.CONDITIONAL for step in getattr(chain, "steps", ())
+        )
+        if is_assumed:
+            # The givens allow a divisor to be zero, so the page must rule that out.
+            needs = [_nonzero(divisor) for divisor in _divisors(linear)]
+            self.page.blocks.insert(-1, self.page.prose("Assume that ", *listed(needs), "."))
+            self.conditions.append(("This holds where ", *listed(needs), "."))
+            self.page.assume(*needs)
+            chain = self._deduced(unknown, stage, rows, using)
+        self.page.blocks.append(chain)
+        if not is_assumed:
+            self._provided(linear)
         self.values[unknown] = value
         self.results.insert(len(self.results) - len(eliminated), t.equation(unknown, value))
 
-    def _deduce(self, unknown: Var, stage: Stage, rows: list[Row], values: Sequence[Prop]) -> None:
+    def _deduced(
+        self, unknown: Var, stage: Stage, rows: list[Row], values: Sequence[Prop]
+    ) -> Block:
         """Only a substitution gets the `values`, as each hypothesis makes a witness rarer."""
         gradient = [*expansion(self.problem, self.gradients[unknown], stage)][-1].term
         start = self.starts.get(unknown) or t.equation(gradient, t.zeros(unknown.shape))
@@ -183,10 +201,7 @@ class Solving:
             for (before, _), (after, rule) in pairwise([(start, ""), *rows])
             if after != before
         )
-        if steps:
-            self.page.blocks.append(Chain(steps))
-        else:
-            self.page.show(start)
+        return Chain(steps) if steps else Display((self.page.formula(start),))
 
     def _opening_rows(self, unknown: Var, stage: Stage) -> tuple[list[Row], Monomials]:
         """From the gradient to an equation with the unknowns on the left."""
@@ -239,11 +254,7 @@ class Solving:
     def _provided(self, linear: Linear) -> None:
         """State what the last step divided by, unless the facts show that it may."""
         problem = replace(self.problem, definitions=self.definitions)
-        first, *others = linear.left
-        divisors = [total(linear.left)] if others else [*first.parted(lambda _: False)[0].factors]
-        divisors += [t.mul(*first.chain)] if first.chain and not others else []
-        divisors += [t.mul(*linear.right)] if linear.right else []
-        for divisor in divisors:
+        for divisor in _divisors(linear):
             if not problem.is_positive(divisor):
                 self._require(divisor)
             elif not divisor.is_scalar:
@@ -253,6 +264,30 @@ class Solving:
         quality = "not zero" if divisor.is_scalar else "invertible"
         self.conditions.append(("This holds where ", divisor, f" is {quality}."))
         self.page.say(*self.conditions[-1])
+
+
+def _shortened(linear: Linear, algebra: Algebra) -> Linear:
+    """The coefficient multiplied out, if its terms then cancel."""
+    whole = total(linear.left)
+    opened = algebra.opening(t.free(whole), splits=True).monomials(whole) if whole.is_scalar else []
+    is_shorter = opened and length(total(opened)) <= length(whole)
+    return (
+        linear._replace(left=positive_first(opened))
+        if is_shorter and len(linear.left) > 1
+        else linear
+    )
+
+
+def _divisors(linear: Linear) -> list[Term]:
+    first, *others = linear.left
+    found = [total(linear.left)] if others else [base for base, _ in first.powers]
+    return found + [
+        t.mul(*chain) for chain in (() if others else first.chain, linear.right) if chain
+    ]
+
+
+def _nonzero(divisor: Term) -> Prop:
+    return t.Relation("!=", divisor if divisor.is_scalar else t.Det(divisor), t.ZERO)
 
 
 def _stated(left: Monomials, right: Monomials, shape: t.Shape) -> t.Relation:

@@ -10,10 +10,12 @@ from derivations.steps.calculus.folding import folded
 from derivations.steps.calculus.gradients import Differentiator
 from derivations.steps.calculus.rewriting import Line, divides, in_order, length, rewritten
 from derivations.steps.calculus.rules import CHAIN, DEFINITION
-from derivations.steps.calculus.simplifying import SHORTER, simplifications
+from derivations.steps.calculus.simplifying import SHORTER, simplifications, without_leading_minus
 from derivations.steps.calculus.transposing import inner_product
 from derivations.steps.page import Page, listed
 from derivations.steps.sections.problem import Problem
+from derivations.steps.sections.setting import as_written
+from derivations.steps.sections.unknowns import apart
 from derivations.terms import Definition, Term, Var
 
 LONGEST = 60  # A result that would be longer with its δs written out keeps them.
@@ -112,11 +114,9 @@ class Backward:
         short = [*lines, *closing][-1].term
         closed = t.unfold_all([short], self.closed)[0]
         if closed != short:
-            used = [
-                t.to_text(Var(d.head.name)) for d in self.closed if d.head.symbol in t.free(short)
-            ]
-            ending = [Line(closed, "put in " + ", ".join(used))]
-            tidy = algebra.tidy(compact(closed))
+            used = sum(known.head.symbol in t.free(short) for known in self.closed)
+            ending = [Line(closed, "write out δ" if used == 1 else "write out each δ")]
+            tidy = without_leading_minus(algebra.tidy(compact(closed)))
             if divides(closed) and length(tidy) < SHORTER * length(closed):
                 ending.append(Line(tidy, "cancel"))
             else:
@@ -126,51 +126,53 @@ class Backward:
             if length(closed) <= (LONGEST if always else length(short)):
                 closing += ending
             short = min(short, closed, key=length)
-        self.page.work(t.Derivative(problem.name, member), lines, closing)
+        draft = self.page.draft()
+        if bounds := [fact for fact in problem.ranges.facts(member) if fact not in problem.facts]:
+            draft.say("For ", *listed(list(as_written(bounds.copy()))), ":")
+            draft.assume(*bounds)
+        draft.work(t.Derivative(problem.name, member), lines, closing)
+        self.page.blocks += draft.blocks
         return short, closed
 
     def _member(self, known: Definition) -> Var:
-        """The head, with indices that no sum runs over."""
+        """The head, with other indices where an unknown has its letters for another range."""
         head, problem = known.head, self.problem
         assert isinstance(head, Var)
-        trees = (problem.loss, *problem.definitions)
-        bound: set[Term] = {node.index for node in t.walk(*trees) if isinstance(node, t.Binder)}
-        bound |= {p for d in self.layers if head.symbol in t.free(d) for p in d.parameters}
-        spare = [k for unknown in problem.unknowns for k in unknown.indices if k not in bound]
 
         def ends(index: Term, *nodes: t.Node) -> object:
             return (found := problem.ranges.of(index, *nodes)) and (found.lower, found.upper)
 
+        taken = {k: ends(k, unknown) for unknown in problem.unknowns for k in unknown.indices}
         indices: list[Term] = []
         for own in head.indices:
-            like = [k for k in spare if ends(k, *problem.unknowns) == ends(own, known)]
-            free = [k for k in (own, *like) if k not in bound and k not in indices]
-            indices.append(
-                free[0] if free else Var(problem.unused("kjmlcrs", *indices, *self.steps))
-            )
-        member = replace(head, indices=tuple(indices))
-        self.page.assume(*problem.ranges.facts(member))
-        return member
+            is_free = own not in taken or taken[own] == ends(own, known)
+            indices.append(own if is_free else Var(problem.unused("kjmlcrs", *indices)))
+        return replace(head, indices=tuple(indices))
 
     def _lines(self, member: Var) -> Iterator[Line]:
-        problem = self.problem
+        problem = apart(replace(self.problem, unknowns=(member,)))
         functions = tuple(d for d in problem.definitions if isinstance(d.head, t.Call))
         by = Differentiator(problem.algebra, functions, member)
-        users = [known for known in self.layers if by.rules.varies(known.body)]
+        users = [
+            known
+            for known in in_order(problem.definitions)
+            if known.head.symbol in self.deltas and by.rules.varies(known.body)
+        ]
+        is_direct = by.rules.varies(problem.loss)
         if not users:
             start = t.Derivative(problem.loss, member)
             yield from (Line(start, DEFINITION), *by.lines(start))
             return
-        if len(users) == 1 and not by.rules.varies(problem.loss):
+        if len(users) == 1 and not is_direct:
             yield from self._by_jacobian(users[0], member)
-        parts = [
-            self._paired(known, inner_product(self._delta(known), known.body), member)
-            for known in users
-        ]
-        found = by.derivative(t.add(*[problem.loss] * by.rules.varies(problem.loss), *parts))
-        found = problem.algebra.tidy(compact(folded(found, problem.definitions, problem.algebra)))
-        heads = [problem.name] * by.rules.varies(problem.loss) + [Var(d.head.name) for d in users]
-        yield Line(found, f"{CHAIN} through {', '.join(map(t.to_text, heads))}")
+        parts = [by.derivative(problem.loss)] * is_direct
+        for known in users:
+            paired = self._paired(known, inner_product(self._delta(known), known.head))
+            parts.append(replace(by, definitions=(*functions, known)).derivative(paired))
+        found = folded(t.add(*parts), problem.definitions, problem.algebra)
+        heads = [problem.name] * is_direct + [Var(known.head.name) for known in users]
+        rule = f"{CHAIN} through {', '.join(map(t.to_text, heads))}"
+        yield Line(problem.algebra.tidy(compact(found)), rule)
 
     def _by_jacobian(self, known: Definition, member: Var) -> Iterator[Line]:
         """The chain rule in general, unless it would need a derivative with three indices."""
@@ -178,11 +180,11 @@ class Backward:
         if head.shape[1] == 1 and (member.shape[1] == 1 or head.is_scalar):
             slope = t.Derivative(head, member)
             product = t.mul(delta, slope) if head.is_scalar else t.mul(t.Transpose(slope), delta)
-            yield Line(self._paired(known, product, member), CHAIN)
+            yield Line(self._paired(known, product), CHAIN)
 
     def _delta(self, known: Definition) -> Var:
-        return self.deltas[known.head.symbol]
+        return replace(self.deltas[known.head.symbol], indices=known.parameters)
 
-    def _paired(self, known: Definition, term: Term, member: Var) -> Term:
+    def _paired(self, known: Definition, term: Term) -> Term:
         """A term summed over all members of a layer."""
         return self.problem.ranges.summed(term, known.parameters, known)

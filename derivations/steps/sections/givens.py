@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derivations import terms as t
-from derivations.steps.calculus.logarithms import expand_logarithms
+from derivations.steps.calculus.likelihoods import expand_logarithms
 from derivations.steps.model import orderings
 from derivations.steps.sections.problem import Problem, for_all, symbols
-from derivations.terms import Prop, Var
+from derivations.steps.sections.ranges import Ranges
+from derivations.terms import Prop, Term, Var
+from derivations.verdicts.conditions import conjuncts
 
 
 def with_constraints(problem: Problem) -> Problem:
@@ -20,6 +22,8 @@ def with_constraints(problem: Problem) -> Problem:
     facts: list[Prop] = []
     constraints: list[Prop] = []
     for fact in separate(problem.facts):
+        if problem.rules.varying & t.free(fact):
+            problem, fact = _without_range(problem, fact)
         (constraints if _constrains(fact, problem) else facts).append(fact)
     problem = replace(problem, facts=tuple(facts), constraints=tuple(constraints))
     problem = replace(problem, facts=(*facts, *dict.fromkeys(_domain(problem))))
@@ -70,6 +74,22 @@ def _with_equations(problem: Problem) -> Problem:
     return replace(problem, facts=(*problem.facts, *equations), definitions=tuple(used))
 
 
+def _without_range(problem: Problem, fact: Prop) -> tuple[Problem, Prop]:
+    """A range n = 1, …, N only names the number of samples, if no sum or shape gives another."""
+    match fact:
+        case t.ForAll(index, t.Implies(guard, body)):
+            ends = set(orderings((guard,)))
+            others = [g for g in conjuncts([guard]) if g != t.Is(index, "integer")]
+            counts = [count for small, count in ends if small == index and isinstance(count, Var)]
+            known = Ranges((problem.loss,), problem.definitions).of(index, body)
+            is_whole = len(others) == 2 and (t.ONE, index) in ends and len(counts) == 1
+            if is_whole and (not known or (known.lower, known.upper) == (t.ONE, counts[0])):
+                members = [v for v in t.walk(body) if isinstance(v, Var) and index in v.indices]
+                spans = tuple(t.Sum(index, t.ONE, counts[0], member) for member in members)
+                return replace(problem, spans=(*problem.spans, *spans)), t.ForAll(index, body)
+    return problem, fact
+
+
 def _constrains(fact: Prop, problem: Problem) -> bool:
     match fact:
         case _ if not problem.rules.varying & t.free(fact):
@@ -90,10 +110,24 @@ def _constrains(fact: Prop, problem: Problem) -> bool:
     )
 
 
+def _definite(loss: Term, problem: Problem) -> Iterator[Prop]:
+    """A matrix under log det is a covariance, if it is sought or its inverse is there too."""
+    nodes = list(t.walk(loss))
+    for node in nodes:
+        match node:
+            case t.Apply("log", (t.Det(Var() as matrix),)) if (
+                not matrix.is_scalar
+                and (t.Inverse(matrix) in nodes or problem.rules.varies(matrix))
+                and matrix.symbol not in t.free(*(f for f in problem.facts if isinstance(f, t.Is)))
+            ):
+                yield for_all(t.Is(matrix, "positive definite"), matrix)
+
+
 def _domain(problem: Problem) -> Iterator[Prop]:
     """The bounds that logarithms put on a scalar unknown, unless the givens bound it."""
     bounded = t.free(*(side for pair in orderings(problem.facts) for side in pair))
     loss = problem.rules.unfolded(expand_logarithms(problem.loss, problem.rules))
+    yield from _definite(loss, problem)
     for unknown in problem.unknowns:
         lower, upper = [], []
         for node in t.walk(loss) if unknown.is_scalar and unknown.symbol not in bounded else ():

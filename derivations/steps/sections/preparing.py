@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from derivations.steps.calculus.logarithms import expand_logarithms
+from derivations.steps.calculus.likelihoods import expand_logarithms
 from derivations.steps.calculus.rewriting import Line
 from derivations.steps.page import Page
 from derivations.steps.sections.problem import Problem

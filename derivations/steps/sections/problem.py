@@ -35,6 +35,7 @@ class Problem:
     maximize: bool = False
     aliases: Mapping[str, str] = field(default_factory=dict)
     constraints: tuple[Prop, ...] = ()
+    spans: tuple[t.Sum, ...] = ()  # The ranges that constraints state for their indices.
     is_named: bool = True  # Whether the name is the author's.
 
     @cached_property
@@ -58,6 +59,9 @@ class Problem:
                             row == index
                         ):
                             sums[t.Mul((t.Transpose(t.Filled(1, column.shape)), column))] = value
+        for known in in_order(self.definitions):
+            if not known.parameters and Algebra(frozenset(symmetric)).is_symmetric(known.body):
+                symmetric.add(known.head)
         return Algebra(frozenset(symmetric), names=sums, random=self._random())
 
     def _random(self) -> frozenset[t.Symbol]:
@@ -87,7 +91,7 @@ class Problem:
 
     @cached_property
     def ranges(self) -> Ranges:
-        return Ranges((self.loss, *self.constraints, *self.facts), self.definitions)
+        return Ranges((self.loss, *self.spans, *self.constraints, *self.facts), self.definitions)
 
     @property
     def wholes(self) -> list[Var]:

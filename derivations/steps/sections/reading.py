@@ -23,15 +23,19 @@ from derivations.verdicts.sympy_claims import as_node, read_sympy_claim
 
 MAX_UNKNOWNS = 32
 MAX_PARTS = 400
+_HOLDING = Verdict.PROVED, Verdict.CONDITIONAL, Verdict.TESTED
 
 
 class Identity(NamedTuple):
-    """Two sides that are equal in a setting, if need be under a `condition` in words."""
+    """A relation that holds in a setting, if need be under a `condition` in words.
+
+    `texts` are its sides as they were typed.
+    """
 
     problem: Problem
-    left: Term
-    right: Term
+    relation: t.Relation
     condition: str | None
+    texts: tuple[str, ...]
 
 
 def read_problem(
@@ -70,57 +74,44 @@ def read_function(
             f"{t.to_text(Var(name))} is defined by other symbols: differentiate by it alone, or "
             "by those, which shows its derivative on the way"
         )
-    used = t.used_definitions([problem.loss, *problem.facts], held)
-    return _with_free_indices(replace(problem, definitions=tuple(used)))
+    return _with_free_indices(replace(problem, definitions=tuple(held)))
 
 
 def read_identity(identity: Source, given: Source | Iterable[Source]) -> Identity:
-    """The setting and the two sides of an equation that holds."""
-    is_latex = isinstance(identity, str)
-    signs = (
-        [s.kind for one in latex.parse(identity).statements for s in one.chain.signs]
-        if is_latex
-        else []
-    )
-    if signs != ["="] if is_latex else not _is_equation(as_node(identity)):
+    """An equation or an inequality that holds."""
+    texts: tuple[str, ...] = ()
+    if isinstance(identity, str):
+        sides = (side for one in latex.parse(identity).statements for side in one.chain.sides)
+        texts = tuple(identity[slice(*side.span)] for side in sides)
+    if len(texts) != 2 if texts else not isinstance(as_node(identity), t.Relation):
         raise DerivationsError(
             "write one equation to derive, as in '(a + b)^2 = a^2 + 2ab + b^2', or name the "
             "unknowns of a loss, as in --wrt w,b"
         )
     result = prove(identity, _as_list(given))
-    claim = result.claim
-    if (
-        result.verdict not in (Verdict.PROVED, Verdict.CONDITIONAL, Verdict.TESTED)
-        or not claim
-        or not _is_equation(claim.statement)
-    ):
+    if result.verdict not in _HOLDING or not result.claim:
         raise DerivationsError(_why_not(result))
-    left, right = (with_variances(cast(Term, side)) for side in claim.statement.children)
-    facts = tuple(map(with_variances, claim.facts))
-    definitions = tuple(map(with_variances, claim.definitions))
-    problem = Problem(Var("?"), t.sub(left, right), (), facts, definitions)
+    relation = with_variances(result.claim.statement)
+    if not isinstance(relation, t.Relation) or relation.sign in ("!=", "~="):
+        raise DerivationsError("only an equation or an inequality can be derived")
+    facts, condition = tuple(map(with_variances, result.claim.facts)), condition_of(result)
+    definitions = tuple(map(with_variances, result.claim.definitions))
     if result.verdict == Verdict.TESTED:
         # The reader may guess that a capital is random, but a design matrix seldom is.
-        guesses = [
-            f
-            for f in facts
-            if isinstance(f, t.Is) and f.property == "random" and f.term.shape[1] != 1
-        ]
-        fixed = replace(problem, facts=tuple(fact for fact in facts if fact not in guesses))
-        if guesses and is_provable(t.Claim(claim.statement, fixed.facts, definitions)):
-            words = " and ".join(f"{t.to_text(guess.term)} is not random" for guess in guesses)
-            return Identity(fixed, left, right, words)
-    return Identity(problem, left, right, condition_of(result))
-
-
-def _is_equation(node: t.Node) -> bool:
-    return isinstance(node, t.Relation) and node.sign == "="
+        random = [f for f in facts if isinstance(f, t.Is) and f.property == "random"]
+        guesses = [fact for fact in random if fact.term.shape[1] != 1]
+        fewer = tuple(fact for fact in facts if fact not in guesses)
+        if guesses and is_provable(t.Claim(relation, fewer, definitions)):
+            facts = fewer
+            condition = " and ".join(f"{t.to_text(guess.term)} is not random" for guess in guesses)
+    problem = Problem(Var("?"), t.sub(relation.left, relation.right), (), facts, definitions)
+    return Identity(problem, relation, condition, texts)
 
 
 def _why_not(result: Result) -> str:
     if result.verdict != Verdict.REFUTED:
-        return f"the identity cannot be derived: {result.message}"
-    words = f"this is no identity: {result.counterexample or result.message}"
+        return f"this cannot be derived: {result.message}"
+    words = f"this does not hold: {result.counterexample or result.message}"
     match result.claim:
         case t.Claim(t.Relation(_, Var() | t.Call() as head), _, known) if not t.used_definitions(
             [head], known
@@ -180,7 +171,7 @@ def _read_loss(loss: Source, given: Sequence[Source], *, is_loss: bool) -> Probl
     try:
         if all(isinstance(part, str) for part in (loss, *given)):
             reading = _read_latex(str(body), given, loss, constraining=is_loss)
-            claim = reading.claim
+            claim = reading.claim if is_loss else _with_spare_names(reading.claim, given, loss)
         else:
             twice = f"{body} = {body}" if isinstance(body, str) else t.equation(body, body)
             claim = read_sympy_claim(twice, given, [loss])[0]
@@ -218,6 +209,19 @@ def _read_latex(
         f"({latex.to_source(n.body)}) - {latex.to_source(n.left)} = 0" for n in loose.values()
     ]
     return latex.problem_reading(body, latex.read_given(equations, about=[about]))
+
+
+def _with_spare_names(claim: t.Claim, given: Sequence[str], about: str) -> t.Claim:
+    """A definition that the expression does not use is a name for a part of the result."""
+    scope = latex.read_given(given, about=[about])
+    shapes = {symbol.name: symbol for symbol in t.free(claim.statement, *claim.definitions)}
+    definitions = dict.fromkeys(claim.definitions)
+    for naming in scope.definitions.values():
+        if naming.name not in {known.head.name for known in definitions}:
+            more = latex.problem_reading(naming.left, scope).claim.definitions
+            if all(shapes.get(symbol.name, symbol) == symbol for symbol in t.free(*more)):
+                definitions |= dict.fromkeys(more)
+    return replace(claim, definitions=tuple(definitions))
 
 
 def _named_latex(loss: str) -> tuple[str | None, str]:

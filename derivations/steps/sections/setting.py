@@ -1,17 +1,18 @@
 """The opening of a page: the shapes, the facts, the definitions and the loss."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from functools import partial
 
 from derivations import terms as t
 from derivations.steps.calculus.folding import folded
+from derivations.steps.calculus.moments import Covariance
 from derivations.steps.calculus.rewriting import in_order
-from derivations.steps.formula import Formula
+from derivations.steps.formula import Formula, Source
 from derivations.steps.page import Page, listed
 from derivations.steps.sections.kinks import kinks
 from derivations.steps.sections.problem import Problem
-from derivations.terms import Definition, Prop, Var
+from derivations.terms import Definition, Prop, Term, Var
 from derivations.terms.chance import Follows
 from derivations.terms.densities import Density
 from derivations.verdicts.conditions import conjuncts
@@ -19,26 +20,50 @@ from derivations.verdicts.sympy_claims import shape_latex, shaped_symbols, to_gi
 
 
 def write_givens(page: Page, problem: Problem) -> None:
+    """The shapes, the facts and the definitions, in sentences that `check` reads back."""
     trees = (problem.loss, *problem.definitions, *problem.constraints, *problem.facts)
     bound = {p.symbol for d in problem.definitions for p in d.parameters if isinstance(p, Var)}
     hidden = bound | {definition.head.symbol for definition in problem.definitions}
-    known = [declaration(var) for var in shaped_symbols(*trees) if var.symbol not in hidden]
-    facts = conjuncts(problem.facts)
-    plain = [f for f in facts if not (isinstance(f, t.Is) and f.property in ("integer", "random"))]
-    known += as_written(plain)
-    with_laws = t.free(
-        *(fact.children[0] for fact in facts if isinstance(fact, t.Normal | Follows))
-    )
-    random = [f.term for f in facts if isinstance(f, t.Is) and f.property == "random"]
-    random = [var for var in random if isinstance(var, Var) and var.symbol not in with_laws]
     page.assume(*problem.facts, *problem.counts)
-    if known:
-        page.say("Let ", *listed(known), ".")
-    if random:
-        page.say("Let ", *listed(random), " be random.")
+    words: list[Source] = []
+
+    def sentence(opening: str, items: Sequence[Source], ending: str = "") -> None:
+        words.extend([" " * bool(words) + opening, *listed(items), ending + "."] if items else [])
+
+    sentence(
+        "Let ", [declaration(var) for var in shaped_symbols(*trees) if var.symbol not in hidden]
+    )
+    facts = conjuncts(problem.facts)
+    symmetric = {fact: matrix for fact in facts if (matrix := _symmetric(fact))}
+    sentence("Let ", list(symmetric.values()), " be symmetric")
+    with_laws = t.free(*(f.children[0] for f in facts if isinstance(f, t.Normal | Follows)))
+    kinds = [f for f in facts if isinstance(f, t.Is) and f.property in ("integer", "random")]
+    random = [fact.term for fact in kinds if fact.property == "random"]
+    sentence("Let ", [var for var in random if not with_laws & t.free(var)], " be random")
+    sentence("Let ", _fixed(problem, hidden), " be fixed")
+    sentence("Assume that ", list(as_written([f for f in facts if f not in (*kinds, *symmetric)])))
+    if words:
+        page.say(*words)
     if problem.definitions:
         page.say("Define:")
         page.let(*in_order(problem.definitions))
+
+
+def _symmetric(fact: Prop) -> Term | None:
+    match fact:
+        case t.Relation("=", t.Transpose(one), other) | t.Relation("=", other, t.Transpose(one)):
+            return one if one == other else None
+    return None
+
+
+def _fixed(problem: Problem, hidden: Set[t.Symbol]) -> list[Var]:
+    """The symbols that are not random, though they stand beside some that are."""
+    random = problem.algebra.random
+    means = [n for n in t.walk(problem.loss) if isinstance(n, t.Expect | Covariance)]
+    trees = t.unfold_all(means, problem.definitions)
+    symbols = t.free(*trees) - random - hidden - problem.rules.moving - t.integer_symbols(*trees)
+    found = {var.symbol: var for var in t.walk(*trees) if isinstance(var, Var)}
+    return [var for symbol, var in found.items() if symbol in symbols] if random else []
 
 
 def write_setting(page: Page, problem: Problem) -> None:

@@ -51,6 +51,9 @@ def _block(block: Block) -> str:
 
 def _align(rows: Sequence[str]) -> str:
     body = " \\\\\n".join(rows)
+    if rows[0].startswith("& "):
+        # A line that only opens a chain stays on the page of the next.
+        body = body.replace("\\\\\n", "\\\\*\n", 1)
     return f"\\begin{{align*}}\n{_ascii(body)}\n\\end{{align*}}"
 
 
