@@ -33,7 +33,7 @@ def check(expression: Expression) -> Iterator[Slip]:
         if binder.low.digits == "0" and glyphs_of(divisor) == glyphs_of(high):
             if _averages(expression, binder, "bar"):
                 message = f"the sum from 0 has {count} + 1 terms, but is divided by {count}"
-                yield Slip(binder.low.span, message, expression.if_typed(binder.low, "1"))
+                yield Slip(binder.low.span, message, expression.mended(binder.low, "1"))
         elif binder.low.digits == "1" and _is_miscounted(expression, binder, divisor, high):
             message = f"the sum has {count} terms, but is divided by {expression.quote(divisor)}"
             first, last = sorted((divisor.span, high.span))

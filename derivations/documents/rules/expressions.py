@@ -15,6 +15,7 @@ from derivations.documents.rules.binders import Binder, binders_in
 from derivations.documents.rules.counts import Count, listed, summed
 from derivations.documents.rules.glyphs import letters_in
 from derivations.latex import syntax as s
+from derivations.latex.parsing.source import join
 
 
 @dataclass(eq=False)
@@ -86,10 +87,12 @@ class Expression:
             is_own = False
         return " ".join((text if is_own else latex.to_source(node)).split())
 
-    def if_typed(self, node: s.Syntax, suggestion: str) -> str | None:
-        """A suggestion for a part, if that part can be replaced by itself."""
-        is_shared = sum(other.span == node.span for other in self.nodes) > 1
-        return None if is_shared else suggestion
+    def mended(self, node: s.Syntax, new: str) -> str | None:
+        """The side with new text for one part, unless a macro wrote that part with others."""
+        if sum(other.span == node.span for other in self.nodes) > 1:
+            return None
+        text, (start, end) = self.side.formula.text, self.node.span
+        return join([text[start : node.span.start], new, text[node.span.end : end]])
 
 
 def _may_bind(script: s.Script) -> bool:

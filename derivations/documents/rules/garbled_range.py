@@ -26,7 +26,7 @@ def _slips(expression: Expression, binder: Binder) -> Iterator[Slip]:
     match binder.operator.sub, high:
         case _ if index and binder.low and binder.low == index:
             message = f"the {noun} over {quote(index)} starts at {quote(index)} itself"
-            yield Slip(binder.low.span, message, expression.if_typed(binder.low, "1"))
+            yield Slip(binder.low.span, message, expression.mended(binder.low, "1"))
         case _ if index and high and binder.low and high == index:
             yield Slip(high.span, f"the {noun} over {quote(index)} ends at {quote(index)} itself")
         case s.Terms(
@@ -34,7 +34,7 @@ def _slips(expression: Expression, binder: Binder) -> Iterator[Slip]:
         ) as sub, _ if high and i.text in letters_in(*binder.body) and _is_unbound(i.text, binder):
             meant = f"{quote(i)}={low.digits}"
             message = f"the {noun} starts at {quote(sub)}, with no equals sign"
-            yield Slip(sub.span, message, expression.if_typed(sub, meant))
+            yield Slip(sub.span, message, expression.mended(sub, meant))
         case s.Chain(sides=(s.Number() as i, s.Number()), signs=(s.Sign(kind="="),)) as sub, _:
             yield Slip(i.span, f"the {noun} starts at {quote(sub)}, with a number for its index")
         case s.Letter() as sub, s.Chain(sides=(s.Letter(), s.Number()), signs=(s.Sign(kind="="),)):

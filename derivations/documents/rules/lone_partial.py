@@ -32,5 +32,5 @@ def check(expression: Expression) -> Iterator[Slip]:
             ):
                 message = rf"the {name} of {expression.quote(node)} has no \partial"
                 is_mixed = glyphs_of(lacks)[0].text in ("d", r"\delta", r"\Delta")
-                meant = expression.if_typed(lacks, rf"\partial {expression.quote(lacks)}")
+                meant = expression.mended(lacks, rf"\partial {expression.quote(lacks)}")
                 yield Slip(lacks.span, message, None if is_mixed else meant)

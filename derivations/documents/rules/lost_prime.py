@@ -23,7 +23,7 @@ def check(expression: Expression) -> Iterator[Slip]:
                     message = (
                         f"the {binder.noun} runs over {primed}, and only this side has {plain}"
                     )
-                    yield Slip(twins[0].span, message, expression.if_typed(twins[0], primed))
+                    yield Slip(twins[0].span, message, expression.mended(twins[0], primed))
 
 
 def _unprimed(expression: Expression, letter: s.Letter) -> list[s.Syntax]:

@@ -9,7 +9,7 @@ from derivations.latex import syntax as s
 
 
 class Slip(NamedTuple):
-    """A rule's own part of a misfit: the place, what is wrong, and what may belong there."""
+    """A rule's own part of a misfit: the place, what is wrong, and the side as meant."""
 
     span: s.Span
     message: str
@@ -21,7 +21,7 @@ class Misfit:
     """A slip at `span` of the formula of `side`, which is written on `line`.
 
     `link` is the relation that brings the side in, and None for a lone expression. `suggestion`
-    may replace the text of `span`. It is likely, but not proved.
+    is the whole side as it was probably meant. It is not proved.
     """
 
     link: Link | None

@@ -159,13 +159,14 @@ def test_a_misfit_points_at_the_slip():
     (misfit,) = misfits(r"N = \sum_{i = i}^g n_i")
     assert misfit.link.sign.kind == "="
     assert misfit.side.formula.text[: misfit.span.end].endswith("i = i")
-    assert (misfit.message, misfit.suggestion) == ("the sum over i starts at i itself", "1")
+    assert misfit.message == "the sum over i starts at i itself"
+    assert misfit.suggestion == r"\sum_{i = 1}^g n_i"
 
 
 def test_a_message_is_in_the_authors_notation():
     (misfit,) = misfits(r"\newcommand{\w}{\mathbf{w}} g = \dfrac{\partial L}{\w}")
     assert misfit.message == r"the denominator of \dfrac{\partial L}{\w} has no \partial"
-    assert misfit.suggestion == r"\partial \w"
+    assert misfit.suggestion == r"\dfrac{\partial L}{\partial \w}"
 
 
 def test_a_piece_of_a_macro_gets_no_suggestion():
