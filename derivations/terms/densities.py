@@ -7,7 +7,19 @@ from dataclasses import dataclass
 from functools import cache
 from math import comb, prod
 
-from derivations.terms.build import INFINITY, ONE, PI, TWO, ZERO, add, mul, num, size_term, sub
+from derivations.terms.build import (
+    INFINITY,
+    ONE,
+    PI,
+    TWO,
+    ZERO,
+    add,
+    mul,
+    num,
+    size_term,
+    sub,
+    zeros,
+)
 from derivations.terms.defined import Defined
 from derivations.terms.errors import ShapeError, Unsupported
 from derivations.terms.functions import call
@@ -26,7 +38,7 @@ from derivations.terms.nodes import (
 )
 from derivations.terms.printing import Piece, Printer
 from derivations.terms.sizes import SCALAR, Shape, describe
-from derivations.terms.statements import ForAll, Is, Relation
+from derivations.terms.statements import Is, Relation
 from derivations.terms.tree import Prop, Term, shared
 
 _K = Var("k°")
@@ -106,10 +118,7 @@ def power(base: Term, k: int) -> Term:
 
 def positive(*terms: Term) -> tuple[Prop, ...]:
     """Each entry is positive."""
-    return tuple(
-        Relation(">", term, ZERO) if term.is_scalar else ForAll(_K, Relation(">", _at(term), ZERO))
-        for term in terms
-    )
+    return tuple(Relation(">", term, zeros(term.shape)) for term in terms)
 
 
 def normal_moment(k: int, mean: Term, variance: Term) -> Term:
@@ -122,6 +131,10 @@ def normal_moment(k: int, mean: Term, variance: Term) -> Term:
 
 def _at(vector: Term, index: Term = _K) -> Term:
     return Part(vector, index, ONE)
+
+
+def _total(vector: Term) -> Term:
+    return Sum(_K, ONE, size_term(vector.shape[0]), _at(vector))
 
 
 def _chance(p: Term) -> tuple[Prop, ...]:
@@ -166,7 +179,7 @@ def _dirichlet(x: Term, a: Term) -> Term:
     if x.is_scalar:
         raise Unsupported("a Dirichlet law is understood of a vector only")
     size = size_term(x.shape[0])
-    scale = Div(gamma(Sum(_K, ONE, size, _at(a))), Product(_K, ONE, size, gamma(_at(a))))
+    scale = Div(gamma(_total(a)), Product(_K, ONE, size, gamma(_at(a))))
     return mul(scale, Product(_K, ONE, size, Pow(_at(x), sub(_at(a), ONE))))
 
 
@@ -202,7 +215,8 @@ _ROWS = (
         else _chance(p), lambda n, p: (ZERO, n),
         lambda k, n, p: _by_factorials(k, lambda j: mul(_rising(n, j, -1), power(p, j))),
         lambda t, n, p: (Pow(add(ONE, Neg(p), mul(p, exp(t))), n), ()), is_discrete=True),
-    Law("categorical", ("Categorical", "Cat"), 1, _categorical, positive, is_discrete=True),
+    Law("categorical", ("Categorical", "Cat"), 1, _categorical,
+        lambda p: (*positive(p), Relation("=", _total(p), ONE)), is_discrete=True),
     Law("Poisson", ("Poisson", "Pois", "Poi", "Po"), 1,
         lambda x, r: Div(mul(Pow(r, x), exp(Neg(r))), call("factorial", x)), positive, _half_line,
         lambda k, r: _by_factorials(k, lambda j: power(r, j)),

@@ -108,7 +108,9 @@ def _commuting(claim: Claim) -> Guesses:
 
 def _uncorrelated(claim: Claim) -> Guesses:
     random = [f.term for f in claim.facts if isinstance(f, t.Is) and f.property == "random"]
-    for a, b in combinations([var for var in _unknowns(claim) if var in random], 2):
+    for a, b in combinations(
+        [var for var in _unknowns(claim) if var in random and var.shape[1] == 1], 2
+    ):
         covariance = t.covariance(a, b)
         fact = equation(covariance, t.zeros(covariance.shape))
         yield f"{to_text(a)} and {to_text(b)} are uncorrelated", (fact,)

@@ -12,7 +12,7 @@ from derivations import terms as t
 from derivations.prover import Proof, find_proof
 from derivations.refuter import Effort, Undefined, search
 from derivations.terms import Budget, Claim, OutOfBudget, Prop, Relation, ShapeError, Unsupported
-from derivations.terms.chance import Settled
+from derivations.terms.chance import Settled, has_any
 from derivations.terms.densities import Density
 from derivations.verdicts import decimals
 from derivations.verdicts.conditions import beyond_range
@@ -39,7 +39,7 @@ def decide(claim: Claim, *, work: int = WORK) -> Result:
 def _verdict(claim: Claim, work: int, at_a_glance: bool) -> Result:
     try:
         statement, *facts = t.unfold_all([claim.statement, *claim.facts], claim.definitions)
-        if _needs_reducing(statement, *facts):
+        if has_any(Settled | Density | t.Integral, statement, *facts):
             return _reduced(statement, one_by_one(facts), work, at_a_glance)
         unfolded = t.unfold(claim)
         return _plainly(unfolded, work, at_a_glance)
@@ -49,13 +49,6 @@ def _verdict(claim: Claim, work: int, at_a_glance: bool) -> Result:
         return Result(Verdict.UNCHECKED, str(error))
     except RecursionError:
         return Result(Verdict.UNCHECKED, "with its definitions the step is nested too deeply")
-
-
-def _needs_reducing(*nodes: Prop) -> bool:
-    return any(isinstance(node, Settled | t.Integral) for node in t.walk(*nodes)) or any(
-        isinstance(node, t.Sum) and any(isinstance(part, Density) for part in t.walk(node))
-        for node in t.walk(nodes[0])
-    )
 
 
 @cache
@@ -69,7 +62,9 @@ def _reductions() -> tuple[Reduction, ...]:
     return (
         chance.by_closure,
         by_instances,
+        chance.by_recursion,
         chance.by_model,
+        chance.by_domains,
         by_two_points,
         by_optima,
         chance.by_kernels,

@@ -72,6 +72,16 @@ def assuming(result: Result, conditions: Iterable[Prop]) -> Result:
     return replace(result, assumed=tuple(dict.fromkeys((*conditions, *result.assumed))))
 
 
+def under(conditions: Facts, statement: Prop, facts: Facts, decide: Decide) -> Result:
+    """The verdict where some conditions hold. They are ours, and no range that the text states."""
+    result = decide(statement, (*facts, *conditions))
+    is_ours = t.free(*result.assumed).isdisjoint(t.free(*facts))
+    if result.verdict == Verdict.CONDITIONAL and result.proof and result.assumed and is_ours:
+        conditions += result.assumed
+        result = decide(statement, (*facts, *conditions))
+    return assuming(result, conditions)
+
+
 def only_if(result: Result, words: str) -> Result:
     """A proof that needs what the text does not say is none, and says what it needs."""
     if result.verdict == Verdict.CONDITIONAL:

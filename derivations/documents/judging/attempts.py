@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypedDict
 
-from derivations.latex.symbols.chance import states_rule
 from derivations import terms as t
 from derivations.documents import forms
 from derivations.documents.judging import evidence
@@ -19,6 +18,7 @@ from derivations.documents.judging.trials import Trial, Trier
 from derivations.documents.prose.cues import Stance
 from derivations.latex import Declaration
 from derivations.latex import syntax as s
+from derivations.latex.symbols.chance import states_rule
 from derivations.verdicts import Verdict
 from derivations.verdicts.chance.doubts import unstated_law
 from derivations.verdicts.meanings import in_general

@@ -10,6 +10,7 @@ from derivations.latex.reading.context import Context
 from derivations.latex.reading.ellipses import DOTS
 from derivations.latex.reading.matrices import read_items
 from derivations.latex.reading.powers import raise_to
+from derivations.latex.reading.probability import events
 from derivations.latex.reading.probability.events import SAMPLE, calls_around
 from derivations.latex.reading.shapes import guessed_shape, read_index, same_shape
 from derivations.latex.reading.symbols import definition, read_symbol
@@ -113,6 +114,9 @@ def is_call(ctx: Context, use: Mention, bracket: Bracket) -> bool:
     scope, inside, letter = ctx.scope, bracket.body, use.letter
     if letter in ctx.frame.bound or use.key in ctx.frame.parameters or is_transpose(use.power):
         return False
+    head = use.letter if use.label is None else Script(letter.span, letter, use.label)
+    if events.is_probability(ctx, split(head, inside)):
+        return True
     if _is_order(ctx, use) and bracket.kind in ("(", "["):
         return True
     name = function_name(use, inside, scope)

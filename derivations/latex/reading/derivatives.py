@@ -10,6 +10,7 @@ from derivations.latex.patterns import is_argument, is_differential, is_transpos
 from derivations.latex.reading.calls import apply, outer_scripts
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.linear_algebra import by_inverse
+from derivations.latex.reading.probability.events import is_probability_at
 from derivations.latex.reading.shapes import scalar
 from derivations.latex.symbols.names import Mention
 from derivations.latex.symbols.operators import bracket_at, is_derivative, is_operator, is_sign
@@ -156,6 +157,12 @@ def operand_end(ctx: Context, run: Product, start: int) -> int:
         return len(factors)
     later = [at for at in range(start + 1, len(factors)) if is_derivative(factors[at])]
     last = later[0] - is_sign(factors[later[0] - 1]) if later else len(factors)
+    is_score = getattr(factors[start], "text", "") in ("log", "ln") and is_probability_at(
+        ctx, run, start + 1
+    )
+    if is_score and start + 3 < last and not is_mark(factors[start + 3], "/"):
+        is_whole = ctx.choose("the derivative is of the whole product", factors[start])
+        return last if is_whole else start + 3
     first = start + 1 + _is_call(run, start)
     if first >= last or is_mark(factors[first], "/"):
         return last

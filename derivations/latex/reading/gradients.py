@@ -16,9 +16,8 @@ from derivations.latex.reading.derivatives import (
     variable,
 )
 from derivations.latex.reading.matrices import block
-from derivations.latex.reading.probability.events import is_probability
+from derivations.latex.reading.probability.events import is_probability_at
 from derivations.latex.reading.symbols import read_symbol
-from derivations.latex.symbols.chance import split
 from derivations.latex.symbols.names import Mention
 from derivations.latex.symbols.operators import bracket_at
 from derivations.latex.symbols.priors import Usually
@@ -52,6 +51,14 @@ def read_gradient(ctx: Context, run: Product, at: int) -> tuple[Term, int] | Non
         return None
     row = is_transpose(head.sup)
     order = 1 if row else order_of(head)
+    for place in (at + 1, at + 2) if nabla else ():  # ∇ log p(x)ᵀ is the gradient, transposed.
+        if is_probability_at(ctx, run, place) and is_transpose(
+            as_script(run.factors[place + 1]).sup
+        ):
+            plain = (*run.factors[: place + 1], base_of(run.factors[place + 1]))
+            term, end = read_gradient(ctx, replace(run, factors=plain), at) or (None, 0)
+            if term is not None and end == place + 2:
+                return Transpose(term), end
     if head.sub is not None:
         end = operand_end(ctx, run, at + 1)
         nodes = items_of(head.sub) if nabla else separate(head.sub, ctx.scope).factors
@@ -67,7 +74,7 @@ def read_gradient(ctx: Context, run: Product, at: int) -> tuple[Term, int] | Non
         and (use := ctx.mention(run.factors[at + 1]))
         and (point := bracket_at(run, at + 2, "("))
         and use.power is None
-        and not is_probability(ctx, split(run.factors[at + 1], point.body))
+        and not is_probability_at(ctx, run, at + 1)
     ):
         term, end = _gradient_at(ctx, apply(ctx, use, point.body), order), at + 3
         term = outer_scripts(ctx, term, run.factors[at + 2])

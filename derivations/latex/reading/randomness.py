@@ -11,6 +11,8 @@ from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.facts import free_indices
 from derivations.latex.reading.probability.events import SAMPLE, is_probability
+from derivations.latex.reading.probability.measures import of_law
+from derivations.latex.reading.probability.named import written_law
 from derivations.latex.symbols.chance import calls_in
 from derivations.latex.symbols.names import Mention
 from derivations.latex.symbols.priors import Usually
@@ -32,7 +34,10 @@ def stated_probabilities(ctx: Context, statement: Prop) -> Iterator[Prop]:
         if not (calls and is_probability(ctx, calls[0])):
             continue
         try:
-            fact: Prop = t.equation(ctx.read(naming.left), ctx.read(naming.body))
+            is_law = written_law(naming.body) and not calls_in(naming.body)[0].conditions
+            laws = of_law(ctx, naming.body, calls[0].events) if is_law else None
+            body = laws[0].law if laws else ctx.read(naming.body)
+            fact: Prop = t.equation(ctx.read(naming.left), body)
         except t.DerivationsError:
             ctx.dropped.append(to_source(naming.left))
             continue
@@ -85,6 +90,9 @@ def randomness(
     def may_be_random(symbol: Symbol) -> bool:
         use = uses[symbol.name]
         declared = scope.shapes.get(use.key)
+        if stated & symbols and 1 not in symbol.shape:  # a design matrix, beside stated noise
+            ctx.taken.append(f"{t.to_text(Var(symbol.name))} as not random")
+            return False
         if (
             random
             and declared

@@ -135,6 +135,20 @@ def _implicit_index(ctx: Context, body: Syntax, span: Span) -> Letter:
     return free[0] if free else Letter(span, "i")
 
 
+def _of_place(ctx: Context, index: Var, body: Term) -> Syntax | None:
+    """The limit of another index that stands in the same place: the k of a_{nk}, for a_{nj}."""
+    members = [node for node in walk_terms(body) if isinstance(node, Var) and index in node.indices]
+    namings = ctx.scope.definitions.values() if members else ()
+    texts = (*ctx.statement, *(side for naming in namings for side in (naming.left, naming.body)))
+    for member in members:
+        for use in (use for text in texts for use in mentions(text, ctx.scope)):
+            if use.name == member.name and len(use.indices) == len(member.indices):
+                other = use.indices[member.indices.index(index)]
+                if isinstance(other, Letter) and (seen := ctx.scope.usage.ranges.get(other.text)):
+                    return seen[1]
+    return None
+
+
 def shared_limit(ctx: Context, letter: Letter | Script, index: Var, body: Term) -> Term:
     """The upper limit of a bare sum: that of its entries, of its like, or the usual count."""
     for node in walk_terms(body):
@@ -148,7 +162,12 @@ def shared_limit(ctx: Context, letter: Letter | Script, index: Var, body: Term) 
     same = [upper for indices, upper in written if indices == [letter]]
     stated = _stated_range(ctx, letter)
     seen = ctx.scope.usage.ranges.get(index.name)
-    if upper := next(iter(same), None) or stated or (seen and seen[1]):
+    if (
+        upper := next(iter(same), None)
+        or stated
+        or (seen and seen[1])
+        or _of_place(ctx, index, body)
+    ):
         return read_index(ctx, upper)
     usage = ctx.scope.usage
     limits = [upper.text for _, upper in written]

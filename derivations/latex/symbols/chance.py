@@ -96,6 +96,8 @@ def family_letter(call: Written) -> str | None:
         return _FAMILIES[letter.text]
     if is_by_other_letter(call):
         return "p"
+    if letter.text != "f" and not all(map(is_greek, subscripts(call.head))):
+        return None  # π_k(x | θ) is the probability of k.
     return _WITH_BAR.get(letter.text) if call.has_bar or names_variables(call) else None
 
 
@@ -226,12 +228,11 @@ def _is_whole_integral(factor: Syntax) -> bool:
 
 def laws_in(node: Syntax) -> set[Syntax]:
     """The letters that a formula averages under: the r of E_r, of x ∼ r and of KL(r ‖ p)."""
-    laws = [call.events[0] for call in calls_in(node) if "KL" in to_source(call.head)]
-    laws += [
-        call.conditions[0]
-        for call in calls_in(node)
-        if "KL" in to_source(call.head) and call.conditions
-    ]
+    laws: list[Syntax] = []
+    for call in calls_in(node):
+        sides = call.events + call.conditions
+        is_entropy = call.letter.text == "H" and "||" in call.separators
+        laws += sides if len(sides) == 2 and (is_entropy or "KL" in to_source(call.head)) else ()
     for part in walk(node):
         if isinstance(part, Script) and part.sub and getattr(part.base, "text", "") == "E":
             laws += [

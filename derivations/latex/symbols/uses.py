@@ -48,7 +48,9 @@ def function_name(use: Mention, inside: Syntax, scope: Scope) -> str:
     multiplies = stem(use.letter) in scope.usage.operands and not is_argument(inside)
     is_defined = use.name in scope.definitions and not isinstance(inside, Listing | Chain)
     if multiplies or is_defined or not is_probability(use, inside):
-        overloaded = separators and ";" not in separators and stem(use.letter) in scope.usage.overloaded
+        overloaded = (
+            separators and ";" not in separators and stem(use.letter) in scope.usage.overloaded
+        )
         return f"{{{use.name}}}_{{{len(separators) + 1}}}" if overloaded else use.name
     slots = [_slot(item) for item in items_of(inside)]
     marks = [mark.replace(";", "|") for mark in separators]

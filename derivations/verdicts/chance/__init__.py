@@ -4,15 +4,17 @@ from derivations.verdicts.chance.conditioning import by_joint_law
 from derivations.verdicts.chance.deciding import by_tables
 from derivations.verdicts.chance.doubts import unstated_law
 from derivations.verdicts.chance.independence import drastic_independences, independences
-from derivations.verdicts.chance.models import by_model
-from derivations.verdicts.chance.named import by_closure, by_kernels, by_moments
+from derivations.verdicts.chance.models import by_model, by_recursion
+from derivations.verdicts.chance.named import by_closure, by_domains, by_kernels, by_moments
 
 __all__ = [
     "by_closure",
+    "by_domains",
     "by_joint_law",
     "by_kernels",
     "by_model",
     "by_moments",
+    "by_recursion",
     "by_tables",
     "drastic_independences",
     "independences",

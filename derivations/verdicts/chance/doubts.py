@@ -17,7 +17,7 @@ def doubt(translation: Translation) -> str | None:
         if not family.is_exact:
             return "the independences that are stated fit no factorisation"
     for prob in found_in(Prob, statement):
-        others = [p for p in translation.probs if p.family == prob.family]
+        others = [p for p in found_in(Prob, statement) if p.family == prob.family]
         if any(not o.variable.label for o in prob.right) and not all(
             any(not o.variable.label for o in other.right) for other in others
         ):
@@ -32,11 +32,21 @@ def doubt(translation: Translation) -> str | None:
         return "how the regions of these sums are related is not understood"
     if isinstance(statement, t.Relation):
         left, right = (_summed(side) for side in (statement.left, statement.right))
-        joint = [{o.variable.letter for o in prob.outcomes} for prob in translation.probs]
-        is_joint = any(some & (left - right) and some & (right - left) for some in joint)
-        if left - right and right - left and not is_joint:
+        if left - right and right - left and not _are_joint(left ^ right, translation.probs):
             return "a change of variables is not understood"
     return None
+
+
+def _are_joint(letters: set[str], probs: list[Prob]) -> bool:
+    """Whether one family ties all the variables together, as it does not a z and its noise ε."""
+    for family in {prob.family for prob in probs}:
+        groups = [{o.variable.letter for o in p.outcomes} for p in probs if p.family == family]
+        reached = {min(letters)}
+        while more := set().union(*(group for group in groups if group & reached)) - reached:
+            reached |= more
+        if letters <= reached:
+            return True
+    return False
 
 
 def _summed(side: Node) -> set[str]:
@@ -84,9 +94,14 @@ def unstated_law(statement: Prop) -> str | None:
     if not isinstance(statement, t.Relation | Proportional):
         return None
     for side, other in permutations([statement.left, statement.right]):
-        known = {(p.family, o.variable.letter) for p in found_in(Prob, other) for o in p.left}
+        known = {(p.family, o.variable.letter) for p in found_in(Prob, other) for o in p.outcomes}
         for prob in found_in(Prob, side):
             is_lost = any((prob.family, o.variable.letter) not in known for o in prob.left)
             if is_lost and other not in (t.ZERO, t.ONE):
                 return f"what {to_text(prob)} is, is not stated in a formula"
+        for call in found_in(
+            t.Call, *(node for node in t.walk(side) if isinstance(node, Summation))
+        ):
+            if call.symbol not in t.free(other) and other != t.ZERO:
+                return f"what {to_text(call)} is, is not stated in a formula"
     return None

@@ -102,7 +102,10 @@ def variables_of(prob: Prob) -> list[Variable]:
 
 
 class Family:
-    """`is_exact` says that every choice of tables obeys the stated independences."""
+    """`is_exact` says that every choice of tables obeys the stated independences.
+
+    Events whose probabilities are `stated` get a table each, so that those are its entries.
+    """
 
     def __init__(
         self,
@@ -110,6 +113,7 @@ class Family:
         layout: Layout,
         independences: Sequence[Independent],
         space: Callable[[str], Space],
+        stated: Sequence[Prob] = (),
     ) -> None:
         self.name, self.layout, self.space = name, layout, space
         self.facts: dict[Prop, None] = {}
@@ -134,7 +138,21 @@ class Family:
             for layer, before in zip(layers, ([], layers[0]), strict=True)
             if layer
         ]
-        if separations:
+        self.are_coins = (
+            bool(stated)
+            and not fixed
+            and not layout.has_plate
+            and all(
+                len(space(s.letter).values) == 2
+                and not space(s.letter).is_smooth
+                and not space(s.letter).is_weighted
+                for s in slots
+            )
+        )
+        if self.are_coins:
+            given = Counter(layout.slot(o.variable) for prob in stated for o in prob.right)
+            layers = [sorted(layer, key=lambda slot: -given[slot]) for layer in layers]
+        if separations or self.are_coins:
             # What is said of no parameter is said for each of its values.
             facts = [fact._replace(given=fact.given - set(fixed)) for fact in separations]
             parents, self.is_exact = factorisation(layers, facts)
@@ -214,6 +232,8 @@ class Family:
 
     def _conditional(self, block: Block, known: Values, plate: tuple[Term, ...]) -> list[Term]:
         """The table's sum over what is not known, and over everything."""
+        if self.are_coins:
+            return [self._entry(block, known, plate), t.ONE]
         return [
             self._summed(slots, known, lambda values: self._entry(block, values, plate), "s")
             for slots in ([slot for slot in block.slots if slot not in known], block.slots)
@@ -240,6 +260,11 @@ class Family:
         keys = tuple(self.space(slot.letter).key(values[slot]) for slot in slots)
         keys += plate * block.slots[0].on_plate
         name = f"{self.name}{OWN}{self.blocks.index(block)}"
+        if self.are_coins:
+            heads = Var(name + "".join(map(t.to_text, keys[1:])))
+            bounds = t.Relation("<=", t.ZERO, heads), t.Relation("<=", heads, t.ONE)
+            self.facts.update(dict.fromkeys(bounds))
+            return heads if keys[0] == t.ONE else t.sub(t.ONE, heads)
         if any(self.space(slot.letter).is_smooth for slot in slots):
             return t.call("exp", t.Call(name, keys))
         self.facts.update(dict.fromkeys(everywhere_positive(name, len(keys))))

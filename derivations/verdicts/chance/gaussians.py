@@ -1,4 +1,4 @@
-"""Integrals over a vector, against a Gaussian density or of a Gaussian kernel."""
+"""Integrals over a vector: against a density with known moments, or of a Gaussian kernel."""
 
 from derivations import terms as t
 from derivations.terms import PI, TWO, Node, Term, Var, call
@@ -48,13 +48,18 @@ def factors(term: Term) -> list[Term]:
 def _logarithm(term: Term) -> Term:
     """The logarithm, with those of Gaussian densities and of exponentials worked out."""
     match term:
-        case Density("normal", x, (mean, spread)) if not x.is_scalar:
+        case Density("normal", x, (mean, spread)) if x.is_scalar:
+            scaled = t.Div(t.Pow(t.sub(x, mean), TWO), spread)
+            return t.Neg(t.Div(t.add(scaled, call("log", t.mul(TWO, PI, spread))), TWO))
+        case Density("normal", x, (mean, spread)):
             gap, size = t.sub(x, mean), t.size_term(x.shape[0])
             square = t.mul(t.Transpose(gap), t.Inverse(spread), gap)
             scale = t.mul(size, call("log", t.mul(TWO, PI))), call("log", t.Det(spread))
             return t.Neg(t.Div(t.add(square, *scale), TWO))
         case t.Apply("exp", (arg,)) | t.Pow(t.Const("e"), arg):
             return arg
+        case t.Product(index, lower, upper, Density() as body):
+            return t.Sum(index, lower, upper, _logarithm(body))
         case t.Div(top, Density() as bottom):
             return t.sub(_logarithm(top), _logarithm(bottom))
         case t.Mul(parts) if all(isinstance(part, Density) for part in parts):
@@ -62,7 +67,7 @@ def _logarithm(term: Term) -> Term:
     return call("log", term)
 
 
-def _without_logarithms(term: Term) -> Term:
+def without_logarithms(term: Term) -> Term:
     def change(node: Node) -> Node:
         is_log = isinstance(node, t.Apply) and node.name == "log" and node.is_scalar
         return _logarithm(node.args[0]) if is_log else node  # type: ignore[attr-defined]
@@ -74,6 +79,21 @@ def _at(term: Term, x: Var, value: Term) -> Term:
     return t.substitute(term, {x: value})
 
 
+def first_moments(density: Density) -> tuple[Term, Term] | None:
+    """The mean and the covariance of a Gaussian, a Dirichlet or a one-hot vector."""
+    first, last = density.parameters[0], density.parameters[-1]
+    if density.law == "normal":
+        return first, last
+    if density.law not in ("Dirichlet", "categorical") or density.point.is_scalar:
+        return None
+    total = t.mul(t.Transpose(t.Filled(1, first.shape)), first)
+    mean = t.Div(first, total)
+    spread = t.sub(t.Diag(mean), t.mul(mean, t.Transpose(mean)))
+    if density.law == "Dirichlet":
+        return mean, t.Div(spread, t.add(total, t.ONE))
+    return first, t.sub(t.Diag(first), t.mul(first, t.Transpose(first)))
+
+
 def vector_mean(body: Term, density: Density) -> Closed:
     """E g(x) = g(μ) + tr(∇²g Σ)/2 for a quadratic g, and E N(y | Ax + b, S) is Gaussian again."""
     x = density.point
@@ -81,17 +101,17 @@ def vector_mean(body: Term, density: Density) -> Closed:
     symbols = frozenset([x.symbol])
     if x.symbol not in t.free(body):
         return Closed(body)
-    if density.law != "normal":
-        raise NoKernel("only a Gaussian vector has known moments")
-    mean, spread = density.parameters
+    if (moments := first_moments(density)) is None:
+        raise NoKernel("the law has no known moments")
+    mean, spread = moments
     match body:
         case Density("normal", y, (centre, noise)) if x.symbol not in t.free(y, noise):
-            if degree(centre, symbols) == 1:
+            if density.law == "normal" and degree(centre, symbols) == 1:
                 slope = _at(t.Derivative(centre, x), x, mean)
                 slope = t.Transpose(slope) if y.is_scalar else slope
                 wider = t.add(noise, t.mul(slope, spread, t.Transpose(slope)))
                 return Closed(Density("normal", y, (_at(centre, x, mean), wider)), body.domain())
-    body = _without_logarithms(body)
+    body = without_logarithms(body)
     if (order := degree(body, symbols)) == 1:
         return Closed(_at(body, x, mean))
     if order > 2 or not body.is_scalar:

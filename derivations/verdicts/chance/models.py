@@ -14,11 +14,15 @@ from derivations.terms.chance import (
     Over,
     Prob,
     found_in,
+    has_any,
     outcome,
+    replaced,
     rewritten,
 )
 from derivations.terms.densities import LAWS, Density
+from derivations.terms.optima import Optimum
 from derivations.terms.places import place
+from derivations.verdicts.chance.simplifying import is_product
 from derivations.verdicts.reductions import Decide, Facts, doubted, is_proved
 from derivations.verdicts.result import Result
 
@@ -51,19 +55,65 @@ def by_model(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     stated = [found for fact, found in formulas.items() if not is_proved(decide(fact, rest))]
     stated += laws.values()
     explicit = rewritten(statement, lambda node: _explicit(node, stated))
-    letters = {(f.head.family, o.variable.letter): f for f in stated for o in f.head.left}
-    left = [
-        letters[key]
-        for prob in found_in(Prob, explicit, *rest)
-        for o in prob.outcomes
-        if (key := (prob.family, o.variable.letter)) in letters
-    ]
-    doubt = f"what {to_text(left[0].head)} implies here is not understood" if left else None
+    if not any(_may_bear_on(formula, statement) for formula in stated):
+        return general
+    remaining = found_in(Prob, explicit, *rest)
+    tied = [f for f in stated if not _is_chain(f) and _constrains(f, remaining)]
+    doubt = f"what {to_text(tied[0].head)} implies here is not understood" if tied else None
     if explicit == statement:
         return doubted(general, doubt)
     means = tuple(f for f in plain if isinstance(f, Follows) and found_in(t.Expect, explicit))
     means = means if not found_in(Prob, explicit) else ()
     return doubted(decide(explicit, rest + means), doubt)
+
+
+def _may_bear_on(formula: Formula, statement: Prop) -> bool:
+    """A claim among probabilities that shows nothing of a formula does not rest on it."""
+    values = t.free(*(o.value for o in formula.head.outcomes))
+    sides = [side for side in statement.children if isinstance(side, Term)]
+    is_general = len(sides) == 2 and all(has_any(Prob, side) for side in sides)
+    if not is_general or has_any(Prob, formula.body) or not values & t.free(formula.body):
+        return True
+    bare = rewritten(statement, lambda node: t.ONE if isinstance(node, Prob) else node)
+    parents = (node for node in t.walk(bare) if not isinstance(node, Over | Optimum))
+    used = t.free(*(child for node in parents for child in node.children if isinstance(child, Var)))
+    return not used.isdisjoint(t.free(formula.body))
+
+
+def _constrains(formula: Formula, probs: list[Prob]) -> bool:
+    """Whether some probabilities are not free, given the formula. p(x | θ) is, given p(θ)."""
+    own = {o.variable.letter for o in formula.head.left}
+    sides = [
+        [{o.variable.letter for o in side} for side in (prob.left, prob.right)]
+        for prob in probs
+        if prob.family == formula.head.family
+    ]
+    below = set().union(*(left for left, right in sides if own & right))
+    return any(own & left or (below & left and not own & right) for left, right in sides)
+
+
+def _is_chain(formula: Formula) -> bool:
+    """Whether it factorises a sequence. That holds where all is independent, as it is in any
+    counterexample about sequences."""
+    families = {prob.family for prob in found_in(Prob, formula.body)}
+    is_sequence = any(o.variable.last for o in formula.head.left)
+    return is_sequence and is_product(formula.body) and families == {formula.head.family}
+
+
+def by_recursion(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
+    """Q(s, a) = r + γ Σ p(s′ | s, a) V(s′) holds at every s and a, though V leads back to Q."""
+    for fact in facts:
+        match fact:
+            case t.Relation("=", t.Call(args=args) as head, body) if has_any(Over, body):
+                is_general = all(isinstance(arg, Var) and arg in t.walk(body) for arg in args)
+                if is_general and head in t.walk(statement):
+                    rest = tuple(other for other in facts if other != fact)
+                    once = replaced(statement, head, body)
+                    reason = f"how {to_text(head)} depends on itself is not understood"
+                    return doubted(
+                        decide(once, rest), reason if t.free(body) >= t.free(head) else None
+                    )
+    return None
 
 
 def factorisation(fact: Prop) -> list[Prop]:

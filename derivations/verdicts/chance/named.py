@@ -23,18 +23,25 @@ from derivations.terms.chance import (
     rewritten,
     variable_of,
 )
-from derivations.terms.densities import LAWS, Density, power
-from derivations.verdicts.chance.gaussians import degree, factors, vector_integral, vector_mean
+from derivations.terms.densities import LAWS, Density, positive, power
+from derivations.verdicts.chance.gaussians import (
+    degree,
+    factors,
+    first_moments,
+    vector_integral,
+    vector_mean,
+)
 from derivations.verdicts.chance.kernels import LINE, Closed, NoKernel, integral, mean
 from derivations.verdicts.chance.tables import bound_to
 from derivations.verdicts.reductions import (
     Decide,
     Facts,
-    assuming,
     doubted,
     is_proved,
     is_settled,
+    one_by_one,
     only_if,
+    under,
     with_sizes,
 )
 from derivations.verdicts.result import Result
@@ -63,6 +70,23 @@ def by_closure(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     return result
 
 
+def by_domains(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
+    """What a density needs of its parameters is known, as that Σ is symmetric."""
+    free = t.free(statement)
+    densities = [d for d in found_in(Density, statement) if t.free(*d.parameters) <= free]
+    needs = [need for density in densities for need in density.domain() if t.free(need)]
+    needs += [
+        n
+        for d in densities
+        if d.law == "Dirichlet" and t.free(d) <= free
+        for n in positive(d.point)
+    ]
+    new = tuple(
+        need for need in one_by_one(needs) if need not in facts and not has_any(Prob | Over, need)
+    )
+    return under(new, statement, facts, decide) if new else None
+
+
 def by_kernels(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     """Decide with each integral and mean that has a known kernel in closed form."""
     laws = {fact.term: fact.law for fact in _follows(facts) if isinstance(fact.law, Density)}
@@ -89,7 +113,7 @@ def by_kernels(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
         return None
     for index in sorted(indices, key=str):
         conditions = [t.ForAll(Var(index.name), c) if index in t.free(c) else c for c in conditions]
-    result = assuming(decide(closed, (*facts, *conditions)), conditions)
+    result = under(tuple(conditions), closed, facts, decide)
     if has_any(Density, statement) and has_any(t.Expect, closed):
         result = doubted(result, "the law of an expectation is not stated")
     if is_proved(result) and _may_be_indefinite(statement, closed, facts, decide):
@@ -166,9 +190,10 @@ def _chance(body: Term, density: Density) -> Closed | None:
             return None
         low, high = (bound.left, bound.right)[:: 1 if "<" in bound.sign else -1]
         side, limit = (1, high) if low == x else (0, low)
-        if x not in (low, high) or t.free(limit) & t.free(x) or ends[side] != support[side]:
+        if x not in (low, high) or t.free(limit) & t.free(x):
             return None
-        ends[side] = limit
+        is_first = ends[side] == support[side]
+        ends[side] = limit if is_first else t.call(("max", "min")[side], ends[side], limit)
     order = list(dict.fromkeys(end for end in (support[0], *ends, support[1]) if end not in LINE))
     inside = tuple(Relation("<=", *pair) for pair in pairwise(order))
     lower, upper = (
@@ -271,6 +296,9 @@ def by_moments(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
             kept.append(consequence)
             cut |= t.free(*members) & random.keys()
     reason = None
+    for fact in _follows(facts):
+        if fact.term.symbol in cut and not any(_moments(fact)):
+            reason = f"the moments of {to_text(fact.term)} are not known"
     for expectation in found_in(t.Expect, statement, *(f for f in facts if f not in said)):
         if cut & t.free(expectation) and _degree(expectation.arg, frozenset(random)) > 2:
             reason = "only the first two moments of these variables are understood"
@@ -288,8 +316,8 @@ def _degree(term: Term, symbols: frozenset[t.Symbol]) -> float:
 
 def _moments(fact: Follows) -> Iterator[Prop]:
     x, density = fact.term, fact.law
-    if isinstance(density, Density) and density.law == "normal":
-        mean, spread = density.parameters
+    if isinstance(density, Density) and (found := first_moments(density)):
+        mean, spread = found
         yield from (t.equation(t.Expect(x), mean), t.equation(t.covariance(x, x), spread))
     elif isinstance(density, Density) and (moment := LAWS[density.law].moment):
         yield from (

@@ -84,7 +84,13 @@ def _stretch(outcome: Outcome) -> Stretch | None:
 def _joined(stretches: list[Stretch]) -> list[Stretch]:
     for one in stretches:
         for other in stretches:
-            if one is not other and one[:2] == other[:2] and one.last.moved(1) == other.first:
+            is_range = one.first != one.last or other.first != other.last
+            if (
+                is_range
+                and one is not other
+                and one[:2] == other[:2]
+                and one.last.moved(1) == other.first
+            ):
                 rest = [s for s in stretches if s is not one and s is not other]
                 return _joined([*rest, one._replace(last=other.last)])
     return sorted(stretches, key=lambda stretch: (stretch.name, stretch.first.order))

@@ -51,6 +51,15 @@ def in_pairs(statement: Prop) -> Prop:
     return statement
 
 
+def in_logarithms(statement: Prop) -> Prop:
+    """An equation between products over a sequence, which telescope better as sums."""
+    sides = statement.children
+    is_equation = getattr(statement, "sign", "") == "="
+    if is_equation and has_any(t.Product, statement) and all(map(is_product, sides)):
+        return statement.map(lambda side: t.call("log", side))
+    return statement
+
+
 def marginalised(statement: Prop) -> Prop:
     """Each mean over x_{1:T} taken term by term, over just the members that a term has."""
 
@@ -72,11 +81,11 @@ def _by_terms(over: Over, law: Prob, body: Term) -> Term:
             return body.map(lambda part: _by_terms(over, law, part))
         case t.Sum(index) if index.symbol not in t.free(law):
             return replace(body, body=_by_terms(over, law, body.body))
-        case t.Apply("log", (t.Div(top, bottom),)) if _is_product(top) and _is_product(bottom):
+        case t.Apply("log", (t.Div(top, bottom),)) if is_product(top) and is_product(bottom):
             return _by_terms(over, law, t.sub(t.call("log", top), t.call("log", bottom)))
-        case t.Apply("log", (t.Mul(parts) as whole,)) if _is_product(whole):
+        case t.Apply("log", (t.Mul(parts) as whole,)) if is_product(whole):
             return _by_terms(over, law, t.add(*(t.call("log", part) for part in parts)))
-        case t.Apply("log", (t.Product(index, lower, upper, part),)) if _is_product(part):
+        case t.Apply("log", (t.Product(index, lower, upper, part),)) if is_product(part):
             return _by_terms(over, law, t.Sum(index, lower, upper, t.call("log", part)))
         case t.Apply("log", (Prob() as prob,)) if any(o.variable.last for o in prob.outcomes):
             given = tuple(o for o in prob.right if o.variable.indices)
@@ -106,13 +115,11 @@ def _by_terms(over: Over, law: Prob, body: Term) -> Term:
     return total
 
 
-def _is_product(term: Term) -> bool:
-    """Whether it is made of probabilities alone, and so is positive."""
+def is_product(term: Node, kind: type = Prob) -> bool:
+    """Whether it is made of probabilities, or densities, alone, and so is positive."""
     match term:
-        case t.Mul(parts):
-            return all(map(_is_product, parts))
-        case t.Div(top, bottom):
-            return _is_product(top) and _is_product(bottom)
+        case t.Mul() | t.Div():
+            return all(is_product(part, kind) for part in term.children)
         case t.Product():
-            return _is_product(term.body)
-    return isinstance(term, Prob)
+            return is_product(term.body, kind)
+    return isinstance(term, kind)

@@ -107,7 +107,10 @@ class Translation:
         if not layout.is_tabular:
             return None
         facts = [f for f in self.said if isinstance(f, Independent) and f.family == name]
-        family = Family(name, layout, [*facts, *self._among_members(written, name)], self.space)
+        facts += self._among_members(written, name)
+        known = [prob for prob in found_in(Prob, *self.nodes[1:]) if prob in probs]
+        known *= not any(t.equation(prob, t.ZERO) in self.nodes[1:] for prob in known)
+        family = Family(name, layout, facts, self.space, known)
         family.impossible = [
             prob
             for prob in probs
@@ -206,7 +209,10 @@ class Translation:
             if t.INFINITY in t.walk(node.upper) or self.bound & t.free(node.lower, node.upper):
                 continue
             run = Run(node.index, node.lower, node.upper)
-            for outcome in (o for o in written if o in t.walk(node.body)):
+            shapes = {each.index.shape for each in self.sums if variable(each).letter == letter}
+            for outcome in (
+                o for o in written if o in t.walk(node.body) and shapes <= {o.value.shape}
+            ):
                 value, ends = outcome.value, (to_text(node.lower), to_text(node.upper))
                 if value == node.index:
                     words = f"{name} takes the values {ends[0]}, …, {ends[1]}"
@@ -233,7 +239,19 @@ class Translation:
             words += to_text(node.upper)
             if t.free(node.lower, node.upper):
                 return region
+            if is_random and self._lies_between(node.lower, node.index, node.upper):
+                return ""
         return "" if region and is_random and self._concedes(Concession.WHOLE, words) else region
+
+    def _lies_between(self, lower: Term, x: Var, upper: Term) -> bool:
+        stated = {
+            (fact.left, fact.right)[:: 1 if "<" in fact.sign else -1]
+            for fact in self.nodes[1:]
+            if isinstance(fact, t.Relation) and fact.sign[0] in "<>"
+        }
+        return all(
+            pair in stated or t.INFINITY in t.walk(*pair) for pair in ((lower, x), (x, upper))
+        )
 
     def space_of(self, node: Summation) -> Space:
         letter, region = variable(node).letter, self._region(node)
@@ -303,7 +321,12 @@ class Translation:
         for family in filter(None, self.families.values()):
             slots = [slot for block in family.blocks for slot in block.slots]
             spaces = [self.space(slot.letter) for slot in slots]
-            if family.fixed or len(slots) not in (2, 3) or family.layout.has_plate:
+            if (
+                family.fixed
+                or family.are_coins
+                or len(slots) not in (2, 3)
+                or family.layout.has_plate
+            ):
                 continue
             if any(space.is_smooth for space in spaces) or set(slots) - family.variables.keys():
                 continue

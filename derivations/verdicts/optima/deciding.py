@@ -1,16 +1,19 @@
 """The verdict on a claim with optima in it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from derivations import terms as t
 from derivations.refuter.retelling import OWN
 from derivations.terms import Node, Prop, Relation, Term, Var
-from derivations.terms.chance import Over, Prob, Proviso, found_in, replaced, rewritten
+from derivations.terms.chance import Over, Prob, Proviso, found_in, has_any, replaced, rewritten
+from derivations.terms.densities import Density
 from derivations.terms.optima import Optimum
-from derivations.verdicts.chance.gaussians import degree
+from derivations.verdicts.chance.gaussians import degree, without_logarithms
 from derivations.verdicts.chance.kernels import NoKernel, polynomial
+from derivations.verdicts.chance.simplifying import is_product
 from derivations.verdicts.optima.problems import Problem, peeled, problem, same_place
 from derivations.verdicts.proportions import Copy
 from derivations.verdicts.reductions import (
@@ -25,6 +28,8 @@ from derivations.verdicts.reductions import (
     with_sizes,
 )
 from derivations.verdicts.result import Result, Verdict
+
+Solved = tuple[Problem, tuple[Term, ...]]
 
 _ATTAINED = Proviso("each optimum is attained")
 _UNIQUE = Proviso("the best point is unique")
@@ -73,7 +78,8 @@ def _two_places(statement: Prop, sides: list[Optimum], facts: Facts, decide: Dec
     sign: t.Sign = "<" if one.sign > 0 else ">"
     better = Relation(sign, moved(one.objective), one.objective)
     kept = Relation("<=" if other.sign > 0 else ">=", moved(other.objective), other.objective)
-    result = decide(t.Implies(better, kept), moved.facts((*facts, *one.feasible(one.unknowns))))
+    known = moved.facts((*facts, *one.feasible(one.unknowns)))
+    result = decide(t.Implies(better, kept), known)
     message = "this step does not follow: the objectives rank two points differently"
     return replace(result, message=message) if is_refuted(result) else _OPEN
 
@@ -185,12 +191,13 @@ def _parabola(task: Problem) -> tuple[Term, Term] | None:
     if len(task.unknowns) > 1 or not task.is_free:
         return None
     (x,) = task.unknowns
-    try:
+    is_likelihood = has_any(Density, task.objective) and is_product(task.objective, Density)
+    if is_likelihood:
+        task = replace(task, objective=without_logarithms(t.call("log", task.objective)))
+    with suppress(NoKernel):
         if x.is_scalar:
             terms = polynomial(task.cost, x)
             return (t.mul(t.TWO, terms[2]), terms.get(1, t.ZERO)) if max(terms) == 2 else None
-    except NoKernel:
-        pass
     try:
         if x.shape[1] != 1 or degree(task.cost, task.symbols) != 2:
             return None
@@ -212,6 +219,16 @@ def _opens(task: Problem, facts: Facts, decide: Decide) -> int | None:
     return 0
 
 
+def _affine_constraint(task: Problem) -> Term | None:
+    """The c(x) of a problem in one unknown whose only limit is c(x) = 0."""
+    match task:
+        case Problem((x,), _, _, ("",), (Relation("=", left, right),), ()) if x.shape[1] == 1:
+            with suppress(NoKernel):
+                gap = t.sub(left, right)
+                return gap if degree(gap, task.symbols) == 1 and gap.shape[1] == 1 else None
+    return None
+
+
 def _in_closed_form(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     """Decide with the vertex of each quadratic objective in place of its optimum."""
     needs: list[Prop] = []
@@ -220,7 +237,16 @@ def _in_closed_form(statement: Prop, facts: Facts, decide: Decide) -> Result | N
         if not isinstance(node, Optimum) or (node.is_place and isinstance(node.body, Optimum)):
             return node
         task = problem(node, facts, statement)
-        core = peeled(task, facts, decide)
+        gap = _affine_constraint(task)
+        (x, *_), free = task.unknowns, replace(task, constraints=()) if gap else task
+        if gap and x.is_scalar and gap.is_scalar:
+            try:
+                line = polynomial(gap, x)
+            except NoKernel:
+                return node
+            only = t.Neg(t.Div(line.get(0, t.ZERO), line[1]))
+            return only if node.is_place else task.at((only,), task.objective)
+        core = peeled(free, facts, decide)
         found, opens = _parabola(core), _opens(core, facts, decide)
         if found is None or opens == -1:
             return node
@@ -230,7 +256,13 @@ def _in_closed_form(statement: Prop, facts: Facts, decide: Decide) -> Result | N
         if not opens:
             definite = t.Is(bend, "positive definite")
             needs.append(Relation(">", bend, t.ZERO) if bend.is_scalar else definite)
-        best = t.Neg(t.Div(slope, bend) if bend.is_scalar else t.mul(t.Inverse(bend), slope))
+        best: Term = t.Neg(t.Div(slope, bend) if bend.is_scalar else t.mul(t.Inverse(bend), slope))
+        if gap:  # Lagrange: step back along H⁻¹Jᵀ until the constraint holds.
+            normal = task.at((best,), t.Derivative(gap, x))
+            normal = normal if gap.is_scalar else t.Transpose(normal)
+            step = t.mul(t.Inverse(bend), normal)
+            amount = t.mul(t.Inverse(t.mul(t.Transpose(normal), step)), task.at((best,), gap))
+            best = t.sub(best, t.Mul((step, amount)))
         return best if node.is_place else task.at((best,), task.objective)
 
     if any(o.is_place and isinstance(o.body, Optimum) for o in found_in(Optimum, statement)):
@@ -247,7 +279,7 @@ def _by_best_points(statement: Prop, facts: Facts, decide: Decide) -> Result:
     moving = {n.index.symbol for n in found_in(t.Binder, statement)}
     moving |= {t.root(n.wrt).symbol for n in found_in(t.Derivative, statement)}
     moving |= t.free(*filter(None, (over.member for over in found_in(Over, statement))))
-    solved: list[tuple[Problem, tuple[Term, ...]]] = []
+    solved: list[Solved] = []
 
     def name(node: Any) -> Any:
         if not isinstance(node, Optimum):
@@ -275,6 +307,7 @@ def _by_best_points(statement: Prop, facts: Facts, decide: Decide) -> Result:
     assert isinstance(plain, Prop)
     known = list(facts)
     fixed = [(task, point) for task, point in solved if all(isinstance(x, Var) for x in point)]
+    fixed += [each for task, point in solved for each in _at_each_use(task, point[0], plain)]
     for task, point in fixed:
         known += task.feasible(point)
     result = decide(plain, tuple(known))
@@ -291,6 +324,16 @@ def _by_best_points(statement: Prop, facts: Facts, decide: Decide) -> Result:
     return replace(result, assumed=(_ATTAINED, *own), proof=replace(result.proof, context=None))
 
 
+def _at_each_use(task: Problem, best: Term, claim: Prop) -> Iterator[Solved]:
+    """An inner problem, at each value that the claim gives to what it depends on."""
+    if not (isinstance(best, t.Call) and task.is_free and len(task.unknowns) == 1):
+        return
+    for call in found_in(t.Call, claim):
+        if call.name == best.name and t.free(call) <= t.free(claim):
+            pairs = zip(found_in(Var, *best.args), call.args, strict=True)
+            yield replace(task, objective=t.substitute(task.objective, dict(pairs))), (call,)
+
+
 def _is_same(one: Problem, other: Problem, facts: Facts, decide: Decide) -> bool:
     if one.over(other.unknowns) == other:
         return True
@@ -304,7 +347,7 @@ def _is_same(one: Problem, other: Problem, facts: Facts, decide: Decide) -> bool
 def _optimality(
     task: Problem,
     best: tuple[Term, ...],
-    solved: list[tuple[Problem, tuple[Term, ...]]],
+    solved: list[Solved],
     claim: Prop,
 ) -> Iterator[Prop]:
     is_total = not any(_partial_arguments(task))

@@ -13,6 +13,7 @@ from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import read_index
 from derivations.latex.symbols import chance
 from derivations.latex.symbols.chance import Written, is_capital, is_greek
+from derivations.latex.symbols.operators import bracket_at
 from derivations.latex.symbols.scope import Scope, per_scope
 from derivations.latex.syntax import (
     Bracket,
@@ -73,14 +74,16 @@ def probabilities_around(ctx: Context) -> list[Written]:
 
 
 def is_probability(ctx: Context, call: Written) -> bool:
-    """A p(x) that the text defines is that function, whatever it adds up to."""
+    """A p(x) that the text defines is that function, unless something is averaged under it."""
     is_law = any(call.letter in _laws(node, ctx.scope) for node in around(ctx))
+    if (
+        is_law
+        and call.letter.text != "N"
+        and all(isinstance(base_of(e), Letter) for e in call.events)
+    ):
+        return True
     if not chance.may_be_probability(call):
-        use = ctx.mention(call.head)
-        is_free = (
-            use is not None and use.key not in ctx.scope.definitions and call.letter.text != "N"
-        )
-        return is_law and is_free and all(isinstance(base_of(e), Letter) for e in call.events)
+        return False
     if call.letter in ctx.frame.bound and not call.has_bar:
         return False
     if chance.is_surely_probability(call):
@@ -88,8 +91,6 @@ def is_probability(ctx: Context, call: Written) -> bool:
     use = ctx.mention(call.head)
     if use is None or use.key in ctx.scope.definitions or use.key in ctx.scope.shapes:
         return False
-    if is_law:
-        return True
     if call.letter.text == r"\pi":
         return any(chance.is_surely_probability(other) for other in calls_around(ctx))
     if call.letter.text == "f" and not any(chance.is_likelihood(node) for node in around(ctx)):
@@ -102,6 +103,13 @@ def is_probability(ctx: Context, call: Written) -> bool:
     typed = (fact.chain for fact in ctx.scope.facts if fact.text)
     is_drawn = any(getattr(base_of(e), "text", "") in ctx.scope.random for e in call.events)
     return is_drawn or any(_speaks(node, ctx.scope) for node in (*around(ctx), *typed))
+
+
+def is_probability_at(ctx: Context, run: Product, at: int) -> bool:
+    bracket = bracket_at(run, at + 1, "(", "[", "{")
+    if bracket is None or not isinstance(base_of(run.factors[at]), Letter | Word):
+        return False
+    return is_probability(ctx, chance.split(run.factors[at], bracket.body))
 
 
 def family_of(ctx: Context, call: Written) -> tuple[str, tuple[Outcome, ...]]:
@@ -136,9 +144,7 @@ def read_probability(ctx: Context, call: Written) -> Term:
     if all(_is_comparison(ctx, item) for item in items):
         return _by_indicators(ctx, call)
     family, parameters = family_of(ctx, call)
-    is_mass = call.letter.text in ("P", "Pr", "Prob") and not all(
-        isinstance(base_of(item), Letter) and not _is_event_letter(item) for item in call.events
-    )
+    is_mass = call.letter.text in ("P", "Pr", "Prob")
     events, conditions = (read_events(ctx, some, is_mass) for some in call[1:3])
     if chance.names_variables(call):
         names = [variable_of(read_value(ctx, node)) for node in chance.subscripts(call.head)]
@@ -285,7 +291,9 @@ def _event(ctx: Context, node: Syntax, is_mass: bool) -> Event:
         match node:
             case Bracket(kind="(" | "", body=body):
                 return _event(ctx, body, is_mass)
-            case Script(base=base, sup=sup, primes=primes) if primes == 1 or _is_complement(sup):
+            case Script(base=base, sup=sup, primes=primes) if _is_complement(sup) or (
+                primes == 1 and _is_event_letter(base)
+            ):
                 inner = replace(node, sup=None, primes=0) if node.sub else base
                 return Compound("not", (_event(ctx, inner, is_mass),))
             case Command(name=r"\bar", arguments=(body,)):

@@ -105,7 +105,9 @@ def _implied(ctx: Context, sub: Syntax | None) -> list[Measure] | None:
         fixed = tuple(item for item in own[0].conditions if item not in drawn)
         if sub is not None and is_greek(sub) and fixed:
             fixed = tuple(sub if base_of(item) == base_of(sub) else item for item in fixed)
-        found = [measures.of_call(ctx, Written(own[0].head, tuple(drawn), fixed, own[0].separators))]
+        found = [
+            measures.of_call(ctx, Written(own[0].head, tuple(drawn), fixed, own[0].separators))
+        ]
     words = f"E as under {' '.join(t.to_text(measure.law) for measure in found)}"
     ctx.taken += [words] * (words not in ctx.taken)
     return found

@@ -1,0 +1,54 @@
+"""Claims about probabilities, optima and bounds, as users type them."""
+
+from pathlib import Path
+
+import pytest
+
+from derivations import prove
+
+ALARMS = {"refuted", "ill-formed"}
+NEITHER = {"conditional", "tested", "unchecked"}
+VERDICTS = {
+    "T": {"proved"},
+    "F": {"refuted"},
+    "C": {"conditional"},
+    "N": ALARMS | NEITHER,
+    "Q": {"proved"} | NEITHER,
+    "U": NEITHER,
+}
+LINES = (Path(__file__).parent / "reductions.txt").read_text().splitlines()
+
+
+@pytest.mark.parametrize("line", [line for line in LINES if line and line[0] != "#"])
+def test_a_claim_gets_its_verdict(line):
+    claim, *given = line[2:].split(" ;; ")
+    assert prove(claim, given).verdict.value in VERDICTS[line[0]]
+
+
+def test_a_counterexample_is_a_table_in_the_authors_notation():
+    shown = prove(r"p(x | y) = p(y | x)").counterexample.data()["values"]
+    assert list(shown) == ["the table of p(x, y)", "p(x | y)", "p(y | x)"]
+    assert shown["p(x | y)"] != shown["p(y | x)"]
+
+
+def test_the_independence_that_a_step_needs_is_named():
+    result = prove(r"p(x, y, z) = p(x) p(y | x) p(z | y)")
+    assert result.assumption == "x is independent of z given y"
+    assert prove(r"p(x | y) = p(y | x) p(x) p(y)").assumption is None
+
+
+def test_a_proof_lists_what_it_rests_on():
+    result = prove(r"\int \nabla_\theta p(x | \theta) dx = 0")
+    assert result.conditions == (
+        "every probability is positive",
+        "sums and integrals converge absolutely",
+        "derivatives pass under sums and integrals",
+    )
+
+
+def test_a_limit_lists_the_value_at_which_it_is_wrong():
+    assert prove(r"\lim_{n \to \infty} \frac{n x}{1 + n x} = 1").conditions == ("x ≠ 0",)
+
+
+def test_an_integral_lists_that_no_pole_lies_inside():
+    assert "a b > 0" in prove(r"\int_a^b \frac{1}{x^2} dx = \frac{1}{a} - \frac{1}{b}").conditions
