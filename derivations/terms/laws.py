@@ -23,6 +23,7 @@ class Laws:
     def __init__(self, facts: Iterable[Prop]) -> None:
         self.normal: dict[Symbol, list[Stated]] = {}
         self.independent: set[Symbol] = set()
+        self.apart: set[Symbol] = set()
         self.parameters: set[Symbol] = set()
         for fact in facts:
             self._gather(fact, (), ())
@@ -38,6 +39,7 @@ class Laws:
                 self._gather(body, indices, (*guards, guard))
             case Is(Var() as var, "independent"):
                 self.independent.add(var.symbol)
-            case Normal(var, mean, covariance):
+            case Normal(var, mean, covariance, is_apart):
+                self.apart.update([var.symbol] * is_apart)
                 self.normal.setdefault(var.symbol, []).append(Stated(fact, indices, And(guards)))
                 self.parameters |= free(mean, covariance) - free(*indices)

@@ -56,11 +56,13 @@ class Is(Prop):
 
 @shared
 class Normal(Prop):
-    """A scalar or a column is random and Gaussian. Of its relation to others nothing is said."""
+    """A scalar or a column is random and Gaussian. Of its relation to others nothing is said,
+    unless it `is_apart`: independent of all the other random symbols together."""
 
     var: Var
     mean: Term
     covariance: Term
+    is_apart: bool = False
 
     def _check(self) -> None:
         rows, columns = common_shape("equate", (self.var, self.mean))

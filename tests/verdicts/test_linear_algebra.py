@@ -75,3 +75,10 @@ def test_a_gaussian_has_all_its_moments(term, facts, right, wrong):
 )
 def test_a_gaussian_law_says_no_more(left, right, facts):
     assert find_proof(t.equation(left, right), facts, t.Budget()) is None
+
+
+@pytest.mark.parametrize("is_apart", [True, False])
+def test_moments_of_two_gaussians_factor_only_if_one_is_apart(is_apart):
+    facts = (t.Normal(x, ZERO, ONE, is_apart), t.Normal(y, ZERO, TWO))
+    claim = Claim(t.equation(t.Expect(t.mul(x, x, y, y)), TWO), facts)
+    assert (decide(claim).verdict == "proved") == is_apart

@@ -57,11 +57,23 @@ def _mean(sample: Atom, body: Poly) -> Poly:
 
 
 def _moment(lowering: Lowerer, sample: Atom, monomial: Monomial) -> Poly | None:
-    """The expectation of a product in which the random factors are entries of one symbol."""
+    """The expectation of a product of entries of random symbols, all but one of them apart."""
     near, far = parted(monomial, sample)
-    if len({atom.label for atom, _ in near}) != 1 or not all(
+    if not near or not all(
         atom.kind is Kind.ENTRY and exponent > 0 and _is_at(atom, sample) for atom, exponent in near
     ):
+        return None
+    parts = [
+        tuple(factor for factor in near if factor[0].label.symbol == symbol)
+        for symbol in dict.fromkeys(atom.label.symbol for atom, _ in near)
+    ]
+    if len(parts) > 1:
+        apart = [part for part in parts if part[0][0].label.symbol in lowering.laws.apart]
+        if not apart:
+            return None
+        rest = tuple(factor for factor in near if factor not in apart[0])
+        return term(far) * multiply(_or_mean(lowering, sample, part) for part in (apart[0], rest))
+    if len({atom.label for atom, _ in near}) != 1:
         return None
     factors = [atom for atom, exponent in near for _ in range(int(exponent))]
     symbol = factors[0].label.symbol
@@ -69,6 +81,11 @@ def _moment(lowering: Lowerer, sample: Atom, monomial: Monomial) -> Poly | None:
     if not cumulant and symbol in lowering.laws.independent and len(factors) <= MAX_DEGREE - 2:
         cumulant = _independent(sample)
     return cumulant and term(far) * _from_cumulants(factors, cumulant)
+
+
+def _or_mean(lowering: Lowerer, sample: Atom, monomial: Monomial) -> Poly:
+    moment = _moment(lowering, sample, monomial)
+    return _mean(sample, term(monomial)) if moment is None else moment
 
 
 def _is_at(atom: Atom, sample: Atom) -> bool:
