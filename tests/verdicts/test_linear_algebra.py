@@ -14,7 +14,10 @@ HERE = Path(__file__).parent
 HELPERS = runpy.run_path(str(HERE.parent / "prover" / "properties.py"))
 
 
-@pytest.mark.parametrize("line", HELPERS["lines"](HERE / "linear_algebra.txt"))
+TWINS = [HELPERS["lines"](HERE / name) for name in ("linear_algebra.txt", "misprints.txt")]
+
+
+@pytest.mark.parametrize("line", [line for lines in TWINS for line in lines])
 def test_an_identity_is_proved_and_its_twin_is_flagged(line):
     true, false = (HELPERS["typed"](re.sub("«(.*?)¦(.*?)»", side, line)) for side in (r"\1", r"\2"))
     assert prove(*true).verdict == "proved"
