@@ -177,9 +177,10 @@ def operand_end(ctx: Context, run: Product, start: int) -> int:
 
 
 def _is_call(run: Product, at: int) -> bool:
-    return isinstance(base_of(run.factors[at]), Letter | Word) and bool(
-        bracket_at(run, at + 1, "(")
-    )
+    head = run.factors[at]
+    if isinstance(head, Script) and is_transpose(head.sup):
+        return False
+    return isinstance(base_of(head), Letter | Word) and bool(bracket_at(run, at + 1, "("))
 
 
 def differentiate(ctx: Context, node: Syntax, variables: Sequence[Variable], sign: Sign) -> Term:

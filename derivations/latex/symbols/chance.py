@@ -187,7 +187,11 @@ def speaks_of_chance(node: Syntax) -> bool:
     ):
         return True
     values = {_text(item) for call in calls for item in call.events}
+    powers = (part.sup for part in walk(node) if isinstance(part, Script) and part.sup)
+    exponents = {*powers, *(call.events[0] for call in calls_in(node) if call.letter.text == "exp")}
     for part in walk(node):
+        if any(part in walk(exponent) for exponent in exponents) and isinstance(part, Product):
+            continue  # the integrating factor exp ∫ p(x) dx
         base = base_of(part)
         sub = part.sub if isinstance(part, Script) else None
         if isinstance(base, Word) and base.text in ("log", "ln", "KL", "Var", "E"):

@@ -99,8 +99,17 @@ def _integrals(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
         result = _tabulated(statement, facts, decide)
     except t.Unsupported:
         return None
+    closed = [node for node in found_in(t.Integral, statement) if not t.free(node)]
+    if is_proved(result) and not all(map(_converges, closed)):
+        return None
     is_explicit = not any(symbol.is_function for symbol in t.free(statement))
     return result if is_proved(result) or (is_settled(result) and not is_explicit) else None
+
+
+def _converges(integral: t.Integral) -> bool:
+    from derivations.refuter.estimates import estimates
+
+    return bool(estimates(t.expanded(integral), (), enough=1))
 
 
 def _tabulated(statement: Prop, facts: Facts, decide: Decide) -> Result:

@@ -16,6 +16,9 @@ def doubt(translation: Translation) -> str | None:
     for family in filter(None, translation.families.values()):
         if not family.is_exact:
             return "the independences that are stated fit no factorisation"
+    for symbol in t.free(statement):
+        if symbol.name in translation.families and symbol.arity:
+            return f"how the {symbol.name}ᵢ belong to the law {symbol.name} is not stated"
     for prob in found_in(Prob, statement):
         others = [p for p in found_in(Prob, statement) if p.family == prob.family]
         if any(not o.variable.label for o in prob.right) and not all(

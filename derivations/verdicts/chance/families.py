@@ -126,6 +126,8 @@ class Family:
         left |= set(map(layout.slot, found_in(Variable, *found_in(Compound, *layout.probs))))
         fixed = [s for s in slots if s not in left and all(s in some for some in written)]
         fixed = [s for s in fixed if not any(s in fact.left | fact.right for fact in separations)]
+        # What is said of no parameter is said for each of its values, but not so of a variable.
+        fixed = [s for s in fixed if s.letter[:1] == "\\" or all(s in f.given for f in separations)]
         if len(slots) - len(fixed) > MAX_VARIABLES:
             raise t.Unsupported(f"a joint law of over {MAX_VARIABLES} variables is past the limit")
         layers = [
@@ -153,7 +155,6 @@ class Family:
             given = Counter(layout.slot(o.variable) for prob in stated for o in prob.right)
             layers = [sorted(layer, key=lambda slot: -given[slot]) for layer in layers]
         if separations or self.are_coins:
-            # What is said of no parameter is said for each of its values.
             facts = [fact._replace(given=fact.given - set(fixed)) for fact in separations]
             parents, self.is_exact = factorisation(layers, facts)
             self.blocks = [

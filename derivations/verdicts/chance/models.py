@@ -23,7 +23,7 @@ from derivations.terms.densities import LAWS, Density
 from derivations.terms.optima import Optimum
 from derivations.terms.places import place
 from derivations.verdicts.chance.simplifying import is_product
-from derivations.verdicts.reductions import Decide, Facts, doubted, is_proved
+from derivations.verdicts.reductions import Decide, Facts, doubted, is_proved, is_settled, only_if
 from derivations.verdicts.result import Result
 
 
@@ -50,11 +50,16 @@ def by_model(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     if found_in(t.Expect, statement):
         rest += tuple(t.Is(fact.term, "random") for fact in laws)
     general = decide(statement, rest)
-    if is_proved(general):
+    if is_proved(general) and not has_any(Over | t.Integral, statement):
         return general
     stated = [found for fact, found in formulas.items() if not is_proved(decide(fact, rest))]
     stated += laws.values()
     explicit = rewritten(statement, lambda node: _explicit(node, stated))
+    if is_proved(general):
+        # That it adds up to 1 is no longer a given, if a formula says all there is to say.
+        is_open = has_any(Prob, explicit) or all(isinstance(f.body, Density) for f in stated)
+        own = general if is_open else decide(explicit, rest)
+        return own if is_settled(own) else only_if(general, "the stated densities are normalised")
     if not any(_may_bear_on(formula, statement) for formula in stated):
         return general
     remaining = found_in(Prob, explicit, *rest)
@@ -179,6 +184,8 @@ def _explicit(node: Node, formulas: list[Formula]) -> Node:
     if not isinstance(node, Prob) or node.outcomes != node.events + node.conditions:
         return node
     own = [formula for formula in reversed(formulas) if formula.head.family == node.family]
+    if node.is_mass and any(o != outcome(o.value) for o in node.left):  # P(X = 0) is no density.
+        own = [f for f in own if not isinstance(f.body, Density) or LAWS[f.body.law].is_discrete]
     for formula in own:
         if (found := _instance(formula, node)) is not None:
             return found

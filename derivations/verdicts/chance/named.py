@@ -76,15 +76,24 @@ def by_domains(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     densities = [d for d in found_in(Density, statement) if t.free(*d.parameters) <= free]
     needs = [need for density in densities for need in density.domain() if t.free(need)]
     needs += [
-        n
-        for d in densities
-        if d.law == "Dirichlet" and t.free(d) <= free
-        for n in positive(d.point)
+        need for density in densities if t.free(density) <= free for need in _support(density)
     ]
     new = tuple(
         need for need in one_by_one(needs) if need not in facts and not has_any(Prob | Over, need)
     )
     return under(new, statement, facts, decide) if new else None
+
+
+def _support(density: Density) -> Iterator[Prop]:
+    """Where the formula of a density holds. That of a uniform law holds everywhere."""
+    law, x = LAWS[density.law], density.point
+    if law.name == "Dirichlet":
+        yield from positive(x)
+    elif law.support and law.name not in ("normal", "uniform"):
+        lower, upper = law.support(*density.parameters)
+        yield Relation("<=", lower, x)
+        yield from [Relation("<=", x, upper)] * (upper != t.INFINITY)
+        yield from [t.Is(x, "integer")] * (law.is_discrete and isinstance(x, Var))
 
 
 def by_kernels(statement: Prop, facts: Facts, decide: Decide) -> Result | None:

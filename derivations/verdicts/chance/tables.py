@@ -25,6 +25,7 @@ from derivations.terms.chance import (
     Prob,
     Variable,
     found_in,
+    plain_name,
     rewritten,
     variable_of,
 )
@@ -152,7 +153,14 @@ class Translation:
         values = list(dict.fromkeys(o.value for _, o in written))
         name = to_text(Var(written[0][1].variable.label)) if written else letter
         sets = [node.region for node in sums if isinstance(node, Over) and node.region]
-        space = Space(letter, Var(f"|{sets[0]}|" if sets else f"N{OWN}{letter}"))
+        counts = [
+            v
+            for v in found_in(Var, *self.nodes)
+            if plain_name(v.name.strip("|")) == letter and v.name[0] == "|"
+        ]
+        space = Space(
+            letter, Var(f"|{sets[0]}|") if sets else counts[0] if counts else Var(f"N{OWN}{letter}")
+        )
         space.shape = values[0].shape if values else t.SCALAR
         kinds = {node.kind if isinstance(node, Over) else "integral" for node in sums}
         compounds = t.walk(*found_in(Compound, *self.probs))

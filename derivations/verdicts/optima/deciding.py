@@ -8,11 +8,21 @@ from typing import Any
 from derivations import terms as t
 from derivations.refuter.retelling import OWN
 from derivations.terms import Node, Prop, Relation, Term, Var
-from derivations.terms.chance import Over, Prob, Proviso, found_in, has_any, replaced, rewritten
+from derivations.terms.chance import (
+    Given,
+    Over,
+    Prob,
+    Proviso,
+    found_in,
+    has_any,
+    replaced,
+    rewritten,
+)
 from derivations.terms.densities import Density
 from derivations.terms.optima import Optimum
 from derivations.verdicts.chance.gaussians import degree, without_logarithms
 from derivations.verdicts.chance.kernels import NoKernel, polynomial
+from derivations.verdicts.chance.named import random_symbols
 from derivations.verdicts.chance.simplifying import is_product
 from derivations.verdicts.optima.problems import Problem, peeled, problem, same_place
 from derivations.verdicts.proportions import Copy
@@ -276,7 +286,13 @@ def _in_closed_form(statement: Prop, facts: Facts, decide: Decide) -> Result | N
 
 def _by_best_points(statement: Prop, facts: Facts, decide: Decide) -> Result:
     """Name the best point of each optimum. It is no worse than the others that the claim names."""
-    moving = {n.index.symbol for n in found_in(t.Binder, statement)}
+    if any(
+        relation.sign in ("<", ">", "!=")
+        for relation in (statement, *statement.children)
+        if isinstance(relation, Relation)
+    ):
+        return _OPEN  # An infimum that is not attained keeps only a weak inequality.
+    moving = {n.index.symbol for n in found_in(t.Binder, statement)} | random_symbols(facts)
     moving |= {t.root(n.wrt).symbol for n in found_in(t.Derivative, statement)}
     moving |= t.free(*filter(None, (over.member for over in found_in(Over, statement))))
     solved: list[Solved] = []
@@ -313,7 +329,7 @@ def _by_best_points(statement: Prop, facts: Facts, decide: Decide) -> Result:
     result = decide(plain, tuple(known))
     if not is_proved(result):
         for task, point in fixed:
-            known += _optimality(task, point, fixed, plain)
+            known += _optimality(task, point, fixed, plain, random_symbols(facts))
         goal = plain
         if isinstance(plain, Relation) and plain.sign == "=" and not found_in(t.Derivative, plain):
             goal = t.And((replace(plain, sign="<="), replace(plain, sign=">=")))
@@ -349,6 +365,7 @@ def _optimality(
     best: tuple[Term, ...],
     solved: list[Solved],
     claim: Prop,
+    random: frozenset[t.Symbol],
 ) -> Iterator[Prop]:
     is_total = not any(_partial_arguments(task))
     rivals = [point for other, point in solved if is_total and other.has_domain_of(task)]
@@ -363,7 +380,8 @@ def _optimality(
         if found_in(t.Derivative, claim) and _is_smooth(task):
             yield t.equation(task.at(best, t.Derivative(task.objective, x)), t.zeros(x.shape))
     for rival in dict.fromkeys(rivals):
-        if rival != best:
+        is_captured = random & t.free(*rival) and has_any(t.Expect | Given, task.objective)
+        if rival != best and not is_captured:
             yield Relation("<=", task.at(best, task.cost), task.at(rival, task.cost))
 
 
@@ -379,6 +397,15 @@ def _on_two_points(statement: Prop, facts: Facts, decide: Decide) -> Result:
             return _OPEN
     if len({task.regions for task in tasks}) > len({task.unknowns for task in tasks}):
         return _OPEN  # One letter runs over two sets, whose relation is not known.
+    calls = [(task, call) for task in tasks for call in found_in(t.Call, task.objective)]
+    places = {
+        task.at(tuple(Var(OWN, x.shape) for x in task.unknowns), arg)
+        for task, call in calls
+        for arg in call.args
+        if task.symbols & t.free(arg)
+    }
+    if len(places) > 1 and not all(isinstance(arg, Var) for arg in places):
+        return _OPEN  # f(x) and f(x + 1) take the same values.
     first: dict[object, Var] = {}
 
     def small(node: Node) -> Node:

@@ -15,6 +15,7 @@ from derivations.latex.reading.probability.events import (
     calls_around,
     is_probability,
     probabilities_around,
+    read_probability,
 )
 from derivations.latex.reading.probability.information import divergence_sides
 from derivations.latex.reading.probability.measures import Measure
@@ -53,6 +54,13 @@ def read_moment(ctx: Context, name: str, head: Script, inside: Syntax) -> Term:
     call = chance.split(head, inside)
     if not least <= len(call.events) <= most:
         raise LatexError(f"{name} does not take these arguments", inside.span)
+    match call.events:
+        case (Script(base=Letter(text="1" | "I"), sub=Letter() as event, sup=None),) if (
+            name == "E" and is_capital(event)
+        ):
+            return read_probability(
+                ctx, call._replace(head=Letter(head.span, "P"), events=(event,))
+            )
     arguments = [ctx.read(item) for item in call.events]
     mean = _mean(ctx, head.sub, call)
     return build(mean, *map(ctx.current, arguments))

@@ -38,7 +38,7 @@ def read_density(ctx: Context, call: Written) -> Term | None:
     if len(call.events) == 1 and len(call.conditions) == law.arity:
         return density(ctx, law, read_value(ctx, call.events[0]), call.conditions)
     point = head.sub if isinstance(head, Script) and call.letter.font == "cal" else None
-    is_size = is_letter(point, *Usually.SIZE.letters)
+    is_size = is_letter(point, *Usually.SIZE.letters[:5])
     if point and not is_size and len(call.events) == law.arity and not call.conditions:
         return density(ctx, law, ctx.read(point), call.events)
     if call.letter.font == "cal" and len(call.events) == law.arity:
