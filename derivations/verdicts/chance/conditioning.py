@@ -20,7 +20,7 @@ from derivations.terms.chance import (
     variable_of,
 )
 from derivations.verdicts.chance.named import random_symbols
-from derivations.verdicts.reductions import Decide, Facts, doubted
+from derivations.verdicts.reductions import Decide, Facts, doubted, is_settled
 from derivations.verdicts.result import Result
 
 
@@ -53,7 +53,10 @@ def by_joint_law(statement: Prop, facts: Facts, decide: Decide) -> Result | None
 
     kept = [fact for fact in facts if not _says_random(fact)]
     result = decide(rewritten(statement, summed), tuple(rewritten(f, summed) for f in kept))
-    return doubted(result, _doubt(statement, facts))
+    result = doubted(result, _doubt(statement, facts))
+    is_plain = not has_any(Given | Prob | Over, statement) and not found_in(Given, *facts)
+    is_named = any(not isinstance(fact.law, Prob) for fact in found_in(Follows, *facts))
+    return None if is_plain and is_named and not laws and not is_settled(result) else result
 
 
 def _says_random(fact: Prop) -> bool:

@@ -288,6 +288,7 @@ def by_moments(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     random = {
         x.symbol: x for x in found_in(Var, statement, *kept) if x.symbol in random_symbols(facts)
     }
+    apart = _apart(list(random.values()), facts)
     cut: set[t.Symbol] = set()
     varied = {
         t.root(d.wrt).symbol for d in found_in(t.Derivative, statement) if found_in(t.Expect, d)
@@ -297,13 +298,14 @@ def by_moments(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
             is_normal = isinstance(fact.law, Density) and fact.law.law == "normal"
             if varied & t.free(fact.law) - {fact.term.symbol} and not is_normal:
                 raise t.Unsupported(f"how the law of {to_text(fact.term)} varies is not understood")
-            kept += [_for_all(fact.term, each) for each in _consequences(fact)]
+            kept += [_for_all(fact.term, each) for each in _consequences(fact, apart)]
             if isinstance(fact.law, Density) and not is_normal:
                 cut.add(fact.term.symbol)
     for each in said:
         for members, consequence in _moments_said(each, list(random.values())):
-            kept.append(consequence)
-            cut |= t.free(*members) & random.keys()
+            if not isinstance(each, Independent) or apart.isdisjoint(t.free(*members)):
+                kept.append(consequence)
+                cut |= t.free(*members) & random.keys()
     reason = None
     for fact in _follows(facts):
         if fact.term.symbol in cut and not any(_moments(fact)):
@@ -314,6 +316,26 @@ def by_moments(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     if any(isinstance(f, Independent) and f.given for f in said) and found_in(t.Expect, statement):
         reason = "this conditional independence is not understood"
     return doubted(decide(statement, tuple(dict.fromkeys([*kept, *_parameters(facts)]))), reason)
+
+
+def _apart(random: list[Var], facts: Facts) -> set[t.Symbol]:
+    """The Gaussians that are each independent of all the other symbols together."""
+    normal = {f.term for f in _follows(facts) if getattr(f.law, "law", "") == "normal"}
+    whole = tuple(
+        fact
+        for fact in facts
+        if isinstance(fact, Independent) and not any(v.indices for v in fact.left + fact.right)
+    )
+    left = list(random)
+    while found := [
+        x
+        for x in left
+        if x in normal
+        and not x.indices
+        and _are_independent([x, *(y for y in left if y != x)], whole)
+    ]:
+        left.remove(found[0])
+    return {x.symbol for x in random if x not in left and len(random) > 1}
 
 
 def _degree(term: Term, symbols: frozenset[t.Symbol]) -> float:
@@ -334,14 +356,15 @@ def _moments(fact: Follows) -> Iterator[Prop]:
         )
 
 
-def _consequences(fact: Follows) -> Iterator[Prop]:
+def _consequences(fact: Follows, apart: set[t.Symbol]) -> Iterator[Prop]:
     x, density = fact.term, fact.law
     yield t.Is(x, "random")
     if not isinstance(density, Density):
         return
     law = LAWS[density.law]
     if law.name == "normal":
-        yield t.Normal(x, *density.parameters)
+        mean, spread = density.parameters
+        yield t.Normal(x, mean, spread, x.symbol in apart)
         return
     yield from _moments(fact)
     if law.name == "Bernoulli":
