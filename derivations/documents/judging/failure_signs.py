@@ -120,7 +120,7 @@ class Failure:
             and (reading.opaque & {*counts} or functions),
             "misread": any(name in functions for name, count in counts.items() if count > 1),
             "unread": reading and reading.dropped,
-            "namesakes": any(count > 1 for count in counts.values()),
+            "namesakes": len({t.to_text(t.Var(s.name)) for s in self.symbols}) < len(self.symbols),
             "entries": any(
                 isinstance(p, t.Part) and isinstance(p.arg, t.Var) and p.arg.indices
                 for p in self.parts

@@ -186,6 +186,7 @@ def _unproved(relation: Relation, record: Record) -> Finding:
         is_asserted |= (
             role is Role.CONSEQUENCE and link.line.tone is Tone.CONCLUDES and not relation.name
         )
+        is_asserted &= not (link.line.tone.is_stipulated or "system" in record.get("signs", ()))
     if role in (Role.STEP, Role.VALUE) or (
         is_asserted and (role.claims or (role is Role.DEFINITION and not link.is_inner))
     ):

@@ -323,6 +323,8 @@ class Symbols:
             isinstance(said, Fact) and link and len(self.names(said.chain) - self.counters) == 1
         )
         is_local = is_task or (not line.tone.is_stipulated and (note.is_value or is_special))
+        if note.is_value and line.tone is Tone.SUPPOSES:
+            end = min(end, self._sentence_end(line))
         if is_local and reach <= EQUATION:
             note.end = min(end, bisect_right(self._passages, line.passage))
         self._shelve(note)
@@ -332,6 +334,14 @@ class Symbols:
             )
         for label in filter(None, (*line.statement.labels, line.formula.label)):
             self.labelled[label].append(note)
+
+    def _sentence_end(self, line: Line) -> int:
+        """The first relation of a later sentence that does not go on with "then"."""
+        place = self._place(line, after=True)
+        for link in self.links[place : place + MAX_BINDINGS]:
+            if link.line.sentence != line.sentence and link.line.tone is not Tone.CONCLUDES:
+                return link.number
+        return len(self.links)
 
     def _shelve(self, note: Note) -> None:
         match note.said:

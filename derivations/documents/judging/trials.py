@@ -92,6 +92,7 @@ class Trier:
         self.case = case
         self.decide = cache(decide)
         self.is_costly = case.chain.signs[0].kind != "=" or forms.has_limit(case.chain)
+        self._is_slope = forms.differentiates(case.head) and not any(map(forms.is_zero, case.chain.sides))
 
     def trial(self, way: Way, *, is_thorough: bool = False) -> Trial:
         """A use that conflicts with an old or weak binding starts a new one."""
@@ -158,6 +159,8 @@ class Trier:
             return first
         whole = selected(claim, way, values, everything=True)
         result = self.decide(whole, work=work) if whole != needed else first
+        if result.verdict in HOLDING and self._is_slope and vanishes(whole):
+            return first
         if result.verdict in HOLDING or result.verdict is Verdict.TESTED:
             return result
         if first.verdict.is_alarm:
@@ -187,12 +190,8 @@ class Trier:
 
     def is_vacuous(self, trial: Trial) -> bool:
         """At a stationary point a derivative is 0, and so is a formula with the wrong sign."""
-        is_slope = forms.differentiates(self.case.head) and trial.way.ground is not Ground.BINDINGS
-        return (
-            is_slope
-            and not any(map(forms.is_zero, self.case.chain.sides))
-            and vanishes(trial.result.claim)
-        )
+        is_drawn = trial.way.ground is not Ground.BINDINGS
+        return is_drawn and self._is_slope and vanishes(trial.result.claim)
 
     def selected(self, trial: Trial, claim: t.Claim, *, everything: bool = False) -> t.Claim:
         """Another claim, with the definitions that a trial would put in first."""

@@ -50,6 +50,7 @@ class Line:
     tone: Tone
     section: int
     passage: int
+    sentence: int
     log_base: str
     continues: Line | None = None
     is_stated: bool = False
@@ -126,6 +127,7 @@ class _Narrator:
     def __init__(self) -> None:
         self.narrative = Narrative()
         self.time, self.section, self.passage = 0.0, 0, 0
+        self.worded = 0  # the sentences so far, without a break before a display
         self.tone, self.log_base = Tone.PLAIN, ""
         self.lead = ""  # the words of the sentence since its last relation
         self.sentences = [_Sentence()]  # those of this section
@@ -153,6 +155,7 @@ class _Narrator:
         *finished, rest = cues.SENTENCE_END.split(text)
         for words in finished:
             self._read_words(words)
+            self.worded += bool(words.strip()) and not words.rstrip().endswith((":", "：", ","))
             if (
                 self.sentences[-1].formulas
                 and text.strip()
@@ -228,7 +231,7 @@ class _Narrator:
             self.narrative.failures.append((formula, error))
             return
         lines = self.narrative.lines
-        where = self.section, self.passage, self.log_base
+        where = self.section, self.passage, self.worded, self.log_base
         labels = {label for statement in parsed.statements for label in statement.labels}
         is_answer = r"\boxed" in formula.text and tone is Tone.PLAIN
         for statement in _with_alternatives(parsed.statements):

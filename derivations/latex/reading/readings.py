@@ -15,7 +15,7 @@ from derivations import terms as t
 from derivations.latex.reading import guesses
 from derivations.latex.reading.complexes import in_real_parts
 from derivations.latex.reading.context import Context, Question
-from derivations.latex.reading.dependences import dependences, differentiated
+from derivations.latex.reading.dependences import with_dependences
 from derivations.latex.reading.expressions import read_node
 from derivations.latex.reading.facts import check_indices, read_facts
 from derivations.latex.reading.linear_algebra import common_moments
@@ -233,9 +233,7 @@ def _claim(ctx: Context, read: Read) -> Claim:
     definitions = [ctx.current(found) for found in ctx.definitions.values() if found is not None]
     facts += common_moments(statement, definitions)
     if ctx.varied or ctx.scope.dependent:
-        varying = dependences(ctx, definitions)
-        facts += differentiated(facts, varying)
-        definitions += varying
+        statement, facts, definitions = with_dependences(ctx, statement, facts, definitions)
     facts += randomness(ctx, [statement, *facts], definitions)
     if any(t.Symbol(name) in t.free(statement) for name in ctx.integrated):
         raise Unsupported("an indefinite integral is not understood")
