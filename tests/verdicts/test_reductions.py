@@ -33,7 +33,7 @@ def test_a_counterexample_is_a_table_in_the_authors_notation():
 
 def test_the_independence_that_a_step_needs_is_named():
     result = prove(r"p(x, y, z) = p(x) p(y | x) p(z | y)")
-    assert result.assumption == "x is independent of z given y"
+    assert result.assumption == "z is independent of x given y"
     assert prove(r"p(x | y) = p(y | x) p(x) p(y)").assumption is None
 
 

@@ -7,19 +7,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derivations import terms as t
+from derivations.latex.parsing.lettering import base_of
 from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.facts import free_indices
-from derivations.latex.reading.probability.events import SAMPLE, is_probability
+from derivations.latex.reading.probability.events import (
+    SAMPLE,
+    is_probability,
+    probabilities_around,
+)
 from derivations.latex.reading.probability.measures import of_law
 from derivations.latex.reading.probability.named import written_law
-from derivations.latex.symbols.chance import calls_in
+from derivations.latex.symbols.chance import calls_in, is_greek, subscripts
 from derivations.latex.symbols.names import Mention
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.usage import stem
 from derivations.latex.syntax import walk as walk_syntax
 from derivations.terms import Definition, Node, Prop, Symbol, Unsupported, Var, free
-from derivations.terms.chance import Follows, Given, Prob, found_in, plain_name
+from derivations.terms.chance import Follows, Given, Independent, Prob, found_in, plain_name
 from derivations.terms.optima import Optimum
 
 _NOISE = r"\epsilon", r"\varepsilon", r"\xi"
@@ -29,6 +34,7 @@ def stated_probabilities(ctx: Context, statement: Prop) -> Iterator[Prop]:
     """The definitions of probabilities, as facts. One that cannot be read is dropped."""
     if not found_in(Prob, statement, *filter(None, ctx.definitions.values())):
         return
+    yield from _free_of_parameters(ctx, found_in(Prob, statement))
     for naming in list(ctx.scope.definitions.values()):
         calls = calls_in(naming.left)
         if not (calls and is_probability(ctx, calls[0])):
@@ -44,6 +50,35 @@ def stated_probabilities(ctx: Context, statement: Prop) -> Iterator[Prop]:
         for index in reversed(free_indices(fact)):
             fact = t.ForAll(index, fact) if index.name in ctx.scope.usage.indices else fact
         yield fact
+
+
+def _free_of_parameters(ctx: Context, probs: list[Prob]) -> Iterator[Prop]:
+    """Beside p_θ(x | z), the p(z) without a θ is a factor of the model that does not depend on it.
+
+    A p(x) beside p_θ(x) is another law, and a θ after a bar may be random; nothing is said of those.
+    """
+    written = [
+        node
+        for call in probabilities_around(ctx)
+        for node in (*subscripts(call.head), *call.conditions[: 0 if call.has_bar else None])
+    ]
+    letters = {getattr(base_of(node), "text", "") for node in written if is_greek(node)}
+    letters -= {o.variable.letter for prob in probs for o in prob.left}
+    for plain in probs:
+        kin = [prob for prob in probs if prob.family == plain.family]
+        left, given = ({o.variable.name for o in side} for side in (plain.left, plain.right))
+        for letter in sorted(letters - {o.variable.letter for o in plain.right}):
+            with_it = [(p, o.variable) for p in kin for o in p.right if o.variable.letter == letter]
+            is_parent = any(left <= {o.variable.name for o in p.right} for p, _ in with_it)
+            is_rival = any(
+                {o.variable.name for o in p.outcomes if o.variable.letter != letter} == left | given
+                for p, _ in with_it
+            )
+            if is_parent and not is_rival:
+                sides = (tuple(o.variable for o in side) for side in (plain.left, plain.right))
+                own, known = sides
+                ctx.taken.append(f"{t.to_text(plain)} as free of {t.to_text(Var(letter))}")
+                yield Independent(own, (with_it[0][1],), known, plain.family)
 
 
 def randomness(

@@ -113,6 +113,8 @@ def _membership(chain: Chain, scope: Scope) -> list[Given]:
         return []
     use = use.primed
     shape = Declaration(use.name, sizes, len(use.lower), to_source(chain), len(use.raised))
+    if isinstance(base, Letter) and base.text == "R" and not (sizes or use.indices):
+        return [shape, quality(subject, "any real number")]
     if isinstance(base, Letter) and base.text in "RC":
         return [replace(shape, is_complex=base.text == "C")]
     return [shape, Fact(chain)]

@@ -1,4 +1,7 @@
-"""The independences that a step may rest on without saying so, weakest first."""
+"""The independences that a step may rest on without saying so.
+
+First come those that its own factors show, and then single ones, weakest first.
+"""
 
 from collections.abc import Iterator
 from itertools import combinations, islice
@@ -39,12 +42,12 @@ def _with_probabilities(claim: Claim) -> Prop:
 
 def _guesses(claim: Claim) -> Iterator[Guess]:
     statement = _with_probabilities(claim)
+    for side in statement.children:
+        if facts := _factorising(found_in(Prob, side), statement):
+            yield ", and ".join(map(_worded, facts)), tuple(facts)
     for family, variables in variables_by_family(statement).items():
         for fact in islice(_single(variables, family), MAX_GUESSES):
             yield _worded(fact), (fact,)
-    for side in statement.children:
-        if len(facts := _factorising(found_in(Prob, side), statement)) > 1:
-            yield ", and ".join(map(_worded, facts)), tuple(facts)
 
 
 def _single(variables: list[Variable], family: str) -> Iterator[Independent]:
