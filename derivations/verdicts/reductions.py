@@ -97,4 +97,5 @@ def doubted(result: Result, reason: str | None) -> Result:
 def is_positive(term: Term, facts: Facts, decide: Decide, sign: t.Sign = ">") -> bool:
     if isinstance(term, t.Num):
         return term.value > 0
-    return is_proved(decide(t.Relation(sign, term, t.ZERO), facts))
+    goal = t.Relation(sign, term, t.ZERO)
+    return not is_refuted(decide(goal, facts, at_a_glance=True)) and is_proved(decide(goal, facts))

@@ -63,7 +63,9 @@ class Doubts:
             assumption = usual_assumption(claim, set(self._kinds(failure)) - drastic) or _in_range(
                 claim
             )
-            if assumption and not _is_ruled_out(assumption, trial, None if "mirrors" in self.case.signs else miss):
+            if assumption and not _is_ruled_out(
+                assumption, trial, None if "mirrors" in self.case.signs else miss
+            ):
                 result = holds_if(Result(Verdict.PROVED, "", claim), assumption.text)
                 given = r", \; ".join(map(to_given, conjuncts(assumption.facts)))
                 return Excuse(replace(trial, result=result), given)

@@ -114,7 +114,11 @@ def _plain_role(premises: Premises) -> Role:
         if is_defined and link.next is None and (line.tone.is_stipulated or link.sign.defines):
             return Role.DEFINITION
         return Role.RESTATEMENT if is_defined else Role.CONSEQUENCE
-    if not names or forms.asks_for_value(left) or (_is_known(premises) and not premises.definitions.right):
+    if (
+        not names
+        or forms.asks_for_value(left)
+        or (_is_known(premises) and not premises.definitions.right)
+    ):
         return Role.VALUE
     return Role.STATEMENT
 

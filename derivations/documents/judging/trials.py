@@ -92,7 +92,9 @@ class Trier:
         self.case = case
         self.decide = cache(decide)
         self.is_costly = case.chain.signs[0].kind != "=" or forms.has_limit(case.chain)
-        self._is_slope = forms.differentiates(case.head) and not any(map(forms.is_zero, case.chain.sides))
+        self._is_slope = forms.differentiates(case.head) and not any(
+            map(forms.is_zero, case.chain.sides)
+        )
 
     def trial(self, way: Way, *, is_thorough: bool = False) -> Trial:
         """A use that conflicts with an old or weak binding starts a new one."""

@@ -96,6 +96,9 @@ def _two_places(statement: Prop, sides: list[Optimum], facts: Facts, decide: Dec
 
 def _claimed(statement: Prop, task: Problem, value: Term, facts: Facts, decide: Decide) -> Result:
     """argmin f = v: the point v is feasible, and no other is better."""
+    equations = [fact for fact in found_in(Relation, *facts) if fact.sign == "="]
+    if isinstance(value, Var) and value.symbol not in t.free(task.objective, *equations):
+        return Result(Verdict.UNCHECKED, f"nothing else is known of {t.to_text(value)}")
     if (closed := _in_closed_form(statement, facts, decide)) and is_settled(closed):
         return closed
     if len(task.unknowns) > 1 or any(task.regions):

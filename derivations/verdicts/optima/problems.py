@@ -7,10 +7,11 @@ from itertools import islice, product
 
 from derivations import terms as t
 from derivations.terms import Node, Prop, Term, Var, call
-from derivations.terms.chance import Over, Prob, Proviso, found_in
+from derivations.terms.chance import Over, Prob, Proviso, found_in, has_any
 from derivations.terms.densities import Density
 from derivations.terms.optima import Optimum
 from derivations.verdicts.chance.gaussians import factors
+from derivations.verdicts.chance.simplifying import is_product
 from derivations.verdicts.proportions import Copy, varying_summands
 from derivations.verdicts.reductions import (
     Decide,
@@ -18,11 +19,13 @@ from derivations.verdicts.reductions import (
     assuming,
     is_positive,
     is_proved,
+    is_refuted,
     only_if,
 )
 from derivations.verdicts.result import Result, Verdict
 
 MAX_SCALES = 3
+_REVERSED = "this step does not follow: of two points, each objective prefers another"
 
 
 @dataclass(frozen=True)
@@ -139,9 +142,17 @@ def peeled(task: Problem, facts: Facts, decide: Decide) -> Problem:
 
 
 def same_place(one: Problem, other: Problem, facts: Facts, decide: Decide) -> Result | None:
-    """A proof that one objective is an increasing function of the other."""
+    """A proof that one cost is an increasing function of the other. If it is a decreasing one, any
+    two points of different cost are a counterexample."""
     other = other.over(one.unknowns)
-    forms = [list(_forms(peeled(task, facts, decide), facts, decide)) for task in (one, other)]
+    calls = {node.name for node in found_in(t.Apply, one.objective, other.objective)}
+    has_logarithm = not calls.isdisjoint(("log", "exp")) or has_any(
+        Density, one.objective, other.objective
+    )
+    forms = [
+        list(_forms(peeled(task, facts, decide), has_logarithm, facts, decide))
+        for task in (one, other)
+    ]
     known = (*facts, *one.feasible(one.unknowns))
     moved = Copy(one.symbols, one.objective, other.objective, *facts)
 
@@ -168,18 +179,23 @@ def same_place(one: Problem, other: Problem, facts: Facts, decide: Decide) -> Re
                 weak = weak or result
             elif not is_positive(t.Neg(ratio), known, decide, ">="):
                 weak = weak or only_if(result, f"{t.to_text(a if b == t.ONE else ratio)} > 0")
+            elif is_proved(result):
+                apart = decide(t.equation(moved(one.objective), one.objective), moved.facts(known))
+                if is_refuted(apart):
+                    return replace(apart, message=_REVERSED)
     return weak
 
 
-def _forms(task: Problem, facts: Facts, decide: Decide) -> Iterator[tuple[Term, Facts]]:
+def _forms(
+    task: Problem, has_logarithm: bool, facts: Facts, decide: Decide
+) -> Iterator[tuple[Term, Facts]]:
     """The cost, and that by the logarithm or the square of the objective."""
     yield task.cost, ()
     objective, known = task.objective, (*facts, *task.feasible(task.unknowns))
-    if isinstance(objective, t.Product | t.Mul | t.Div | t.Pow | Prob | Density):
+    is_sure = is_product(objective) or is_product(objective, Density)
+    if is_sure or (has_logarithm and isinstance(objective, t.Product | t.Mul | t.Div)):
         proviso = Proviso("the optimum is taken where @ is positive", about=(objective,))
-        needs = () if is_positive(objective, known, decide) else (proviso,)
-        if not needs or isinstance(objective, t.Product | t.Mul | t.Div):
-            yield replace(task, objective=call("log", objective)).cost, needs
+        yield replace(task, objective=call("log", objective)).cost, (proviso,) * (not is_sure)
     match objective:
         case t.Pow(base, t.Num(power)) if power > 0 and is_positive(base, known, decide, ">="):
             yield replace(task, objective=base).cost, ()
