@@ -10,8 +10,7 @@ from derivations.latex.reading.context import Context
 from derivations.latex.reading.ellipses import DOTS
 from derivations.latex.reading.matrices import read_items
 from derivations.latex.reading.powers import raise_to
-from derivations.latex.reading.probability import events
-from derivations.latex.reading.probability.events import SAMPLE, calls_around
+from derivations.latex.reading.probability.events import SAMPLE, calls_around, is_probability
 from derivations.latex.reading.shapes import guessed_shape, read_index, same_shape
 from derivations.latex.reading.symbols import definition, read_symbol
 from derivations.latex.symbols.chance import Written, split
@@ -22,7 +21,7 @@ from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.scope import Naming, Scope
 from derivations.latex.symbols.unification import Revised
 from derivations.latex.symbols.usage import EXPECTATIONS, stem
-from derivations.latex.symbols.uses import function_name, is_probability, names_in
+from derivations.latex.symbols.uses import function_name, has_variables, names_in
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -45,7 +44,6 @@ from derivations.terms import (
     Block,
     Call,
     Definition,
-    DerivationsError,
     Derivative,
     Num,
     Part,
@@ -115,7 +113,7 @@ def is_call(ctx: Context, use: Mention, bracket: Bracket) -> bool:
     if letter in ctx.frame.bound or use.key in ctx.frame.parameters or is_transpose(use.power):
         return False
     head = use.letter if use.label is None else Script(letter.span, letter, use.label)
-    if events.is_probability(ctx, split(head, inside)):
+    if is_probability(ctx, split(head, inside)):
         return True
     if _is_order(ctx, use) and bracket.kind in ("(", "["):
         return True
@@ -125,7 +123,7 @@ def is_call(ctx: Context, use: Mention, bracket: Bracket) -> bool:
         itself = any(base_of(part) == letter and part is not inside for part in _bare(inside))
         return not itself and (bracket.kind != "{" or is_argument(inside))
     listed = isinstance(inside, Listing | Chain)
-    if bracket.kind != "(" and not (listed and is_probability(use, inside)):
+    if bracket.kind != "(" and not (listed and has_variables(use, inside)):
         return isinstance(letter, Word) and naming is None and use.key not in scope.shapes
     if use.primes and not _is_matrix(ctx, use):
         return True
@@ -207,12 +205,7 @@ def apply(ctx: Context, use: Mention, inside: Syntax) -> Term:
     if naming is not None and written.conditions and len(written.events) == len(naming.parameters):
         inside = _without_parameters(ctx, written, naming)
     indices = tuple(read_index(ctx, index) for index in use.indices)
-    try:
-        arguments = _arguments(ctx, inside)
-    except DerivationsError:
-        if naming is not None or not is_probability(use, inside):
-            raise
-        return _event(ctx, use, inside, indices)
+    arguments = _arguments(ctx, inside)
     ctx.used.setdefault(use.key, use)
     if naming is not None and (found := definition(ctx, use.key)) is not None:
         return _instance(ctx, use, found, (*indices, *arguments))
@@ -245,16 +238,6 @@ def _arguments(ctx: Context, inside: Syntax) -> list[Term]:
     if any(is_mark(node, r"\dots") for node in nodes):
         return [term for term in read_items(ctx, nodes, inside.span) if term != DOTS]
     return [ctx.read(node) for node in nodes]
-
-
-def _event(ctx: Context, use: Mention, inside: Syntax, indices: tuple[Term, ...]) -> Term:
-    """The probability of an event that is not understood: it depends on all the letters in it."""
-    letters = dict.fromkeys(node for node in walk(inside) if isinstance(node, Letter))
-    values = tuple(ctx.frame.bound.get(node) or Var(to_source(node)) for node in letters)
-    name = f"{{{use.letter.text}}}_{{{to_source(inside)}}}"
-    ctx.opaque.add(name)
-    ctx.unknown.add(use.letter.text)
-    return Call(name, (*indices, *values))
 
 
 def _label_variables(ctx: Context, use: Mention) -> list[Term]:

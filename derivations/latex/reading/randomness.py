@@ -55,7 +55,7 @@ def stated_probabilities(ctx: Context, statement: Prop) -> Iterator[Prop]:
 def _free_of_parameters(ctx: Context, probs: list[Prob]) -> Iterator[Prop]:
     """Beside p_θ(x | z), the p(z) without a θ is a factor of the model that does not depend on it.
 
-    A p(x) beside p_θ(x) is another law, and a θ after a bar may be random; nothing is said of those.
+    A p(x) beside p_θ(x) is another law, and a θ after a bar may be random: neither is meant.
     """
     written = [
         node

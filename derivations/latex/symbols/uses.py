@@ -47,7 +47,7 @@ def function_name(use: Mention, inside: Syntax, scope: Scope) -> str:
     separators = inside.separators if isinstance(inside, Listing) else ()
     multiplies = stem(use.letter) in scope.usage.operands and not is_argument(inside)
     is_defined = use.name in scope.definitions and not isinstance(inside, Listing | Chain)
-    if multiplies or is_defined or not is_probability(use, inside):
+    if multiplies or is_defined or not has_variables(use, inside):
         overloaded = (
             separators and ";" not in separators and stem(use.letter) in scope.usage.overloaded
         )
@@ -63,7 +63,8 @@ def function_name(use: Mention, inside: Syntax, scope: Scope) -> str:
     return name
 
 
-def is_probability(use: Mention, inside: Syntax) -> bool:
+def has_variables(use: Mention, inside: Syntax) -> bool:
+    """Whether the letters in a call's brackets are part of the function's name."""
     conditional = isinstance(inside, Listing) and "|" in inside.separators
     events = any(isinstance(item, Chain) for item in items_of(inside))
     return conditional or events or (use.letter.text in _PROBABILITIES and not use.letter.accents)

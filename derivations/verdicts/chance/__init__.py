@@ -5,7 +5,8 @@ from derivations.verdicts.chance.deciding import by_tables
 from derivations.verdicts.chance.doubts import unstated_law
 from derivations.verdicts.chance.independence import drastic_independences, independences
 from derivations.verdicts.chance.models import by_model, by_recursion
-from derivations.verdicts.chance.named import by_closure, by_domains, by_kernels, by_moments
+from derivations.verdicts.chance.moments import by_closure, by_moments
+from derivations.verdicts.chance.named import by_domains, by_kernels
 
 __all__ = [
     "by_closure",

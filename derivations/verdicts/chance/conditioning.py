@@ -19,7 +19,7 @@ from derivations.terms.chance import (
     rewritten,
     variable_of,
 )
-from derivations.verdicts.chance.named import random_symbols
+from derivations.verdicts.chance.moments import random_symbols
 from derivations.verdicts.reductions import Decide, Facts, doubted, is_settled
 from derivations.verdicts.result import Result
 

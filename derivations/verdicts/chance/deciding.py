@@ -28,7 +28,8 @@ from derivations.terms.chance import (
 )
 from derivations.verdicts.chance import sequences, simplifying
 from derivations.verdicts.chance.doubts import doubt
-from derivations.verdicts.chance.tables import Concession, Translation, independent_letters
+from derivations.verdicts.chance.survey import Concession
+from derivations.verdicts.chance.tables import Translation, independent_letters
 from derivations.verdicts.reductions import (
     Decide,
     Facts,

@@ -6,7 +6,8 @@ from derivations import terms as t
 from derivations.terms import Node, Prop, Var, to_text
 from derivations.terms.chance import TRAJECTORY, Over, Prob, found_in, has_any
 from derivations.terms.optima import Proportional
-from derivations.verdicts.chance.tables import Summation, Translation, bound_to, variable
+from derivations.verdicts.chance.survey import Summation, variable
+from derivations.verdicts.chance.tables import Translation, bound_to
 
 _POINT = "#"
 

@@ -10,7 +10,7 @@ from derivations import terms as t
 from derivations.terms import Claim, Prop, to_text
 from derivations.terms.chance import Given, Independent, Outcome, Prob, Variable, found_in, outcome
 from derivations.verdicts.chance.deciding import all_independent, variables_by_family
-from derivations.verdicts.chance.named import random_symbols
+from derivations.verdicts.chance.moments import random_symbols
 
 MAX_GUESSES = 30
 

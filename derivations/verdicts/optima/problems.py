@@ -25,6 +25,7 @@ from derivations.verdicts.reductions import (
 from derivations.verdicts.result import Result, Verdict
 
 MAX_SCALES = 3
+OPEN = Result(Verdict.UNCHECKED, "no proof or counterexample was found for this optimum")
 _REVERSED = "this step does not follow: of two points, each objective prefers another"
 
 
@@ -107,6 +108,34 @@ def _is_range(fact: Prop, symbols: frozenset[t.Symbol]) -> bool:
     is_plain = isinstance(fact, t.Relation | t.Is | t.Member | t.And | t.ForAll)
     own = bool(t.free(fact)) and t.free(fact) <= symbols
     return own and is_plain and not is_equation and not is_random
+
+
+def is_smooth(task: Problem) -> bool:
+    return not any(
+        isinstance(node, t.Cases | t.Norm | Optimum)
+        or (isinstance(node, t.Apply) and not t.FUNCTIONS[node.name].is_analytic)
+        for node in t.walk(task.objective)
+        if task.symbols & t.free(node)
+    )
+
+
+def partial_arguments(task: Problem) -> Iterator[Term]:
+    """The varying arguments of whatever does not exist everywhere."""
+    for node in t.walk(task.objective):
+        match node:
+            case t.Apply(name, args) if t.FUNCTIONS[name].domain:
+                found = args
+            case t.Div(_, arg) | t.Inverse(arg):
+                found = (arg,)
+            case t.Pow(arg, exponent) if not (
+                isinstance(exponent, t.Num) and exponent.value in range(99)
+            ):
+                found = (arg,)
+            case t.Defined() if not isinstance(node, Prob | Over | Optimum):
+                found = tuple(found_in(Term, *node.domain()))
+            case _:
+                continue
+        yield from (a for a in found if task.symbols & t.free(a) and not isinstance(a, Prob))
 
 
 def peeled(task: Problem, facts: Facts, decide: Decide) -> Problem:
