@@ -71,6 +71,8 @@ def read_call(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
     naming = ctx.scope.definitions.get(use.key)
     if naming and not naming.parameters and is_transpose(as_script(run.factors[at + 1]).sup):
         return None  # The bracket of δ (a)ᵀ is there for the transpose.
+    if _parts_superscripts(ctx, use, run.factors[at + 1]):
+        return None
     order, power = use.primes, use.power
     match run.factors[at]:
         case Script(base=Letter() as letter, sub=None, sup=Bracket(body=Number() as n)):
@@ -84,6 +86,20 @@ def read_call(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
         use, order = use.primed, 0
     term = derived(apply(ctx, use, bracket.body), order)
     return outer_scripts(ctx, raise_to(ctx, term, power), run.factors[at + 1]), at + 2
+
+
+def _parts_superscripts(ctx: Context, use: Mention, factor: Syntax) -> bool:
+    """Whether the bracket of w (x^{(i)})² is only there to carry a second superscript."""
+    match factor:
+        case Script(base=Bracket(body=Script(sup=inner)), sup=outer) if inner and outer:
+            text, scope = use.letter.text, ctx.scope
+            naming = scope.definitions.get(use.key)
+            is_function = text in Usually.FUNCTION or use.name in scope.functions or use.primes
+            is_function = (
+                is_function or isinstance(use.letter, Word) or (naming and naming.parameters)
+            )
+            return not is_function and not ctx.choose(f"{text} is a function")
+    return False
 
 
 def _composed(functions: Syntax, argument: Bracket, scope: Scope) -> Syntax | None:
