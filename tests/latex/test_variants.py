@@ -50,4 +50,6 @@ def test_a_counterexample_weeds_out_every_variant_but_the_right_one(scope):
 def test_a_variant_may_not_make_a_matrix_square(scope):
     reading = next(latex.readings(chain(r"r = \mathbf{y} + \mathbf{X} \mathbf{w}"), scope))
     with pytest.raises(t.ShapeError):
-        reading.variants(chain(r"r = \mathbf{y}"))(chain(r"r = \mathbf{y} + \mathbf{X}^{-1} \mathbf{w}"))
+        reading.variants(chain(r"r = \mathbf{y}"))(
+            chain(r"r = \mathbf{y} + \mathbf{X}^{-1} \mathbf{w}")
+        )

@@ -101,7 +101,7 @@ class _Attempt:
             undecided = sum(bool(trial.reading) and not trial.fails for trial in self.trials)
             if not way.is_likely or undecided >= MAX_UNDECIDED - self.trier.is_costly:
                 continue
-            if way.ground is Ground.LAPSED and self.case.role not in (Role.STEP, Role.VALUE):
+            if way.ground is Ground.LAPSED and self.case.role in (Role.CONSEQUENCE, Role.STATEMENT):
                 continue
             trial = self.trier.trial(way)
             if trial.holds and not self.trier.is_vacuous(trial):
@@ -228,7 +228,12 @@ class _Attempt:
             signs |= {"skipped"} if before or after else set()
             record["follows"] = before
         is_at_stake = evidence.margin(signs) >= -self.slack
-        is_calculation = "step" in signs and failure.is_close and trial.refuted is not None
+        is_calculation = (
+            "step" in signs
+            and failure.is_even
+            and "other lines" not in signs
+            and trial.refuted is not None
+        )
         if (is_at_stake or is_calculation) and (excuse := doubts.usual_assumption(failure, miss)):
             needed = Record(needed_given=excuse.given) if excuse.given else Record()
             return _record(excuse.trial) | needed
@@ -236,8 +241,13 @@ class _Attempt:
             return _record(spared) if spared.holds else _undecided(spared)
         if is_at_stake and not miss and doubts.is_fragile(trial):
             signs.add("fragile")
-        if evidence.margin(signs) >= 0 and not miss and not failure.symbols and trial.refuted:
-            miss = Search(self.trier, trial, set()).recomputed()
+        if evidence.margin(signs) >= 0 and not miss and trial.way is not self.case.converse:
+            search = Search(self.trier, trial, set())
+            miss = (
+                search.near_miss(is_wide=True)
+                if failure.symbols or not trial.refuted
+                else search.recomputed()
+            )
         if miss:
             record |= Record(side=miss.side, fix=miss.fix.text, has_rival=miss.fix.has_rival)
         return record | Record(signs=sorted(signs))

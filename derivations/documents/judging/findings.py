@@ -120,7 +120,13 @@ class Reporter:
         )
         notes = [f"checked with {places}"] if (places := _places(used)) else []
         notes += [f"taking {', '.join(record['taken'])}"] if record["taken"] else []
-        return _with_evidence(replace(found, notes=tuple(notes), signs=signs), link, record)
+        found = _with_evidence(replace(found, notes=tuple(notes), signs=signs), link, record)
+        # After a step that fails too, the slip may as well be on the left.
+        is_open = link.previous is not None and self.verdicts.get(link.previous) not in (
+            Verdict.PROVED,
+            Verdict.GIVEN,
+        )
+        return replace(found, has_rival=found.has_rival or is_open)
 
     def _cause(self, relation: Relation, record: Record, used: list[Note]) -> Link | None:
         """The slip, already reported, that makes this relation fail too."""
@@ -139,6 +145,8 @@ class Reporter:
 def of_misfit(misfit: Misfit, finding: Finding | None = None) -> Finding:
     place = finding or Finding(misfit.side.formula, *misfit.side.node.span, Verdict.ILL_FORMED, "")
     notes = (f"perhaps: {misfit.suggestion}",) if misfit.suggestion else ()
+    if misfit.rule == "unclosed-bracket" and misfit.side.formula is place.formula:
+        place = replace(place, start=misfit.span[0])
     return replace(place, message=misfit.message, notes=notes, signs=(f"rule {misfit.rule}",))
 
 

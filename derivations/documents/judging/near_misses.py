@@ -23,13 +23,13 @@ from derivations.latex import Edit, Fact, Naming
 from derivations.latex import syntax as s
 from derivations.verdicts import Fix, find_fix, is_provable, recompute
 
-FEW_EDITS, MANY_EDITS, LEFT_EDITS = 15, 80, 6
+FEW_EDITS, MANY_EDITS, LEFT_EDITS = 12, 40, 4
 # So many edits are looked at, and of those so many are read in full.
-MAX_EDITS, MAX_READ = 200, 6
+MAX_EDITS, MAX_READ = 120, 3
 # The left side was copied from the line before, so only the likeliest slips are sought there.
 MAX_LEFT_COST = 3.5
 # An edit costs as much as the step is long, so a long step gets fewer.
-MAX_SEARCH_WEIGHT = 16_000
+MAX_SEARCH_WEIGHT = 5_000
 # A part of this many nodes was copied with care.
 MIN_COPIED = 7
 LEFT, RIGHT = 0, 1
@@ -178,7 +178,7 @@ class Search:
 
     def _likely(self, edits: Iterator[tuple[Edit, s.Chain]]) -> Iterator[Edit]:
         """A few of the edits that hold at the counterexample."""
-        left = MAX_READ if self._variants else 2 * MAX_READ
+        left = MAX_READ if self._variants else 3 * MAX_READ
         for edit, chain in edits:
             with suppress(t.DerivationsError):
                 if self._passes(chain) and not self._is_variation(chain):

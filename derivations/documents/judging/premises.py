@@ -90,9 +90,10 @@ class Premises:
             n for n in self.definitions.cited if isinstance(n.said, Fact) and n.names & self.reached
         ]:
             return tuple(cited[::-1][:MAX_EQUATIONS])
-        if stationary := self._stationarity():
-            return stationary
         before = self._before()
+        is_attached = before and (line.statement.connective or before.line.formula is line.formula)
+        if stationary := self._stationarity(is_written=bool(is_attached)):
+            return stationary
         if before is None or Stance.SIMPLIFIES in line.stances:
             return ()
         is_next_row = (
@@ -133,7 +134,7 @@ class Premises:
             link=last,
         )
 
-    def _stationarity(self) -> tuple[Note, ...]:
+    def _stationarity(self, *, is_written: bool) -> tuple[Note, ...]:
         """The equation that "setting this to zero" or "the minimiser is" leaves unwritten."""
         link, stances = self.link, self.link.line.stances
         if link.has_zero_side or link.differentiates or not link.is_equation:
@@ -144,6 +145,8 @@ class Premises:
         is_next = recent[:1] == [last] or all(
             each.line.tone.is_stipulated for each in recent[: recent.index(last) if last else 0]
         )
+        if is_written and not (last and last is recent[0] and last.has_zero_side):
+            return ()
         if (
             last
             and is_next

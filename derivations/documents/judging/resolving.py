@@ -293,8 +293,12 @@ class Symbols:
                 return SUPPOSITION if line.tone is Tone.SUPPOSES else VALUE
             case Fact() if line.tone is Tone.SUPPOSES:
                 return SUPPOSITION
-            case Fact(chain=chain) if len(self.names(chain)) > 1 or not line.tone.is_stipulated:
-                return EQUATION
+            case Fact(chain=chain):
+                is_opening = (
+                    line.passage <= 1 and line.tone is Tone.DEFINES and chain.signs[0].kind != "="
+                )
+                is_single = len(self.names(chain) - self.counters) <= 1 and line.tone.is_stipulated
+                return LASTING if is_opening or is_single else EQUATION
         return LASTING
 
     def _file(
@@ -325,7 +329,10 @@ class Symbols:
         is_local = is_task or (not line.tone.is_stipulated and (note.is_value or is_special))
         if note.is_value and line.tone is Tone.SUPPOSES:
             end = min(end, self._sentence_end(line))
-        if is_local and reach <= EQUATION:
+        is_exercised = (
+            line.is_in_exercise and not line.is_stated and (note.is_value or isinstance(said, Fact))
+        )
+        if (is_local and reach <= EQUATION) or is_exercised:
             note.end = min(end, bisect_right(self._passages, line.passage))
         self._shelve(note)
         for letter in self.letters(chain) if chain and reach > VALUE else ():

@@ -176,7 +176,7 @@ def _is_demand(link: Link, premises: Premises) -> bool:
         return False
     definitions, counters = premises.definitions, premises.symbols.counters
     may_hold = definitions.left - counters == definitions.right - counters or _is_known(premises)
-    is_laid_down = line.tone.is_stipulated and not (link.next or premises.naming)
+    is_laid_down = line.is_laid_down and not (link.next or premises.naming)
     is_local = line.tone is not Tone.DEFINES and not line.formula.display
     return (Stance.ASKS in line.stances and not _is_worked_out(premises)) or (
         is_laid_down and (is_local or not may_hold)

@@ -22,7 +22,7 @@ from derivations.verdicts import Result, Verdict, decide, is_provable
 from derivations.verdicts.meanings import decide_meant, holds_if
 
 # Earlier equations are a guess at what the author used, and often contradict each other.
-WORK, GUESS_WORK = 120_000, 50_000
+WORK, GUESS_WORK = 100_000, 30_000
 MAX_CONVENTIONS, MAX_READINGS, MAX_COSTLY_READINGS = 3, 6, 2
 HOLDING = Verdict.PROVED, Verdict.CONDITIONAL
 
@@ -160,8 +160,9 @@ class Trier:
         if first.verdict in HOLDING:
             return first
         whole = selected(claim, way, values, everything=True)
-        result = self.decide(whole, work=work) if whole != needed else first
-        if result.verdict in HOLDING and self._is_slope and vanishes(whole):
+        is_worth_more = whole != needed and first.verdict is not Verdict.UNCHECKED
+        result = self.decide(whole, work=work // 2) if is_worth_more else first
+        if is_worth_more and result.verdict in HOLDING and self._is_slope and vanishes(whole):
             return first
         if result.verdict in HOLDING or result.verdict is Verdict.TESTED:
             return result

@@ -29,7 +29,7 @@ def signs_of(premises: Premises, role: Role) -> frozenset[str]:
         "goes on": link.next is not None and link.next.is_equation,
         "general": not line.stances.isdisjoint({Stance.GENERALISES, Stance.SIMPLIFIES}),
         "alike": is_alike(link.chain, model),
-        "stipulated": line.tone.is_stipulated and not link.is_inner,
+        "stipulated": line.is_laid_down and not link.is_inner,
         "in passing": not (line.formula.display or link.is_inner or line.tone is Tone.CONCLUDES),
         "inequality": link.sign.kind in ("<", "<=", ">", ">=", "!=")
         and premises.names

@@ -188,6 +188,7 @@ NEW_PASSAGE = words(
     r"|(?:next|second|third|another|new) (?:example|exercise|problem)|in contrast|what about",
     r"^\W*(?:例|习题|练习)\s*\d|再看|另一个例子",
 )
+EXERCISE = words(r"^\W*(?:exercise|problem|example|question)", r"^\W*(?:例|习题|练习)")
 AT_POINT = words(r"(?:for|at)\s*$", r"在\s*$")
 CITATION = re.compile(r"\\eqref\{([^{}]+)\}|[(（](\d+(?:\.\d+)?)[)）]")
 # A clause of some length ends what the one before it laid down.

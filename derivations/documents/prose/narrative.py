@@ -53,6 +53,7 @@ class Line:
     sentence: int
     log_base: str
     continues: Line | None = None
+    is_in_exercise: bool = False
     is_stated: bool = False
     is_judged: bool = True
     is_one_case: bool = False
@@ -66,6 +67,13 @@ class Line:
     decomposition: str = ""  # what the sentence calls it, such as "thin SVD"
     stances: set[Stance] = field(default_factory=set)
     traits: list[Trait] = field(default_factory=list)
+
+    @property
+    def is_laid_down(self) -> bool:
+        """What is said to hold for every x is claimed, even after "satisfies"."""
+        return self.tone.is_stipulated and not (
+            self.formula.display and Stance.GENERALISES in self.stances
+        )
 
     @property
     def is_doubted(self) -> bool:
@@ -127,6 +135,7 @@ class _Narrator:
     def __init__(self) -> None:
         self.narrative = Narrative()
         self.time, self.section, self.passage = 0.0, 0, 0
+        self.is_in_exercise = False
         self.worded = 0  # the sentences so far, without a break before a display
         self.tone, self.log_base = Tone.PLAIN, ""
         self.lead = ""  # the words of the sentence since its last relation
@@ -141,6 +150,7 @@ class _Narrator:
         self.time += distance
         self.section += 1
         self.passage += distance == SECTION
+        self.is_in_exercise = cues.EXERCISE.search(title) is not None
         self.tone, self.lead, self.last = Tone.PLAIN, "", []
         self.sentences = [_Sentence(cues.unmasked(title)), _Sentence()]
 
@@ -170,7 +180,11 @@ class _Narrator:
         if not words.strip():
             return
         sentence, words = self.sentences[-1], cues.unmasked(words[-MAX_SENTENCE:])
-        self.passage += not sentence.text and cues.NEW_PASSAGE.search(words) is not None
+        if not sentence.text and cues.NEW_PASSAGE.search(words):
+            # The parts of an exercise, and its task, share what it lays down.
+            is_exercise = cues.EXERCISE.search(words) is not None
+            self.passage += is_exercise or not self.is_in_exercise or words.strip()[0].isdigit()
+            self.is_in_exercise |= is_exercise
         is_met = self.tone is Tone.SUPPOSES and not self.lead and _MAIN_CLAUSE.match(words)
         self.tone = cues.tone_of(words) or (
             self.tone if sentence.text and not is_met else Tone.PLAIN
@@ -240,6 +254,7 @@ class _Narrator:
             concludes = statement.connective is not None or is_answer
             own = Tone.CONCLUDES if concludes else cues.tone_of(statement.lead)
             line = Line(len(lines), statement, formula, self.time, own or tone, *where)
+            line.is_in_exercise = self.is_in_exercise
             line.infers = statement.connective is not None
             line.has_unit = any(map(cues.UNIT.match, statement.notes))
             tone = own if own is Tone.DEFINES else tone  # Every row after "s.t." is a constraint.

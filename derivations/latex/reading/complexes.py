@@ -33,7 +33,7 @@ def _imaginary_unit(ctx: Context, claim: t.Claim, is_complex: bool) -> t.Var | N
             continue
         if unit.symbol in t.integer_symbols(*nodes) or any(unit == w for _, w in ctx.varied):
             continue
-        is_index = any(name in seen for seen in ctx.scope.usage.subscripts.values())
+        is_index = name in ctx.scope.usage.indexing
         is_likely = is_complex or ctx.scope.is_complex or (name == "i" and not is_index)
         other = f"{name} is a real number" if is_likely else f"{name} is the imaginary unit"
         if is_likely != ctx.choose(other):

@@ -47,9 +47,15 @@ Stem = tuple[str, tuple[str, ...]]  # a letter with its accents, in whatever fon
 EXPECTATIONS = known.words("E Var var Cov cov V")
 
 
-_NEEDED = {*Usually.COUNT.letters, *Usually.INDEX.letters, "T"}
+# What a reader may ask of letters that a formula lacks: how far a bare sum runs, say.
+_NEEDED = {
+    "fonts": {*Usually.COUNT.letters, "T"},
+    "numbers": {*Usually.COUNT.letters},
+    "indices": {*Usually.INDEX.letters},
+    "ranges": {*Usually.ENTRY.letters},
+}
 _BY_LETTER = known.words(
-    "fonts side_by_side subscripts superscripts two_indices iterated indices ranges numbers"
+    "fonts side_by_side subscripts superscripts two_indices iterated indexing indices ranges numbers"
     " matrices called overloaded operands probabilities"
 )
 
@@ -69,6 +75,7 @@ class Usage:
     two_indices: set[Stem] = field(default_factory=set)
     iterated: set[Stem] = field(default_factory=set)  # w^0, w^{t+1}
     indices: set[str] = field(default_factory=lambda: set(Usually.INDEX.letters))
+    indexing: set[str] = field(default_factory=set)  # seen in a subscript
     ranges: dict[str, tuple[Syntax, Syntax]] = field(default_factory=dict)
     numbers: set[str] = field(default_factory=set)  # limits, sizes and whole denominators
     matrices: set[Stem] = field(default_factory=set)  # transposed
@@ -91,15 +98,16 @@ class Usage:
 
     def about(self, letters: Set[str]) -> Usage:
         """What is known of some letters, in either case, and of those that any formula may need."""
-        wanted = _NEEDED.union(
-            *({text.lower(), text.upper(), text.title(), text} for text in letters)
-        )
+        wanted = {
+            each for text in letters for each in (text, text.lower(), text.upper(), text.title())
+        }
         wanted |= {each for text in wanted for each in self.subscripts.get((text, ()), ())}
         sums, symbols = min(self.sigma_sums, 1), min(self.sigma_symbols, 1)
         part = replace(self, arities={}, sigma_sums=sums, sigmas=sums + symbols)
         for name in _BY_LETTER:
             known = getattr(self, name)
-            keys = [key for key in known if (key if type(key) is str else key[0]) in wanted]
+            some = wanted | _NEEDED.get(name, set())
+            keys = [key for key in known if (key if type(key) is str else key[0]) in some]
             setattr(
                 part, name, set(keys) if type(known) is set else {k: copy(known[k]) for k in keys}
             )
@@ -191,6 +199,7 @@ class Usage:
             self.doubled.update(_multiplied(sub.terms[0]) if isinstance(sub, Terms) else ())
             is_range = isinstance(sub, Listing) and sub.separators == (":",)  # x_{1:T}
             self.subscripts[key].update(letters, "+" * is_range)
+            self.indexing.update(letters)
             if len(letters) == 2 and "+" not in letters:
                 self.two_indices.add(key)
         if isinstance(sup, Bracket):
