@@ -16,7 +16,7 @@ from derivations.terms.chance import Settled, has_any
 from derivations.terms.densities import Density
 from derivations.verdicts import decimals
 from derivations.verdicts.conditions import beyond_range
-from derivations.verdicts.reductions import Decide, Facts, Reduction, assuming, one_by_one
+from derivations.verdicts.reductions import Decide, Facts, Reduction, assuming, by_parts, one_by_one
 from derivations.verdicts.result import Result, Verdict
 
 WORK = 1_000_000
@@ -61,6 +61,7 @@ def _reductions() -> tuple[Reduction, ...]:
 
     return (
         chance.by_closure,
+        by_parts,
         by_instances,
         chance.by_recursion,
         chance.by_model,

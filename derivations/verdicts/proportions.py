@@ -71,14 +71,14 @@ def by_two_points(statement: Prop, facts: Facts, decide: Decide) -> Result | Non
         return _varied(_proportional, left, right, statement.varying, facts, decide)
     if not constants and not found_in(Proportional, statement):
         return None
-    if isinstance(statement, t.Relation) and statement.sign == "=":
+    if constants and isinstance(statement, t.Relation) and statement.sign == "=":
         left, right = statement.left, statement.right
         if all(isinstance(side, Optimum) and side.is_place for side in (left, right)):
             return decide(t.equation(_named(left, 0), _named(right, 1)), facts)
         if _is_added(left) and _is_added(right):
             left, right = (replaced(side, constants[0], t.ZERO) for side in (left, right))
             return _varied(_shifted, left, right, constants[0].varying, facts, decide)
-    raise t.Unsupported("a constant that is left open is understood only in one equation")
+    raise t.Unsupported("∝ and an open constant are understood only as a whole step")
 
 
 def _named(side: Node, number: int) -> Term:

@@ -94,6 +94,21 @@ def doubted(result: Result, reason: str | None) -> Result:
     return Result(Verdict.UNCHECKED, reason) if reason and result.verdict.is_alarm else result
 
 
+def by_parts(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
+    """Each link of a chain by itself. The verdict is the worst of theirs."""
+    if not isinstance(statement, t.And) or not statement.parts:
+        return None
+    results = []
+    for part in statement.parts:
+        if (result := decide(part, facts)).verdict.is_alarm:
+            return result
+        results.append(result)
+    order = [Verdict.UNCHECKED, Verdict.TESTED, Verdict.CONDITIONAL, Verdict.PROVED]
+    worst = min(results, key=lambda result: order.index(result.verdict))
+    proof = worst.proof and replace(worst.proof, context=None)
+    return assuming(replace(worst, proof=proof), (need for r in results for need in r.assumed))
+
+
 def is_positive(term: Term, facts: Facts, decide: Decide, sign: t.Sign = ">") -> bool:
     if isinstance(term, t.Num):
         return term.value > 0

@@ -63,7 +63,8 @@ def by_tables(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     statement = sequences.factorised(_with_samples(statement, apart), apart, markov)
     if getattr(statement, "sign", "=") != "=" and not has_any(Prob | Independent, *facts):
         statement = simplifying.in_pairs(statement)
-    if (short := simplifying.marginalised(simplifying.in_logarithms(statement))) != statement:
+    short = simplifying.marginalised(simplifying.in_logarithms(simplifying.standardised(statement)))
+    if short != statement:
         with suppress(t.Unsupported):
             if is_proved(result := _judged(Translation(short, facts, frozenset()), decide)):
                 return result

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import permutations
 
 from derivations import terms as t
+from derivations.refuter.retelling import OWN
 from derivations.terms import Node, Prop, Term, Var
 from derivations.terms.chance import (
     Outcome,
@@ -15,7 +16,9 @@ from derivations.terms.chance import (
     member,
     outcome,
     rewritten,
+    variable_of,
 )
+from derivations.terms.densities import Density
 from derivations.terms.places import place
 
 
@@ -58,6 +61,38 @@ def in_logarithms(statement: Prop) -> Prop:
     if is_equation and has_any(t.Product, statement) and all(map(is_product, sides)):
         return statement.map(lambda side: t.call("log", side))
     return statement
+
+
+def standardised(statement: Prop) -> Prop:
+    """Each mean under N(μ, σ²) as one of μ + σε, under N(0, 1): the reparameterisation trick."""
+
+    def change(node: Node) -> Node:
+        match node:
+            case Over(x, _, None, t.Mul((Density("normal", point, (mean, spread)), body)), _, ""):
+                noise = t.fresh(Var(r"\epsilon" + OWN, x.shape), node)
+                step = _scaled(spread, noise)
+                if point == x and step is not None and x.symbol not in t.free(mean, spread):
+                    unit = t.ONE if x.is_scalar else t.Identity(x.shape[0])
+                    law = Density("normal", noise, (t.zeros(x.shape), unit))
+                    moved = t.substitute(body, {x: t.add(mean, step)})
+                    return Over(noise, variable_of(noise), None, t.Mul((law, moved)), "integral")
+        return node
+
+    return rewritten(statement, change)
+
+
+def _scaled(spread: Term, noise: Var) -> Term | None:
+    """Noise with a covariance, from standard noise. That is symmetric, so σ may be negative."""
+    match spread:
+        case t.Identity() | t.Num(1):
+            return noise
+        case t.Mul((variance, t.Identity())):
+            return _scaled(variance, noise)
+        case t.Pow(root, t.Num(2)) if root.is_scalar:
+            return t.mul(root, noise)
+        case t.Mul((root, t.Transpose(same))) if root == same and root.shape == spread.shape:
+            return t.mul(root, noise)
+    return t.mul(t.call("sqrt", spread), noise) if spread.is_scalar else None
 
 
 def marginalised(statement: Prop) -> Prop:
