@@ -132,11 +132,22 @@ def _sufficient(goal: Prop) -> Iterator[Prop]:
             case [t.MatrixFunction(_, matrix, name="sqrt")]:
                 square = t.equation(t.mul(other, other), matrix)
                 solved.append(t.And((square, t.Is(other, "positive semidefinite"))))
-            case [t.Inverse(matrix), *rest] if t.Kronecker in map(type, t.walk(matrix)):
-                right = t.mul(*rest) if rest else t.Identity(side.shape[0])
+        match chain:
+            case [t.Inverse(matrix), *rest] if _is_unwieldy(matrix, other):
+                right = t.mul(*scalars, *(rest or [t.Identity(matrix.shape[0])]))
                 solved.append(t.equation(t.mul(matrix, other), right))
+            case [*rest, t.Inverse(matrix)] if _is_unwieldy(matrix, other):
+                solved.append(t.equation(t.mul(other, matrix), t.mul(*scalars, *rest)))
     is_compound = any(isinstance(getattr(side, "arg", None), t.Add) for side, _ in sides)
     yield from (*solved, goal) if is_compound else (goal, *solved)
+
+
+def _is_unwieldy(matrix: Term, solution: Term) -> bool:
+    """Whether it is easier to multiply by the matrix than to work with its inverse."""
+    kinds = set(map(type, t.walk(matrix)))
+    return t.Kronecker in kinds or (
+        isinstance(solution, t.Var) and not kinds.isdisjoint((t.Sum, t.Expect))
+    )
 
 
 def _is_equation(prop: Prop) -> bool:

@@ -38,7 +38,21 @@ def inverse(node: t.Inverse, argument: Argument, site: Site) -> Term | None:
             transposed(m) if own else t.Inverse(m) for m, own in zip(chain, rigid, strict=True)
         )
         return t.mul(*reversed(list(undone)))
-    return _shifted(matrix, argument, site)
+    return _in_basis(matrix, argument, site) or _shifted(matrix, argument, site)
+
+
+def _in_basis(matrix: Term, argument: Argument, site: Site) -> Term | None:
+    """(VAVᵀ + VBVᵀ)⁻¹ = V(A + B)⁻¹Vᵀ for VᵀV = I: where the left side exists, V is square."""
+    parts = [factored(term) for term in (matrix.terms if isinstance(matrix, t.Add) else [matrix])]
+    if any(len(chain) < 2 for _, chain in parts):
+        return None
+    basis = parts[0][1][0]
+    ends = basis, transposed(basis)
+    if any((c[0], c[-1]) != ends for _, c in parts) or not _is_orthonormal(basis, argument, site):
+        return None
+    unit = [t.Identity(basis.shape[1])]
+    cores = (t.mul(*scalars, *(chain[1:-1] or unit)) for scalars, chain in parts)
+    return t.mul(basis, t.Inverse(t.add(*cores)), ends[1])
 
 
 def _shifted(matrix: Term, argument: Argument, site: Site) -> Term | None:
