@@ -115,6 +115,8 @@ def _goals(prop: t.Prop, facts: Facts, marks: Facts) -> Iterator[tuple[t.Prop, F
             yield t.equation(t.mul(*(t.sub(member, v) for v in values)), t.ZERO), facts, marks
         case t.Is(term, "invertible"):
             yield t.Relation("!=", t.Det(term), t.ZERO), facts, marks
+        case t.Is(term, "convergent"):
+            yield t.Relation("<", t.MatrixNorm(term, "2"), t.ONE), facts, marks
         case t.Is(term, "real in its spectrum"):
             yield t.equation(term, t.Transpose(term)), facts, marks
         case t.Is(term, "diagonal") if term.shape[0] == term.shape[1]:

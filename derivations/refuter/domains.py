@@ -77,6 +77,9 @@ def _atoms(
         ):
             for atom, inner, whole in _atoms(body, indices, integers):
                 yield atom, inner, t.Implies(guard, whole)
+        case t.Is(matrix, "convergent"):  # Any points will do, so a stronger bound serves.
+            small = t.Relation("<", t.Trace(t.mul(t.Transpose(matrix), matrix)), t.ONE)
+            yield small, indices, small
         case t.Normal(var, _, covariance):
             yield t.Is(var, "random"), indices, fact
             spread: Prop = t.Is(covariance, "positive semidefinite")

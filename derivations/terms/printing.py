@@ -96,6 +96,8 @@ class Printer:
                 return f"{show(term)} {signs['in']} {self.fence('{', self.listed(values), '}')}"
             case s.Is(term, "real in its spectrum"):
                 return show(term) + words(" has real eigenvalues")
+            case s.Is(term, "convergent"):
+                return show(term) + words(" has a spectral radius below 1")
             case s.Is(term, quality):
                 return show(term) + words(f" is {'an ' * (quality == 'integer')}{quality}")
             case s.Normal(var, mean, covariance):

@@ -15,6 +15,7 @@ Property = Literal[
     "independent",
     "any real number",
     "invertible",
+    "convergent",
     "diagonal",
     "upper triangular",
     "lower triangular",
@@ -43,7 +44,8 @@ class Is(Prop):
 
     The first four are said of a `Var`, and hold for its whole family. "independent" makes it
     random, with independent members, or entries if it is no family. "any real number" restricts
-    nothing: it records that the text claims a step for all values of the symbol.
+    nothing: it records that the text claims a step for all values of the symbol. The powers of a
+    "convergent" matrix tend to 0.
     """
 
     term: Term

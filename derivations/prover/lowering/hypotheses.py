@@ -61,6 +61,8 @@ def _has(lowering: Lowerer, term: t.Term, quality: t.Property, scope: Scope) -> 
     if quality == "invertible":
         for pivot in pivots(lowering.matrix(term, scope)):
             lowering.learn(pivot, NONZERO, scope)
+    elif quality == "convergent":
+        _has(lowering, t.sub(t.Identity(term.shape[0]), term), "invertible", scope)
     elif quality == "diagonal" and term.shape[0] == term.shape[1] != 1:
         lowering.assume(t.equation(term, t.Diag(t.Diag(term))), scope)
     elif quality in ("positive definite", "positive semidefinite"):
