@@ -36,6 +36,8 @@ class Link:
     previous: Link | None = field(default=None, repr=False)
     next: Link | None = field(default=None, repr=False)
     first: Link = field(init=False, repr=False)
+    head: s.Syntax = field(init=False, repr=False)  # the first side of the whole chain
+    overall: s.Sign | None = field(init=False, repr=False)  # from the head to the right side
 
     @cached_property
     def chain(self) -> s.Chain:
@@ -43,6 +45,16 @@ class Link:
 
     def __post_init__(self) -> None:
         self.first = self.previous.first if self.previous and self.previous.is_equation else self
+        before = self.previous
+        self.head = before.head if before else self.left.node
+        self.overall = _joined(before.overall, self.sign) if before else self.sign
+
+    @property
+    def whole(self) -> s.Chain:
+        """What the chain says up to here: a = b ≤ c = d says that a ≤ d."""
+        if self.overall is None or self.is_bound or self.overall.kind == "=":
+            return s.relate(self.origin, self.sign, self.right.node)
+        return s.relate(self.head, self.overall, self.right.node)
 
     @property
     def origin(self) -> s.Syntax:
@@ -85,6 +97,16 @@ class Link:
     def where(self) -> str:
         place = self.line.formula.place(*self.sign.span)
         return f"line {place.line}" + (f" of cell {place.cell}" if place.cell else "")
+
+
+def _joined(first: s.Sign | None, second: s.Sign) -> s.Sign | None:
+    if first is None or not {first.kind, second.kind} <= {"=", "<", "<=", ">", ">="}:
+        return None
+    if "=" in (first.kind, second.kind):
+        return second if first.kind == "=" else first
+    return (
+        min(first, second, key=lambda sign: sign.kind) if first.kind[0] == second.kind[0] else None
+    )
 
 
 def links_of(lines: Iterable[Line]) -> list[Link]:

@@ -51,13 +51,13 @@ def verdict_in_document(context, step):
         return str(error)
 
 
-@pytest.mark.parametrize(("given", "true", "false"), list(table("closed_world.txt")))
+@pytest.mark.parametrize(("given", "true", "false"), list(table("claims.txt")))
 def test_a_claim_is_read_as_meant(given, true, false):
     assert prove(true, given).verdict == Verdict.PROVED
     assert prove(false, given).verdict.is_alarm
 
 
-@pytest.mark.parametrize(("context", "right", "wrong"), list(table("open_world.txt")))
+@pytest.mark.parametrize(("context", "right", "wrong"), list(table("steps.txt")))
 def test_a_step_of_a_document_is_read_as_meant(context, right, wrong):
     assert verdict_in_document(context, right) == Verdict.PROVED
     assert verdict_in_document(context, wrong) != Verdict.PROVED
@@ -66,7 +66,7 @@ def test_a_step_of_a_document_is_read_as_meant(context, right, wrong):
 @pytest.mark.parametrize(
     ("given", "true", "false"),
     # A conditional density prints with its signature in its name, which is not for reading back.
-    [case for case in table("closed_world.txt") if r"\mid" not in case.id],
+    [case for case in table("claims.txt") if r"\mid" not in case.id],
 )
 def test_printing_and_reading_back_keeps_the_verdict(given, true, false):
     for text in (true, false):

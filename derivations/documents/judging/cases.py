@@ -164,7 +164,7 @@ class CaseMaker:
         )
         nodes = [
             link.chain,
-            link.origin,
+            link.head,
             *filter(None, around),
             *(n for note in self.notes for n in _nodes(note.said)),
         ]
@@ -178,7 +178,7 @@ class CaseMaker:
         return Case(
             role=self.role,
             chain=link.chain,
-            head=link.origin,
+            head=link.head,
             ways=ways,
             converse=converse,
             around=around,

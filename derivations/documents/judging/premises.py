@@ -115,11 +115,12 @@ class Premises:
         arrow = link.line.statement.connective
         if link.line.time - last.line.time > SUPPOSITION or last.line.passage != link.line.passage:
             return None
-        if filed := [note for note in self.recalled if note.link is last]:
+        chain = last.whole
+        is_equation = chain.signs[0].kind == "="
+        if is_equation and (filed := [note for note in self.recalled if note.link is last]):
             return filed[0]
-        chain = s.relate(last.origin, last.sign, last.right.node)
         names = symbols.names(chain)
-        is_open = arrow or not (last.is_equation or last.line.tone.is_stipulated)
+        is_open = arrow or not (is_equation or last.line.tone.is_stipulated)
         if not (is_open and names & self.reached) or any(map(forms.obstacle, chain.sides)):
             return None
         at = link.number

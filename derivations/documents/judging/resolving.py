@@ -234,6 +234,13 @@ class Symbols:
         if link.line.is_doubted or any(map(forms.obstacle, link.chain.sides)):
             return
         whole = s.relate(link.origin, link.sign, link.right.node)
+        if (
+            link.next is None
+            and link.whole != whole
+            and self.names(link.head)
+            and link.line.formula.display
+        ):
+            yield link.whole
         if not link.is_equation:
             is_bound = link.previous is None or not link.previous.is_equation
             if link.sign.kind in _CONDITIONS and (is_bound or self.name_of(link.origin)):
@@ -357,7 +364,7 @@ class Symbols:
                 self.definitions.bind(note, [name])
             case Fact(chain=chain):
                 note.names = self.names(chain)
-                is_step = note.link and note.link.is_equation and not note.line.is_stated
+                is_step = note.link and chain.signs[0].kind == "=" and not note.line.is_stated
                 (self.equations if is_step else self.facts).bind(note, note.names)
             case said:
                 self.kinds.bind(note, [said.name])

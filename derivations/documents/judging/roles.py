@@ -1,5 +1,6 @@
 """Stage 2: what the text does with a relation, from its syntax, the prose and the symbol table."""
 
+from collections.abc import Callable
 from enum import Enum
 
 from derivations import latex
@@ -73,54 +74,44 @@ def role_of(premises: Premises) -> Role:
 
 
 def _plain_role(premises: Premises) -> Role:
-    link, line, symbols = premises.link, premises.link.line, premises.symbols
-    left, names = link.left.node, premises.names
-    is_range = (
-        link.previous is not None
-        and not (link.is_equation or link.previous.is_equation)
-        and forms.is_symbols(left)
-        and not premises.definitions.right
-    )
-    if (
-        link.is_bound
-        or is_range
-        or (line.tone.is_stipulated and names and not (link.is_equation or link.previous))
-    ):
-        return Role.ASSUMPTION
-    if any(isinstance(said, Dependence) for said in latex.classify(link.chain, symbols.scope)):
-        return Role.ASSUMPTION
-    if (
-        link.is_equation
-        and not link.previous
-        and not link.sign.defines
-        and states_rule(left, link.right.node)
-    ):
-        return Role.CONSEQUENCE if premises.drawn and line.infers else Role.VALUE
-    if _is_update(premises):
-        return Role.UPDATE
-    if _is_new(premises):
-        return Role.DEFINITION if link.is_equation else Role.ASSUMPTION
-    if _is_demand(link, premises):
-        return Role.DEMAND
-    if link.is_inner:
-        return Role.STEP
+    """The first row that applies gives the role."""
+    link, line, naming = premises.link, premises.link.line, premises.naming
+    left, right = link.chain.sides
     is_slope = link.differentiates or any(name.endswith("'") for name in premises.definitions.left)
-    if is_slope and _is_known(premises) and not line.statement.connective:
-        return Role.VALUE
-    if premises.drawn:
-        return Role.CONSEQUENCE
-    if premises.naming:
-        is_defined = any(note.naming.name == premises.naming.name for note in premises.chosen)
-        if is_defined and link.next is None and (line.tone.is_stipulated or link.sign.defines):
-            return Role.DEFINITION
-        return Role.RESTATEMENT if is_defined else Role.CONSEQUENCE
-    if (
-        not names
-        or forms.asks_for_value(left)
-        or (_is_known(premises) and not premises.definitions.right)
-    ):
-        return Role.VALUE
-    return Role.STATEMENT
+    is_opening = link.sign.kind in ("=", "propto") and not (link.previous or link.sign.defines)
+    is_defined = naming and any(note.naming.name == naming.name for note in premises.chosen)
+    is_laid_down = line.tone.is_stipulated or link.sign.defines
+    rows: list[tuple[Callable[[], object], Role]] = [
+        (lambda: _is_assumption(premises), Role.ASSUMPTION),
+        (
+            lambda: is_opening and states_rule(left, right) and premises.drawn and line.infers,
+            Role.CONSEQUENCE,
+        ),
+        (lambda: is_opening and states_rule(left, right), Role.VALUE),
+        (lambda: _is_update(premises), Role.UPDATE),
+        (lambda: _is_new(premises), Role.DEFINITION if link.is_equation else Role.ASSUMPTION),
+        (lambda: _is_demand(premises), Role.DEMAND),
+        (lambda: link.is_inner, Role.STEP),
+        (lambda: is_slope and _is_known(premises) and not line.statement.connective, Role.VALUE),
+        (lambda: premises.drawn or (naming and not is_defined), Role.CONSEQUENCE),
+        (lambda: naming and is_laid_down and link.next is None, Role.DEFINITION),
+        (lambda: naming, Role.RESTATEMENT),
+        (lambda: not premises.names or forms.asks_for_value(left), Role.VALUE),
+        (lambda: _is_known(premises) and not premises.definitions.right, Role.VALUE),
+    ]
+    return next((role for applies, role in rows if applies()), Role.STATEMENT)
+
+
+def _is_assumption(premises: Premises) -> bool:
+    """A range such as 0 < p < 1, a condition that is laid down, or u = u(x)."""
+    link, before = premises.link, premises.link.previous
+    if link.is_equation:
+        said = latex.classify(link.chain, premises.symbols.scope)
+        return any(isinstance(each, Dependence) for each in said)
+    if before is None:
+        return link.is_bound or (link.line.tone.is_stipulated and bool(premises.names))
+    is_range = forms.is_symbols(link.left.node) and not premises.definitions.right
+    return link.is_bound or (is_range and not before.is_equation)
 
 
 def _is_update(premises: Premises) -> bool:
@@ -136,11 +127,7 @@ def _is_new(premises: Premises) -> bool:
     """Whether it says something of a name of which nothing is known that could prove it."""
     link, naming = premises.link, premises.naming
     name = premises.symbols.name_of(link.left.node)
-    if (
-        name is None
-        or (link.is_equation and not naming)
-        or (link.is_inner and not link.is_equation)
-    ):
+    if name is None or (not naming if link.is_equation else link.is_inner):
         return False
     if name.endswith("'") and premises.definitions.candidates(name.rstrip("'")):
         return False
@@ -152,48 +139,33 @@ def _is_new(premises: Premises) -> bool:
     return not (is_defined or is_drawn)
 
 
-def _is_demand(link: Link, premises: Premises) -> bool:
+def _is_demand(premises: Premises) -> bool:
     """Whether the text asks for it to hold, rather than says that it does."""
-    line, is_first = link.line, link.previous is None and not link.line.statement.connective
-    if (
-        link.sign.defines
-        or link.is_enumerated
-        or line.is_alternative
-        or (
-            line.is_premise and is_first and not link.next and premises.names and not premises.drawn
-        )
-    ):
-        return True
-    if link.has_zero_side and (
-        link.differentiates or (link.is_inner and not link.line.infers and _asks(link))
-    ):
-        return True
-    if link.is_equation and not link.previous and all(map(forms.is_integer, link.chain.sides)):
-        return True  # 0 = 1 ends a proof by contradiction.
-    if Stance.DEMANDS in line.stances and link.differentiates and link.next is None:
-        return True
-    if not (is_first and premises.names):
-        return False
-    definitions, counters = premises.definitions, premises.symbols.counters
-    may_hold = definitions.left - counters == definitions.right - counters or _is_known(premises)
-    is_laid_down = line.is_laid_down and not (link.next or premises.naming)
-    is_local = line.tone is not Tone.DEFINES and not line.formula.display
-    return (Stance.ASKS in line.stances and not _is_worked_out(premises)) or (
-        is_laid_down and (is_local or not may_hold)
-    )
-
-
-def _is_worked_out(premises: Premises) -> bool:
-    """Whether a question is answered on the spot: "Solve it: x = 6/3 = 2"."""
-    return premises.link.next is not None or bool(
-        premises.naming and premises.drawn and not premises.naming.parameters
-    )
-
-
-def _asks(link: Link) -> bool:
-    return link.line.tone.is_stipulated or not link.line.stances.isdisjoint(
+    link, line = premises.link, premises.link.line
+    is_sought = line.tone.is_stipulated or not line.stances.isdisjoint(
         {Stance.ASKS, Stance.DEMANDS}
     )
+    ends_in_zero = link.has_zero_side and (link.differentiates or (link.is_inner and is_sought))
+    is_optimal = Stance.DEMANDS in line.stances and link.differentiates and link.next is None
+    if link.sign.defines or link.is_enumerated or line.is_alternative or ends_in_zero or is_optimal:
+        return True
+    if link.previous is not None:
+        return False
+    if not premises.names:  # 0 = 1 ends a proof by contradiction.
+        return link.is_equation and all(map(forms.is_integer, link.chain.sides))
+    return not (link.next or line.statement.connective) and _is_posed(premises)
+
+
+def _is_posed(premises: Premises) -> bool:
+    """Whether a lone relation is a question, the start of an implication, or laid down."""
+    line, naming, definitions = premises.link.line, premises.naming, premises.definitions
+    is_answer = naming and premises.drawn and not naming.parameters
+    if (line.is_premise and not premises.drawn) or (Stance.ASKS in line.stances and not is_answer):
+        return True
+    counters = premises.symbols.counters
+    may_hold = definitions.left - counters == definitions.right - counters or _is_known(premises)
+    is_local = line.tone is not Tone.DEFINES and not line.formula.display
+    return line.is_laid_down and not naming and (is_local or not may_hold)
 
 
 def _is_known(premises: Premises) -> bool:

@@ -33,6 +33,7 @@ from derivations.terms import (
     Mul,
     Neg,
     Part,
+    Pow,
     Shape,
     Size,
     Sum,
@@ -80,6 +81,12 @@ def expect_matrix(
     if term.is_scalar:
         alone = any_letter and term in ctx.keys and ctx.keys[term] not in ctx.constraints.kinds
         keys = [ctx.keys[term]] if alone else _carriers(ctx, term)
+        if (
+            capitals_only
+            and isinstance(term, Mul)
+            and not any(ctx.used[key].is_capital for key in keys)
+        ):
+            keys = [key for factor in term.factors for key in _carriers(ctx, factor)]
         found = [key for key in keys if ctx.used[key].is_capital or not capitals_only]
         promote(ctx, {key: "matrix" if ctx.used[key].is_capital else "vector" for key in found})
 
@@ -99,6 +106,8 @@ def _carriers(ctx: Context, term: Term) -> list[str]:
             return _carriers(ctx, found.body)
         case Neg(inner) | Div(inner) | Sum(body=inner) | Expect(inner) | Transpose(inner):
             return _carriers(ctx, inner)
+        case Pow(inner, exponent) if not isinstance(exponent, Div):
+            return [key for key in _carriers(ctx, inner) if ctx.used[key].is_capital]
         case Derivative(wrt=inner) | Apply(args=(inner,)):
             return _carriers(ctx, inner)
         case Add(terms) | Hadamard(terms):

@@ -47,7 +47,7 @@ Stem = tuple[str, tuple[str, ...]]  # a letter with its accents, in whatever fon
 EXPECTATIONS = known.words("E Var var Cov cov V")
 
 
-# What a reader may ask of letters that a formula lacks: how far a bare sum runs, say.
+# What a reader may ask of letters that a formula lacks, such as the end of a bare sum.
 _NEEDED = {
     "fonts": {*Usually.COUNT.letters, "T"},
     "numbers": {*Usually.COUNT.letters},
@@ -55,8 +55,8 @@ _NEEDED = {
     "ranges": {*Usually.ENTRY.letters},
 }
 _BY_LETTER = known.words(
-    "fonts side_by_side subscripts superscripts two_indices iterated indexing indices ranges numbers"
-    " matrices called overloaded operands probabilities"
+    "fonts side_by_side subscripts superscripts two_indices iterated indexing indices ranges"
+    " numbers matrices called overloaded operands probabilities"
 )
 
 
