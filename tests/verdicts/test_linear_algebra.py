@@ -6,6 +6,7 @@ import pytest
 
 from derivations import prove
 from derivations import terms as t
+from derivations.latex.symbols.decompositions import NAMES
 from derivations.prover import find_proof
 from derivations.terms import ONE, TWO, ZERO, Claim, Var
 from derivations.verdicts.decision import decide
@@ -85,3 +86,11 @@ def test_moments_of_two_gaussians_factor_only_if_one_is_apart(is_apart):
     facts = (t.Normal(x, ZERO, ONE, is_apart), t.Normal(y, ZERO, TWO))
     claim = Claim(t.equation(t.Expect(t.mul(x, x, y, y)), TWO), facts)
     assert (decide(claim).verdict == "proved") == is_apart
+
+
+@pytest.mark.parametrize(
+    ("words", "is_named"),
+    [("its QR factorization", True), ("用SVD得", True), (r"\eqref{a}", False)],
+)
+def test_a_decomposition_is_named_by_whole_words(words, is_named):
+    assert bool(re.search(NAMES, words, re.IGNORECASE)) == is_named

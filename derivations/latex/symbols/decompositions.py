@@ -27,7 +27,7 @@ _DECOMPOSITIONS: tuple[tuple[str, tuple[tuple[str, ...], ...]], ...] = (
     (f"full QR(?:{_KIND})?", (("orthogonal",), ("upper triangular",))),
     (f"(?:{_THIN})?QR(?:{_KIND})?", (("orthonormal",), ("upper triangular",))),
 )
-NAMES = "|".join(f"(?:{name})" for name, _ in _DECOMPOSITIONS)
+NAMES = "|".join(f"(?<![A-Za-z]){name}(?![A-Za-z])" for name, _ in _DECOMPOSITIONS)
 
 
 def decomposition(words: str, chain: Chain) -> list[Fact]:
