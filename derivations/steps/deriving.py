@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from derivations import terms as t
+from derivations.steps.blocks import Chain
 from derivations.steps.calculus.rewriting import explicit, put
 from derivations.steps.derivation import Derivation
 from derivations.steps.formula import Source
@@ -58,7 +59,9 @@ def derive(
     if brief:
         results = [*(outcome.values or {}).values()]
         named = [d for d in t.used_definitions(results, definitions) if d not in stated]
-        page.blocks = [*setting]
+        chains = [block for block in page.blocks if isinstance(block, Chain)]
+        doubtful = [chain for chain in chains if not all(step.as_expected for step in chain.steps)]
+        page.blocks = [*setting, *doubtful]
         if named:
             page.say("Define:")
             page.show(*named)

@@ -46,6 +46,9 @@ def differentiate(
     if order not in (1, 2):
         raise DerivationsError(f"the order must be 1 or 2, not {order}")
     problem = read_function(expression, wrt, given)
+    for unknown in problem.unknowns:
+        if not problem.by(unknown).rules.varies(problem.loss):
+            raise DerivationsError(f"the formula does not depend on {t.to_text(unknown)}")
     if any(unknown.shape[1] != 1 for unknown in problem.unknowns):
         problem = with_layers(problem)
     page = Page(title or _title(problem, order), spellings(expression, given))
@@ -136,7 +139,8 @@ def _first(page: Page, problem: Problem, unknown: Var) -> Term:
     if isinstance(loss, t.Softmax):
         whole = loss.expansion()
     elif isinstance(loss, t.Apply) and loss.name in QUOTIENTS and loss.args == (unknown,):
-        whole = t.FUNCTIONS[loss.name].expansion(unknown) if unknown.is_scalar else loss  # type: ignore[misc]
+        expansion = t.FUNCTIONS[loss.name].expansion
+        whole = expansion(unknown) if expansion and unknown.is_scalar else loss
     elif isinstance(loss, t.Call) and rules.logit(loss) == unknown:
         whole = rules.meaning(loss)
     own = Definition(problem.name, whole)

@@ -117,8 +117,9 @@ class Model:
 
     def _aliased(self, term: Term) -> Term:
         def renamed(part: Term) -> Term:
-            is_alias = isinstance(part, Var) and part.name in self.aliases
-            return replace(part, name=self.aliases[part.name]) if is_alias else part  # type: ignore[attr-defined, type-var]
+            if isinstance(part, Var) and part.name in self.aliases:
+                return replace(part, name=self.aliases[part.name])
+            return part
 
         return rewritten(term, renamed) if self.aliases else term
 

@@ -1,7 +1,7 @@
 """The builder with which `derive` and the catalog write a page, deciding each step as it comes."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -25,6 +25,9 @@ RELATIONS: dict[str, t.Sign] = {
 class Page:
     """A derivation in the making. Any formula may be LaTeX, SymPy or a term.
 
+    For the sides of a step, `wider` gives settings of which the page's own is a special case. The
+    step is tried in those first.
+
     >>> page = Page("A square")
     >>> page.let("s = a + b")
     >>> page.chain("s^2", ("(a + b)^2", "by definition"), ("a^2 + 2ab + b^2", "multiply out"))
@@ -37,6 +40,7 @@ class Page:
     given: list[Source] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
     model: Model | None = None
+    wider: Callable[[Source, Source], Iterable[list[Source]]] | None = None
 
     def heading(self, title: str) -> None:
         self.blocks.append(Heading(title))
@@ -125,6 +129,10 @@ class Page:
         self, left: Source, sign: str, right: Source, rule: str, using: Sequence[Source] = ()
     ) -> Step:
         """A decided step that is not yet on the page."""
+        for given in self.wider(left, right) if self.wider else ():
+            step = replace(self, given=given, wider=None).step(left, sign, right, rule, using)
+            if step.verdict == Verdict.PROVED:
+                return step
         try:
             statement = self._statement(left, sign, right, using)
             sides = [side for side in (left, right, *using) if not isinstance(side, str)]

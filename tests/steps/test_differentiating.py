@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit, softmax
 
-from derivations import DerivationsError, differentiate
+from derivations import DerivationsError, differentiate, terms
 from numeric import evaluate
 
 rng = np.random.default_rng(5)
@@ -47,6 +47,12 @@ CASES = {
     "cross-entropy": (r"L = -\sum_{k=1}^K y_k \log p_k", "z",
                       [r"p = \mathrm{softmax}(z)", r"\sum_{k=1}^K y_k = 1"], "p - y",
                       {"z": u, "y": labels / 2}, lambda z, y: -y @ np.log(softmax(z))),
+    "label": (r"-\log p_y", "z", [r"p = \mathrm{softmax}(z)"], "p - (I)_(:,y)", {"z": u, "y": 2},
+              lambda z, y: -np.log(softmax(z)[y - 1])),
+    "diagonal": (r"\operatorname{diag}(x) A x", "x", [], "diag(A x) + diag(x) A", {"x": u, "A": S},
+                 lambda x, A: x * (A @ x)),
+    "column": (r"\begin{bmatrix} x^2 y \\ \sin y \end{bmatrix}", "y", [], "[x²; cos y]",
+               {"x": 2.0, "y": 0.5}, lambda x, y: np.array([x**2 * y, np.sin(y)])),
     "network": (MISS, "W_1", NETWORK, "((W₂ᵀ (ŷ - y)) ⊙ (𝟏 - h ⊙ h)) xᵀ",
                 {"W_1": X, "W_2": A, "x": w, "y": target},
                 lambda W_1, W_2, x, y: np.sum((W_2 @ np.tanh(W_1 @ x) - y) ** 2) / 2),
@@ -102,6 +108,30 @@ def test_backpropagation_takes_a_layer_at_a_time():
     assert {"ŷ - y", "W₂ᵀ δ_(ŷ)", "δₕ ⊙ (𝟏 - h ⊙ h)", "δ_z xᵀ", "δ_(ŷ) hᵀ"} <= set(lines)
 
 
+def test_a_deep_network_is_proved_layer_by_layer():
+    layers = [rf"h_{{{k}}} = \tanh(W_{{{k}}} h_{{{k - 1}}})" for k in range(1, 7)]
+    assert differentiate(r"L = \|h_{6}\|^2", "W_1", layers).as_expected
+
+
+def test_a_wrong_layer_is_not_proved_in_a_wider_setting(monkeypatch):
+    monkeypatch.setattr("derivations.steps.sections.backward.folded", lambda *_: terms.ZERO)
+    with pytest.raises(DerivationsError, match="no right derivation"):
+        differentiate("L = c^2", "x", ["a = x^2", r"b = \sin a", "c = b^3"])
+
+
+def test_a_symbol_that_is_used_twice_sums_its_paths():
+    given, data = ["a = x^2", r"b = \sin a", "c = a b"], {"x": 0.7}
+    page = differentiate("L = c + b", "x", given)
+    assert page.as_expected
+    expected = slopes(lambda x: (x**2 + 1) * np.sin(x**2), data, "x")
+    assert backward(page)(**data)["d_x"] == pytest.approx(expected[0])
+
+
+def test_a_random_factor_stays_out_of_an_inner_mean():
+    assert differentiate(r"\mathrm{Var}(w^T r)", "w", [r"r \sim p"]).as_expected
+    assert differentiate(r"\mathbb{E}[s \mathbb{E}[w^T r]]", "w", [r"r, s \sim p"]).as_expected
+
+
 def test_attention_is_given_for_a_gradient_from_above():
     shapes = [r"Q \in \mathbb{R}^{n \times d}", r"K \in \mathbb{R}^{m \times d}"]
     page = differentiate(r"O = \mathrm{softmax}(\frac{Q K^T}{\sqrt{d}}) V", "Q,K,V", shapes)
@@ -137,6 +167,8 @@ def test_by_a_defined_symbol():
     ("arguments", "order", "message"),
     [
         (("x^2", "y"), 1, "does not occur"),
+        ((r"\sum_{t=1}^T h_t^2 + w^2", "w", ["h_t = w h_{t-1}"]), 1, "recurrence"),
+        (("x^2", "y", ["y > 0"]), 1, "does not depend on y"),
         (("x^2", "x"), 3, "1 or 2"),
         ((r"\log \det X", "X"), 2, "more than two indices"),
         ((MISS, "h,W_1", NETWORK), 1, "by it alone"),

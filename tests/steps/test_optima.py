@@ -45,6 +45,10 @@ MINIMA = {
     "lasso": (r"\frac{1}{2} \|Xw - y\|^2 + \lambda \|w\|_1", "w", [r"\lambda > 0"],
               "wⱼ ← (sign(ρⱼ) max(|ρⱼ| - λ, 0))/aⱼ", {"X": 2 * np.eye(3), "y": z, "lambda_": 1},
               [-0.5, 0, 0.75]),
+    "entries and the whole": (r"\sum_{i=1}^n (w_i - z_i)^2", "w", [r"a^T w = 1"], "ŵ = z",
+                              {"z": [0, 0], "a": [1, 1]}, [0.5, 0.5]),
+    "one entry": (r"\|w - z\|^2", "w", ["w_1 = 1"], "w₁ = 1", {"z": z}, [1, 0.4, 2]),
+    "defined unknown": ("(a - 1)^2 + (b - 2)^2", "a,b", ["a = 2b"], "b̂ = 4/5", {}, [1.6, 0.8]),
     "median": (r"\sum_{i=1}^n |x_i - m|", "m", [], "median", {"x": z}, 0.4),
     "kernel ridge": (r"\|K a - y\|^2 + \lambda a^T K a", "a", [r"K \succeq 0", r"\lambda > 0"],
                      "a = (K + λ I)⁻¹ y", {"K": S, "y": z, "lambda_": 2},
@@ -55,6 +59,8 @@ MAXIMA = {
                     "p̂ₖ = Nₖ/(Σⱼ₌₁ᴷ Nⱼ)", {"N": counts}, counts / 10),
     "entropy": (r"-\sum_{k=1}^K p_k \log p_k", "p", [r"\sum_{k=1}^K p_k = 1", r"p_k \ge 0"],
                 "p̂ₖ = 1/K", {"K": 4}, [0.25] * 4),
+    "budget": ("x^a y^b", "x,y", ["x + y = 6", "a > 0", "b > 0"], "x̂ = (6 a)/(a + b)",
+               {"a": 1, "b": 2}, [2, 4]),
     "sphere": ("a^T x", "x", [r"\|x\| = 1"], "x̂ = (1/√(aᵀ a)) a", {"a": [3, 4]}, [0.6, 0.8]),
 }
 # fmt: on
@@ -67,7 +73,7 @@ def test_the_page_and_the_solver(name):
     assert page.as_expected
     assert line in page.text()
     assert "global" in page.markdown().splitlines()[-1]
-    (answer,) = page.solver()(**data).values()
+    answer = list(page.solver()(**data).values())
     assert np.ravel(answer) == pytest.approx(np.ravel(best), abs=1e-6)
 
 
@@ -109,6 +115,17 @@ def test_blocks_in_turn():
 
 def test_the_mean_minimises_the_expected_square():
     assert "c = E[Y]" in derive(r"\mathbb{E}[(Y - c)^2]", "c").text()
+
+
+def test_the_least_variance_of_a_mix():
+    page = derive(r"\mathrm{Var}(a X + (1 - a) Y)", "a")
+    assert "a = (Var(Y) - Cov(X, Y))/(Var(X) - 2 Cov(X, Y) + Var(Y))" in page.text()
+
+
+def test_a_given_on_a_namesake_is_not_passed_over():
+    assert "subject to" in derive(r"\sum_{i=1}^n x_i \log x_i", "x", ["Ax = b"]).text()
+    with pytest.raises(DerivationsError, match="write them alike"):
+        derive(r"\|\mathbf{w} - z\|^2", r"\mathbf{w}", [r"w \ge 0"])
 
 
 def test_newtons_step_is_weighted_least_squares():

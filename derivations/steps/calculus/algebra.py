@@ -13,7 +13,7 @@ from math import isqrt
 from typing import cast
 
 from derivations import terms as t
-from derivations.steps.calculus.moments import is_random
+from derivations.steps.calculus.moments import Covariance, is_random
 from derivations.steps.calculus.monomials import (
     UNIT,
     Monomial,
@@ -23,7 +23,13 @@ from derivations.steps.calculus.monomials import (
     positive_first,
     total,
 )
-from derivations.steps.calculus.rewriting import matched
+from derivations.steps.calculus.patterns import (
+    as_diagonal,
+    is_instance,
+    picked_by_delta,
+    simpler_product,
+    without_inverse_pairs,
+)
 from derivations.terms import Symbol, Term
 
 MAX_TERMS = 400
@@ -80,7 +86,9 @@ class Algebra:
             ):
                 return [self._power_laws(term)]
             case t.Diag(column) if column.shape[1] == 1 and self.opens & t.free(term):
-                return [_diagonal(monomial) for monomial in self._factor(column)]
+                return [as_diagonal(monomial) for monomial in self._factor(column)]
+            case t.Block() if not term.is_scalar:
+                return [atom(term.map(self.tidy))]
             case t.Hadamard(factors):
                 return self._hadamard(factors, term.shape)
             case t.Diag(t.Mul((column, t.Transpose(other)))) if column.shape[1] == 1:
@@ -89,6 +97,13 @@ class Algebra:
                 return self._raised(base, UNIT / 2)
             case t.Inverse(base) if term.is_scalar:
                 return self._raised(base, -UNIT)
+            case t.Inverse(base) if len(own := self.monomials(base)) == 1 and own[0].number != 1:
+                plain = t.Inverse(replace(own[0], number=UNIT).term)
+                return [Monomial(1 / own[0].number, chain=(plain,))]
+            case t.Part(t.Part(t.Identity(), None, t.Num() as place), t.Num() as row, t.Num()):
+                return [Monomial()] * (place == row)
+            case t.Part(t.Add() | t.Mul() | t.Neg() as whole, t.Num(), t.Num()) if term.is_scalar:
+                return self._entry(term, whole)
             case t.Transpose(arg):
                 return [self.transposed(monomial) for monomial in self._factor(arg)]
             case t.Trace(arg):
@@ -116,7 +131,7 @@ class Algebra:
     def chained(self, scalar: Monomial, matrices: Sequence[Term]) -> Monomial:
         """The scalars of a monomial times a matrix product, whose 1 × 1 runs become scalars."""
         chain: list[Term] = []
-        matrices = _cancelled(matrices)
+        matrices = without_inverse_pairs(matrices)
         for place, matrix in enumerate(matrices):
             if chain and (pair := self._joined(chain[-1], matrix)):
                 rest = (*chain[:-1], *pair.chain, *matrices[place + 1 :])
@@ -209,7 +224,9 @@ class Algebra:
                 return False
             case t.Identity() | t.Diag() | t.Filled():
                 return True
-            case t.Inverse(inner) | t.Sum(body=inner):
+            case Covariance(left, right):
+                return left == right or matrix.is_scalar
+            case t.Inverse(inner) | t.Sum(body=inner) | t.Expect(inner):
                 return self.is_symmetric(inner)
             case t.Add() | t.Mul():
                 own = self.monomials(matrix)
@@ -228,13 +245,13 @@ class Algebra:
     def _named(self, factor: Term) -> list[Monomial]:
         name = self.names.get(factor)
         if not name and isinstance(factor, t.Sum):
-            name = next((v for known, v in self.names.items() if _is_instance(factor, known)), None)
+            name = next((v for known, v in self.names.items() if is_instance(factor, known)), None)
         return replace(self, names={}).monomials(name) if name else [atom(factor)]
 
     def _joined(self, left: Term, right: Term) -> Monomial | None:
         """Two neighbours in a matrix product as one, where that is simpler or has a name."""
         plain = Algebra(self.symmetric)
-        if simpler := _simpler(left, right):
+        if simpler := simpler_product(left, right):
             return plain._factor(simpler)[0]
         if self.names and left.shape[1] == right.shape[0]:
             if name := self.names.get(t.Mul((left, right))):
@@ -259,9 +276,23 @@ class Algebra:
             scalar, part = scalar.scaled(single[0]), t.mul(*single[0].chain)
             parts += part.factors if isinstance(part, t.Hadamard) else [part]
         whole = hadamard([part for part in parts if part != t.Filled(1, shape)], shape)
+        match whole:
+            case t.Hadamard((t.Part(t.Identity(), None, place) as unit, t.Var() as column)):
+                return self.times(
+                    [scalar], self.monomials(t.mul(t.Part(column, place, t.ONE), unit))
+                )
         if isinstance(whole, t.Hadamard):
             return [replace(scalar, chain=(whole,))]
         return self.times([scalar], self._factor(whole))
+
+    def _entry(self, entry: t.Part, whole: Term) -> list[Monomial]:
+        """One numbered entry, term by term."""
+        found = []
+        for monomial in self.monomials(whole):
+            own = replace(entry, arg=t.mul(*monomial.chain))
+            inner = [atom(own)] if isinstance(own.arg, t.Mul) else self.monomials(own)
+            found += self.times([replace(monomial, chain=())], inner)
+        return merged(found)
 
     def _trace(self, monomial: Monomial) -> Monomial:
         match monomial.chain:
@@ -298,7 +329,11 @@ class Algebra:
             elif self.splits and len(parts := self._unwrapped([core])) > 1:
                 means = self._expectation(total(parts))
             else:
-                means = self._named(t.Expect(core.term)) if core.factors else [core]
+                means = (
+                    self._named(self.spelt.setdefault(core.kind, t.Expect(core.term)))
+                    if core.factors
+                    else [core]
+                )
             around = inside.chain[:start], inside.chain[end:]
             found += [
                 self.chained(outside.scaled(m), (*around[0], *m.chain, *around[1])) for m in means
@@ -311,7 +346,7 @@ class Algebra:
             body = [
                 part for monomial in body for part in self._with_deltas_out(monomial, node.index)
             ]
-        has_delta = any(_delta(monomial, node.index) for monomial in body)
+        has_delta = any(picked_by_delta(monomial, node.index) for monomial in body)
         if len(body) > 1 and not self.splits and not has_delta:
             if all(monomial.number < 0 for monomial in body):
                 return [-atom(replace(node, body=total(-monomial for monomial in body)))]
@@ -320,10 +355,10 @@ class Algebra:
 
     def _with_deltas_out(self, monomial: Monomial, index: t.Var) -> list[Monomial]:
         """A bracket that holds a δ is multiplied out, so that the δ can pick its term."""
-        for base, exponent in monomial.powers if not _delta(monomial, index) else ():
+        for base, exponent in monomial.powers if not picked_by_delta(monomial, index) else ():
             if isinstance(base, t.Add) and exponent == 1:
                 inside = [p for m in self.monomials(base) for p in self._with_deltas_out(m, index)]
-                if all(_delta(part, index) for part in inside):
+                if all(picked_by_delta(part, index) for part in inside):
                     return self.times([monomial.scaled(atom(base, -UNIT))], inside)
         return [monomial]
 
@@ -331,7 +366,7 @@ class Algebra:
         def runs(factor: Term) -> bool:
             return node.index.symbol in t.free(factor)
 
-        if picked := _delta(monomial, node.index):
+        if picked := picked_by_delta(monomial, node.index):
             rest = monomial.scaled(atom(picked[0], -UNIT))
             return self.monomials(t.substitute(rest.term, {node.index: picked[1]}))
         outside, inside = monomial.parted(runs)
@@ -373,55 +408,3 @@ class Algebra:
                 return self._sum(replace(inner, body=total(value, inner.shape)))
         key = node.index, node.lower, node.upper, body.kind
         return self._named(self.spelt.setdefault(key, replace(node, body=body.term)))
-
-
-def _is_instance(whole: t.Sum, known: Term) -> bool:
-    """Whether a sum is the known one, for some values of that one's free indices."""
-    places = {k for var in t.walk(known) if isinstance(var, t.Var) for k in var.indices}
-    blanks = [k for k in places if isinstance(k, t.Var) and k.symbol in t.free(known)]
-    return isinstance(known, t.Sum) and matched(known, whole, blanks) is not None
-
-
-def _cancelled(matrices: Sequence[Term]) -> Sequence[Term]:
-    """A product without any A B (A B)⁻¹ or (A B)⁻¹ A B."""
-    for place, matrix in enumerate(matrices):
-        if isinstance(matrix, t.Inverse) and isinstance(matrix.arg, t.Mul):
-            factors = matrix.arg.factors
-            for start, end in (
-                (place - len(factors), place + 1),
-                (place, place + len(factors) + 1),
-            ):
-                if start >= 0 and (*matrices[start:place], *matrices[place + 1 : end]) == factors:
-                    return _cancelled(
-                        [*matrices[:start], t.Identity(matrix.shape[0]), *matrices[end:]]
-                    )
-    return matrices
-
-
-def _simpler(left: Term, right: Term) -> Term | None:
-    match left, right:
-        case (t.Identity(), other) | (other, t.Identity()):
-            return other
-        case (t.Inverse(inner), other) | (other, t.Inverse(inner)) if inner == other:
-            return t.Identity(other.shape[0])
-        case t.Transpose(t.Filled(1, (size, 1))), t.Filled(1, (_, 1)):
-            return t.size_term(size)
-        case t.Diag(column), t.Filled(1, (_, 1)) if column.shape[1] == 1:
-            return column
-        case t.Transpose(t.Filled(1, (_, 1))), t.Diag(column) if column.shape[1] == 1:
-            return t.Transpose(column)
-    return None
-
-
-def _diagonal(column: Monomial) -> Monomial:
-    whole = t.mul(*column.chain)
-    matrix = t.Identity(whole.shape[0]) if isinstance(whole, t.Filled) else t.Diag(whole)
-    return replace(column, chain=(matrix,))
-
-
-def _delta(monomial: Monomial, index: t.Var) -> tuple[Term, Term] | None:
-    """A factor δ that picks one value of `index`, and that value."""
-    for base, _ in monomial.powers:
-        if isinstance(base, t.Delta) and index in (base.left, base.right):
-            return base, base.right if base.left == index else base.left
-    return None

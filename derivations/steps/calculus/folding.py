@@ -1,7 +1,8 @@
 """The author's names, put back where a line holds what they stand for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from derivations import terms as t
 from derivations.steps.calculus.algebra import Algebra
@@ -45,15 +46,18 @@ def eliminations(term: Term, known: Definition, algebra: Algebra) -> Iterator[Te
     With s = 1/(1 + e⁻ˣ), e⁻ˣ is 1/s − 1. With p = v/c, v is c p.
     """
     for part, value, kept in _solved(algebra.monomials(known.body), known.head, algebra):
-
-        def change(node: Term, part: Term = part, value: Term = value) -> Term:
-            if any(_instance(known, other, node, whole=False) is not None for other in kept):  # noqa: B023
-                return node
-            values = _instance(known, part, node)
-            return node.map(change) if values is None else t.substitute(value, values)
-
-        if (changed := change(term)) != term:
+        if (changed := _with_value(known, part, value, kept, term)) != term:
             yield changed
+
+
+def _with_value(
+    known: Definition, part: Term, value: Term, kept: Sequence[Term], node: Term
+) -> Term:
+    if any(_instance(known, other, node, whole=False) is not None for other in kept):
+        return node
+    if (values := _instance(known, part, node)) is not None:
+        return t.substitute(value, values)
+    return node.map(partial(_with_value, known, part, value, kept))
 
 
 def _solved(

@@ -12,7 +12,7 @@ from derivations.steps.calculus.algebra import Algebra
 from derivations.steps.calculus.entrywise import compact
 from derivations.steps.calculus.folding import folded
 from derivations.steps.calculus.monomials import UNIT, Monomial, atom, total
-from derivations.steps.calculus.rewriting import Line, divides, has, replaced
+from derivations.steps.calculus.rewriting import Line, divides, has, replaced, rewritten
 from derivations.steps.calculus.rules import CHAIN, DEFINITION, LINEARITY, Rules
 from derivations.steps.calculus.transposing import inner_product, pulled
 from derivations.terms import Definition, Term
@@ -172,12 +172,21 @@ class Differentiator:
         algebra, change = self.algebra, self.change
         if not isinstance(change, t.Var):
             return algebra.tidy(differential)
+        if algebra.random:
+            differential = differential.map(lambda part: rewritten(part, self._out_of_the_mean))
         if shape == t.SCALAR:
             return algebra.tidy(pulled(differential, t.ONE, change))
         jacobian = t.Derivative(differential, self.wrt).shape
         column = differential if shape[1] == 1 else t.Transpose(differential)
         opened = algebra.opening([change.symbol]).monomials(column)
         return algebra.tidy(total((self._jacobian(part, change) for part in opened), jacobian))
+
+    def _out_of_the_mean(self, part: Term) -> Term:
+        """What multiplies E[X dw] may be random, and must not be taken into that expectation."""
+        is_moving = isinstance(part, t.Expect) and t.free(self.change) <= t.free(part)
+        return (
+            self.algebra.opening(t.free(self.change), splits=True).tidy(part) if is_moving else part
+        )
 
     def _jacobian(self, monomial: Monomial, change: t.Var) -> Monomial:
         factor = next(part for part in monomial.factors if change.symbol in t.free(part))
@@ -187,6 +196,10 @@ class Differentiator:
         *before, last = monomial.chain
         if last == change:
             return replace(monomial, chain=tuple(before) or (t.Identity(change.shape[0]),))
+        if factor == t.Diag(change):
+            place = monomial.chain.index(factor)
+            swapped = t.Diag(t.mul(*monomial.chain[place + 1 :]))
+            return replace(monomial, chain=(*monomial.chain[:place], swapped))
         if last == factor and isinstance(last, t.Sum):
             inside = self._read_off(last.body, last.shape)
             return replace(monomial, chain=(*before, replace(last, body=inside)))

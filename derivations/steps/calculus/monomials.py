@@ -9,6 +9,7 @@ from fractions import Fraction
 from math import lcm
 
 from derivations import terms as t
+from derivations.steps.calculus.rewriting import length
 from derivations.terms import Shape, Term
 
 Powers = tuple[tuple[Term, Fraction], ...]
@@ -63,6 +64,7 @@ class Monomial:
             # A book sets a sum beside a fraction, not on top of it, unless a sum is below it too.
             stays_up = _is_small if all(map(_is_constant, below)) else _has_no_sum
             keep_all = not all(map(_has_no_sum, below))
+            keep_all |= bool(below) and len(above) == 1 and _is_short_bracket(above[0])
             beside = [part for part in above if not keep_all and not stays_up(part)]
             numerator = _product(top, [part for part in above if part not in beside])
             above, top = [t.Div(numerator, _product(bottom, below)), *beside], 1
@@ -156,6 +158,11 @@ def _product(number: int, scalars: Sequence[Term], chain: Sequence[Term] = ()) -
 
 def _is_small(term: Term) -> bool:
     return isinstance(term.base if isinstance(term, t.Pow) else term, t.Var | t.Const)
+
+
+def _is_short_bracket(term: Term) -> bool:
+    inner = term.base if isinstance(term, t.Pow) else term
+    return isinstance(inner, t.Add) and length(inner) <= 5 and _has_no_sum(inner)
 
 
 def _is_constant(term: Term) -> bool:

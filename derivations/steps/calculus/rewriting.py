@@ -34,7 +34,8 @@ def put(node: N, values: Mapping[Var, Term]) -> N:
 
     def member(part: Term) -> Term:
         if isinstance(part, Var) and (known := families.get(part.symbol)):
-            return t.substitute(known.body, dict(zip(known.parameters, part.indices, strict=True)))  # type: ignore[arg-type]
+            pairs = zip(known.parameters, part.indices, strict=True)
+            return t.substitute(known.body, {k: own for k, own in pairs if isinstance(k, Var)})
         return part
 
     node = rewritten(node, member) if families else node

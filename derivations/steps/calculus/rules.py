@@ -100,12 +100,19 @@ class Rules:
                 return t.add(*moved), LINEARITY
             case t.Neg() | t.Transpose() | t.Diag() | t.Expect():
                 return term.map(d), LINEARITY
-            case t.Sum() if whole := self._in_vectors(term):
+            case t.Sum() if (whole := self.in_vectors(term)) != term:
                 return d(whole), "write as scalar products"
             case t.Part(arg, row, t.Num(1)) if row and arg.shape[1] == 1:
                 return t.mul(t.Transpose(unit_vector(row, arg.shape[0])), d(arg)), LINEARITY
             case t.Sum():
                 return replace(term, body=d(term.body)), LINEARITY
+            case t.Block():
+                return term.map(
+                    lambda cell: d(cell) if self.varies(cell) else t.zeros(cell.shape)
+                ), "entry by entry"
+            case t.Product(index, lower, upper, body):
+                shares = t.Sum(index, lower, upper, t.Div(d(body), body), bare=term.bare)
+                return t.mul(term, shares), "product rule"
             case t.Trace():
                 return term.map(d), "derivative of a trace"
             case t.Mul(factors) | t.Hadamard(factors):
@@ -185,15 +192,18 @@ class Rules:
                         return own, replace(whole, body=term)
         return None
 
-    def _in_vectors(self, term: t.Sum) -> Term | None:
-        """A sum through the entries of a vector that varies, in scalar products."""
+    def in_vectors(self, term: Term) -> Term:
+        """A sum through the entries of a vector that varies in scalar products, if it can be."""
+        if not isinstance(term, t.Sum) or not term.is_scalar or term.lower != t.ONE:
+            return term
         for node in t.walk(term.body):
             match node:
-                case t.Part(arg, term.index, t.Num(1)) if self.varies(arg) and term.is_scalar:
-                    if (term.lower, term.upper) == (t.ONE, t.size_term(arg.shape[0])):
-                        with suppress(t.Unsupported):
-                            return summed(term.body, arg.shape[0], term.index)
-        return None
+                case t.Part(arg, term.index, t.Num(1)) if self.varies(
+                    arg
+                ) and term.upper == t.size_term(arg.shape[0]):
+                    with suppress(t.Unsupported):
+                        return summed(term.body, arg.shape[0], term.index)
+        return term
 
     def _products(self, factors: tuple[Term, ...], d: Differential) -> Iterator[tuple[Term, ...]]:
         for place, factor in enumerate(factors):

@@ -83,6 +83,8 @@ def functions(side: Side) -> Iterator[Move]:
     term = side.term
     yield side.to(rewritten(term, split_logarithms), "laws of logarithms")
     yield side.to(rewritten(term, partial(_split_power, side.algebra)), "laws of exponents")
+    reduced = rewritten(term, partial(_with_lowest_argument, side.algebra))
+    yield Move([Line(reduced, "common denominator")] if reduced != term else [], 1.2)
     for name in sorted({node.name for node in t.walk(term) if isinstance(node, t.Apply)}):
         if t.FUNCTIONS[name].spellings and not t.FUNCTIONS[name].has_kinks:
             yield side.to(rewritten(term, partial(_expanded, name)), f"definition of {name}", 1.1)
@@ -156,6 +158,12 @@ def _by_equation(blanks: Sequence[Term], old: Term, new: Term, part: Term) -> Te
         for start in range(len(part.factors) - size + 1):
             if part.factors[start : start + size] == old.factors:
                 return t.mul(*part.factors[:start], new, *part.factors[start + size :])
+    return part
+
+
+def _with_lowest_argument(algebra: Algebra, part: Term) -> Term:
+    if isinstance(part, t.Apply) and part.is_scalar and divides(part):
+        return part.map(lambda arg: lowest_terms(arg, algebra))
     return part
 
 

@@ -174,11 +174,12 @@ def has_convex_domain(problem: Problem) -> bool:
     rules = problem.rules
     for fact in conjuncts(problem.facts):
         sides = [side for side in fact.children if isinstance(side, Term) and rules.varies(side)]
-        if sides and (
-            not isinstance(fact, t.Relation)
-            or fact.sign == "!="
-            or not all(isinstance(side, Var) for side in sides)
-        ):
+        is_flat = all(
+            isinstance(side, Var | t.Part | t.Transpose)
+            and isinstance(getattr(side, "arg", side), Var)
+            for side in sides
+        )
+        if sides and (not isinstance(fact, t.Relation) or fact.sign == "!=" or not is_flat):
             return False
     for node in t.walk(rules.unfolded(problem.loss)):
         match node:

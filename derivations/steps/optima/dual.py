@@ -6,13 +6,16 @@ from dataclasses import replace
 from derivations import terms as t
 from derivations.steps.blocks import Block
 from derivations.steps.calculus.monomials import positive_first, total
-from derivations.steps.calculus.rewriting import Line, put, rewritten
+from derivations.steps.calculus.rewriting import Line, length, put, rewritten
 from derivations.steps.calculus.transposing import inner_product, without_norms
 from derivations.steps.optima import equations as eq
 from derivations.steps.optima.lagrangian import Lagrangian
+from derivations.steps.optima.result import hatted
 from derivations.steps.page import Page, listed
 from derivations.steps.sections.problem import Problem, symbols
 from derivations.terms import Definition, Prop, Term, Var
+
+LONGEST = 50  # Past this, the stationary point gets a name before it is put in.
 
 
 def write_dual(
@@ -20,7 +23,8 @@ def write_dual(
 ) -> list[Block]:
     """`flat` has the slopes by the unknowns in which the Lagrangian is linear."""
     problem, draft = lagrangian.problem, page.draft()
-    algebra, loss = problem.algebra, problem.rules.unfolded(problem.loss)
+    algebra = problem.algebra
+    loss = rewritten(problem.rules.unfolded(problem.loss), problem.rules.in_vectors)
     if len(values) != 1 or (unknown := next(iter(values))).indices:
         return []
     origin = {u: t.zeros(u.shape) for u in problem.unknowns}
@@ -34,7 +38,7 @@ def write_dual(
     constant = splitting.tidy(without_norms(put(loss, origin)))
     pull = algebra.tidy(t.Neg(put(gradient, origin)))
     slope = splitting.tidy(t.add(gradient, pull))
-    square = algebra.tidy(t.Div(inner_product(unknown, slope), t.TWO))
+    square = algebra.opening([unknown.symbol]).tidy(t.Div(inner_product(unknown, slope), t.TWO))
     rest = algebra.tidy(t.add(square, t.Neg(inner_product(unknown, pull)), constant))
     linear = [problem.ranges.summed(inner_product(u, g), u.indices) for u, g in flat.items()]
 
@@ -49,16 +53,22 @@ def write_dual(
         else ("Put ",)
     )
     draft.say(*lead, unknown, " into the rest:" if flat else " into this:")
-    draft.let(Definition(name, put(rest, values)))
+    if length(there := put(rest, values)) > LONGEST:
+        draft.let(Definition(best := hatted(unknown, problem), values[unknown]))
+        there = put(rest, {unknown: best})
+    draft.let(Definition(name, there))
     half = t.Div(inner_product(pull, values[unknown]), t.TWO)
     value = total(positive_first(algebra.monomials(t.sub(constant, half))))
     double = rewritten(value, lambda part: _double_sum(part, problem))
     end = draft.work(name, [Line(value, "collect")], [Line(double, "multiply the sums out")])
     start = len(draft.blocks)
-    draft.say(
-        f"The dual problem {'minimises' if problem.maximize else 'maximises'} ", name, " subject to"
+    verb, bounds = (
+        "minimises" if problem.maximize else "maximises",
+        _constraints(lagrangian, flat, end),
     )
-    draft.show(*_constraints(lagrangian, flat, end))
+    draft.say(f"The dual problem {verb} ", name, " subject to" if bounds else ".")
+    if bounds:
+        draft.show(*bounds)
     if not draft.finish().as_expected:
         return []
     page.adopt(draft)

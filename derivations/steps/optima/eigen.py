@@ -109,7 +109,7 @@ def _conclusion(
         value,
         ". ",
     )
-    if not is_bounded:
+    if not is_bounded or problem.rules.varying & t.free(*problem.facts):
         return (*found, f"Which of them is the {problem.goal} is not proved here.")
     lead: Sentence = (
         ("The",)

@@ -167,6 +167,12 @@ def undone(function: Term, value: Term, unknown: Var, problem: Problem) -> tuple
         case t.Apply("log", (arg,)):
             return arg, t.call("exp", value), "take exponentials"
     if exponent := exponent_of(function):
+        if isinstance(value, t.Apply) and value.name == "sqrt":
+            return (
+                exponent,
+                t.mul(t.Div(t.ONE, t.TWO), t.call("log", *value.args)),
+                "take logarithms",
+            )
         return exponent, t.call("log", value), "take logarithms"
     if logit := problem.rules.logit(function):
         return logit, t.call("log", t.Div(value, t.sub(t.ONE, value))), "take the logit"

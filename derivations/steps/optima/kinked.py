@@ -6,7 +6,7 @@ from dataclasses import replace
 from derivations import terms as t
 from derivations.steps.optima import iterating, reweighting
 from derivations.steps.optima.convexity import is_convex
-from derivations.steps.optima.outcome import Outcome
+from derivations.steps.optima.outcome import Outcome, Sentence
 from derivations.steps.optima.slopes import Slopes
 from derivations.steps.optima.thresholds import Thresholds
 from derivations.steps.page import Page, listed
@@ -24,16 +24,13 @@ def optimum(page: Page, problem: Problem) -> Outcome:
     signed = t.Neg(problem.loss) if problem.maximize else problem.loss
     assumed: tuple[t.Prop, ...] = ()
     if not (convex := is_convex(signed, problem)):
-        # The weight of a penalty is seldom said to be positive.
-        weights = tuple(t.Relation(">=", weight, t.ZERO) for weight in _weights(problem))
-        if weights and (
-            convex := is_convex(
-                signed, hopeful := replace(problem, facts=(*problem.facts, *weights))
-            )
-        ):
-            problem, assumed = hopeful, weights
-            page.say("Assume that ", *listed(weights), ".")
-            page.assume(*weights)
+        # Few say that the weight of a penalty is not negative.
+        signs = tuple(t.Relation(">=", weight, t.ZERO) for weight in _weights(problem))
+        hopeful = replace(problem, facts=(*problem.facts, *signs))
+        if signs and is_convex(signed, hopeful):
+            problem, assumed, convex = hopeful, signs, True
+            page.say("Assume that ", *listed(signs), ".")
+            page.assume(*signs)
 
     values = None
     cases = Thresholds(page.draft(), problem)
@@ -50,15 +47,11 @@ def optimum(page: Page, problem: Problem) -> Outcome:
     page.heading(f"Is it a {problem.goal}?")
     point = "this point" if values else "any point with zero between its slopes"
     shape = "concave" if problem.maximize else "convex"
+    conclusion: Sentence = (f"Whether {point} is a {problem.goal} is not proved here.",)
     if convex:
-        conclusion = (
-            problem.name,
-            f" is a sum of {shape} terms, so {point} is a global {problem.goal}.",
-        )
-        return Outcome(slopes.values, conclusion, values, summary, assumed)
-    return Outcome(
-        slopes.values, (f"Whether {point} is a {problem.goal} is not proved here.",), None, summary
-    )
+        ending = f"so {point} is a global {problem.goal}."
+        conclusion = problem.name, f" is a sum of {shape} terms, {ending}"
+    return Outcome(slopes.values, conclusion, values, summary, assumed)
 
 
 def _with_slopes(page: Page, problem: Problem) -> Problem:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from derivations import terms as t
 from derivations.steps.calculus.entrywise import lifted
+from derivations.steps.calculus.rewriting import rewritten
 from derivations.steps.calculus.transposing import inner_product
 from derivations.steps.sections.givens import bare
 from derivations.steps.sections.problem import Problem
@@ -85,6 +86,7 @@ class Lagrangian:
         indices = tuple(node.index for node in t.walk(fact) if isinstance(node, t.ForAll))
         if not problem.rules.varies(relation.left):
             relation = t.Relation(_TURNED[relation.sign], relation.right, relation.left)
+        relation = rewritten(relation, problem.rules.in_vectors)
         match relation:
             case t.Relation(_, t.Norm(_, "" | "2" | "F") as norm, size) if problem.is_positive(
                 size

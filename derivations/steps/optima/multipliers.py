@@ -8,7 +8,6 @@ from derivations.steps.blocks import Block
 from derivations.steps.calculus.algebra import Algebra
 from derivations.steps.calculus.monomials import total
 from derivations.steps.calculus.rewriting import (
-    Line,
     explicit,
     has,
     length,
@@ -16,23 +15,16 @@ from derivations.steps.calculus.rewriting import (
     replaced,
     rewritten,
 )
-from derivations.steps.calculus.simplifying import SHORTER, simplifications, simplified
+from derivations.steps.calculus.simplifying import simplified
 from derivations.steps.calculus.transposing import without_norms
 from derivations.steps.optima import equations as eq
 from derivations.steps.optima.lagrangian import Constraint, Lagrangian
+from derivations.steps.optima.outcome import Sentence
+from derivations.steps.optima.result import hatted, write_result
 from derivations.steps.optima.stationary import solved
 from derivations.steps.page import Page, listed
 from derivations.steps.sections.problem import Problem, symbols
 from derivations.terms import Definition, Term, Var
-
-LONGEST = 40  # An optimal value that is longer tells the reader nothing.
-
-
-def hatted(var: Var, problem: Problem) -> Var:
-    accents = ("hat", "tilde", "check")
-    stem, mark, script = var.name.partition("_") if "_" in var.name else var.name.partition("^")
-    names = [rf"\{accent}{{{stem}}}{mark}{script}" for accent in accents]
-    return replace(var, name=problem.unused(names))
 
 
 @dataclass
@@ -63,7 +55,10 @@ class Multipliers:
                 ends = self._normalised() or self._by_equations(constraints)
             else:
                 ends = self._clipped() or self._by_cases()
-            return self._finished(ends)
+            values, self.summary = write_result(
+                self.page, self.lagrangian, self.gradients, ends, self.found
+            )
+            return values
         except (eq.NoClosedForm, t.OutOfBudget):
             return None
 
@@ -83,30 +78,16 @@ class Multipliers:
         if len(constraints) > 1:
             starts = self._with_names(starts, problem)
         gaps = {own: t.sub(start.left, start.right) for own, start in starts.items()}
-        names = {symbol.name for symbol in t.free(*(c.relation for c in constraints))}
-        wholes = [whole for whole in self.problem.wholes if whole.name in names]
-        opening = ("Put ", *listed(wholes or self.problem.wholes), " into the constraint:")
-        written = put(problem.rules.unfolded(constraints[0].relation.left), explicit(self.values))
-        if (
-            len(constraints) == 1
-            and 2 * length(short := self._at(constraints[0].relation.left)) < length(written)
-            and has(written, t.Sum)
-        ):
-            page.say(*opening[:-1], " into the left side of the constraint:")
-            page.chain(written, (short, "by the givens" if self.algebra.names else "simplify"))
-            opening = ("So the constraint asks that",)
+        opening = self._opening(constraints)
         solving = solved(page.draft(), problem, gaps, opening, starts)
-        for sign in (">", "<") if not solving and len(constraints) == 1 else ():
+        if not solving and len(constraints) == 1 and multipliers[0].is_scalar:
             # Of two roots, the optimum has the one that makes the Lagrangian convex.
-            is_up = problem.maximize or not constraints[0].is_equation
-            if (sign == ">") == is_up and multipliers[0].is_scalar:
-                fact = t.Relation(sign, multipliers[0], t.ZERO)
-                draft = page.draft()
-                draft.say("We look for a solution with ", fact, ".")
-                draft.assume(fact)
-                solving = solved(
-                    draft, replace(problem, facts=(*problem.facts, fact)), gaps, opening, starts
-                )
+            is_positive = problem.maximize or not constraints[0].is_equation
+            fact = t.Relation(">" if is_positive else "<", multipliers[0], t.ZERO)
+            draft, problem = page.draft(), replace(problem, facts=(*problem.facts, fact))
+            draft.say("We look for a solution with ", fact, ".")
+            draft.assume(fact)
+            solving = solved(draft, problem, gaps, opening, starts)
         if not solving:
             raise eq.NoClosedForm
         page.adopt(solving.page)
@@ -121,6 +102,21 @@ class Multipliers:
             )
         return self._put_back()
 
+    def _opening(self, constraints: list[Constraint]) -> Sentence:
+        """The words before the equations. A sum that collapses gets a line of its own first."""
+        names = {symbol.name for symbol in t.free(*(c.relation for c in constraints))}
+        wholes = listed([w for w in self.problem.wholes if w.name in names] or self.problem.wholes)
+        left = constraints[0].relation.left
+        written, short = (
+            put(self.problem.rules.unfolded(left), explicit(self.values)),
+            self._at(left),
+        )
+        if len(constraints) > 1 or not has(written, t.Sum) or length(written) <= 2 * length(short):
+            return "Put ", *wholes, " into the constraint:"
+        self.page.say("Put ", *wholes, " into the left side of the constraint:")
+        self.page.chain(written, (short, "by the givens" if self.algebra.names else "simplify"))
+        return ("So we require that",)
+
     def _put_back(self) -> dict[Var, Term]:
         opened = self.algebra.opening(symbols(self.found))
         return {
@@ -131,7 +127,7 @@ class Multipliers:
         """Several equations are easier to read with letters for products such as 𝟏ᵀΣ⁻¹𝟏."""
         algebra = self.algebra.opening(symbols(problem.unknowns), splits=True)
         starts = {own: start.map(algebra.tidy) for own, start in starts.items()}
-        names: dict[Term, Term] = {}
+        names: dict[Term, Var] = {}
         for side in (side for start in starts.values() for side in (start.left, start.right)):
             for base, _ in (pair for m in algebra.monomials(side) for pair in m.powers):
                 if (
@@ -142,7 +138,7 @@ class Multipliers:
                     names[base] = Var(problem.unused("abcghpqs", *names.values()))
         if names:
             self.page.say("Name the coefficients:")
-            self.page.let(*(Definition(name, base) for base, name in names.items()))  # type: ignore[arg-type]
+            self.page.let(*(Definition(name, base) for base, name in names.items()))
 
         def named(side: Term) -> Term:
             monomials = algebra.monomials(side)
@@ -183,7 +179,7 @@ class Multipliers:
             )
             if draft is self.progress:
                 draft.say("The other constraints fix the multipliers that are left.")
-                draft.blocks *= draft.finish().as_expected
+                self.progress = draft if draft.finish().as_expected else self.page.draft()
                 raise eq.NoClosedForm
             self.page.adopt(draft)
             return {unknown: share}
@@ -251,65 +247,6 @@ class Multipliers:
         )
         page.let(Definition(hatted(own, self.problem), self.found[own]))
         return self._put_back()
-
-    def _finished(self, ends: Mapping[Var, Term]) -> dict[Var, Term]:
-        """Write the result, and prove that it meets each condition."""
-        page, problem, algebra = self.page, self.lagrangian.original, self.algebra
-        page.heading("The result")
-        hats = {unknown: hatted(unknown, problem) for unknown in ends}
-        results = {}
-        for unknown, end in ends.items():
-            lines = [
-                Line(algebra.tidy(end), "simplify"),
-                *simplifications(algebra.tidy(end), algebra),
-            ]
-            if length(lines[-1].term) >= length(end) - 2:
-                end = lines[-1].term
-            else:
-                page.say(
-                    "Put the multiplier", "s" * (len(self.found) > 1), " back into ", unknown, ":"
-                )
-                end = page.work(end, [], lines)
-            results[unknown] = end
-        page.say("The conditions are met by")
-        shown = [
-            Definition(hats[unknown], put(value, dict(hats))) for unknown, value in results.items()
-        ]
-        page.let(*shown)
-        if not self._is_optimal(results):
-            raise eq.NoClosedForm
-        brief = page.draft()
-        brief.heading("The result")
-        brief.show(*shown)
-        self.summary = brief.blocks
-
-        there = put(problem.rules.unfolded(problem.loss), explicit(results))
-        opened = algebra.opening(t.free(there)).tidy(without_norms(there))
-        value = min(algebra.tidy(without_norms(there)), opened, key=length)
-        lines = [
-            Line(there, "substitute"),
-            Line(value, "simplify"),
-            *simplifications(value, algebra),
-        ]
-        if length(lines[-1].term) <= min(LONGEST, length(there) * SHORTER) and not has(
-            value, t.Apply, t.Cases
-        ):
-            page.say(f"There {t.to_text(problem.name)} takes the value")
-            page.work(put(problem.rules.unfolded(problem.loss), dict(hats)), [], lines)
-        return results
-
-    def _is_optimal(self, results: Mapping[Var, Term]) -> bool:
-        """Whether the conditions are proved. A multiplier that only scaled was proved away."""
-        point = {**explicit(results), **self.found}
-        conditions: list[t.Prop] = [c.relation for c in self.lagrangian.constraints]
-        if self.found:
-            conditions += [t.equation(g, t.zeros(u.shape)) for u, g in self.gradients.items()]
-        for bound in self.lagrangian.constraints:
-            conditions += [] if bound.is_equation else [bound.sign, bound.slackness]
-        unfolded = t.unfold_all(conditions, self.problem.definitions)
-        return self.page.finish().as_expected and all(
-            self.page.proves(put(c, point)) for c in unfolded
-        )
 
 
 def _one_exponential(part: Term) -> Term:

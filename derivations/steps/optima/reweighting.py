@@ -118,16 +118,17 @@ def write_robust_weights(page: Page, problem: Problem) -> None:
         rules.slope_by(replaced(whole.body, {residual: letter}), letter), {letter: error}
     )
     weighted = algebra.tidy(t.mul(scale.term, replace(whole, body=t.mul(weight, residual, slope))))
-    opening = ("Hold the weights fixed, and set this to zero:",)
-    if not (solving := solved(page.draft(), problem, {unknown: weighted}, opening)):
+    solving = solved(page.draft(), problem, {unknown: weighted})
+    if not solving or not solving.page.finish().as_expected:
         return
     draft = page.draft()
     draft.heading("Iteratively reweighted least squares")
     draft.say("Name the residuals, and weigh each by the slope of its loss over its size:")
     draft.let(Definition(error, residual), Definition(weight, _per(pull, error, problem)))
     draft.chain(t.Derivative(problem.name, unknown), (weighted, "definition of the weights"))
-    draft.adopt(solving.page)
-    draft.say("Work out the weights again from this ", unknown, ", and repeat.")
+    draft.say("With the weights held fixed, that is the gradient of least squares. Go to its zero:")
+    draft.show(update(page, unknown, solving.values[unknown]))
+    draft.say("Then work out the weights again, and repeat.")
     if draft.finish().as_expected:
         page.adopt(draft)
 

@@ -73,6 +73,7 @@ def expansion(problem: Problem, gradient: Term, stage: Stage) -> Iterator[Line]:
         monomials.sort(key=lambda monomial: not eq.involves(monomial, symbols(stage)))
         is_plain = not eq.involves(common_factor(monomials), symbols(stage))
         rule = "linearity of the expectation" if has(opened, t.Expect) else "split the sum"
+        rule = rule if has(opened, t.Sum, t.Expect) else "laws of exponents"
         yield Line((factored if is_plain else total)(monomials, gradient.shape), rule)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from derivations import terms as t
 from derivations.steps.blocks import Block, Chain, Display
@@ -34,6 +34,14 @@ def solved(
 ) -> "Solving | None":
     """The zero of the gradients, written on a draft, or None without a closed form."""
     gradients = {unknown: problem.rules.unfolded(value) for unknown, value in gradients.items()}
+    for order in permutations(gradients.values()) if len(gradients) <= 3 else ():
+        # The derivative of x y by x is an equation for y.
+        matched = dict(zip(gradients, order, strict=True))
+        if all(unknown.symbol in t.free(gradient) for unknown, gradient in matched.items()):
+            if matched != gradients:
+                opening = opening or ("Set the derivatives to zero, one at a time:",)
+            gradients = matched
+            break
     solving = Solving(page, problem, gradients, opening, starts or {})
     try:
         solving.order = stages(problem, gradients)
@@ -228,6 +236,7 @@ class Solving:
         square = Var(problem.unused("AMGB"), (len(stage), len(stage)))
         column = Var(problem.unused("rcsg"), (len(stage), 1))
         page.say("The derivatives by ", *listed(stage), " are linear. Name their coefficients:")
+        general = page.draft()
         page.let(Definition(square, matrix), Definition(column, constants))
         vector, value = t.Block(tuple((u,) for u in stage)), t.mul(t.Inverse(square), column)
         derivatives = t.Block(tuple((t.Derivative(problem.name, u),) for u in stage))
@@ -235,10 +244,12 @@ class Solving:
         page.say("Then the derivatives are:")
         page.chain(derivatives, (atom(difference).scaled(factor).term, "matrix form"))
         page.say("Set them to zero:")
-        page.deduce(
-            t.equation(t.mul(square, vector), column),
-            (t.equation(vector, value), "multiply by the inverse"),
-        )
+        sides = t.equation(t.mul(square, vector), column), "⇒", t.equation(vector, value)
+        step = page.step(*sides, "multiply by the inverse")
+        if step.verdict == Verdict.UNCHECKED:
+            # Few samples make a large matrix singular. The step holds for any matrix.
+            step = general.step(*sides, step.rule)
+        page.blocks.append(Chain((step,)))
         self.results.append(t.equation(vector, value))
         self._require(square)
         for place, unknown in enumerate(stage, 1):
@@ -255,6 +266,8 @@ class Solving:
         """State what the last step divided by, unless the facts show that it may."""
         problem = replace(self.problem, definitions=self.definitions)
         for divisor in _divisors(linear):
+            if any(divisor in condition for condition in self.conditions):
+                continue
             if not problem.is_positive(divisor):
                 self._require(divisor)
             elif not divisor.is_scalar:

@@ -12,7 +12,7 @@ from derivations.steps.calculus.rewriting import Line, replaced, rewritten
 from derivations.steps.calculus.simplifying import simplified
 from derivations.steps.optima import equations as eq
 from derivations.steps.optima.iterating import update
-from derivations.steps.optima.multipliers import hatted
+from derivations.steps.optima.result import hatted
 from derivations.steps.page import Page
 from derivations.steps.sections.kinks import kinks
 from derivations.steps.sections.problem import Problem

@@ -1,6 +1,6 @@
 """Backpropagation: the chain rule through a loss's definitions, a layer at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -8,8 +8,8 @@ from derivations import terms as t
 from derivations.steps.calculus.entrywise import compact
 from derivations.steps.calculus.folding import folded
 from derivations.steps.calculus.gradients import Differentiator
-from derivations.steps.calculus.rewriting import Line, divides, in_order, length, rewritten
-from derivations.steps.calculus.rules import CHAIN, DEFINITION
+from derivations.steps.calculus.rewriting import Line, divides, has, in_order, length, rewritten
+from derivations.steps.calculus.rules import CHAIN, DEFINITION, Rules
 from derivations.steps.calculus.simplifying import SHORTER, simplifications, without_leading_minus
 from derivations.steps.calculus.transposing import inner_product
 from derivations.steps.page import Page, listed
@@ -36,13 +36,15 @@ def with_layers(problem: Problem) -> Problem:
         if not isinstance(part, Var) and part not in named:
             letters = letters.upper() if part.shape[1] != 1 else letters
             letters_left = [*letters, *(f"{letters[0]}_{{{k}}}" for k in range(1, len(named) + 2))]
-            named[part] = Var(problem.unused(letters_left, *named.values()), part.shape)
+            places = (k for var in t.walk(part) if isinstance(var, Var) for k in var.indices)
+            indices = tuple(k for k in dict.fromkeys(places) if t.free(k) <= t.free(part))
+            named[part] = Var(problem.unused(letters_left, *named.values()), part.shape, indices)
         return named.get(part, part)
 
     def layer(part: Term) -> Term:
         is_function = isinstance(part, t.Apply | t.Softmax | t.Entrywise) and not part.is_scalar
-        has_index = any(isinstance(node, Var) and node.indices for node in t.walk(part))
-        if not is_function or has_index or not varies(part):
+        places = [k for var in t.walk(part) if isinstance(var, Var) for k in var.indices]
+        if not is_function or not all(isinstance(k, Var) for k in places) or not varies(part):
             return part
         return name(part.map(lambda arg: name(arg, "zsu") if varies(arg) else arg), "ahp")
 
@@ -108,31 +110,60 @@ class Backward:
 
         The δs are written out where that makes it shorter, or `always` unless it is too long.
         """
-        problem, algebra = self.problem, self.problem.algebra
+        problem = self.problem
         lines = list(self._lines(member))
-        closing = list(simplifications(lines[-1].term, algebra, problem.definitions))
+        closing = list(simplifications(lines[-1].term, problem.algebra, problem.definitions))
         short = [*lines, *closing][-1].term
-        closed = t.unfold_all([short], self.closed)[0]
-        if closed != short:
-            used = sum(known.head.symbol in t.free(short) for known in self.closed)
-            ending = [Line(closed, "write out δ" if used == 1 else "write out each δ")]
-            tidy = without_leading_minus(algebra.tidy(compact(closed)))
-            if divides(closed) and length(tidy) < SHORTER * length(closed):
-                ending.append(Line(tidy, "cancel"))
-            else:
-                ending = [Line(tidy, ending[0].rule)]
-            ending += simplifications(tidy, algebra, problem.definitions)
-            closed = ending[-1].term
-            if length(closed) <= (LONGEST if always else length(short)):
-                closing += ending
-            short = min(short, closed, key=length)
+        ending = self._written_out(short)
+        if ending and length(ending[-1].term) <= (LONGEST if always else length(short)):
+            closing += ending
+
         draft = self.page.draft()
         if bounds := [fact for fact in problem.ranges.facts(member) if fact not in problem.facts]:
             draft.say("For ", *listed(list(as_written(bounds.copy()))), ":")
             draft.assume(*bounds)
-        draft.work(t.Derivative(problem.name, member), lines, closing)
+        facts = [*problem.facts, *problem.counts, *bounds]
+        draft.wider = lambda *sides: ([*facts, *known] for known in self._wider(member, sides))
+        end = draft.work(t.Derivative(problem.name, member), lines, closing)
         self.page.blocks += draft.blocks
-        return short, closed
+        is_shown = any(step.right.term == short for step in draft.finish().steps)
+        closed = problem.algebra.tidy(t.unfold_all([end], self.closed)[0])
+        return min(end, short if is_shown else end, key=length), closed
+
+    def _written_out(self, term: Term) -> list[Line]:
+        algebra, closed = self.problem.algebra, t.unfold_all([term], self.closed)[0]
+        if closed == term or length(closed) > 3 * LONGEST:
+            return []
+        count = sum(known.head.symbol in t.free(term) for known in self.closed)
+        rule = "write out δ" if count == 1 else "write out each δ"
+        tidy = without_leading_minus(algebra.tidy(compact(closed)))
+        cancels = divides(closed) and length(tidy) < SHORTER * length(closed)
+        lines = [Line(closed, rule), Line(tidy, "cancel")] if cancels else [Line(tidy, rule)]
+        return [*lines, *simplifications(tidy, algebra, self.problem.definitions)]
+
+    def _wider(self, member: Var, sides: Sequence[Term]) -> Iterator[list[Definition]]:
+        """Settings without most layers, so that a deep network costs no more than a shallow one.
+
+        What holds for any values of the earlier layers, and for any loss of the next, holds here.
+        """
+        problem = self.problem
+        if not any(has(side, t.Derivative) for side in sides) and self.page.finish().as_expected:
+            # The δs have proved formulas, and a line without a derivative needs no more.
+            yield [*self.steps]
+        functions = [known for known in problem.definitions if isinstance(known.head, t.Call)]
+        rules = Rules(problem.algebra, tuple(functions), frozenset([member.symbol]))
+        users = [known for known in self.layers if rules.varies(known.body)]
+        if not users:
+            yield [*functions, Definition(problem.name, problem.loss)]
+        elif len(users) == 1 and not rules.varies(problem.loss) and not users[0].parameters:
+            (known,) = users
+            loss = Definition(problem.name, t.Call("any loss", (known.head,)))
+            yield [
+                *functions,
+                known,
+                loss,
+                Definition(self._delta(known), t.Derivative(problem.name, known.head)),
+            ]
 
     def _member(self, known: Definition) -> Var:
         """The head, with other indices where an unknown has its letters for another range."""

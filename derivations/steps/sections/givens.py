@@ -41,10 +41,10 @@ def separate(facts: tuple[Prop, ...]) -> Iterator[Prop]:
             case t.ForAll(index, body):
                 for part in separate((body,)):
                     yield t.ForAll(index, part) if index.symbol in t.free(part) else part
-            case t.Relation("=", t.Add((left, t.Neg(Var() as right))), zero) if zero == t.zeros(
-                zero.shape
+            case t.Relation("=", t.Add((left, t.Neg(Var() | t.Part() as right))), zero) if (
+                zero == t.zeros(zero.shape)
             ):
-                yield t.equation(left, right)
+                yield t.equation(left, right) if t.free(left) else t.equation(right, left)
             case _:
                 yield fact
 

@@ -33,8 +33,8 @@ def kinks(problem: Problem) -> list[Term]:
                 found.append(gap)
             case t.Apply(name, (arg,)) if t.FUNCTIONS[name].has_kinks:
                 found.append(arg)
-            case t.Norm(arg):
-                found.append(arg)
+            case t.Norm(arg, order):
+                found.append(arg if order == "1" else node)
             case t.Cases(branches):
                 conditions = conjuncts(condition for _, condition in branches)
                 sides = [(c.left, c.right) for c in conditions if isinstance(c, t.Relation)]

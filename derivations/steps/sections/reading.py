@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, cast
 
@@ -13,13 +14,20 @@ from derivations.steps.calculus.monomials import total
 from derivations.steps.calculus.rewriting import rewritten
 from derivations.steps.formula import Source
 from derivations.steps.sections.givens import with_constraints
+from derivations.steps.sections.preparing import by_its_logarithm
 from derivations.steps.sections.problem import Problem, symbols
-from derivations.steps.sections.unknowns import with_plain_names, with_unknown
-from derivations.steps.sections.vectors import with_whole_vectors
+from derivations.steps.sections.unknowns import namesake, spelt_out, with_plain_names, with_unknown
+from derivations.steps.sections.vectors import (
+    has_entries,
+    scalar_products,
+    with_entries,
+    with_whole_vectors,
+)
 from derivations.terms import DerivationsError, ShapeError, Term, Var
 from derivations.verdicts import Result, Verdict, is_provable, prove
+from derivations.verdicts.conditions import conjuncts
 from derivations.verdicts.meanings import condition_of
-from derivations.verdicts.sympy_claims import as_node, read_sympy_claim
+from derivations.verdicts.sympy_claims import as_node, read_sympy_claim, shape_latex
 
 MAX_UNKNOWNS = 32
 MAX_PARTS = 400
@@ -42,24 +50,28 @@ def read_problem(
     loss: Source, wrt: Source | Iterable[Source], given: Source | Iterable[Source], maximize: bool
 ) -> Problem:
     """A loss to minimise or maximise."""
-    problem = replace(_read_loss(loss, _as_list(given), is_loss=True), maximize=maximize)
+    given = _as_list(given)
+    problem = _read_loss(loss, given, is_loss=True)
     if not problem.loss.is_scalar:
         raise ShapeError(
             f"the loss is {t.describe(problem.loss.shape)}, not a scalar: sum its entries or take "
             "a squared norm"
         )
     problem = _with_unknowns(problem, wrt)
-    chances = [t.Is(unknown, "random") for unknown in problem.unknowns]
-    problem = replace(problem, facts=tuple(fact for fact in problem.facts if fact not in chances))
-    if any(isinstance(node, t.Product) for node in _factors(problem.loss)):
-        # A likelihood has its extremes where its logarithm has them.
-        problem = replace(
-            problem,
-            name=Var(problem.unused([r"\ell", "J", "F"])),
-            loss=t.call("log", problem.name),
-            definitions=(*problem.definitions, t.Definition(problem.name, problem.loss)),
-        )
-    return with_constraints(problem)
+    if clash := namesake(problem):
+        # Σ xᵢ log xᵢ beside Ax = b speaks of one vector.
+        unknown, other = clash
+        family = unknown if unknown.indices else other
+        if len(family.indices) == 1 and (known := problem.ranges.of(family.indices[0], family)):
+            whole = shape_latex(Var(family.name, (t.term_size(known.upper), 1)))
+            with suppress(DerivationsError):
+                problem = _with_unknowns(_read_loss(loss, [whole, *given], is_loss=True), wrt)
+        if namesake(problem):
+            raise DerivationsError(
+                f"a given speaks of {t.to_latex(other)}, and the unknown is {t.to_latex(unknown)}: "
+                "if they are one thing, write them alike and declare its shape, and else rename one"
+            )
+    return with_constraints(by_its_logarithm(replace(problem, maximize=maximize)))
 
 
 def read_function(
@@ -74,7 +86,9 @@ def read_function(
             f"{t.to_text(Var(name))} is defined by other symbols: differentiate by it alone, or "
             "by those, which shows its derivative on the way"
         )
-    return _with_free_indices(replace(problem, definitions=tuple(held)))
+    problem = replace(problem, definitions=tuple(held))
+    _refuse_hidden_dependence(problem)
+    return _with_free_indices(problem)
 
 
 def read_identity(identity: Source, given: Source | Iterable[Source]) -> Identity:
@@ -83,7 +97,11 @@ def read_identity(identity: Source, given: Source | Iterable[Source]) -> Identit
     if isinstance(identity, str):
         sides = (side for one in latex.parse(identity).statements for side in one.chain.sides)
         texts = tuple(identity[slice(*side.span)] for side in sides)
-    if len(texts) != 2 if texts else not isinstance(as_node(identity), t.Relation):
+    if (
+        len(texts) != 2
+        if isinstance(identity, str)
+        else not isinstance(as_node(identity), t.Relation)
+    ):
         raise DerivationsError(
             "write one equation to derive, as in '(a + b)^2 = a^2 + 2ab + b^2', or name the "
             "unknowns of a loss, as in --wrt w,b"
@@ -137,15 +155,43 @@ def _with_unknowns(problem: Problem, wrt: Source | Iterable[Source]) -> Problem:
     names = [name for item in _as_list(wrt) for name in _names(item)]
     if not 0 < len(names) <= MAX_UNKNOWNS:
         raise DerivationsError(f"name from 1 to {MAX_UNKNOWNS} unknowns, as in --wrt w,b")
-    problem = with_whole_vectors(with_plain_names(problem))
-    for name in dict.fromkeys(names):
+    problem = with_whole_vectors(with_plain_names(with_entries(problem)))
+    for name in dict.fromkeys(own for typed in names for own in spelt_out(problem, typed)):
         problem = with_unknown(problem, name)
-    return problem
+    # The reader takes every symbol under an expectation for random.
+    chances = [t.Is(unknown, "random") for unknown in problem.unknowns]
+    facts = tuple(fact for fact in problem.facts if fact not in chances)
+    problem = replace(problem, loss=with_variances(problem.loss), facts=facts)
+    return with_whole_vectors(problem) if has_entries(scalar_products(problem)) else problem
+
+
+def _refuse_hidden_dependence(problem: Problem) -> None:
+    """An equation that is no definition, such as a recurrence, would be passed over."""
+    data = t.free(problem.rules.unfolded(problem.loss)) - problem.rules.moving
+    for fact in conjuncts(problem.facts):
+        is_tie = (
+            isinstance(fact, t.Relation)
+            and fact.sign == "="
+            and problem.rules.varying & t.free(fact)
+        )
+        if is_tie and (tied := (data & t.free(fact)) - t.integer_symbols(fact, problem.loss)):
+            names = ", ".join(sorted(t.to_text(Var(symbol.name)) for symbol in tied))
+            raise t.Unsupported(
+                f"{t.to_text(fact)} does not define {names} outright, so no derivative can follow "
+                "it: write each step of a recurrence as a definition of its own"
+            )
 
 
 def _with_free_indices(problem: Problem) -> Problem:
     """An expression for any i, such as eᶻⁱ / Σⱼ eᶻʲ, is a member of a family."""
-    places = [k for n in t.walk(problem.loss) if isinstance(n, Var | t.Part) for k in n.children]
+    # The y of −log p_y, for a defined vector p, is a label and belongs to the data.
+    defined = {known.head.symbol for known in problem.definitions}
+    nodes = [
+        n
+        for n in t.walk(problem.loss)
+        if isinstance(n, Var) or (isinstance(n, t.Part) and not defined & t.free(n.arg))
+    ]
+    places = [k for node in nodes for k in node.children]
     free = t.free(problem.loss) - t.size_symbols(problem.loss)
     indices = [
         k
@@ -171,7 +217,7 @@ def _read_loss(loss: Source, given: Sequence[Source], *, is_loss: bool) -> Probl
     try:
         if all(isinstance(part, str) for part in (loss, *given)):
             reading = _read_latex(str(body), given, loss, constraining=is_loss)
-            claim = reading.claim if is_loss else _with_spare_names(reading.claim, given, loss)
+            claim = _with_spare_names(reading)
         else:
             twice = f"{body} = {body}" if isinstance(body, str) else t.equation(body, body)
             claim = read_sympy_claim(twice, given, [loss])[0]
@@ -197,10 +243,14 @@ def _read_latex(
     scope = latex.read_given(given, about=[about])
     reading = latex.problem_reading(body, scope)
     used = {known.head.name for known in reading.claim.definitions}
+    names = [symbol.name for symbol in t.free(reading.claim.statement)]
     loose = {
         naming.text: naming
         for naming in scope.definitions.values()
-        if constraining and naming.name not in used and not naming.parameters
+        if constraining
+        and naming.name not in used
+        and not naming.parameters
+        and not any(name.startswith(f"{naming.name}_") for name in names)
     }
     if not loose:
         return reading
@@ -211,9 +261,9 @@ def _read_latex(
     return latex.problem_reading(body, latex.read_given(equations, about=[about]))
 
 
-def _with_spare_names(claim: t.Claim, given: Sequence[str], about: str) -> t.Claim:
+def _with_spare_names(reading: latex.Reading) -> t.Claim:
     """A definition that the expression does not use is a name for a part of the result."""
-    scope = latex.read_given(given, about=[about])
+    claim, scope = reading.claim, reading.context.scope
     shapes = {symbol.name: symbol for symbol in t.free(claim.statement, *claim.definitions)}
     definitions = dict.fromkeys(claim.definitions)
     for naming in scope.definitions.values():
@@ -252,10 +302,3 @@ def _as_written(term: Term) -> Term:
         return t.Transpose(turned) if turned.weight < part.weight else part
 
     return algebra.tidy(rewritten(term, folded))
-
-
-def _factors(term: t.Node) -> Iterator[t.Node]:
-    yield term
-    if isinstance(term, t.Mul | t.Div):
-        for part in term.children:
-            yield from _factors(part)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
+from itertools import product
 
 from derivations import terms as t
-from derivations.steps.sections.problem import Problem, for_all
+from derivations.steps.sections.problem import Problem, for_all, symbols
 from derivations.steps.sections.vectors import as_vector
 from derivations.terms import Definition, DerivationsError, Term, Var
 from derivations.terms.names import latex_name, python_name, python_names
@@ -43,18 +44,59 @@ def with_unknown(problem: Problem, name: str) -> Problem:
     raise DerivationsError(f"the unknown {name} does not occur in the formula; {hint}")
 
 
+def spelt_out(problem: Problem, name: str) -> list[str]:
+    """x stands for x₁ and x₂, if a problem has only those."""
+    uses = _uses(problem)
+    numbered = [own for own in uses if re.fullmatch(rf"{re.escape(python_name(name))}_\d+", own)]
+    return (
+        sorted(numbered, key=lambda own: (len(own), own))
+        if numbered and not _named(name, uses)
+        else [name]
+    )
+
+
 def with_plain_names(problem: Problem) -> Problem:
     """θ₀ and W⁽¹⁾ as symbols of their own, where their families only have numbers for indices."""
     nodes = t.walk(problem.loss, *problem.facts, *problem.definitions)
     members = [node for node in nodes if isinstance(node, Var) and node.indices]
     families = {var.symbol for var in members if not _is_numbered(var)}
 
+    def is_before(member: Var) -> bool:
+        """β₀ is none of the β₁, …, βₚ that the sums run through."""
+        others = [var for var in members if var.symbol == member.symbol and not _is_numbered(var)]
+        sums = [
+            node for node in t.walk(problem.loss, *problem.definitions) if isinstance(node, t.Sum)
+        ]
+        starts = {node.lower for node in sums for var in others if var.indices == (node.index,)}
+        is_plain = all(isinstance(index, Var) for var in others for index in var.indices)
+        return member.indices == (t.ZERO,) and starts == {t.ONE} and is_plain
+
     def plain(part: Term) -> Term:
-        if isinstance(part, Var) and part.indices and part.symbol not in families:
+        if (
+            isinstance(part, Var)
+            and part.indices
+            and (part.symbol not in families or is_before(part))
+        ):
             return Var(t.to_latex(part), part.shape)
         return part
 
     return problem.rewritten(plain)
+
+
+def namesake(problem: Problem) -> tuple[Var, Var] | None:
+    """An unknown, and a symbol with its letter that only the givens have.
+
+    Such a given is meant as a constraint, but would not be taken for one.
+    """
+    in_loss = t.free(problem.rules.unfolded(problem.loss)) | symbols(problem.unknowns)
+    nodes = t.walk(*t.unfold_all(problem.facts, problem.definitions))
+    strangers = [var for var in nodes if isinstance(var, Var) and var.symbol not in in_loss]
+    for var, unknown in product(strangers, problem.unknowns):
+        own, stem = python_name(var.name), python_name(unknown.name)
+        has_entries = unknown.indices or not unknown.is_scalar
+        if own == stem or (has_entries and var.is_scalar and re.fullmatch(f"{stem}_[1-9]", own)):
+            return unknown, var
+    return None
 
 
 def apart(problem: Problem) -> Problem:
@@ -91,6 +133,8 @@ def _is_numbered(var: Var) -> bool:
 
 
 def _named(name: str, uses: dict[str, Var]) -> Var | None:
+    if exact := next((var for var in uses.values() if var.name == name), None):
+        return exact
     wanted = python_name(name) if not name.isidentifier() else name
     names = wanted, wanted + "_", python_name(latex_name(wanted))
     return next((uses[known] for known in names if known in uses), None)

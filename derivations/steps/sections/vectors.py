@@ -1,5 +1,6 @@
 """Weights wⱼ that only meet the data in sums such as Σⱼ wⱼ xᵢⱼ are one vector, and solve as one."""
 
+import re
 from dataclasses import replace
 from typing import cast
 
@@ -19,16 +20,45 @@ def as_vector(problem: Problem, unknown: Var) -> tuple[Problem, Var]:
             return entries, vector
     if (entries_of := _entries(problem, unknown)) and _entries(scalar_products(problem), unknown):
         family = problem.rewritten(lambda part: _as_member(part, unknown))
-        if unknown.symbol not in t.free(family.loss, *family.definitions):
+        if unknown.symbol not in t.free(family.loss, *family.definitions, *family.facts):
             return family, cast(Var, _as_member(entries_of[0], unknown))
     return problem, unknown
 
 
+def with_entries(problem: Problem) -> Problem:
+    """Where nothing else uses a defined vector p, a symbol p_y is its entry y."""
+    used = t.used_definitions([problem.loss], problem.definitions)
+    vectors = {
+        d.head.name: d.head
+        for d in problem.definitions
+        if d not in used and not d.parameters and not d.head.is_scalar and d.head.shape[1] == 1
+    }
+    bounds: list[t.Prop] = []
+
+    def entry(part: Term) -> Term:
+        found = (
+            isinstance(part, Var)
+            and part.is_scalar
+            and re.fullmatch(r"(.+)_\{?([a-z])\}?", t.to_latex(part))
+        )
+        if not found or not (whole := vectors.get(found[1])):
+            return part
+        index = Var(found[2])
+        bounds.extend(
+            [t.Relation("<=", t.ONE, index), t.Relation("<=", index, t.size_term(whole.shape[0]))]
+        )
+        return t.Part(whole, index, t.ONE)
+
+    problem = problem.rewritten(entry)
+    return replace(problem, facts=(*problem.facts, *dict.fromkeys(bounds)))
+
+
 def with_whole_vectors(problem: Problem) -> Problem:
-    """A family that is summed beside the entries of a defined vector is a vector too."""
+    """A family that is summed beside the entries of a defined or unknown vector is a vector too."""
     defined = {known.head.symbol for known in problem.definitions}
+    defined |= {unknown.symbol for unknown in problem.unknowns}
     shapes = {}
-    for node in t.walk(problem.loss, *problem.definitions):
+    for node in t.walk(problem.loss, *problem.definitions, *problem.facts):
         parts = list(t.walk(node.body)) if isinstance(node, t.Sum) else []
         for part in parts:
             if (
@@ -105,7 +135,7 @@ def _shapes(problem: Problem, unknown: Var) -> dict[Symbol, Var]:
             case Var(name, (1, 1), (j, i), raised=1) if j == unknown.indices[0] and j in sizes:
                 shapes[var.symbol] = Var(name, (sizes[j], 1), (i,), raised=1)
             case Var(name, (1, 1), (i, j)) if j == unknown.indices[0] and {i, j} <= set(sizes):
-                shapes[var.symbol] = Var(name, (sizes[i], sizes[j]))
+                shapes[var.symbol] = Var(name, (sizes[j], 1), (i,))
     return shapes
 
 
@@ -114,8 +144,9 @@ def _as_entry(part: Term, shapes: dict[Symbol, Var]) -> Term:
         return part
     whole, (row, column, *_) = shapes[part.symbol], (*part.indices, t.ONE)
     if whole.indices:
+        row, column = (row, column) if whole.raised else (column, row)
         return t.Part(replace(whole, indices=(column,)), row, t.ONE)
-    return t.Part(whole, row, column)
+    return t.Part(whole, row, t.ONE)
 
 
 def _as_member(part: Term, unknown: Var) -> Term:
