@@ -42,9 +42,12 @@ def _accumulated(
 
 
 def _over(term: t.Binder, first: int, last: int, scope: Scope) -> Iterable[Value]:
-    scope.world.budget.spend(max(0, last - first + 1) * NODE_COST)
+    scope.world.budget.spend(max(0, last - first + 1) * NODE_COST * (1 + scope.price))
     index = term.index.symbol
-    return (evaluate(term.body, scope.given({index: fmpq(k)})) for k in range(first, last + 1))
+    for k in range(first, last + 1):
+        inner = scope.given({index: fmpq(k)})
+        inner.known[term.index] = fmpq(k)
+        yield evaluate(term.body, inner)
 
 
 def series(operation: Callable[..., Number], start: Number) -> Callable[[Any, Scope], Value]:

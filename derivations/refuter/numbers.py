@@ -166,7 +166,7 @@ def whole(x: Number) -> int:
     """An index or a limit."""
     if type(x) is not fmpq or x.q != 1:
         raise Undecided("an index is not a whole number")
-    return int(x.p)
+    return int(x)
 
 
 def middle(x: Number) -> fmpq:

@@ -142,7 +142,7 @@ class Point:
         self.seen[key] = None
         if key not in self.values:
             self.values[key] = [[self.palette(symbol) for _ in powers]]
-        return _polynomial(powers, self.values[key][0], inputs)
+        return _polynomial(self.degree, self.values[key][0], inputs)
 
     def probabilities(self) -> list[Number]:
         key = Key(WEIGHTS)
@@ -253,14 +253,19 @@ def _into(x: fmpq, low: fmpq | None, high: fmpq | None, admits: Callable[[fmpq],
     return low + (high - low) * (step if x > 0 else ONE) / (1 + step)
 
 
-def _polynomial(powers: list[Indices], coefficients: list[Number], inputs: list[Number]) -> Number:
-    """By Horner's rule: each term is added into the one that lacks its last input."""
-    parts = dict(zip(powers, coefficients, strict=True))
-    for length in range(len(powers[-1]), 0, -1):
-        for power in [power for power in parts if len(power) == length]:
-            term = parts.pop(power) * inputs[power[-1]]
-            parts[power[:-1]] = parts[power[:-1]] + term if power[:-1] in parts else term
-    return parts[()]
+def _polynomial(degree: int, coefficients: list[Number], inputs: list[Number]) -> Number:
+    parts = coefficients.copy()
+    for source, factor, target in _horner(len(inputs), degree):
+        parts[target] = parts[target] + parts[source] * inputs[factor]
+    return parts[0]
+
+
+@cache
+def _horner(count: int, degree: int) -> list[tuple[int, int, int]]:
+    """Each term, longest first, is multiplied by its last input and added to the one without it."""
+    places = {power: place for place, power in enumerate(monomials(count, degree))}
+    longest = sorted(filter(None, places), key=len, reverse=True)
+    return [(places[power], power[-1], places[power[:-1]]) for power in longest]
 
 
 @cache
@@ -269,4 +274,8 @@ def monomials(count: int, degree: int) -> list[Indices]:
     full = degree if count < 4 else 2
     found = [p for k in range(full + 1) for p in combinations_with_replacement(range(count), k)]
     high = range(full, degree)
-    return found + [(j,) * k + ((j + 1) % count,) for k in high for j in range(count)]
+    return (
+        found
+        + [(j,) * k + ((j + 1) % count,) for k in high for j in range(count)]
+        + [(j,) * k for k in high[1:] for j in range(count)]
+    )

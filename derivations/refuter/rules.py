@@ -48,6 +48,11 @@ def _constant(term: t.Const, _: Scope) -> Number:
     return arb.pi() if term.name == "pi" else arb.const_e()
 
 
+def _variable(term: t.Var, scope: Scope) -> Value:
+    rows = scope.read(term.symbol, integers(term.indices, scope) if term.indices else ())
+    return rows[0][0] if term.is_scalar else rows
+
+
 def _call(term: t.Call, scope: Scope) -> Value:
     inputs = [x for arg in term.args for x in entries(matrix(arg, scope))]
     scope.world.budget.spend(len(inputs) ** 2 * scope.price)
@@ -175,7 +180,7 @@ def _provided(term: t.Provided, scope: Scope) -> Value:
 RULES: Mapping[type, Callable[[Any, Scope], Value]] = {
     t.Num: lambda n, _: bounded(fmpq(n.value.numerator, n.value.denominator)),
     t.Const: _constant,
-    t.Var: lambda n, s: fitted(n, s.read(n.symbol, integers(n.indices, s) if n.indices else ())),
+    t.Var: _variable,
     t.Call: _call,
     t.Apply: _apply,
     t.Add: _entrywise(operator.add),

@@ -18,7 +18,8 @@ from derivations.refuter.numbers import (
     whole,
 )
 from derivations.refuter.scope import Indices, Scope
-from derivations.terms import SCALAR, Term, Unsupported, free
+from derivations.terms import SCALAR, Term, Unsupported
+from derivations.terms.symbols import free_in
 
 Value: TypeAlias = Any  # Number | Matrix
 
@@ -28,14 +29,16 @@ NODE_COST = 4
 
 def evaluate(term: Term, scope: Scope) -> Value:
     """The value, or `Undefined`."""
+    world = scope.world
     if scope.parent is not None:
-        symbols, laws = free(term), scope.world.laws
-        if laws.parameters and not symbols.isdisjoint(laws.normal):
-            symbols |= laws.parameters
-        scope = scope.owner(symbols)
+        symbols = free_in(term)
+        if world.laws.parameters and not symbols.isdisjoint(world.laws.normal):
+            symbols |= world.laws.parameters
+        while scope.parent is not None and scope.bound.isdisjoint(symbols):
+            scope = scope.parent
     value = scope.known.get(term)
     if value is None:
-        world, cost = scope.world, NODE_COST
+        cost = NODE_COST
         if not term.is_scalar:
             cost += world.size(term.shape[0]) * world.size(term.shape[1])
         world.budget.spend(cost * scope.price)
@@ -53,16 +56,16 @@ def _unsupported(term: Term, _: Scope) -> Value:
 
 def matrix(term: Term, scope: Scope) -> Matrix:
     value: Matrix = evaluate(term, scope)
-    return [[value]] if term.shape == SCALAR else value
+    return [[value]] if term.is_scalar else value
 
 
 def fitted(term: Term, rows: Matrix) -> Value:
-    return rows[0][0] if term.shape == SCALAR else rows
+    return rows[0][0] if term.is_scalar else rows
 
 
 def charged(x: Number, scope: Scope) -> Number:
     """`x`, paid for by its length."""
-    plain = primal(x)
+    plain = x if type(x) is fmpq else primal(x)
     if type(plain) is fmpq and plain.height_bits() > 500:
         scope.world.budget.spend(bounded(plain).height_bits() // 50)
     return x

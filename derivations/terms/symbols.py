@@ -32,11 +32,11 @@ from derivations.terms.tree import Node, Term, remembered, walk
 def free(*nodes: Node) -> frozenset[Symbol]:
     """The symbols that no sum or other binder binds. Letters that occur only in shapes are not
     among them. Sort the result before you depend on its order."""
-    return _free(nodes[0]) if len(nodes) == 1 else frozenset().union(*map(_free, nodes))
+    return free_in(nodes[0]) if len(nodes) == 1 else frozenset().union(*map(free_in, nodes))
 
 
 @remembered
-def _free(node: Node) -> frozenset[Symbol]:
+def free_in(node: Node) -> frozenset[Symbol]:
     match node:
         case Var() | Call():
             return free(*node.children) | {node.symbol}

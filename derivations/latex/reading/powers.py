@@ -27,6 +27,7 @@ from derivations.terms import (
     Term,
     Transpose,
     Unsupported,
+    Var,
     call,
     entry_power,
     free,
@@ -180,7 +181,8 @@ def power(ctx: Context, base: Term, exponent: Term) -> Term:
     if base.is_scalar:
         return Pow(base, exponent)
     if 1 not in base.shape and exponent == TWO and base.shape[0] != base.shape[1]:
-        column = base.shape[1] in ctx.constraints.may_be_one and ctx.choose("the square is vᵀv")
+        may_be_column = base.shape[1] in ctx.constraints.may_be_one and not isinstance(base, Var)
+        column = may_be_column and ctx.choose("the square is vᵀv")
         ctx.unify(base.shape[1], 1 if column else base.shape[0])
         base = ctx.current(base)
     if base.shape[0] != base.shape[1]:
