@@ -31,6 +31,7 @@ from derivations.terms import (
 )
 
 MAX_POINT_COST = 15_000
+_UNMET = "no point was found that satisfies the hypotheses"
 
 
 class Effort(Enum):
@@ -99,6 +100,8 @@ def search(
 
 
 def _search(case: Case, budget: Budget, effort: Effort) -> Search:
+    if any(map(_is_absurd, case.domains.general)):
+        return Search(obstacle=_UNMET, is_vacuous=True)
     record, sampler = _Record(), Sampler(case, budget)
     try:
         for turn, point in enumerate(_points(sampler, record, effort)):
@@ -132,7 +135,15 @@ def _search(case: Case, budget: Budget, effort: Effort) -> Search:
         return Search(obstacle=record.obstacle, is_spent=budget.left < 0)
     if record.failures and (term := record.failures[0].term):
         return Search(obstacle=f"no point was found at which {to_text(term)} exists")
-    return Search(obstacle="no point was found that satisfies the hypotheses", is_vacuous=True)
+    return Search(obstacle=_UNMET, is_vacuous=True)
+
+
+def _is_absurd(fact: Prop) -> bool:
+    while isinstance(fact, t.ForAll):
+        fact = fact.body
+    return (
+        isinstance(fact, t.Relation) and fact.sign in ("<", ">", "!=") and fact.left == fact.right
+    )
 
 
 def _with_whole_exponents(case: Case, budget: Budget) -> list[Search]:
