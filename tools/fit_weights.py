@@ -173,7 +173,7 @@ def fitted(training: list[Example]) -> tuple[dict[str, float], float]:
     x = np.array([[name in signs for name in evidence.SIGNS] for _, signs in totals]) * sides
     y = np.array([1.0 if is_slip else -1.0 for is_slip, _ in totals])
     loss = r"L = \sum_{i=1}^n c_i \log(1 + \exp(-y_i (x_i^T w - b))) + \lambda \|w\|^2"
-    given = [r"x_i \in \mathbb{R}^d", r"w \in \mathbb{R}^d", r"b \in \mathbb{R}", r"w \ge 0"]
+    given = [r"x_i \in \mathbb{R}^d", r"w \in \mathbb{R}^d", r"w \ge 0"]
     solver = derive(loss, wrt=["w", "b"], given=given).solver()
     fit = solver(x=x, y=y, c=np.array([*totals.values()]), lambda_=RIDGE)
     weights = zip(evidence.SIGNS, np.ravel(fit["w"]) * sides, strict=True)
