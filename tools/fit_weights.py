@@ -34,7 +34,7 @@ from derivations.latex import syntax as s
 
 Example = dict[str, Any]
 
-SLACK = 3.0  # A near miss is sought this far short of an alarm, so that weights can move.
+SLACK = 2.5  # A near miss is sought this far short of an alarm, so that weights can move.
 PLANTED_PER_FILE = 6
 RIDGE = 0.5
 # A real slip counts as much as so many planted ones, and a false alarm costs so many misses.

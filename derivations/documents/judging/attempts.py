@@ -208,7 +208,10 @@ class _Attempt:
         return failure.is_even and "attached" not in self.case.signs
 
     def _near_miss(self, failure: Failure, signs: set[str]) -> NearMiss | None:
-        if not failure.is_close or evidence.margin({*signs, "near miss"}) < -self.slack:
+        if (
+            not failure.is_close
+            or evidence.margin({*signs, "near miss", "likely slip"}) < -self.slack
+        ):
             return None
         is_wide = (
             failure.is_even

@@ -240,7 +240,7 @@ class CaseMaker:
             ground = Ground.EARLIER_FORM if is_same else Ground.LAPSED
             chosen = self.definitions.closure(chain.sides, instead=older)
             yield self._way(ground, chain, chosen, (older,), is_likely=older.naming.name in names)
-        if lapsed := self._lapsed():
+        if Stance.GENERALISES not in self.link.line.stances and (lapsed := self._lapsed()):
             yield self._way(Ground.LAPSED, chain, premises.chosen, lapsed, is_likely=False)
 
     @property

@@ -22,6 +22,9 @@ FOR = {
     "goes on": "the calculation goes on from it",
     "general": "the text says that it holds in general",
     "alike": "much of it is copied from what precedes it",
+    "elementary": "it has few symbols, and none with an index",
+    "one unknown": "it has a single unknown",
+    "first mention": "hardly any other formula has spoken of its symbols",
     "same symbols": "both sides have the same symbols",
     "misfit": "its shapes or its indices do not fit",
     "definition": "it is the right side of a definition, read by itself",
@@ -29,12 +32,14 @@ FOR = {
     "stated shapes": "the text states those shapes",
     "near miss": "one small edit makes it provable",
     "arrays": "it holds for numbers, but the text speaks of matrices or vectors",
+    "likely slip": "that edit undoes a common slip",
     "skipped": "the sides before and after the faulty one agree",
 }
 # What speaks for our own ignorance, or for a relation that claims nothing.
 AGAINST = {
     "restatement": "it may define its name anew",
     "stipulated": "the text lays it down",
+    "reason given": "the text gives a reason, which may have escaped us",
     "in passing": "it stands alone in running text",
     "inequality": "an inequality often rests on what is known of its symbols",
     "zero side": "it may be an equation to solve",

@@ -28,6 +28,7 @@ _OF_ROLE = {
     "system",
     "stipulated",
 }
+MAX_LIKELY_COST = 3.5
 _SWAPS = {"symbol", "index", "term"}
 
 
@@ -89,7 +90,7 @@ class Failure:
         left, right = self.sides
         if self.trial.refuted is None:
             return True
-        if not self.symbols:
+        if not self.symbols and not any(isinstance(part, Settled) for part in self.parts):
             return False  # Some edit makes any two numbers equal.
         is_drawn = self.trial.way.ground in (Ground.PREMISE, Ground.EQUATIONS)
         if is_drawn and self.case.role is not Role.STEP:
@@ -100,12 +101,13 @@ class Failure:
         trial, reading, used = self.trial, self.trial.reading, self.trial.used
         left, right = self.sides
         is_refuted = trial.refuted is not None
+        has_chance = any(isinstance(part, Settled) for part in self.parts)
         counts = Counter(symbol.name for symbol in self.symbols)
         functions = {symbol.name for symbol in self.symbols if symbol.is_function}
         is_stated = isinstance(trial.error, EscapedIndex) or not trial.is_misshapen
         others = [other for other in self.trials if other is not trial and other.way.is_likely]
         signs = {
-            "numbers": is_refuted and not self.symbols,
+            "numbers": is_refuted and not self.symbols and not has_chance,
             "same symbols": is_refuted and self.symbols and self.is_even,
             "new symbol": right - left,
             "far apart": not self.is_close and self.symbols,
@@ -126,7 +128,7 @@ class Failure:
                 for p in self.parts
             ),
             "expectation": any(isinstance(part, t.Expect) for part in self.parts),
-            "probability": any(isinstance(part, Settled) for part in self.parts),
+            "probability": has_chance,
             "old binding": any(known.is_weak for known in used),
             "other passage": any(k.is_earlier for k in (used if is_refuted else trial.known)),
             "lone size": is_refuted and self._has_lone_size(),
@@ -145,6 +147,7 @@ class Failure:
         has_counts = any(symbol.name in Usually.COUNT and symbol.arity for symbol in self.symbols)
         signs = {
             "near miss": True,
+            "likely slip": miss.fix.edit.cost <= MAX_LIKELY_COST,
             "swap": kind in _SWAPS and (not self.is_even or has_counts or kind == "term"),
             "on the left": miss.side == LEFT and "zero side" not in self.case.signs,
             "negated": kind == "sign" and self._is_negated(),

@@ -15,7 +15,7 @@ from derivations.documents.judging.near_misses import RIGHT
 from derivations.documents.judging.resolving import Note
 from derivations.documents.judging.roles import EXCUSES, Role
 from derivations.documents.links import Link
-from derivations.documents.prose.cues import Tone
+from derivations.documents.prose.cues import Stance, Tone
 from derivations.documents.rules import Misfit
 from derivations.latex import Declaration, Fact, Naming
 from derivations.latex import syntax as s
@@ -84,6 +84,8 @@ class Reporter:
         if repeated and (relation.name or self.verdicts.get(repeated) is not Verdict.PROVED):
             return _plain(link, Verdict.GIVEN, f"it repeats {repeated.where}")
         conditions = [_still(relation.notes[number]) for number in record.get("lapsed", ())]
+        if Stance.RECKONS in link.line.stances and relation.role is Role.APPROXIMATION:
+            return _unproved(relation, record)
         if record["verdict"] == Verdict.CONDITIONAL:
             conditions.append(record["message"].partition("holds if ")[2] or record["message"])
         if (layout := record.get("layout")) is not None:

@@ -186,12 +186,15 @@ class Premises:
     @cached_property
     def equations(self) -> tuple[Note, ...]:
         """All that the link may follow from, likeliest first."""
-        if Stance.SIMPLIFIES in self.link.line.stances and not self.drawn:
+        line = self.link.line
+        if Stance.SIMPLIFIES in line.stances and not self.drawn:
             return ()
         cited = (
             n for n in self.definitions.cited if isinstance(n.said, Fact) and n.names & self.reached
         )
-        notes = (*self.drawn, *cited, *filter(self._bears, self.recalled))
+        is_general = Stance.GENERALISES in line.stances
+        recalled = (n for n in self.recalled if not is_general or n.line.passage == line.passage)
+        notes = (*self.drawn, *cited, *filter(self._bears, recalled))
         return tuple(islice(dict.fromkeys(notes), MAX_EQUATIONS))
 
     def _bears(self, note: Note) -> bool:

@@ -273,6 +273,8 @@ class Symbols:
             symbol, *sizes = map(latex.to_source, (subject, *others))
             if says == properties.CONSTANT:
                 yield Dependence(name, ())
+            elif says == properties.CENTRED and isinstance(subject, s.Script):
+                yield from self._read(rf"\sum {symbol} = 0")
             elif "#" in says:
                 yield from self._read(
                     says.replace("@", "".join(sizes)).replace("#", f"{{{symbol}}}")
@@ -334,7 +336,7 @@ class Symbols:
             isinstance(said, Fact) and link and len(self.names(said.chain) - self.counters) == 1
         )
         is_local = is_task or (not line.tone.is_stipulated and (note.is_value or is_special))
-        if note.is_value and line.tone is Tone.SUPPOSES:
+        if (note.is_value or isinstance(said, Fact)) and line.tone is Tone.SUPPOSES:
             end = min(end, self._sentence_end(line))
         is_exercised = (
             line.is_in_exercise and not line.is_stated and (note.is_value or isinstance(said, Fact))

@@ -7,6 +7,7 @@ from derivations.documents.prose.cues import Stance, Tone
 from derivations.latex import syntax as s
 
 MIN_LIKENESS, MIN_LENGTH = 0.7, 12
+MAX_ELEMENTARY, MAX_MENTIONS, MAX_LOOKED_BACK = 3, 2, 30
 
 
 def signs_of(premises: Premises, role: Role) -> frozenset[str]:
@@ -15,12 +16,15 @@ def signs_of(premises: Premises, role: Role) -> frozenset[str]:
     model = drawn[0].relation if drawn and role is Role.CONSEQUENCE else None
     is_attached = drawn and (line.statement.connective or drawn[0].line.formula is line.formula)
     is_adjacent = drawn and drawn[0].position == link.number
-    earlier = link.previous
+    earlier, symbols = link.previous, premises.symbols
+    unknowns = premises.reached - symbols.counters - {note.naming.name for note in premises.chosen}
     signs = {
         "step": role is Role.STEP,
         "value": role is Role.VALUE,
         "consequence": role is Role.CONSEQUENCE and (is_adjacent or line.cites),
-        "restatement": role is Role.RESTATEMENT,
+        "restatement": role is Role.RESTATEMENT
+        and line.tone is not Tone.CONCLUDES
+        and not link.next,
         "arithmetic": not premises.names,
         "derivative": forms.asks_for_value(left),
         "display": line.formula.display,
@@ -29,6 +33,11 @@ def signs_of(premises: Premises, role: Role) -> frozenset[str]:
         "goes on": link.next is not None and link.next.is_equation,
         "general": not line.stances.isdisjoint({Stance.GENERALISES, Stance.SIMPLIFIES}),
         "alike": is_alike(link.chain, model),
+        "elementary": len(unknowns) <= MAX_ELEMENTARY
+        and not any("_" in key or "^" in key for key in symbols.keys(link.chain)),
+        "one unknown": len(unknowns) == 1,
+        "first mention": not _is_discussed(premises),
+        "reason given": Stance.EXPLAINS in line.stances or line.statement.notes or link.sign.note,
         "stipulated": line.is_laid_down and not link.is_inner,
         "in passing": not (line.formula.display or link.is_inner or line.tone is Tone.CONCLUDES),
         "inequality": link.sign.kind in ("<", "<=", ">", ">=", "!=")
@@ -54,3 +63,17 @@ def is_alike(chain: s.Chain, premise: s.Chain | None) -> bool:
     if premise:
         return forms.likeness(premise, chain) >= MIN_LIKENESS
     return len(list(s.walk(chain))) >= MIN_LENGTH and forms.likeness(*chain.sides) >= MIN_LIKENESS
+
+
+def _is_discussed(premises: Premises) -> bool:
+    """Whether other formulas have spoken of its symbols, so that the prose may have tied them."""
+    link, symbols = premises.link, premises.symbols
+    used = {note.line for note in (*premises.chosen, *premises.drawn)}
+    names = premises.names - symbols.counters
+    earlier = symbols.links[max(0, link.number - MAX_LOOKED_BACK) : link.number]
+    others = {
+        each.line.formula
+        for each in earlier
+        if each.line not in used and not names.isdisjoint(symbols.names(each.chain))
+    }
+    return len(others - {link.line.formula}) > MAX_MENTIONS

@@ -30,7 +30,7 @@ TONES = {
     Tone.DEFINES: words(
         r"let|let's|define[sd]?|defining|definition|denote[sd]?|introduc\w+|consider|choos\w+|fix"
         r"|assum\w+|suppos\w+|set|setting|take|recall|subject to|s\.t\.|constraints?|requir\w+"
-        r"|satisf\w+|using|given by|such that|call(?:ed)?",
+        r"|satisf\w+|using|given by|such that|call(?:ed)?|replace|instead|becomes? now",
         "设|令|记|定义|考虑|已知|给定|约束|满足|取|使得|若将|引入",
     ),
     Tone.SUPPOSES: words(
@@ -68,6 +68,7 @@ class Stance(Enum):
     LOOSENS = "the text says that it holds only loosely"
     RECKONS = "the text does not count in the real numbers"
     GENERALISES = "the text says that it holds in general"
+    EXPLAINS = "the text gives a reason for it"
     LISTS = "the text speaks of several equations"
     SIMPLIFIES = "the text sets it as an expression to work out"
     VANISHES = "the text sets a derivative to zero"
@@ -123,7 +124,7 @@ STANCES = [
     )),
     Cue(Stance.RECKONS, words(
         r"boolean|modulo|congruen\w+|(?:finite|in the) field|binary arithmetic|convolution with"
-        r"|(?:new|binary) operation",
+        r"|(?:new|binary) operation|quaternions?|non-?commut\w+|(?:not|n't) commute",
         "布尔|取模|有限域",
     ), after=1),
     Cue(Stance.GENERALISES, words(
@@ -134,6 +135,11 @@ STANCES = [
         r"correlated|not (?:necessarily )?(?:symmetric|positive|independent)|including negative",
         "不一定|不独立|不对称",
     ), after=1),
+    Cue(Stance.EXPLAINS, words(
+        r"since|because|due to|thanks to|us(?:ing|es?|ed)|by (?:the|its|definition|\W)|recall\w*"
+        r"|assum\w+|substitut\w+|plugg\w+|appl(?:y|ying|ies)|propert(?:y|ies)|fact that|note that",
+        "由于|因为|根据|利用|代入|注意到|由式",
+    ), before=1),
     Cue(Stance.LISTS, words(
         r"system|(?:two|three|both|normal|following|these) (?:equations|conditions|derivatives)",
         "方程组",
@@ -186,9 +192,9 @@ NEW_PASSAGE = words(
     r"^\W*(?:exercise|problem|example|question|\([a-h]\)|in general|solve|simplify|expand)"
     r"|^\W*\d+\W+(?:solve|simplify|expand|find|compute|evaluate|calculate|show|prove)"
     r"|(?:next|second|third|another|new) (?:example|exercise|problem)|in contrast|what about",
-    r"^\W*(?:例|习题|练习)\s*\d|再看|另一个例子",
+    r"^\W*(?:(?:例|习题|练习)\s*\d|第.{1,3}题)|再看|另一个例子",
 )
-EXERCISE = words(r"^\W*(?:exercise|problem|example|question)", r"^\W*(?:例|习题|练习)")
+EXERCISE = words(r"^\W*(?:exercise|problem|example|question)", r"^\W*(?:例|习题|练习|第.{1,3}题)")
 AT_POINT = words(r"(?:for|at)\s*$", r"在\s*$")
 CITATION = re.compile(r"\\eqref\{([^{}]+)\}|[(（](\d+(?:\.\d+)?)[)）]")
 # A clause of some length ends what the one before it laid down.

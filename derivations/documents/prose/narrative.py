@@ -151,6 +151,7 @@ class _Narrator:
         self.section += 1
         self.passage += distance == SECTION
         self.is_in_exercise = cues.EXERCISE.search(title) is not None
+        self.log_base = self.log_base if self.log_base == "e" or distance < SECTION else ""
         self.tone, self.lead, self.last = Tone.PLAIN, "", []
         self.sentences = [_Sentence(cues.unmasked(title)), _Sentence()]
 

@@ -19,6 +19,7 @@ class Property(NamedTuple):
 
 
 CONSTANT, SAMPLE_COVARIANCE = "constant", "sample covariance"
+CENTRED = r"\sum_i #_i = 0"
 MATRIX, VECTOR, ROW = "matrix", "vector", "row vector"
 # An adjective counts anywhere in the phrase; a noun only at its end ("matrix", not "matrix norm").
 PROPERTIES = [
@@ -44,7 +45,7 @@ PROPERTIES = [
         (r"unit vectors?$|unit (?:length|norm)(?: vectors?)?$", "单位向量$", r"#^\top # = 1"),
         (r"one-hot", "独热", r"\sum_j #_j = 1"),
         (r"probability vectors?$", "概率向量$", r"\sum_j #_j = 1, \quad #_j \ge 0"),
-        (r"cent(?:e?red)$", "中心化$", r"\sum_i #_i = 0"),
+        (r"cent(?:e?red)$", "中心化$", CENTRED),
         (r"dummy(?: variables?)?$|binary (?:variable|indicator)s?$", "(?:二值|示性)变量$",
          r"# \in \{0, 1\}"),
         (r"(?:any|all|every) real(?: numbers?)?$|^real$", "任意实数$", "any real number"),
@@ -107,6 +108,9 @@ _TOGETHER = [
         (rf"({_SYMBOL}){_BE} ({_SYMBOL})-smooth", "smooth"),
         (rf"({_SYMBOL}){_BE} ({_SYMBOL})-strongly convex", "strongly convex"),
         (rf"({_SYMBOL}){_BE} ({_SYMBOL})-Lipschitz", "Lipschitz"),
+        (rf"({_SYMBOL})(?:{_BE}(?! not)(?: [a-z-]+){{0,2}} function of| depends on) ({_SYMBOL})", "# = #(@)"),
+        (rf"({_SYMBOL}) (?:changes|varies) (?:with|over|in) time", "# = #(t)"),
+        (rf"^[^⟦]*({_SYMBOL}).* it is (?:also |itself )?random", r"# \sim p"),
         (rf"({_SYMBOL}){_BE} (?:the )?eigenvalues of ({_SYMBOL})",
          r"# = \operatorname{eig}(@)"),
     ]
