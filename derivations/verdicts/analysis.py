@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from derivations import terms as t
 from derivations.terms import Claim, Node, Prop, Symbol, Term, Unsupported, Var, free
+from derivations.verdicts.matrix_series import matrix_series
 
 N = TypeVar("N", bound=Node)
 
@@ -102,6 +103,8 @@ def _relevant(facts: Sequence[Prop], term: Term) -> tuple[Prop, ...]:
 def _closed_form(term: t.Binder, facts: tuple[Prop, ...]) -> ClosedForm | None:
     from derivations.refuter.estimates import estimates
 
+    if series := matrix_series(term):
+        return ClosedForm(*series)
     if not term.is_scalar:
         return None
     alphabet = _Alphabet(term)

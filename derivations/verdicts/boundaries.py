@@ -17,7 +17,7 @@ MAX_PARAMETERS = 4
 
 def exceptions(term: t.Binder, facts: Sequence[Prop]) -> Iterator[tuple[Var, Term]]:
     """Each parameter and value that the facts admit, where the term has another value."""
-    closed = closed_forms(t.equation(term, t.ZERO), facts)
+    closed = closed_forms(t.equation(term, t.ZERO), facts) if term.is_scalar else None
     if closed is None or not isinstance(closed.statement, Relation):
         return
     is_proper = isinstance(term, t.Integral) and t.INFINITY not in t.walk(term.lower, term.upper)
