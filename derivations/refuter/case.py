@@ -108,26 +108,30 @@ def has_kink(node: Node) -> bool:
 
 def cases(statement: Prop, facts: Sequence[Prop]) -> list[Case]:
     """One case for each direction of the statement."""
+    return list(_split(statement, (), "", facts))
 
-    def split(goal: Prop, premises: tuple[Prop, ...], direction: str) -> Iterator[Case]:
-        match goal:
-            case t.Implies(premise, conclusion):
-                yield from split(conclusion, (*premises, premise), direction or "premise")
-            case t.Iff(left, right):
-                yield from split(right, (*premises, left), "left")
-                yield from split(left, (*premises, right), "right")
-            case t.ForAll(index, body):
-                name = (
-                    t.fresh(index, *facts, *premises)
-                    if index.symbol in free(*facts, *premises)
-                    else index
-                )
-                whole = t.Is(name, "integer")
-                yield from split(t.substitute(body, {index: name}), (*premises, whole), direction)
-            case t.And(parts) if any(isinstance(p, t.Implies | t.Iff | t.ForAll) for p in parts):
-                for part in parts:
-                    yield from split(part, premises, direction)
-            case _:
-                yield Case(goal, premises, facts, direction)
 
-    return list(split(statement, (), ""))
+def _split(
+    goal: Prop, premises: tuple[Prop, ...], direction: str, facts: Sequence[Prop]
+) -> Iterator[Case]:
+    match goal:
+        case t.Implies(premise, conclusion):
+            yield from _split(conclusion, (*premises, premise), direction or "premise", facts)
+        case t.Iff(left, right):
+            yield from _split(right, (*premises, left), "left", facts)
+            yield from _split(left, (*premises, right), "right", facts)
+        case t.ForAll(index, body):
+            name = (
+                t.fresh(index, *facts, *premises)
+                if index.symbol in free(*facts, *premises)
+                else index
+            )
+            whole = t.Is(name, "integer")
+            yield from _split(
+                t.substitute(body, {index: name}), (*premises, whole), direction, facts
+            )
+        case t.And(parts) if any(isinstance(p, t.Implies | t.Iff | t.ForAll) for p in parts):
+            for part in parts:
+                yield from _split(part, premises, direction, facts)
+        case _:
+            yield Case(goal, premises, facts, direction)

@@ -49,28 +49,27 @@ def window(point: Point) -> range:
 
 def instances(fact: Prop, point: Point, used: range) -> Iterator[Instance]:
     root = Scope(point)
-
-    def spread(at: Instance) -> Iterator[Instance]:
-        match at.statement:
-            case t.And(parts):
-                for part in parts:
-                    yield from spread(at._replace(statement=part))
-            case t.ForAll(index, body):
-                core, margin = _reach(index, body, point, used)
-                point.budget.spend(5 * (core.stop - core.start + 2 * margin))
-                for k in range(core.start - margin, core.stop + margin):
-                    indices = (*at.indices, (index.symbol, k))
-                    yield from spread(
-                        Instance(body, indices, at.outcome, at.marginal or k not in core)
-                    )
-            case t.Implies(guard, body):
-                if certain(at._replace(statement=guard).truth(root)):
-                    yield from spread(at._replace(statement=body))
-            case _:
-                yield at
-
     for outcome in range(point.outcomes if _varies(fact, point) else 1):
-        yield from spread(Instance(fact, outcome=outcome))
+        yield from _spread(Instance(fact, outcome=outcome), point, used, root)
+
+
+def _spread(at: Instance, point: Point, used: range, root: Scope) -> Iterator[Instance]:
+    match at.statement:
+        case t.And(parts):
+            for part in parts:
+                yield from _spread(at._replace(statement=part), point, used, root)
+        case t.ForAll(index, body):
+            core, margin = _reach(index, body, point, used)
+            point.budget.spend(5 * (core.stop - core.start + 2 * margin))
+            for k in range(core.start - margin, core.stop + margin):
+                indices = (*at.indices, (index.symbol, k))
+                inner = Instance(body, indices, at.outcome, at.marginal or k not in core)
+                yield from _spread(inner, point, used, root)
+        case t.Implies(guard, body):
+            if certain(at._replace(statement=guard).truth(root)):
+                yield from _spread(at._replace(statement=body), point, used, root)
+        case _:
+            yield at
 
 
 def _reach(index: t.Var, body: Prop, point: Point, used: range) -> tuple[range, int]:

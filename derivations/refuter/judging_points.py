@@ -33,7 +33,7 @@ def judge(point: Point, allow_zero: bool = False, reorder: bool = False) -> Judg
     try:
         truth = holds(case.conclusion, root)
     except Undefined as error:
-        missing = error
+        missing = error.detached()
     keys = list(point.seen)
     try:
         for quantified in (False, True):

@@ -21,7 +21,7 @@ from derivations.refuter.rules import RULES
 from derivations.refuter.scope import Indices, Scope
 from derivations.refuter.structures import structured
 from derivations.refuter.values import evaluate
-from derivations.terms import Budget, Size, Symbol, free, linear_parts, size_factors
+from derivations.terms import Budget, Size, Symbol, Term, free, linear_parts, size_factors
 
 Palette: TypeAlias = Callable[[Symbol], fmpq]
 
@@ -71,7 +71,7 @@ class Point:
         self.seen: dict[Key, None] = {}
         self._lengths: dict[Size, int] = {size.name: n for size, n in sizes.items()}
         self._walsh: dict[tuple[Symbol, Indices, int, int], int] = {}
-        self._constants = Scope(self)
+        self._constants: dict[Term, Number] = {}
 
     def copy(self, pool: Sequence[fmpq], budget: Budget) -> "Point":
         """The same values, with draws of its own from `pool` for any others."""
@@ -98,6 +98,11 @@ class Point:
                 raise Unfit("a size is less than 1")
             self._lengths[size] = length
         return self._lengths[size]
+
+    def _constant(self, term: Term) -> Number:
+        if term not in self._constants:
+            self._constants[term] = evaluate(term, Scope(self))
+        return self._constants[term]
 
     def has_fit_sizes(self) -> bool:
         return all(self.admits(size, self.read(size, ())) for size in self.sizes)
@@ -161,11 +166,11 @@ class Point:
         if symbol in self.integers and not all(type(x) is fmpq and x.q == 1 for x in values):
             return False
         for members in domain.members:
-            allowed = [evaluate(member, self._constants) for member in members]
+            allowed = list(map(self._constant, members))
             if not all(any(sign(x - member) == 0 for member in allowed) for x in values):
                 return False
         for limit, side, strict in domain.bounds:
-            edge = evaluate(limit, self._constants)
+            edge = self._constant(limit)
             if not all(sign(x - edge) in ((side,) if strict else (side, 0)) for x in values):
                 return False
         return True
@@ -203,7 +208,7 @@ class Point:
 
     def _drawer(self, symbol: Symbol, domain: Domain) -> Callable[[], Number]:
         if domain.members:
-            members = [evaluate(member, self._constants) for member in domain.members[0]]
+            members = list(map(self._constant, domain.members[0]))
             return lambda: self.chance.choice(members)
         known = [h for h in domain.hints if all(Key(s) in self.values for s in free(h.limit))]
         low, high = (self._edge([*domain.bounds, *known], side, symbol) for side in (1, -1))
@@ -216,7 +221,9 @@ class Point:
         edges = []
         for limit, way, strict in bounds:
             if way == side:
-                edge = side * evaluate(limit, Scope(self) if free(limit) else self._constants)
+                edge = side * (
+                    evaluate(limit, Scope(self)) if free(limit) else self._constant(limit)
+                )
                 edge = edge if type(edge) is fmpq else fmpq((middle(edge) * 100).ceil(), 100)
                 if symbol in self.integers:
                     edge = fmpq(edge.floor() + 1 if strict else edge.ceil())

@@ -114,7 +114,7 @@ def _search(case: Case, budget: Budget, effort: Effort) -> Search:
             except Unfit:
                 continue
             except Undefined as error:
-                record.failures.append(error)
+                record.failures.append(error.detached())
                 record.generic_failures += [error] * generic
                 continue
             except OutOfBudget as error:  # A number that is too large spoils this point only.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 if TYPE_CHECKING:
     from derivations.terms.tree import Term
@@ -12,6 +12,11 @@ T = TypeVar("T")
 
 class DerivationsError(Exception):
     """Something that the user can put right. The message names the cause."""
+
+    def detached(self) -> Self:
+        """The error without its frames, which would be cyclic garbage if it is kept."""
+        self.__context__ = None
+        return self.with_traceback(None)
 
 
 class ShapeError(DerivationsError):

@@ -1,3 +1,4 @@
+import gc
 import os
 import runpy
 import subprocess
@@ -10,7 +11,7 @@ import pytest
 
 from derivations import terms as t
 from derivations.prover import find_proof
-from derivations.refuter import search
+from derivations.refuter import Effort, search
 
 PROPERTIES = runpy.run_path(str(Path(__file__).with_name("properties.py")))
 lines, claim_of = PROPERTIES["lines"], PROPERTIES["claim_of"]
@@ -158,3 +159,20 @@ assert "sympy" not in sys.modules
         for seed in "12"
     }
     assert len(outputs) == 1
+
+
+def test_the_engines_leave_no_cyclic_garbage():
+    i, n = t.Var("i"), t.Var("n")
+    x = t.Var("x", indices=(i,))
+    total = t.Sum(i, t.ONE, n, x)
+    claim = t.equation(t.Sum(i, t.ONE, n, t.Div(x, total)), t.ONE)
+    facts = [t.ForAll(i, t.Relation(">", x, t.ZERO))]
+    gc.collect()
+    gc.disable()
+    try:
+        for _ in range(20):
+            assert find_proof(claim, facts, t.Budget())
+            assert search(claim, facts, effort=Effort.QUICK).witnessed
+        assert gc.collect() < 200
+    finally:
+        gc.enable()

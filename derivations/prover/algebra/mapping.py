@@ -129,20 +129,24 @@ def _like(index: Atom, change: Change) -> Atom:
 def everywhere(poly: Poly, about: Set[Hashable], change: Change) -> Poly:
     """Apply `change` at every depth, innermost first, wherever one of the kinds or variables
     `about` occurs. It must keep the value for all values of the free indices that it meets."""
-    done: dict[tuple[Atom, Exponent], Poly | None] = {}
+    return _Everywhere(about, change).visit(poly)
 
-    def visit(inner: Poly) -> Poly:
-        return inner if about.isdisjoint(inner.uses) else change(replaced(inner, image))
 
-    def image(atom: Atom, exponent: Exponent) -> Poly | None:
-        if not atom.args or about.isdisjoint(atom.uses):
+class _Everywhere:
+    def __init__(self, about: Set[Hashable], change: Change) -> None:
+        self.about, self.change = about, change
+        self.done: dict[tuple[Atom, Exponent], Poly | None] = {}
+
+    def visit(self, poly: Poly) -> Poly:
+        return poly if self.about.isdisjoint(poly.uses) else self.change(replaced(poly, self.image))
+
+    def image(self, atom: Atom, exponent: Exponent) -> Poly | None:
+        if not atom.args or self.about.isdisjoint(atom.uses):
             return None
-        if (atom, exponent) not in done:
+        if (atom, exponent) not in self.done:
             rebuild = _rebound if atom.bound else _rebuilt
-            done[atom, exponent] = rebuild(atom, exponent, visit)
-        return done[atom, exponent]
-
-    return visit(poly)
+            self.done[atom, exponent] = rebuild(atom, exponent, self.visit)
+        return self.done[atom, exponent]
 
 
 def _rebound(atom: Atom, exponent: Exponent, change: Change) -> Poly | None:

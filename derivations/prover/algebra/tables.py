@@ -23,6 +23,11 @@ class Tables:
     memory: dict[Any, Any] = field(default_factory=dict, kw_only=True)
     serials: Iterator[int] = field(default_factory=count, kw_only=True)
 
+    def __del__(self) -> None:
+        """An atom refers to itself. Left to the cycle collector, that slows a check by a tenth."""
+        for atom in self.atoms.values():
+            atom.__dict__.clear()
+
     @contextmanager
     def entered(self) -> Iterator[None]:
         token = _CURRENT.set(self)
