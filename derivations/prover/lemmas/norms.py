@@ -108,6 +108,8 @@ def matrix_norm(
         if node.order == "2" and argument.is_unit(t.mul(transposed(node.arg), node.arg), site):
             return ONE
         for left, right in cuts(chain):
+            if left.shape[1] == 1:
+                return t.mul(t.Norm(left), t.Norm(right))
             if node.order == "2" and factored(transposed(left))[1] == factored(right)[1]:
                 return t.Pow(of(right), TWO)
             for turn, rest in ((left, right), (transposed(right), left)):

@@ -208,6 +208,8 @@ def spectral_laws(goal: Prop, argument: Argument) -> Iterator[Prop]:
                 for kind in (t.Sum, t.Product):
                     yield t.equation(_over(symbol, kind, argument), _over(values, kind, argument))
     for base, values in argument.spectra.items():
+        if getattr(goal, "sign", "") != "=":
+            yield from _weyl(base, argument)
         if t.free(base).isdisjoint(t.free(goal) - t.size_symbols(goal)):
             continue
         yield t.equation(_over(values, t.Sum, argument), t.Trace(base))
@@ -216,10 +218,30 @@ def spectral_laws(goal: Prop, argument: Argument) -> Iterator[Prop]:
             yield from _rayleigh(goal, base, values, argument)
 
 
-def _rayleigh(goal: Prop, base: Term, values: Term, argument: Argument) -> Iterator[Prop]:
-    """λ_min uᵀu ≤ uᵀAu ≤ λ_max uᵀu."""
+def _extremes(values: Term, argument: Argument) -> tuple[Term, Term]:
     most = argument.rewritten(t.Largest(values))
-    least = t.Neg(argument.rewritten(t.Largest(t.Neg(values))))
+    return t.Neg(argument.rewritten(t.Largest(t.Neg(values)))), most
+
+
+def _weyl(base: Term, argument: Argument) -> Iterator[Prop]:
+    """The eigenvalues of a sum lie between the sums of the least and of the largest ones."""
+    parts = base.terms if isinstance(base, t.Add) else ()
+    if parts and all(part in argument.spectra and argument.is_symmetric(part) for part in parts):
+        (least, most), *ends = (_extremes(argument.spectra[m], argument) for m in (base, *parts))
+        yield Relation(">=", least, t.add(*(low for low, _ in ends)))
+        yield Relation("<=", most, t.add(*(high for _, high in ends)))
+
+
+def _rayleigh(goal: Prop, base: Term, values: Term, argument: Argument) -> Iterator[Prop]:
+    """λ_min uᵀu ≤ uᵀAu ≤ λ_max uᵀu, and likewise tr AB for a semidefinite B."""
+    least, most = _extremes(values, argument)
+    weights = [
+        node.arg
+        for node, site in sited(goal)
+        if site == TOP and isinstance(node, t.Trace) and node.arg.shape == base.shape
+        if t.free(node).isdisjoint(t.free(base))
+        and argument.shows(t.Is(node.arg, "positive semidefinite"))
+    ]
     unit = t.Identity(base.shape[0])
     for gap in (t.sub(t.mul(most, unit), base), t.sub(base, t.mul(least, unit))):
         if isinstance(goal, t.Is) and argument.equal(goal.term, gap):
@@ -232,3 +254,5 @@ def _rayleigh(goal: Prop, base: Term, values: Term, argument: Argument) -> Itera
         ]
         for u in vectors[:MAX_VECTORS]:
             yield Relation(">=", t.mul(t.Transpose(u), gap, u), ZERO)
+        for weight in weights:
+            yield Relation(">=", t.Trace(t.mul(gap, weight)), ZERO)
