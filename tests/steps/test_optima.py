@@ -150,6 +150,12 @@ def test_no_global_claim_without_convexity(loss, unknown, given):
     assert "global" not in derive(loss, unknown, given).text()
 
 
+def test_a_declaration_is_no_constraint():
+    page = derive(r"\|Xw + b - y\|^2", "w,b", [r"b \in \mathbb{R}"])
+    assert "real number" not in page.text()
+    assert page.solver()(X=[[0], [1]], y=[1, 3])["b"] == pytest.approx(1)
+
+
 def test_a_strict_bound_is_not_forgotten():
     assert "only if it meets w > 0" in derive("(w - z)^2", "w", ["w > 0"]).text()
     assert "only if" not in derive("(w - z)^2", "w", ["w > 0", "z > 0"]).text()

@@ -112,7 +112,10 @@ def read_identity(identity: Source, given: Source | Iterable[Source]) -> Identit
     relation = with_variances(result.claim.statement)
     if not isinstance(relation, t.Relation) or relation.sign in ("!=", "~="):
         raise DerivationsError("only an equation or an inequality can be derived")
-    facts, condition = tuple(map(with_variances, result.claim.facts)), condition_of(result)
+    facts, condition = (
+        tuple(map(with_variances, _restricting(result.claim.facts))),
+        condition_of(result),
+    )
     definitions = tuple(map(with_variances, result.claim.definitions))
     if result.verdict == Verdict.TESTED:
         # The reader may guess that a capital is random, but a design matrix seldom is.
@@ -227,13 +230,24 @@ def _read_loss(loss: Source, given: Sequence[Source], *, is_loss: bool) -> Probl
     whole = t.unfold_all([term], definitions)[0]
     if whole.weight > MAX_PARTS:
         raise t.OutOfBudget(f"with its definitions the formula has over {MAX_PARTS} parts")
-    problem = Problem(Var("?"), term, (), claim.facts, definitions)
+    problem = Problem(Var("?"), term, (), _restricting(claim.facts), definitions)
     usual = "LJF" if is_loss else "fghF" if term.shape[1] == 1 else "FGH"
     is_taken = any(
         isinstance(node, Var) and node.name == name for node in t.walk(term, *definitions)
     )
     own = name if name and not is_taken else problem.unused(usual)
     return replace(problem, name=Var(own, term.shape), is_named=own == name)
+
+
+def _restricting(facts: Sequence[t.Prop]) -> tuple[t.Prop, ...]:
+    """That a symbol is any real number only declares it."""
+    return tuple(
+        fact
+        for fact in facts
+        if not all(
+            isinstance(p, t.Is) and p.property == "any real number" for p in conjuncts([fact])
+        )
+    )
 
 
 def _read_latex(
