@@ -9,6 +9,7 @@ from derivations.prover.algebra.workspace import Undefined, Workspace
 from derivations.prover.assumed_conditions import stated_conditions
 from derivations.prover.inequalities import prove_inequality
 from derivations.prover.lemmas import variants
+from derivations.prover.lemmas.inverses import solves_a_fact
 from derivations.prover.lowered_claim import LoweredClaim
 from derivations.prover.lowering.lowerer import SIGNS
 from derivations.prover.lowering.survey import Survey
@@ -74,6 +75,8 @@ def _proof_of_all(
 
 
 def _with_lemmas(goal: t.Prop, facts: Facts, survey: Survey, budget: t.Budget) -> Proof | None:
+    if solves_a_fact(goal, facts):
+        return Proof((), "multiplying a hypothesis by an inverse")
     return _proof_of(goal, facts, survey, budget) or budget.within(
         LEMMA_WORK, partial(_by_lemmas, goal, facts, survey)
     )

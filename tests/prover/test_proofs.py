@@ -176,3 +176,9 @@ def test_the_engines_leave_no_cyclic_garbage():
         assert gc.collect() < 200
     finally:
         gc.enable()
+
+
+def test_a_linear_system_is_solved_without_multiplying_out():
+    m, w, b = t.Var("M", ("n", "n")), t.Var("w", ("n", 1)), t.Var("b", ("n", 1))
+    goal = t.equation(w, t.mul(t.Inverse(m), b))
+    assert find_proof(goal, [t.equation(b, t.mul(m, w))], t.Budget(0))

@@ -1,11 +1,12 @@
 """Products and inverses of matrices that are written in factors: orthonormal, Kronecker, blocks."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from derivations import terms as t
 from derivations.prover.lemmas.argument import Argument, Site, factored, transposed
 from derivations.prover.lemmas.blocks import multiplied_out
-from derivations.terms import Term
+from derivations.terms import Prop, Term
 
 
 def _is_orthonormal(matrix: Term, argument: Argument, site: Site) -> bool:
@@ -70,3 +71,29 @@ def _shifted(matrix: Term, argument: Argument, site: Site) -> Term | None:
             if argument.shows(t.Relation("!=", c, t.ZERO), site):
                 return t.add(t.mul(basis, core, last), t.Div(t.sub(unit, t.mul(basis, last)), c))
     return None
+
+
+def solves_a_fact(goal: Prop, facts: Sequence[Prop]) -> bool:
+    """Whether the goal is w = M⁻¹b and a fact is Mw = b as they stand, or so from the right."""
+    for solution, formula in _both_ways(goal):
+        scalars, chain = factored(formula)
+        systems = []
+        if chain and isinstance(first := chain[0], t.Inverse):
+            systems.append((t.mul(first.arg, solution), chain[1:]))
+        if chain and isinstance(last := chain[-1], t.Inverse):
+            systems.append((t.mul(solution, last.arg), chain[:-1]))
+        if any(
+            factored(left) == factored(image) and factored(right) == (scalars, rest)
+            for image, rest in systems
+            for fact in facts
+            for left, right in _both_ways(fact)
+        ):
+            return True
+    return False
+
+
+def _both_ways(prop: Prop) -> list[tuple[Term, Term]]:
+    match prop:
+        case t.Relation("=", left, right) if not left.is_scalar:
+            return [(left, right), (right, left)]
+    return []
