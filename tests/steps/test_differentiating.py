@@ -132,6 +132,16 @@ def test_a_random_factor_stays_out_of_an_inner_mean():
     assert differentiate(r"\mathbb{E}[s \mathbb{E}[w^T r]]", "w", [r"r, s \sim p"]).as_expected
 
 
+def test_an_unnamed_activation():
+    page = differentiate(r"L = \|y - V f(W x)\|^2", "W")
+    assert page.as_expected and "f'(z)" in page.steps[-1].right.text
+
+
+def test_a_gaussians_covariance_is_symmetric():
+    page = differentiate(r"\log \mathcal{N}(\mathbf{x} \mid \mathbf{m}, S)", r"\mathbf{m}")
+    assert page.steps[-1].right.text == "S⁻¹ (x - m)"
+
+
 def test_attention_is_given_for_a_gradient_from_above():
     shapes = [r"Q \in \mathbb{R}^{n \times d}", r"K \in \mathbb{R}^{m \times d}"]
     page = differentiate(r"O = \mathrm{softmax}(\frac{Q K^T}{\sqrt{d}}) V", "Q,K,V", shapes)

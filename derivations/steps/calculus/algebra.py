@@ -312,6 +312,8 @@ class Algebra:
         def runs(factor: Term) -> bool:
             return is_random(factor, self.random)
 
+        if isinstance(arg, t.Transpose) and not arg.is_scalar:
+            return list(map(self.transposed, self._expectation(arg.arg)))
         body = self.monomials(arg)
         if len(body) > 1 and not self.splits and runs(arg):
             return self._named(t.Expect(total(positive_first(body))))
@@ -324,7 +326,9 @@ class Algebra:
             places = [k for k, matrix in enumerate(inside.chain) if runs(matrix)]
             start, end = (places[0], places[-1] + 1) if places else (0, 0)
             core = self.chained(inside, inside.chain[start:end])
-            if self.splits and isinstance(whole := core.term, t.Sum):
+            if isinstance(core.term, t.Transpose) and not core.term.is_scalar:
+                means = self._expectation(core.term)
+            elif self.splits and isinstance(whole := core.term, t.Sum):
                 means = self._sum(replace(whole, body=t.Expect(whole.body)))
             elif self.splits and len(parts := self._unwrapped([core])) > 1:
                 means = self._expectation(total(parts))

@@ -7,6 +7,7 @@
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 
@@ -78,6 +79,14 @@ def lifted(formula: Term, shape: Shape, place: Place = ANYWHERE) -> Term:
         return formula
     lifting = _Lifting(shape, place)
     return total(map(lifting.monomial, Algebra().monomials(formula)), shape)
+
+
+def unstacked(term: Term) -> Term:
+    """A column that is written entry by entry, [f(z₁); …; f(zₙ)], as a whole, if it can be."""
+    if isinstance(term, t.Stack) and term.shape[1] == 1:
+        with suppress(t.Unsupported):
+            return lifted(term.body, term.shape, (term.index, t.ONE))
+    return term
 
 
 def summed(formula: Term, size: t.Size, index: Var = ROW) -> Term:

@@ -79,9 +79,27 @@ def arithmetic(side: Side) -> Iterator[Move]:
                 yield side.to(cycled, "cycle the trace", 0.6)
 
 
+def pushing_through(side: Side) -> Iterator[Move]:
+    """A⁻¹ B is C D⁻¹, if B D is A C."""
+    match side.term, side.goal:
+        case t.Mul((t.Inverse(first) as opening, *one)), t.Mul(
+            (*other, t.Inverse(last) as closing)
+        ):
+            products = t.mul(*one, last), t.mul(first, *other)
+            opened = [side.algebra.opening(t.free(each)).tidy(each) for each in products]
+            if side.forms.of(opened[0]) == side.forms.of(opened[1]):
+                lines = [
+                    Line(t.mul(opening, *one, last, closing), "multiply and divide"),
+                    Line(t.mul(opening, opened[0], closing), "multiply out"),
+                    Line(t.mul(opening, first, *other, closing), "factor"),
+                    Line(side.goal, "cancel"),
+                ]
+                yield Move(lines)
+
+
 def functions(side: Side) -> Iterator[Move]:
     term = side.term
-    yield side.to(rewritten(term, split_logarithms), "laws of logarithms")
+    yield side.to(rewritten(term, partial(_split_logarithm, side.algebra)), "laws of logarithms")
     yield side.to(rewritten(term, partial(_split_power, side.algebra)), "laws of exponents")
     reduced = rewritten(term, partial(_with_lowest_argument, side.algebra))
     yield Move([Line(reduced, "common denominator")] if reduced != term else [], 1.2)
@@ -159,6 +177,14 @@ def _by_equation(blanks: Sequence[Term], old: Term, new: Term, part: Term) -> Te
             if part.factors[start : start + size] == old.factors:
                 return t.mul(*part.factors[:start], new, *part.factors[start + size :])
     return part
+
+
+def _split_logarithm(algebra: Algebra, part: Term) -> Term:
+    """A factor may first have to leave a sum under the logarithm."""
+    if (found := split_logarithms(part)) != part or not isinstance(part, t.Apply):
+        return found
+    tidy = part.map(algebra.tidy)
+    return found if (found := split_logarithms(tidy)) != tidy else part
 
 
 def _with_lowest_argument(algebra: Algebra, part: Term) -> Term:

@@ -22,6 +22,7 @@ KINDS = (
     statistical.variances,
     probabilistic.product_rule,
     probabilistic.means,
+    algebraic.pushing_through,
     algebraic.functions,
     algebraic.arithmetic,
 )

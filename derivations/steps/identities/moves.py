@@ -19,6 +19,8 @@ BACKWARDS = {
     "join the sums": "split the sum",
     "move into the sum": "take out of the sum",
     "take out the common factor": "multiply out",
+    "factor": "multiply out",
+    "multiply and divide": "cancel",
     "collect terms": "add and subtract",
     "add and subtract": "collect terms",
     "cancel": "multiply and divide",

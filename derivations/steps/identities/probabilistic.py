@@ -79,12 +79,15 @@ def _with_body(over: Over, monomial: Monomial) -> Term:
     law = _law(over)
     if law and dict(monomial.powers).get(law) == 1:
         return replace(over, body=t.Mul((law, monomial.scaled(atom(law, -UNIT)).term)))
-    return replace(over, body=monomial.term)
+    # Without a law in front it must not print as a mean.
+    return replace(over, body=monomial.term, kind="sum" if over.kind == "mean" else over.kind)
 
 
 def _split(algebra: Algebra, part: Term) -> Term:
     """A sum term by term, with what does not run in front."""
     if not isinstance(part, Over) or part.member is not None:
+        return part
+    if part.kind == "mean" and not isinstance(_law(part), Prob) and not has(part.body, Over):
         return part
     found = []
     for monomial in algebra.opening(t.free(part.body)).monomials(part.body):

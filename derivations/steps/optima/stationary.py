@@ -180,6 +180,9 @@ class Solving:
         if short:
             value, used = t.substitute(value, short), [*used, *short]
             rows.append((t.equation(unknown, value), SUBSTITUTE))
+            if length(shorter := self.problem.algebra.tidy(value)) < length(value):
+                value = shorter
+                rows.append((t.equation(unknown, value), "simplify"))
         using = [t.equation(other, self.values[other]) for other in used]
         chain = self._deduced(unknown, stage, rows, using)
         is_assumed = any(

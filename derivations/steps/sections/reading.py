@@ -9,13 +9,14 @@ from typing import NamedTuple, cast
 from derivations import latex
 from derivations import terms as t
 from derivations.steps.calculus.algebra import Algebra
+from derivations.steps.calculus.entrywise import unstacked
 from derivations.steps.calculus.moments import with_variances
 from derivations.steps.calculus.monomials import total
 from derivations.steps.calculus.rewriting import rewritten
 from derivations.steps.formula import Source
 from derivations.steps.sections.givens import with_constraints
 from derivations.steps.sections.preparing import by_its_logarithm
-from derivations.steps.sections.problem import Problem, symbols
+from derivations.steps.sections.problem import Problem, for_all, symbols
 from derivations.steps.sections.unknowns import namesake, spelt_out, with_plain_names, with_unknown
 from derivations.steps.sections.vectors import (
     has_entries,
@@ -24,6 +25,7 @@ from derivations.steps.sections.vectors import (
     with_whole_vectors,
 )
 from derivations.terms import DerivationsError, ShapeError, Term, Var
+from derivations.terms.densities import Density
 from derivations.verdicts import Result, Verdict, is_provable, prove
 from derivations.verdicts.conditions import conjuncts
 from derivations.verdicts.meanings import condition_of
@@ -158,6 +160,17 @@ def _with_unknowns(problem: Problem, wrt: Source | Iterable[Source]) -> Problem:
     names = [name for item in _as_list(wrt) for name in _names(item)]
     if not 0 < len(names) <= MAX_UNKNOWNS:
         raise DerivationsError(f"name from 1 to {MAX_UNKNOWNS} unknowns, as in --wrt w,b")
+    laws = [
+        node for node in t.walk(problem.loss, *problem.definitions) if isinstance(node, Density)
+    ]
+    needs = [need for law in laws for need in law.domain() if isinstance(need, t.Is)]
+    definite = [
+        for_all(need, need.term)
+        for need in needs
+        if isinstance(need.term, Var) and "definite" in need.property
+    ]
+    problem = replace(problem, facts=tuple(dict.fromkeys([*problem.facts, *definite])))
+    problem = problem.rewritten(unstacked)
     problem = with_whole_vectors(with_plain_names(with_entries(problem)))
     for name in dict.fromkeys(own for typed in names for own in spelt_out(problem, typed)):
         problem = with_unknown(problem, name)
