@@ -133,8 +133,8 @@ def test_a_random_factor_stays_out_of_an_inner_mean():
 
 
 def test_an_unnamed_activation():
-    page = differentiate(r"L = \|y - V f(W x)\|^2", "W")
-    assert page.as_expected and "f'(z)" in page.steps[-1].right.text
+    page = differentiate(r"L = \|\mathbf{y} - \mathbf{V} \varphi(\mathbf{W} \mathbf{x})\|^2", "W")
+    assert page.as_expected and "φ'(z)" in page.steps[-1].right.text
 
 
 def test_a_gaussians_covariance_is_symmetric():

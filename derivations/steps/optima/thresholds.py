@@ -131,8 +131,9 @@ class Thresholds:
         nearby = t.add(kink, t.num(1 if sign == ">" else -1))
         line = self.algebra.tidy(rewritten(slope, partial(self._as_at, {unknown: nearby})))
         crossing = self._crossing(line, unknown)
-        self.page.say(f"{'Above' if sign == '>' else 'Below'} the kink the slope is linear:")
-        self.page.deduce(t.Relation(sign, unknown, kink), (t.equation(slope, line), "its sign"))
+        case = t.Relation(sign, unknown, kink)
+        self.page.say("If ", case, ", the slope is linear:")
+        self.page.chain(slope, (line, "its sign"), using=[case])
         self.page.say("That line is zero at ", crossing.root, ":")
         self.page.chain(replaced(line, {unknown: crossing.root}), (t.ZERO, "cancel"))
         return crossing
