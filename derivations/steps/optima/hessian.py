@@ -10,7 +10,7 @@ from derivations import terms as t
 from derivations.steps.calculus.algebra import Algebra
 from derivations.steps.calculus.entrywise import compact, is_entrywise
 from derivations.steps.calculus.monomials import Monomial
-from derivations.steps.calculus.rewriting import rewritten
+from derivations.steps.calculus.rewriting import length, rewritten
 from derivations.steps.calculus.simplifying import simplified
 from derivations.steps.page import Page, listed
 from derivations.steps.sections.problem import Problem, symbols
@@ -19,6 +19,7 @@ from derivations.steps.writers.line_breaks import width
 from derivations.terms import Definition, Term, Var
 
 MATRIX_WIDTH = 70
+MAX_LENGTH = 1200
 AGAIN = "differentiate the gradient"
 
 Pair = tuple[Var, Var]
@@ -40,8 +41,10 @@ class Hessian:
 
     @property
     def has_entries(self) -> bool:
-        """By a matrix they would need four indices."""
-        return all(unknown.shape[1] == 1 for unknown in self.problem.unknowns)
+        """By a matrix they would need four indices, and many long ones would fill pages."""
+        unknowns = self.problem.unknowns
+        size = len(unknowns) * sum(map(length, self.gradients.values()))
+        return size <= MAX_LENGTH and all(unknown.shape[1] == 1 for unknown in unknowns)
 
     @cached_property
     def entries(self) -> dict[Pair, Term]:
@@ -156,7 +159,7 @@ class Hessian:
     def name(self) -> Var | None:
         """The name of the Hessian by several scalars."""
         unknowns = self.problem.unknowns
-        if len(unknowns) == 1 or not all(unknown.is_scalar for unknown in unknowns):
+        if len(unknowns) == 1 or not self.has_entries or not all(u.is_scalar for u in unknowns):
             return None
         return Var(self.problem.unused("HKG"), (len(unknowns), len(unknowns)))
 
