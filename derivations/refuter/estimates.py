@@ -9,12 +9,12 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import mpmath
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from derivations import terms as t
 from derivations.refuter.case import Case
 from derivations.refuter.judging_points import judge
-from derivations.refuter.numbers import Number, Undefined, whole
+from derivations.refuter.numbers import Number, Undefined, precision, whole
 from derivations.refuter.sampling import Sampler
 from derivations.refuter.scope import Scope
 from derivations.refuter.truth import holds
@@ -36,7 +36,7 @@ class Estimate(NamedTuple):
 
     def equals(self, term: Term) -> bool | None:
         """None if the term has no value here."""
-        with suppress(Undefined, OutOfBudget), ctx.workprec(_BITS):
+        with suppress(Undefined, OutOfBudget), precision(_BITS):
             gap = abs(evaluate(term, self.scope) - arb(self.value))
             return bool(gap < 100 * TOLERANCE * (1 + abs(self.value)))
         return None
@@ -55,7 +55,7 @@ def estimates(term: t.Binder, facts: Sequence[Prop], enough: int = ENOUGH) -> li
     [0.5]
     """
     found = []
-    with ctx.workprec(_BITS), mpmath.workdps(DIGITS):
+    with precision(_BITS), mpmath.workdps(DIGITS):
         for turn, scope in enumerate(_scopes(term, facts)):
             scope.world.budget = Budget(WORK)
             with suppress(Undefined, OutOfBudget, ArithmeticError):

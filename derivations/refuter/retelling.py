@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from flint import ctx, fmpq
+from flint import fmpq
 
 from derivations.refuter.counterexample import (
     Counterexample,
@@ -14,7 +14,7 @@ from derivations.refuter.counterexample import (
     _matrix,
     _sides,
 )
-from derivations.refuter.numbers import PRECISION, Undefined
+from derivations.refuter.numbers import Undefined, precision
 from derivations.refuter.scope import Scope
 from derivations.refuter.shrinking import shrink
 from derivations.refuter.values import integers, matrix
@@ -41,7 +41,7 @@ class Retold(Counterexample):
 
     @cached_property
     def _data(self) -> dict[str, Any]:
-        with ctx.workprec(PRECISION):
+        with precision():
             point, _, keys = shrink(self._found)
             point.budget = Budget(10 * Budget.left)
             members = list(dict.fromkeys((key.symbol, key.indices) for key in keys))
