@@ -94,10 +94,9 @@ def _parts_superscripts(ctx: Context, use: Mention, factor: Syntax) -> bool:
         case Script(base=Bracket(body=Script(sup=inner)), sup=outer) if inner and outer:
             text, scope = use.letter.text, ctx.scope
             naming = scope.definitions.get(use.key)
-            is_function = text in Usually.FUNCTION or use.name in scope.functions or use.primes
-            is_function = (
-                is_function or isinstance(use.letter, Word) or (naming and naming.parameters)
-            )
+            is_named = isinstance(use.letter, Word) or bool(naming and naming.parameters)
+            is_function = is_named or text in Usually.FUNCTION or use.name in scope.functions
+            is_function |= bool(use.primes)
             return not is_function and not ctx.choose(f"{text} is a function")
     return False
 

@@ -27,6 +27,7 @@ from derivations.terms import (
     root,
     size_symbols,
     size_term,
+    to_text,
     unfold_all,
     used_definitions,
     walk,
@@ -84,6 +85,7 @@ def dependences(ctx: Context, definitions: Sequence[Definition]) -> list[Definit
         if var.symbol not in defined and not var.indices:
             for name in ctx.scope.dependent.get(var.name, ()):
                 variables[var][next((v for v in seen if v.name == name), Var(name))] = None
+    _with_other_paths(ctx, defined, variables)
     found: dict[Symbol, Definition] = {}
     for var, wrts in variables.items():
         # L(a, w) with a = a(w) is taken as L(a): that is what a chain rule says.
@@ -93,7 +95,43 @@ def dependences(ctx: Context, definitions: Sequence[Definition]) -> list[Definit
             raise Unsupported(f"how {var.name} depends on the other symbols is not stated")
         found[var.symbol] = _unknown(var, list(dict.fromkeys(_whole(ctx, var, w) for w in direct)))
         ctx.opaque.add(var.name)
+        if len(direct) < len(wrts) and var.name not in ctx.scope.dependent:
+            ctx.taken.append(
+                f"{to_text(var)} as a function of {' and '.join(map(to_text, direct))} alone"
+            )
     return list(found.values())
+
+
+def _with_other_paths(
+    ctx: Context, defined: dict[Symbol, Definition], variables: dict[Var, dict[Term, None]]
+) -> None:
+    """Where the text shows that f depends on v beside u, a chain to f runs through both."""
+    shown = ctx.scope.usage.depends
+
+    def below(name: str) -> set[str]:
+        names = {name}
+        while more := {other for each in names for other in shown.get(each, ())} - names:
+            names |= more
+        return names
+
+    for var, end in ctx.varied:
+        if not isinstance(var, Var) or var not in variables:
+            continue
+        wrts, end = variables[var], root(end)
+        steps = [root(w).name for w in wrts if end.symbol in _reached(w, defined, variables)]
+        stated = set(ctx.scope.dependent.get(var.name, ())) | shown.get(f"{var.name}()", set())
+        siblings = {
+            name
+            for name in shown.get(var.name, ())
+            if any(shown.get(name, set()) & shown.get(step, set()) for step in steps)
+        }
+        for name in sorted((stated | siblings) - {end.name}) if steps else ():
+            is_apart = all(step not in below(name) and name not in below(step) for step in steps)
+            if not is_apart or name in ctx.scope.definitions or name in ctx.scope.dependent:
+                continue
+            other = next((w for w in wrts if isinstance(w, Var) and w.name == name), Var(name))
+            if not ctx.choose(f"{to_text(other)} does not depend on {to_text(end)}"):
+                wrts[other], variables[other][end] = None, None
 
 
 def differentiated(facts: Sequence[Prop], varying: Sequence[Definition]) -> list[Prop]:
@@ -207,7 +245,8 @@ def _varying(ctx: Context, body: Term, wrt: Var, defined: dict[Symbol, Definitio
         for var in nodes
         if isinstance(var, Var) and var.symbol in reached and var.symbol not in defined
         and var.symbol not in sizes and var.name not in stated
-        and var.name not in ctx.scope.usage.indices and var.name not in ctx.scope.random
+        and (var == body or var.name not in ctx.scope.usage.indices)
+        and var.name not in ctx.scope.random
     ]  # fmt: skip
     if any(isinstance(node, Call) and node.symbol not in defined for node in walk(body)):
         ctx.dropped.append(f"how the function depends on {wrt.name}")

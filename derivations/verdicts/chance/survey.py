@@ -19,6 +19,7 @@ from derivations.terms.chance import (
     Prob,
     Variable,
     found_in,
+    outcome,
     plain_name,
     rewritten,
     variable_of,
@@ -115,6 +116,17 @@ class Survey:
                 listed = " or ".join(map(to_text, values))
                 closed = values[1:] and self._concedes(Concession.WHOLE, f"{name} is {listed}")
                 space.values = (*values, *[Var(f"other{OWN}")] * (not closed))
+        elif (
+            values[1:]
+            and not sums
+            and not space.is_smooth
+            and all(_is_numbered(o) for _, o in written)
+        ):
+            words = f"just one of {' and '.join(map(to_text, values))} occurs"
+            if letter in self._letters_said("a partition") or self._concedes(
+                Concession.LISTED, words
+            ):
+                space.values, space.is_weighted = tuple(values), False
         elif any(isinstance(value, t.Num) for value in values):
             space.is_smooth = True
         if not space.values and (run := self._run(letter, [o for _, o in written], name)):
@@ -145,10 +157,10 @@ class Survey:
                 continue
             run = Run(node.index, node.lower, node.upper)
             shapes = {each.index.shape for each in self.sums if variable(each).letter == letter}
-            for outcome in (
+            for event in (
                 o for o in written if o in t.walk(node.body) and shapes <= {o.value.shape}
             ):
-                value, ends = outcome.value, (to_text(node.lower), to_text(node.upper))
+                value, ends = event.value, (to_text(node.lower), to_text(node.upper))
                 if value == node.index:
                     words = f"{name} takes the values {ends[0]}, …, {ends[1]}"
                     if t.free(node.upper):
@@ -220,6 +232,15 @@ def loose_values(node: Node, letter: str) -> frozenset[Term]:
     own = {node.value} if isinstance(node, Outcome) and node.variable.letter == letter else ()
     found = frozenset(own).union(*(loose_values(child, letter) for child in node.children))
     return found - _stands_for(node, letter)
+
+
+def _is_numbered(written: Outcome) -> bool:
+    """The H₀ and H₁ that may be all the cases."""
+    variable = written.variable
+    has_number = variable.label.rstrip("}")[-1:].isdigit() or (
+        variable.indices and not t.free(variable)
+    )
+    return bool(has_number) and isinstance(written.value, Var) and written == outcome(written.value)
 
 
 def _is_structural(fact: Prop, has_means: bool) -> bool:

@@ -13,6 +13,7 @@ from derivations.latex.reading.probability import named
 from derivations.latex.reading.probability.events import (
     calls_around,
     family_of,
+    probabilities_around,
     read_events,
 )
 from derivations.latex.reading.probability.values import as_used, over, read_outcomes, with_entries
@@ -211,6 +212,14 @@ def of_subscript(ctx: Context, sub: Syntax) -> list[Measure] | None:
     events = [part for item in events for part in items_of(item)]
     if not all(_is_variable(ctx, item) for item in events):
         return None
+    laws = [c for c in probabilities_around(ctx) if _letters(c.events) == _letters(events)]
+    others = [law for law in laws if chance.family_letter(law) != "p"]
+    if others and not call.conditions:  # E_z, beside a q(z)
+        is_own = others != laws and not ctx.choose(f"E is under {to_source(others[0].head)}")
+        if not is_own:
+            measure = of_call(ctx, others[0])
+            ctx.taken += {f"E as under {t.to_text(measure.law)}"} - set(ctx.taken)
+            return [measure]
     return [of_call(ctx, call._replace(events=tuple(events)))]
 
 
