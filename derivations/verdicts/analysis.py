@@ -107,6 +107,8 @@ def _closed_form(term: t.Binder, facts: tuple[Prop, ...]) -> ClosedForm | None:
         return ClosedForm(*series)
     if not term.is_scalar:
         return None
+    if exponential := _exponential_series(term):
+        return ClosedForm(exponential)
     alphabet = _Alphabet(term)
     plain = alphabet.binder(term)
     values = estimates(term, facts)
@@ -127,6 +129,15 @@ def _closed_form(term: t.Binder, facts: tuple[Prop, ...]) -> ClosedForm | None:
     # Where the term converges though the conditions fail, they would hide a counterexample.
     if all(v.equals(form.value) and all(map(v.satisfies, form.conditions)) for v in values):
         return form
+    return None
+
+
+def _exponential_series(term: t.Binder) -> Term | None:
+    """Σ uᵏ/k! = exp u, which converges too slowly for the numeric check where u is large."""
+    match term:
+        case t.Sum(k, t.Num(0), t.INFINITY, t.Div(t.Pow(u, power), t.Apply("factorial", (same,)))):
+            if k == power == same and k.symbol not in free(u):
+                return t.call("exp", u)
     return None
 
 

@@ -8,7 +8,7 @@ from derivations.latex.parsing.lettering import as_script, base_of, is_mark
 from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import is_letter, items_of
 from derivations.latex.reading.context import Context
-from derivations.latex.reading.probability.events import calls_around, is_probability
+from derivations.latex.reading.probability.events import around, calls_around, is_probability
 from derivations.latex.reading.probability.values import read_over
 from derivations.latex.reading.shapes import same_shape
 from derivations.latex.symbols.chance import calls_in, is_surely_probability
@@ -36,6 +36,7 @@ from derivations.terms import (
     Integral,
     Limit,
     Neg,
+    Symbol,
     Term,
     Unsupported,
     Var,
@@ -174,19 +175,20 @@ def read_limit(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
 def read_evaluation(ctx: Context, body: Syntax, lower: Syntax, upper: Syntax | None) -> Term:
     """`f |_{x=a}` is f at a, and `[F]_a^b` is F(b) − F(a)."""
     term = ctx.read(body)
-    first = _at(ctx, term, lower, body)
+    ends = free(*(ctx.read(end) for end in (lower, upper) if isinstance(end, Letter)))
+    first = _at(ctx, term, lower, ends)
     if upper is None:
         return first
     if isinstance(lower, Chain) and not isinstance(upper, Chain):
         upper = replace(lower, sides=(lower.sides[0], upper))
-    return sub(_at(ctx, term, upper, body), first)
+    return sub(_at(ctx, term, upper, ends), first)
 
 
-def _at(ctx: Context, term: Term, point: Syntax, body: Syntax) -> Term:
+def _at(ctx: Context, term: Term, point: Syntax, ends: frozenset[Symbol]) -> Term:
     bindings = []
     for item in items_of(point):
         *subject, written = item.sides if isinstance(item, Chain) else (item,)
-        variable = ctx.read(subject[0]) if subject else _variable(ctx, term)
+        variable = ctx.read(subject[0]) if subject else _variable(ctx, term, ends)
         value = ctx.read(written)
         if not isinstance(variable, Var) or variable.indices:
             raise LatexError("the point of this evaluation is not understood", item.span)
@@ -196,12 +198,13 @@ def _at(ctx: Context, term: Term, point: Syntax, body: Syntax) -> Term:
     return At(term, tuple(bindings))
 
 
-def _variable(ctx: Context, term: Term) -> Var:
+def _variable(ctx: Context, term: Term, ends: frozenset[Symbol]) -> Var:
     """The variable of a bar that names none: that of an integral beside it, or the only one."""
     names = sorted(s.name for s in free(term) if not s.is_function and not s.arity)
+    names = [name for name in names if Symbol(name) not in ends] or names
     pairs = (
         pair
-        for top in ctx.statement
+        for top in around(ctx)
         for node in walk(top)
         if isinstance(node, Product)
         for pair in zip(node.factors, node.factors[1:], strict=False)

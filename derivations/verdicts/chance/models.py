@@ -41,7 +41,8 @@ def by_model(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
         idle = [fact for fact in facts if _formula(fact)]
         rest = tuple(fact for fact in facts if fact not in idle)
         return decide(statement, rest) if idle else None
-    plain = tuple(each for fact in facts for each in factorisation(fact) or [fact])
+    said = [fact for fact in facts if not _is_positivity(fact)]
+    plain = tuple(each for fact in said for each in factorisation(fact) or [fact])
     formulas = {fact: found for fact in plain if (found := _formula(fact))}
     laws = {fact: found for fact in found_in(Follows, *plain) if (found := _law(fact, statement))}
     if plain == facts and not formulas and not laws:
@@ -70,6 +71,14 @@ def by_model(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     means = tuple(f for f in plain if isinstance(f, Follows) and found_in(t.Expect, explicit))
     means = means if not found_in(Prob, explicit) else ()
     return doubted(decide(explicit, rest + means), doubt)
+
+
+def _is_positivity(fact: Prop) -> bool:
+    """p(x) > 0, which holds of every table."""
+    match fact:
+        case t.Relation(">" | ">=" | "!=", Prob(), t.Num(0)):
+            return True
+    return False
 
 
 def _may_bear_on(formula: Formula, statement: Prop) -> bool:
