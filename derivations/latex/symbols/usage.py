@@ -86,6 +86,8 @@ class Usage:
     averaged: set[Stem] = field(default_factory=set)  # E[X]
     probabilities: set[Stem] = field(default_factory=set)  # 1 - π
     doubled: set[Syntax] = field(default_factory=set)  # the i of x_{2i-1}, or of a sum up to 2i
+    # The v of ∂f/∂v under "f", and of f(u, v) under "f()".
+    depends: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     bare_delta: bool = False  # Δ is a symbol of its own, and no sign of an increment
     runs: dict[str, int] = field(default_factory=lambda: defaultdict(int))  # RSS = ...
 
@@ -156,6 +158,13 @@ class Usage:
     def _compound(self, node: Syntax, inside: Sequence[Syntax]) -> None:
         last = inside[-1:] if isinstance(node, Product) else inside
         self.bare_delta |= any(is_letter(base_of(part), r"\Delta") for part in last)
+        match node:
+            case Command(
+                arguments=(Product(factors=(d, Letter() as f)), Product(factors=(_, Letter() as v)))
+            ) if is_differential(d):
+                self.depends[f.text].add(v.text)
+            case Product(factors=(Letter() as f, Bracket(kind="(", body=Listing(items=items)))):
+                self.depends[f"{f.text}()"].update(v.text for v in items if type(v) is Letter)
         match node:
             case Product():
                 self._product(inside)
