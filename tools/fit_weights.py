@@ -34,12 +34,13 @@ from derivations.latex import syntax as s
 
 Example = dict[str, Any]
 
-SLACK = 2.5  # A near miss is sought this far short of an alarm, so that weights can move.
-PLANTED_PER_FILE = 6
-RIDGE = 0.5
-# A real slip counts as much as so many planted ones, and a false alarm costs so many misses.
-REAL, FALSE_ALARM = 4.0, 4.0
-THRESHOLD_ODDS = 3.0
+SLACK = 2.0  # A near miss is sought this far short of an alarm, so that weights can move.
+PLANTED_PER_FILE = 3
+# Each weight is drawn towards 1, so that a rare sign keeps its say.
+RIDGE = 2.0
+# What an example counts. Planted slips are plentiful, and more regular than real ones.
+PLANTED, REAL, RIGHT, QUIET = 0.5, 4.0, 1.5, 2.0
+THRESHOLD_ODDS = 1.8
 SLIPS = Path(__file__).with_name("slips.jsonl")
 # Slips that `plant.py` lacks, because no small edit need undo them.
 MORE_EDITS = {
@@ -150,7 +151,8 @@ def labelled(found: list[Example], acceptance: Path) -> list[Example]:
             if n[0] <= last and first <= n[1]
         ]
         if "planted" in example:
-            kept.append(example | {"book": book, "is_slip": True, "weight": 1.0})
+            if "restatement" not in example["signs"]:  # A changed definition is no slip.
+                kept.append(example | {"book": book, "is_slip": True, "weight": PLANTED})
         elif near:  # Of the relations on the lines of a slip, the likeliest is taken for it.
             key = example["path"], example["cell"], near[0]
             rival = best.get(key, example)
@@ -160,7 +162,8 @@ def labelled(found: list[Example], acceptance: Path) -> list[Example]:
                 key=lambda e: ("book" in e, evidence.margin(e["signs"])),
             )
         elif not example["follows"] and "/wrong." not in example["path"]:
-            kept.append(example | {"book": book, "is_slip": False, "weight": FALSE_ALARM})
+            weight = QUIET if book == "quiet" else RIGHT
+            kept.append(example | {"book": book, "is_slip": False, "weight": weight})
     return kept + [example | {"is_slip": True, "weight": REAL} for example in best.values()]
 
 
@@ -172,10 +175,10 @@ def fitted(training: list[Example]) -> tuple[dict[str, float], float]:
     sides = np.array([1.0 if name in evidence.FOR else -1.0 for name in evidence.SIGNS])
     x = np.array([[name in signs for name in evidence.SIGNS] for _, signs in totals]) * sides
     y = np.array([1.0 if is_slip else -1.0 for is_slip, _ in totals])
-    loss = r"L = \sum_{i=1}^n c_i \log(1 + \exp(-y_i (x_i^T w - b))) + \lambda \|w\|^2"
-    given = [r"x_i \in \mathbb{R}^d", r"w \in \mathbb{R}^d", r"w \ge 0"]
+    loss = r"L = \sum_{i=1}^n c_i \log(1 + \exp(-y_i (x_i^T w - b))) + \lambda \|w - v\|^2"
+    given = [r"x_i \in \mathbb{R}^d", r"w, v \in \mathbb{R}^d", r"w \ge 0"]
     solver = derive(loss, wrt=["w", "b"], given=given).solver()
-    fit = solver(x=x, y=y, c=np.array([*totals.values()]), lambda_=RIDGE)
+    fit = solver(x=x, y=y, c=np.array([*totals.values()]), v=np.ones(len(sides)), lambda_=RIDGE)
     weights = zip(evidence.SIGNS, np.ravel(fit["w"]) * sides, strict=True)
     threshold = float(fit["b"]) + float(np.log(THRESHOLD_ODDS))
     return {name: round(float(weight), 1) + 0.0 for name, weight in weights}, round(threshold, 1)

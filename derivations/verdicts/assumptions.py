@@ -6,6 +6,7 @@ from importlib import import_module
 from itertools import combinations, islice
 
 from derivations import terms as t
+from derivations.latex.symbols.priors import Usually
 from derivations.terms import ONE, ZERO, Claim, Prop, Relation, Var, equation, to_text
 from derivations.terms.chance import Given, Prob
 from derivations.verdicts.decision import WORK, glance, is_provable, limits_in
@@ -100,6 +101,14 @@ def _total(value: t.Term) -> Callable[[Claim], Guesses]:
     return guess
 
 
+def _total_count(claim: Claim) -> Guesses:
+    """Guess that the sizes n_i of some groups add up to n."""
+    for node in t.walk(claim.statement):
+        if isinstance(node, t.Sum) and isinstance(size := node.body, Var) and _is_count(size):
+            fact = equation(node, Var(size.name))
+            yield to_text(fact), (fact,)
+
+
 def _commuting(claim: Claim) -> Guesses:
     for a, b in combinations(filter(_is_square, _unknowns(claim)), 2):
         if a.shape == b.shape and not a.indices + b.indices:
@@ -136,6 +145,10 @@ def _is_scalar(var: Var) -> bool:
     return var.is_scalar
 
 
+def _is_count(var: Var) -> bool:
+    return var.is_scalar and var.name in Usually.COUNT
+
+
 def _is_label(var: Var) -> bool:
     return var.is_scalar and var.name in ("y", "t", "Y")
 
@@ -155,9 +168,11 @@ KINDS: dict[str, Callable[[Claim], Guesses]] = {
     "symmetric": _each(_may_be_symmetric, "symmetric", _mirrored),
     "nonzero": _each(_is_scalar, "not zero", lambda var: Relation("!=", var, ZERO)),
     "positive": _each(_is_scalar, "positive", lambda var: Relation(">", var, ZERO)),
+    "count": _each(_is_count, "at least 1", lambda var: Relation(">=", var, ONE)),
     "definite": _each(_is_square, "positive definite", lambda var: t.Is(var, "positive definite")),
     "invertible": _each(_is_square, "invertible", lambda var: t.Is(var, "invertible")),
     "normalised": _total(ONE),
+    "total": _total_count,
     "orthonormal": _each(lambda var: 1 not in var.shape, "orthonormal by columns", _orthonormal),
     "unit": _each(lambda var: var.shape[0] != 1 == var.shape[1], "of length 1", _orthonormal),
     "uncorrelated": _uncorrelated,

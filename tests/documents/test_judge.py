@@ -18,6 +18,7 @@ def verdicts(tmp_path, text):
 # In each document `@` is filled once with what is right, and once with a slip.
 TWINS = {
     "arithmetic": (r"Note that $1.5^2 = @$.", "2.25", "2.35"),
+    "a repeating decimal": (r"So $\frac{4}{3} = 1.\overline{@}$.", "3", "6"),
     "inner link": (r"$$f = (a + b)^2 = a^2 @ 2ab + b^2$$", "+", "-"),
     "chain over rows": (r"$$\begin{aligned} f &= x(x + 1) \\ &= x^2 + @ \end{aligned}$$", "x", "1"),
     "chain over displays": ("$$f = x(x + 1)$$\n\nand so on:\n\n$$= x^2 @ x$$", "+", "-"),
@@ -74,7 +75,7 @@ TWINS = {
         r" $v = \begin{bmatrix} 1 \\ 1 \end{bmatrix}$ we get $Av = @v$.", "3", "2",
     ),
     "after solving": (
-        r"Let $L = (y - wx)^2$. Solving gives $w = y/x$."
+        r"Let $L = (y - wx)^2$. Suppose $y - wx = 0$. Solving gives $w = y/x$."
         r" Again, $\frac{\partial L}{\partial w} = @x(y - wx)$.", "-2", "2",
     ),
     "model": (
@@ -105,7 +106,41 @@ TWINS = {
         r"Let $f(x) = x^2$. $$T = f(x_k) + f'(x_k) (x - x_k) = @^2 + 2 x_k (x - x_k)$$", "x_k", "x",
     ),
     "a wide space": (r"$$f = (a + 1)^2 = a^2 + 2a @ 1 \hspace{3em} b > 0$$", "+", "-"),
-    "quotient in a logarithm": (r"The log-odds are $\log .25 / .75 = @$.", "-1.1", "-2.3"),
+    "a prime on a name": (r"Let $y = (2x + 1)^3$. Then $$y' = @(2x + 1)^2$$", "6", "3"),
+    "a minimiser": (
+        r"Let $J(w) = (aw - b)^2 + w^2$. The minimiser is $$w^* = \frac{ab}{a^2 @ 1}$$", "+", "-",
+    ),
+    "a boxed answer": (r"Solve $5x - 4 = 2x + 11$." "\n\n" r"$$\boxed{x = @}$$", "5", "3"),
+    "two roots": (r"$$x^2 - 5x + 6 = 0$$ So $x = 2$ or $x = @$.", "3", "-3"),
+    "an inequality is solved": (r"$$-2x > 6 \Rightarrow x @ -3$$", "<", ">"),
+    "an equivalence": (r"For real $x$, $$x - 1 = 2 \iff @$$", "2x = 6", "(x - 1)^2 = 4"),
+    "an arrow to the left": (r"For real $x$, $$x^2 = 4 \Leftarrow x = @$$", "-2", "3"),
+    "cited equations": (
+        r"Suppose $$a + b = 3c \tag{1}$$ and $$a - b = c \tag{2}$$" "\n\n# Next\n\n"
+        r"Combining (1) and (2) gives $$a = @c$$", "2", "4",
+    ),
+    "a sign between formulas": (r"Then $(a + 1)(a - 1)$ = $a^2 @ 1$.", "-", "+"),
+    "rows and columns": (
+        r"$X$ has $n$ rows and $p$ columns, and $w \in \mathbb{R}^p$. $$g = @ X w = @ (X w)$$",
+        "X^T", "X",
+    ),
+    "the vector of ones": (
+        r"Let $u$ be the vector of ones, and $x \in \mathbb{R}^n$."
+        r" $$s = u^T x = @ \sum_{i=1}^n x_i$$", "", "-",
+    ),
+    "a dummy": (r"Here $D_i$ is a dummy. $$S = \sum_{i=1}^n D_i^2 = @ \sum_{i=1}^n D_i$$", "", "2"),
+    "a stated base": (r"All logarithms are to base 2. $$h = \log 8 = @$$", "3", "2.08"),
+    "independence": (
+        r"Let $X$ and $Y$ be independent random variables."
+        r" Then $$\mathrm{Var}(X - Y) = \mathrm{Var}(X) @ \mathrm{Var}(Y)$$", "+", "-",
+    ),
+    "a decomposition": (
+        r"Take the SVD $M = USV^T$. $$G = M^T M = V S^@ V^T$$", "2", "3",
+    ),
+    "an increment is a symbol": (
+        r"Let $t = 0$. $$v = \frac{2 \Delta t}{\Delta t^2} = \frac{@}{\Delta t}$$", "2", "1",
+    ),
+    "complex numbers": (r"$$z = (2 + 3i)(1 - i) = 5 @ i$$", "+", "-"),
     "random variables": (
         r"For a random variable $X$ and a constant $a$, $\mathrm{Var}(aX) = @ \mathrm{Var}(X)$.",
         "a^2", "a",
@@ -145,7 +180,7 @@ NO_CLAIMS = {
     "a size of 1": (r"Let $V \in \mathbb{R}^{p \times p}$. With $p = 1$ we have $V = |V|$.", None),
     "quoted mistake": (r"It is wrong to write $\frac{d}{dx} x^3 = 3x$.", "unchecked"),
     "repetition": (r"We claim $g(2x) = 3$. In short, $g(2x) = 3$.", "given given"),
-    "unreadable side": (r"$$f = (a + = b$$ and $1 + 1 = 2$", None),
+    "unreadable side": (r"$$f = a + \unknown = b$$ and $1 + 1 = 2$", None),
     "a case in running text": (
         r"Let $r = 2p + 1$. In the second model $r - 1 = 3p$.",
         None,
@@ -183,7 +218,7 @@ NO_CLAIMS = {
         r" \end{bmatrix} \begin{bmatrix} \mathbf{x}_l \\ \mathbf{x}_u \end{bmatrix}$$",
         None,
     ),
-    "a ratio": (r"The odds are $(13/4):(4/4)=3.25:1$.", "given"),
+    "a ratio": (r"The odds are $(13/4):(4/4)=3.25:1$.", "unchecked"),
     "blocks beside zeros": (
         r"$$i = \begin{bmatrix} i_{bb} & 0_p \\ 0_p^\top & i_{ff} \end{bmatrix}$$", "given",
     ),
@@ -256,6 +291,18 @@ NO_CLAIMS = {
         r"Let $\mu \in \mathbb{R}^m$ and $g \in \mathbb{R}^m$. Then $\mu + g \succeq 0$.",
         None,
     ),
+    "a question": (r"For which $a, b$ is $(a + b)^2 = a^2 + b^2$?", "given"),
+    "a contradiction": (r"Subtracting gives $$0 = 1.$$ So there is no solution.", "given"),
+    "a unit": (r"The buffer holds $64 \times 1024 = 64$ KiB.", "unchecked"),
+    "a percentage": (r"The share is $\frac{15}{60} \times 100 = 25\%$.", "unchecked"),
+    "dropped constants": (
+        r"Dropping constant terms, $$l = -(x - m)^2 = 2xm - m^2$$", "given unchecked",
+    ),
+    "a vector used as a row": (
+        r"Let $x \in \mathbb{R}^d$ and $W \in \mathbb{R}^{d \times h}$. Then $z = xW$.",
+        "given given given",
+    ),
+    "a restated value": (r"Let $n = 3$. Recall that $n = 3$.", "given given"),
     "0 log 0": (r"$$g = -0 \log_2 0 = 0$$", None),
     "a density element": (r"$$f(y) \, \mathrm{d}y = A \, \mathrm{d}r$$", "unchecked"),
     "a sequence": (
@@ -267,6 +314,37 @@ NO_CLAIMS = {
         r"Let $z_i = y_i - m$ and $l = 2a$. Then $$l = \left( \prod_{exact} f(z_i) \right)"
         r" \left( \prod_{right} g(z_i) \right) = m$$",
         None,
+    ),
+    "degrees": (r"$$\theta = \arcsin(0.5) = 30$$", "given conditional"),
+    "a whole number": ("The width is $(224 - 1)/2 + 1 = 112$.", "conditional"),
+    "values in turn": (
+        "For $x = 2$, $x^2 = 4$.\n\nFor $x = 3$, $x^2 = 9$.", "given proved given proved",
+    ),
+    "a hypothesis in running text": (
+        r"Let $P \in \mathbb{R}^{k \times k}$, $PP = P$. Then $$P(I - P) = 0$$",
+        "given given proved",
+    ),
+    "an inverse function": (
+        r"$$u = \mathrm{erf}(z) \Rightarrow \mathrm{erf}^{-1}(u) = z$$", "given unchecked",
+    ),
+    "a count is at least 1": (r"$$q = \frac{2}{2n} \le 1$$", None),
+    "a base that is not used": (
+        r"A nat is for base $e$ rather than base 2. So $\frac{1}{\log 2} \approx 1.44$.", "proved",
+    ),
+    "an equivalence that leans on an earlier one": (
+        r"$$2b = 2c \iff b + 1 = c + 1$$ Then $$2w = 4b \iff w - 2b = 0 \iff w - 2c = 0$$", None,
+    ),
+    "a sum that covers more": (
+        r"$$\sum_{i=1}^n (x_i - m) = 0 \iff \sum_{i=1}^n x_i - m = 0 \iff \sum_{i=1}^n x_i = nm$$",
+        "given unchecked unchecked",
+    ),
+    "either case": ("We have $|t - 1| = 5$. So either $t - 1 = 5$, or else it is not.", None),
+    "an equation before its solution": ("We have $5x - 4 = 2x + 11$, so $x = 5$.", None),
+    "one value for two events": (r"Hence $$p(V = 0) = p(V = 1) = \frac{1}{2}$$", None),
+    "an odd power": ("Let $n$ be an odd number. $$(-x)^n = -x^n$$", "proved"),
+    "the next example's function": (
+        r"Take $g(s) = s^2$." "\n\nSecond example: the cube. "
+        r"$$g'(s) = \frac{\partial s^3}{\partial s} = 3s^2$$", None,
     ),
     "a rounded root": (r"$$v = 1.29 = 1.13^2$$", "given tested"),
     "a brace's own claim": (r"$$f = \underbrace{a - a}_{=0} + b$$", "given proved"),

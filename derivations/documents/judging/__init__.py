@@ -1,6 +1,6 @@
 """One finding for each relation of a document, in stages that do not write to each other.
 
-    resolving → definitions, premises → roles → cases → attempts → evidence → findings
+    resolving → definitions, premises → roles → case_making → attempts → evidence → findings
 
 `prepare` does all that needs no engine. Each attempt stands alone, so attempts can be shared out
 between processes and kept for the next run.

@@ -153,9 +153,7 @@ class _Attempt:
     def _failure(self, *, is_widened: bool = False, is_converse: bool = False) -> Record:
         case, trials = self.case, self.trials
         if not trials:
-            return Record(
-                verdict=Verdict.UNCHECKED, message="it holds only where its left side is zero"
-            )
+            return Record(verdict=Verdict.UNCHECKED, message="")
         is_calculation = case.role is Role.STEP or "derivative" in case.signs
         guesses = (Ground.PREMISE, Ground.EQUATIONS) if is_calculation else ()
         tested = (
@@ -164,7 +162,10 @@ class _Attempt:
         if agreeing := next(tested, None):
             return _record(agreeing)
         failures = [Failure(case, trial, trials) for trial in self._suspects()]
-        if not failures or not case.role.claims:
+        failures = [each for each in failures if not each.defines_anew]
+        if not case.role.claims:  # Even an assumption has to be well-formed.
+            failures = [each for each in failures if each.trial.error and case.role is Role.DEMAND]
+        if not failures:
             return _undecided(trials[0])
         widened = {"arrays"} if is_widened else set()
         weighed = [(failure, failure.signs() | widened) for failure in failures]
@@ -172,40 +173,41 @@ class _Attempt:
         best: tuple[Failure, set[str], NearMiss | None] = (*weighed[0], None)
         for failure, signs in weighed[:MAX_SUSPECTS]:
             miss = None if is_converse or is_widened else self._near_miss(failure, signs)
-            signs |= failure.signs_of(miss) if miss else set()
+            signs = (signs - {"evaluated"}) | failure.signs_of(miss) if miss else signs
             if miss and evidence.margin(signs) >= evidence.margin(best[1]):
                 best = failure, signs, miss
                 break
         return self._weighed(*best, is_widened=is_widened)
 
     def _suspects(self) -> Iterator[Trial]:
-        """No counterexample counts in which an operator was an arbitrary function."""
-        is_drawn = any(trial.way.ground is Ground.PREMISE for trial in self.trials)
-        for trial in self.trials:
-            ground, is_understood = trial.way.ground, not (trial.reading and trial.reading.unknown)
-            is_understood &= not (
-                trial.refuted
-                and not states_rule(*self.case.chain.sides)
-                and unstated_law(trial.refuted.statement)
-            )
-            is_understood &= not (
-                Stance.COMPLEX in self.case.stances and trial.reading and not trial.refuted
-            )
-            is_alone = ground is Ground.BINDINGS and self.case.role is Role.CONSEQUENCE and is_drawn
-            is_alone &= (
-                trial.refuted is not None and not trial.used and not self._may_be_identity(trial)
-            )
-            if (
-                trial.fails
-                and is_understood
-                and not is_alone
-                and ground not in (Ground.LAPSED, Ground.EARLIER_FORM)
-            ):
+        """The trials whose failure may be the author's."""
+        case, trials = self.case, self.trials
+        drawn = next((trial for trial in trials if trial.way.ground is Ground.PREMISE), None)
+        fits = any(trial.refuted and trial.way.is_likely for trial in trials)
+        for trial in trials:
+            ground = trial.way.ground
+            if not trial.fails or ground in (Ground.LAPSED, Ground.EARLIER_FORM):
+                continue
+            # A consequence need not hold without its premise.
+            is_alone = ground is Ground.BINDINGS and case.role is Role.CONSEQUENCE
+            is_alone &= trial.refuted is not None and not trial.used
+            is_alone &= drawn is not None and not (drawn.fails and self._may_be_identity(trial))
+            fits_otherwise = fits and trial.error is not None and ground is not Ground.BINDINGS
+            if self._is_understood(trial) and not (is_alone or fits_otherwise):
                 yield trial
+
+    def _is_understood(self, trial: Trial) -> bool:
+        """No counterexample counts in which an operator or a law was arbitrary."""
+        if trial.reading is None:
+            return True
+        if trial.refuted is None:
+            return not (trial.reading.unknown or Stance.COMPLEX in self.case.stances)
+        has_law = states_rule(*self.case.chain.sides) or not unstated_law(trial.refuted.statement)
+        return has_law and not trial.reading.unknown
 
     def _may_be_identity(self, trial: Trial) -> bool:
         failure = Failure(self.case, trial, ())
-        return failure.is_even and "attached" not in self.case.signs
+        return failure.is_even and not self.case.is_attached
 
     def _near_miss(self, failure: Failure, signs: set[str]) -> NearMiss | None:
         if (
@@ -232,10 +234,7 @@ class _Attempt:
             record["follows"] = before
         is_at_stake = evidence.margin(signs) >= -self.slack
         is_calculation = (
-            "step" in signs
-            and failure.is_even
-            and "other lines" not in signs
-            and trial.refuted is not None
+            "step" in signs and failure.is_even and not trial.used and trial.refuted is not None
         )
         if (is_at_stake or is_calculation) and (excuse := doubts.usual_assumption(failure, miss)):
             needed = Record(needed_given=excuse.given) if excuse.given else Record()

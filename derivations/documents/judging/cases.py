@@ -7,25 +7,17 @@ it out.
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 
 from derivations import latex
-from derivations.documents import forms
-from derivations.documents.judging import wording_signs
-from derivations.documents.judging.definitions import reach
-from derivations.documents.judging.premises import Premises
-from derivations.documents.judging.resolving import FRESH, SUPPOSITION, VALUE, Note
-from derivations.documents.judging.roles import EXCUSES, Role
-from derivations.documents.links import Link, Side
-from derivations.documents.prose.cues import Stance, Tone
-from derivations.latex import Declaration, Dependence, Fact, Given, Naming
+from derivations.documents.judging.roles import Role
+from derivations.documents.prose.cues import Stance
+from derivations.latex import Fact, Given, Naming
 from derivations.latex import syntax as s
 from derivations.latex.symbols.usage import Usage
-
-MAX_FACTS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +77,8 @@ class Case:
     functions: frozenset[str]
     usage: Usage
     log_base: str
+    is_drawn: bool  # from the line before, or from lines that it cites
+    is_attached: bool  # to its premise, by an arrow or in one display
     stances: frozenset[Stance]
     signs: frozenset[str]
     typed: tuple[str, str]
@@ -105,7 +99,14 @@ class Case:
         known = {each.number: each for way in ways for each in (*way.known, *way.extra)}
         sides = map(_spelt, (self.chain, self.head, *self.around))
         marks = sorted([*self.functions, *self.signs, *(stance.name for stance in self.stances)])
-        text = self.typed, self.macros.digest, self.usage.spelt_out(), self.log_base
+        text = (
+            self.typed,
+            self.macros.digest,
+            self.usage.spelt_out(),
+            self.log_base,
+            self.is_drawn,
+            self.is_attached,
+        )
         parts = self.role.name, *sides, *map(_way, ways), *map(_known, known.values()), marks, text
         return hashlib.blake2b(repr(parts).encode(errors="replace"), digest_size=16).hexdigest()
 
@@ -138,278 +139,3 @@ def _said(said: Given) -> object:
         case Fact(chain, qualifiers):
             return _spelt(chain), *map(_spelt, qualifiers)
     return said
-
-
-class CaseMaker:
-    """`notes` are the bindings that the case draws on, by their numbers."""
-
-    def __init__(self, premises: Premises, role: Role) -> None:
-        self.premises, self.role = premises, role
-        self.definitions, self.symbols, self.link = (
-            premises.definitions,
-            premises.symbols,
-            premises.link,
-        )
-        self.notes: list[Note] = []
-        self._known: dict[Note, Known] = {}
-        self._names: set[str] = set()
-
-    def case(self) -> Case:
-        link = self.link
-        ways = tuple(self._ways()) if self.role.is_attempted else (self._form(),)
-        converse = self._converse()
-        around = (
-            link.previous.left.node if link.previous and link.previous.is_equation else None,
-            link.next.right.node if link.next and link.next.is_equation else None,
-        )
-        nodes = [
-            link.chain,
-            link.head,
-            *filter(None, around),
-            *(n for note in self.notes for n in _nodes(note.said)),
-        ]
-        letters = frozenset().union(*map(self.symbols.letters, nodes))
-        is_function = (
-            n
-            for n in self._names
-            if any(d.naming.parameters for d in self.definitions.candidates(n))
-        )
-        signs = wording_signs.signs_of(self.premises, self.role) if self.role.claims else ()
-        return Case(
-            role=self.role,
-            chain=link.chain,
-            head=link.head,
-            ways=ways,
-            converse=converse,
-            around=around,
-            functions=frozenset(is_function),
-            usage=self.symbols.scope.usage.about(letters),
-            log_base=link.line.log_base,
-            stances=frozenset(link.line.stances),
-            signs=frozenset(signs),
-            typed=(_typed(link.left), _typed(link.right)),
-            macros=link.line.formula.macros,
-        )
-
-    def has_shapes(self) -> bool:
-        """Whether the right side of a definition could be ill-formed."""
-        body, place = self.link.right.node, self.link.number
-        if not self.link.line.stances.isdisjoint(EXCUSES):
-            return False
-        notes = (
-            note for name in self.definitions.right for note in self.symbols.kinds.at(name, place)
-        )
-        is_stated = any(isinstance(note.said, Declaration) and note.said.sizes for note in notes)
-        return (
-            self.role is Role.DEFINITION
-            and not forms.is_atom(body)
-            and (is_stated or forms.has_matrix(body))
-        )
-
-    def _form(self) -> Way:
-        """A definition claims nothing, but its right side has to exist."""
-        body = self.link.right.node
-        return self._way(Ground.BINDINGS, s.relate(body, self.link.sign, body), ())
-
-    def _ways(self) -> Iterator[Way]:
-        premises, chain, names = self.premises, self.link.chain, self.premises.names
-        if self.link.line.statement.connective and self._arrow == "implied" and premises.drawn:
-            return
-        is_again = any(
-            note.naming.body == chain.sides[1]
-            for note in premises.chosen
-            if note.naming.left == chain.sides[0]
-        )
-        if not (is_again and premises.drawn):
-            yield self._way(Ground.BINDINGS, chain, premises.chosen)
-        if formulas := premises.formulas:
-            sides = chain.sides
-            for note in formulas:
-                sides = forms.rewritten(sides, *note.relation.sides)
-            rewritten = s.relate(sides[0], chain.signs[0], sides[1])
-            chosen = self.definitions.closure(rewritten.sides)
-            yield self._way(Ground.FORMULAS, rewritten, chosen, formulas)
-        first = premises.drawn or (premises.equations[:1] if not self.link.is_inner else ())
-        if first:
-            yield self._drawn(Ground.PREMISE, chain, first)
-        if premises.equations and premises.equations != first:
-            yield self._drawn(Ground.EQUATIONS, chain, premises.equations)
-        if not self.role.claims:
-            return
-        for older, is_same in self.definitions.shadowed(premises.chosen):
-            ground = Ground.EARLIER_FORM if is_same else Ground.LAPSED
-            chosen = self.definitions.closure(chain.sides, instead=older)
-            yield self._way(ground, chain, chosen, (older,), is_likely=older.naming.name in names)
-        if Stance.GENERALISES not in self.link.line.stances and (lapsed := self._lapsed()):
-            yield self._way(Ground.LAPSED, chain, premises.chosen, lapsed, is_likely=False)
-
-    @property
-    def _arrow(self) -> str:
-        connective = self.link.line.statement.connective
-        return connective.kind if connective and self.link.previous is None else ""
-
-    def _converse(self) -> Way | None:
-        drawn = self.premises.drawn
-        if self._arrow not in ("iff", "implied") or not drawn or not self.role.is_attempted:
-            return None
-        link = self.link
-        own = Note(
-            said=Fact(link.chain),
-            names=self.premises.names,
-            position=link.number,
-            start=0,
-            foreseen=0,
-            end=0,
-            line=link.line,
-        )
-        others = [
-            note
-            for note in self.premises.equations
-            if note not in drawn and not _is_in_line(note, link)
-        ]
-        return self._drawn(Ground.PREMISE, drawn[0].relation, (own, *others))
-
-    def _drawn(
-        self,
-        ground: Ground,
-        chain: s.Chain,
-        notes: Sequence[Note],
-    ) -> Way:
-        """A name that is solved for is an unknown, whatever it stood for before."""
-        premises = self.premises
-        told = frozenset().union(*(note.names for note in notes))
-        held = {premises.naming.name} & told if premises.naming else set()
-        solved = (self.symbols.naming(note.relation) for note in premises.drawn)
-        held |= {naming.name for naming in solved if naming}
-        if any(note.link and note.link.differentiates for note in notes):
-            held |= premises.names & {n.naming.name for n in premises.chosen if n.is_solution}
-        chosen = self.definitions.closure(
-            [*chain.sides, *(side for n in notes for side in n.relation.sides)], held
-        )
-        unknowns = [
-            self._letters(side, chosen)
-            for side in (self.definitions.left, self.definitions.right, told)
-        ]
-        is_likely = bool(premises.drawn) or unknowns[0] ^ unknowns[1] <= unknowns[2]
-        return self._way(ground, chain, chosen, notes, is_likely=is_likely)
-
-    def _letters(self, names: frozenset[str], chosen: Sequence[Note]) -> set[str]:
-        """The letters that are left once the definitions are put in. W, w_1 and ŵ are alike."""
-        left = reach(names, chosen) - {note.naming.name for note in chosen} - self.symbols.counters
-        return {self.symbols.letter_of.get(name, name) for name in left}
-
-    def _lapsed(self) -> tuple[Note, ...]:
-        """The conditions on the link's symbols that ended not long ago, without being replaced."""
-        link, table = self.link, self.symbols.facts
-        names = self.premises.reached
-        bounded = {note.names for name in names for note in table.at(name, link.number)}
-        ended = {
-            note: None for name in sorted(names) for note in table.ended(name, link.number)[:2]
-        }
-        recent = (note for note in ended if note.age(link) <= 2 * VALUE)
-        return tuple(note for note in recent if note.names <= names and note.names not in bounded)
-
-    def _way(
-        self,
-        ground: Ground,
-        chain: s.Chain,
-        chosen: Sequence[Note],
-        extra: Sequence[Note] = (),
-        *,
-        is_likely: bool = True,
-    ) -> Way:
-        names = self.symbols.names(chain).union(*(note.names for note in (*chosen, *extra)))
-        self._names |= names
-        defined = {note.naming.key for note in chosen}
-        kinds = [note for name in sorted(names) for note in self._kinds(name, name in defined)]
-        facts = {note: None for name in sorted(names) for note in self._facts(name)}
-        usable = [n for n in facts if n.names <= names | self.symbols.counters and n not in extra][
-            :MAX_FACTS
-        ]
-        known = tuple(map(self._know, (*kinds, *chosen, *usable)))
-        return Way(ground, chain, known, tuple(map(self._know, extra)), is_likely)
-
-    def _facts(self, name: str) -> list[Note]:
-        """The standing conditions on a symbol. A newer bound shadows an older one."""
-        newest: dict[object, Note] = {}
-        for note in self.symbols.facts.at(name, self.link.number):
-            chain = note.relation
-            is_premise = (
-                note.link is not None
-                and note.link.number + 1 == self.link.number
-                and self.premises.drawn
-                and note.link is self.premises.drawn[0].link
-            )
-            if not (
-                note.is_from(self.link)
-                or is_premise
-                or self.definitions.is_outdated(note, note.names)
-            ):
-                newest.setdefault(
-                    chain if chain.signs[0].kind == "=" else frozenset(chain.sides), note
-                )
-        return list(newest.values())
-
-    def _kinds(self, name: str, is_defined: bool) -> Iterable[Note]:
-        """One note of each kind. "A matrix" does not shadow "an n × m matrix"."""
-        table, link = self.symbols.kinds, self.link
-        ahead = (note for note in table.ahead(name, link.number) if note.age(link) <= SUPPOSITION)
-        found: dict[object, Note] = {}
-        for note in (*table.at(name, link.number), *ahead):
-            said = note.said
-            if isinstance(said, Dependence) and said.variables and not link.differentiates:
-                continue
-            if is_defined and isinstance(said, Declaration) and self.definitions.is_weak(note):
-                continue
-            first = found.setdefault(
-                said.key if isinstance(said, Declaration) else type(said), note
-            )
-            match first.said, said:
-                case Declaration(sizes=vague), Declaration(sizes=sizes) if None in vague:
-                    if len(sizes) >= len(vague) and None not in sizes and note.age(link) <= FRESH:
-                        found[said.key] = note
-        return found.values()
-
-    def _know(self, note: Note) -> Known:
-        if note not in self._known:
-            said, is_loose = note.said, False
-            has_matrix = isinstance(said, Naming) and forms.has_matrix(said.body)
-            if isinstance(said, Naming) and said.parameters:
-                parameters = frozenset().union(*map(self.symbols.names, said.parameters))
-                body = reach(self.symbols.names(said.body), self.premises.chosen)
-                members = {key.lower() for key in self.symbols.keys(said.body) if "_" in key}
-                has_entries = any(
-                    key.startswith(f"{name.lower()}_") for name in parameters for key in members
-                )
-                is_loose = note.line.is_one_case or (
-                    parameters.isdisjoint(body) and not has_entries
-                )
-            is_value = note.is_value and not (has_matrix or note in self.definitions.cited)
-            is_supposed = is_value and note.line.tone is Tone.SUPPOSES
-            is_weak = self.definitions.is_weak(note)
-            is_earlier = note.line.passage < self.link.line.passage and not note.line.is_stated
-            self._known[note] = Known(
-                len(self.notes), said, is_value, is_weak, is_supposed, is_loose, is_earlier
-            )
-            self.notes.append(note)
-        return self._known[note]
-
-
-def _is_in_line(note: Note, link: Link) -> bool:
-    """Whether it is one of the relations that the same run of arrows joins."""
-    return note.line.formula is link.line.formula or note.line.statement.connective is not None
-
-
-def _nodes(said: Given) -> tuple[s.Syntax, ...]:
-    match said:
-        case Naming(_, left, body):
-            return left, body
-        case Fact(chain, qualifiers):
-            return chain, *qualifiers
-        case Declaration(sizes=sizes):
-            return tuple(filter(None, sizes))
-    return ()
-
-
-def _typed(side: Side) -> str:
-    return side.formula.text[slice(*side.node.span)]

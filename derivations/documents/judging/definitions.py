@@ -61,7 +61,14 @@ class Definitions:
 
     def _applies(self, note: Note) -> bool:
         is_free = self.link.differentiates and note.is_solution
-        return not (is_free or note.is_from(self.link) or self.is_outdated(note, note.rests))
+        is_gone = note.is_from(self.link) or self.is_outdated(note, note.rests)
+        return not (is_free or is_gone or self._is_worked_out(note.naming))
+
+    def _is_worked_out(self, naming: Naming) -> bool:
+        """x² = 4 defines nothing where x has a definition."""
+        bases = self.symbols.names(naming.left) - {naming.name}
+        table, place = self.symbols.definitions, self.link.number
+        return forms.is_power(naming.name) and any(table.at(base, place) for base in bases)
 
     def is_outdated(self, note: Note, names: Iterable[str]) -> bool:
         """Whether it hangs on a binding of one of the names that has given way to another."""
@@ -144,6 +151,8 @@ class Definitions:
                 return True
             is_ahead = note.position > self.link.number and note.age(self.link) >= DISPLAY
             is_earlier = note.line.passage != self.link.line.passage and not note.line.is_stated
+            if note.said.name in self.symbols.constants:  # I takes any size.
+                return True
             if is_ahead or (is_earlier and note.age(self.link) > 2 * VALUE) or self._drifts(note):
                 return True
         return note.age(self.link) > FRESH and note not in self.cited

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 from derivations import latex
 from derivations import terms as t
@@ -30,6 +31,7 @@ _HINTED = {
     "unit": Stance.UNIT,
 }
 _SIGNS = {"positive", "nonzero"}
+MIN_ROUNDED = 20
 
 
 class Excuse(NamedTuple):
@@ -110,9 +112,13 @@ class Doubts:
             trial = self.trier.trial(way, is_thorough=True)
             if trial.holds and not self.trier.is_vacuous(trial):
                 return trial
-            if way is suspect.way and not (trial.fails or trial.holds):
+            is_mended = suspect.error is not None and trial.error is None
+            if way is suspect.way and (is_mended or not (trial.fails or trial.holds)):
                 return trial
-        for claim, words in self.trier.narrowed(suspect) if suspect.reading else ():
+        if renewed := self.trier.renewed(suspect):
+            return renewed
+        narrowed = self.trier.narrowed(suspect) if suspect.reading else ()
+        for claim, words in chain(narrowed, _in_everyday_terms(suspect.refuted)):
             result = self.trier.decide(claim, work=WORK)
             if result.verdict is Verdict.PROVED:
                 return replace(suspect, result=holds_if(result, words))
@@ -133,9 +139,9 @@ class Doubts:
         """Whether two sides of the chain, with one between them, are provably equal."""
         if left is None or right is None or left == right or self.trier.is_costly:
             return False
-        chain, scope = s.relate(left, self.case.chain.signs[0], right), self.case.scope(trial.known)
+        ends, scope = s.relate(left, self.case.chain.signs[0], right), self.case.scope(trial.known)
         try:
-            reading = next(latex.readings(chain, scope, head=self.case.head))
+            reading = next(latex.readings(ends, scope, head=self.case.head))
             return is_provable(self.trier.selected(trial, reading.claim), work=GUESS_WORK)
         except t.DerivationsError:
             return False
@@ -166,16 +172,42 @@ def _is_ruled_out(assumption: Assumption, trial: Trial, miss: NearMiss | None) -
     )
 
 
+def _in_everyday_terms(claim: t.Claim | None) -> Iterator[tuple[t.Claim, str]]:
+    """A sum with numbers alone may be in degrees, or be rounded to a whole number."""
+    if claim is None or t.free(claim.statement) or not isinstance(claim.statement, t.Relation):
+        return
+    relation, result = claim.statement, claim.statement.right
+    if (in_degrees := _in_degrees(relation)) != relation:
+        yield t.Claim(in_degrees), "angles are in degrees"
+    if relation.sign == "=" and isinstance(result, t.Num) and result.value >= MIN_ROUNDED:
+        gap = t.call("abs", t.sub(relation.left, result))
+        if result.value.denominator == 1 and relation.left.is_scalar:
+            yield t.Claim(t.Relation("<", gap, t.ONE)), "it is rounded to a whole number"
+
+
+def _in_degrees(node: Any) -> Any:
+    node, degree = node.map(_in_degrees), t.Div(t.PI, t.num(180))
+    match node:
+        case t.Apply("sin" | "cos" | "tan" as name, (angle,)) if t.PI not in t.walk(angle):
+            return t.call(name, t.mul(angle, degree))
+        case t.Apply("arcsin" | "arccos" | "arctan"):
+            return t.Div(node, degree)
+    return node
+
+
 def _is_negative(term: t.Term) -> bool:
     return isinstance(term, t.Neg) and not t.free(term)
 
 
 def _in_range(claim: t.Claim) -> Assumption | None:
-    """A free index, or the place where a sum is split, lies within the limits of a sum."""
+    """A sum is not empty, and a free index or the place of a split lies within its limits."""
     statement, *facts = t.unfold_all([claim.statement, *claim.facts], claim.definitions)
     sums = [part for part in t.walk(statement) if isinstance(part, t.Sum | t.Product)]
     counters = t.integer_symbols(statement) & t.free(statement)
     for each in sums[:1]:
+        order = t.Relation("<=", each.lower, each.upper)
+        if t.free(each.lower) and is_provable(t.Claim(statement, (*facts, order))):
+            return Assumption("in range", t.to_text(order), (order,))
         inner = sorted(
             symbol.name for symbol in counters - t.free(each.lower, each.upper) if not symbol.arity
         )

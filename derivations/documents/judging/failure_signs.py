@@ -15,7 +15,7 @@ from derivations.documents.judging.trials import Trial
 from derivations.latex import Declaration, EscapedIndex
 from derivations.latex.symbols.priors import Usually
 from derivations.terms.chance import Settled
-from derivations.verdicts import Verdict, is_provable
+from derivations.verdicts import is_provable
 
 # These speak of whether it claims anything, which does not bear on a misfit.
 _OF_ROLE = {
@@ -23,9 +23,7 @@ _OF_ROLE = {
     "restatement",
     "in passing",
     "bare symbols",
-    "spelt out",
     "inequality",
-    "system",
     "stipulated",
 }
 MAX_LIKELY_COST = 3.5
@@ -82,7 +80,16 @@ class Failure:
         may_lose = "derivative" in self.case.signs or (
             "zero side" in self.case.signs and bool(self.trial.used)
         )
+        if any(isinstance(part, Settled) for part in self.parts):  # p(x) and p(x | y) are one p.
+            return {symbol.name for symbol in left} == {symbol.name for symbol in right}
         return left == right or (may_lose and right <= left)
+
+    @property
+    def defines_anew(self) -> bool:
+        """Whether it may speak of another example than the definitions that it was tried with."""
+        is_defining = not self.case.signs.isdisjoint({"restatement", "spelt out"})
+        is_old = any(known.is_weak or known.is_earlier for known in self.trial.used)
+        return is_defining + is_old + ("in passing" in self.case.signs) > 1
 
     @property
     def is_close(self) -> bool:
@@ -106,38 +113,37 @@ class Failure:
         functions = {symbol.name for symbol in self.symbols if symbol.is_function}
         is_stated = isinstance(trial.error, EscapedIndex) or not trial.is_misshapen
         others = [other for other in self.trials if other is not trial and other.way.is_likely]
+        stated = [k for k in trial.known if isinstance(k.said, Declaration) and not k.is_weak]
+        is_inherited = any(known.is_earlier for known in trial.known)
         signs = {
             "numbers": is_refuted and not self.symbols and not has_chance,
-            "same symbols": is_refuted and self.symbols and self.is_even,
-            "new symbol": right - left,
+            "same symbols": is_refuted and (self.symbols or has_chance) and self.is_even,
             "far apart": not self.is_close and self.symbols,
             "misfit": trial.error is not None and is_stated,
-            "nowhere": trial.error is None and trial.result.verdict is Verdict.ILL_FORMED,
             "guessed misfit": trial.is_misshapen,
-            "stated shapes": trial.error is not None
-            and any(isinstance(k.said, Declaration) and not k.is_weak for k in trial.known),
-            "other lines": used and trial.error is None,
+            "stated shapes": trial.error is not None and stated,
+            "shapes at hand": is_stated and len(stated) > 1 and not is_inherited and trial.error,
+            "evaluated": self.case.role is not Role.CONSEQUENCE and left and not right and used,
             "unknown function": is_refuted
             and reading
             and (reading.opaque & {*counts} or functions),
             "misread": any(name in functions for name, count in counts.items() if count > 1),
-            "unread": reading and reading.dropped,
             "namesakes": len({t.to_text(t.Var(s.name)) for s in self.symbols}) < len(self.symbols),
+            "mirrors": is_refuted and self._has_repeated_index(),
             "entries": any(
                 isinstance(p, t.Part) and isinstance(p.arg, t.Var) and p.arg.indices
                 for p in self.parts
             ),
             "expectation": any(isinstance(part, t.Expect) for part in self.parts),
             "probability": has_chance,
-            "old binding": any(known.is_weak for known in used),
-            "other passage": any(k.is_earlier for k in (used if is_refuted else trial.known)),
             "lone size": is_refuted and self._has_lone_size(),
             "supposed": any(known.is_supposed for known in used),
             "loose": any(known.is_loose for known in used),
-            "undecided": trial.is_open or any(not other.fails for other in others),
-            "misfit only here": not is_refuted and any(other.refuted for other in others),
+            "undecided": trial.is_open
+            or (reading and reading.dropped)
+            or any(not other.fails for other in others),
             "guessed premise": trial.way.ground is Ground.EQUATIONS
-            or (trial.way.ground is Ground.PREMISE and "consequence" not in self.case.signs),
+            or (trial.way.ground is Ground.PREMISE and not self.case.is_drawn),
         }
         wording = self.case.signs - {"sketch"} if is_refuted else self.case.signs - _OF_ROLE
         return {*wording, *(name for name, applies in signs.items() if applies)}
@@ -150,7 +156,7 @@ class Failure:
             "likely slip": miss.fix.edit.cost <= MAX_LIKELY_COST,
             "swap": kind in _SWAPS and (not self.is_even or has_counts or kind == "term"),
             "on the left": miss.side == LEFT and "zero side" not in self.case.signs,
-            "negated": kind == "sign" and self._is_negated(),
+            "negated": self._is_negated(),
         }
         return {name for name, applies in signs.items() if applies}
 
@@ -158,6 +164,15 @@ class Failure:
         """Whether a sum runs to a letter on one side and to a number on the other."""
         uppers = {type(part.upper) for part in self.parts if isinstance(part, t.Sum | t.Product)}
         return {t.Num, t.Var} <= uppers
+
+    def _has_repeated_index(self) -> bool:
+        """Whether a product may be summed without a sign, as in x_i a_ij x_j."""
+        indices = t.integer_symbols(self.claim.statement)
+        match next((part for part in self.parts if isinstance(part, t.Relation)), None):
+            case t.Relation(_, left, right) if lone := indices & (t.free(left) ^ t.free(right)):
+                products = (part.factors for part in self.parts if isinstance(part, t.Mul))
+                return any(sum(i in t.free(f) for f in some) > 1 for some in products for i in lone)
+        return False
 
     def _is_negated(self) -> bool:
         """A log-likelihood and its negative often go by one name."""

@@ -186,7 +186,9 @@ def _unproved(relation: Relation, record: Record) -> Finding:
     if role in EXCUSES.values():
         reasons = (stance.value for stance in EXCUSES if stance in link.line.stances)
         return _plain(
-            link, Verdict.UNCHECKED, next(reasons, "its sides seem to be in different units")
+            link,
+            Verdict.UNCHECKED,
+            next(reasons, "it seems to be written loosely, or in two units"),
         )
     is_asserted = link.line.infers or link.is_inner
     if role is Role.STATEMENT or role is Role.CONSEQUENCE:
@@ -196,7 +198,7 @@ def _unproved(relation: Relation, record: Record) -> Finding:
         is_asserted |= (
             role is Role.CONSEQUENCE and link.line.tone is Tone.CONCLUDES and not relation.name
         )
-        is_asserted &= not (link.line.tone.is_stipulated or "system" in record.get("signs", ()))
+        is_asserted &= not link.line.tone.is_stipulated
     if role in (Role.STEP, Role.VALUE) or (
         is_asserted and (role.claims or (role is Role.DEFINITION and not link.is_inner))
     ):

@@ -73,7 +73,7 @@ class Search:
             kinds -= _SHAPELESS
         elif is_wide:
             count = max(count, min(MANY_EDITS, MAX_SEARCH_WEIGHT // refuted.statement.weight))
-        is_name = forms.is_atom(self.case.chain.sides[LEFT])
+        is_name = forms.is_atom(self.case.chain.sides[LEFT]) or self.case.role is Role.RESTATEMENT
         on_the_left = 0 if is_name else count if "zero side" in self.case.signs else LEFT_EDITS
         for side, tries in ((RIGHT, count), (LEFT, on_the_left)):
             if tries and len(self.sides) == 2 and (fix := self._edited(side, tries, kinds)):
@@ -126,7 +126,7 @@ class Search:
         if node and len(self.sides) == 2:
             chain = self._with_formulas(self._chain(at, node))
             for reading in islice(
-                latex.readings(chain, self.scope, head=self.case.head, only_meant=True), 2
+                latex.readings(chain, self.scope, head=self.case.head, only_meant=True, tries=3), 2
             ):
                 yield self.trier.selected(self.trial, reading.claim)
 

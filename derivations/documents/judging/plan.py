@@ -10,7 +10,8 @@ from derivations import terms as t
 from derivations.documents import forms, rules
 from derivations.documents.finding import Finding
 from derivations.documents.judging.attempts import Record, attempt
-from derivations.documents.judging.cases import Case, CaseMaker
+from derivations.documents.judging.case_making import CaseMaker
+from derivations.documents.judging.cases import Case
 from derivations.documents.judging.definitions import Definitions
 from derivations.documents.judging.findings import Relation, Reporter, of_misfit
 from derivations.documents.judging.premises import Premises

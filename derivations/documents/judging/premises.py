@@ -115,12 +115,14 @@ class Premises:
         arrow = link.line.statement.connective
         if link.line.time - last.line.time > SUPPOSITION or last.line.passage != link.line.passage:
             return None
-        chain = last.whole
-        is_equation = chain.signs[0].kind == "="
+        is_root = last.is_equation and last.is_inner and forms.is_zero(last.left.node)
+        chain = last.chain if is_root else last.whole  # f′ = 0 = …
+        is_equation = chain.signs[0].kind == "=" and not is_root
         if is_equation and (filed := [note for note in self.recalled if note.link is last]):
             return filed[0]
         names = symbols.names(chain)
-        is_open = arrow or not (is_equation or last.line.tone.is_stipulated)
+        is_open = arrow or is_root or not (link.is_equation or last.line.tone.is_stipulated)
+        is_open = is_open and (arrow or not is_equation)
         if not (is_open and names & self.reached) or any(map(forms.obstacle, chain.sides)):
             return None
         at = link.number
@@ -164,15 +166,15 @@ class Premises:
             return ()
         unknown = forms.without_decoration(link.left.node)
         name = unknown and self.symbols.name_of(unknown)
-        for each in recent if unknown and name else ():
+        if unknown is None or not name:
+            return ()
+        wrt, at = latex.to_source(unknown), latex.to_source(link.left.node)
+        for each in recent:
             naming = self.symbols.naming(each.chain)
             if naming and name in self.symbols.names(naming.body) and not each.differentiates:
-                body, at = latex.to_source(naming.body), latex.to_source(link.left.node)
-                slope_text = rf"\nabla_{{{latex.to_source(unknown)}}} \left({body}\right)"  # type: ignore[arg-type]
-                point = rf"\left. {slope_text} \right|_{{{latex.to_source(unknown)} = {at}}}"  # type: ignore[arg-type]
-                return self._usual(
-                    f"{slope_text if unknown == link.left.node else point} = 0", each
-                )
+                text = rf"\nabla_{{{wrt}}} \left({latex.to_source(naming.body)}\right)"
+                point = rf"\left. {text} \right|_{{{wrt} = {at}}}"
+                return self._usual(f"{text if wrt == at else point} = 0", each)
         return ()
 
     def _usual(self, text: str, source: Link) -> tuple[Note, ...]:

@@ -277,7 +277,7 @@ class Symbols:
                 yield from self._read(rf"\sum {symbol} = 0")
             elif "#" in says:
                 yield from self._read(
-                    says.replace("@", "".join(sizes)).replace("#", f"{{{symbol}}}")
+                    says.replace("@", ", ".join(sizes)).replace("#", f"{{{symbol}}}")
                 )
             elif says not in (properties.MATRIX, properties.VECTOR, properties.ROW):
                 yield latex.quality(subject, says)

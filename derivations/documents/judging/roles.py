@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from enum import Enum
+from itertools import pairwise, starmap
 
 from derivations import latex
 from derivations.documents import forms
@@ -11,6 +12,7 @@ from derivations.documents.prose.cues import Stance, Tone
 from derivations.latex import Dependence
 from derivations.latex import syntax as s
 from derivations.latex.symbols.chance import states_rule
+from derivations.latex.symbols.operators import big_operator
 
 
 class Role(Enum):
@@ -70,7 +72,9 @@ def role_of(premises: Premises) -> Role:
     for stance, excused in EXCUSES.items():
         if stance in link.line.stances:
             return excused
-    return Role.APPROXIMATION if _is_converted(link) else role
+    links = premises.symbols.links[max(0, link.number - 1) : link.number + 2]
+    is_loose = role is Role.CONSEQUENCE and any(starmap(_lacks_brackets, pairwise(links)))
+    return Role.APPROXIMATION if is_loose or _is_converted(link) else role
 
 
 def _plain_role(premises: Premises) -> Role:
@@ -83,6 +87,7 @@ def _plain_role(premises: Premises) -> Role:
     is_laid_down = line.tone.is_stipulated or link.sign.defines
     rows: list[tuple[Callable[[], object], Role]] = [
         (lambda: _is_assumption(premises), Role.ASSUMPTION),
+        (lambda: _shares_value(premises), Role.DEMAND),
         (
             lambda: is_opening and states_rule(left, right) and premises.drawn and line.infers,
             Role.CONSEQUENCE,
@@ -112,6 +117,14 @@ def _is_assumption(premises: Premises) -> bool:
         return link.is_bound or (link.line.tone.is_stipulated and bool(premises.names))
     is_range = forms.is_symbols(link.left.node) and not premises.definitions.right
     return link.is_bound or (is_range and not before.is_equation)
+
+
+def _shares_value(premises: Premises) -> bool:
+    """Whether it opens p(V = 0) = p(V = 1) = ½, which gives two quantities one value."""
+    link, sides = premises.link, premises.link.chain.sides
+    if link.previous or link.next is None or premises.symbols.names(link.next.right.node):
+        return False
+    return all(map(forms.is_quantity, sides)) and forms.is_like(*sides) and not premises.chosen
 
 
 def _is_update(premises: Premises) -> bool:
@@ -153,7 +166,21 @@ def _is_demand(premises: Premises) -> bool:
         return False
     if not premises.names:  # 0 = 1 ends a proof by contradiction.
         return link.is_equation and all(map(forms.is_integer, link.chain.sides))
-    return not (link.next or line.statement.connective) and _is_posed(premises)
+    if link.next or line.statement.connective:
+        return False
+    return _is_posed(premises) or _is_to_be_solved(premises)
+
+
+def _is_to_be_solved(premises: Premises) -> bool:
+    """Whether it is the next row of a system, or a linear equation with nothing to work out."""
+    link, chain = premises.link, premises.link.chain
+    if premises.naming or premises.chosen:
+        return False
+    if not premises.drawn:
+        is_plain = not any(isinstance(p, s.Bracket | s.Command | s.Script) for p in s.walk(chain))
+        return is_plain and len(premises.names) == 1
+    is_alike = all(map(forms.is_like, premises.drawn[0].relation.sides, chain.sides))
+    return (is_alike or forms.has_matrix(chain)) and link.line.tone is not Tone.CONCLUDES
 
 
 def _is_posed(premises: Premises) -> bool:
@@ -164,8 +191,8 @@ def _is_posed(premises: Premises) -> bool:
         return True
     counters = premises.symbols.counters
     may_hold = definitions.left - counters == definitions.right - counters or _is_known(premises)
-    is_local = line.tone is not Tone.DEFINES and not line.formula.display
-    return line.is_laid_down and not naming and (is_local or not may_hold)
+    is_sum = all(map(forms.has_matrix, premises.link.chain.sides))
+    return line.is_laid_down and not (naming or is_sum or (may_hold and line.formula.display))
 
 
 def _is_known(premises: Premises) -> bool:
@@ -190,3 +217,15 @@ def _is_converted(link: Link) -> bool:
         or (link.line.is_fragment and not link.previous)
         or is_percentage
     )
+
+
+def _lacks_brackets(link: Link, after: Link) -> bool:
+    """Whether Σᵢ₌₁ⁿ xᵢ − m = 0 is followed by Σᵢ₌₁ⁿ xᵢ = nm, so that the sum was to cover m."""
+    match link.left.node:
+        case s.Terms(terms=(s.Product(factors=(s.Script(sup=s.Letter() as n) as sign, *_)), *rest)):
+            is_open = big_operator(sign) and not any(
+                big_operator(p) for r in rest for p in s.walk(r)
+            )
+            counts = [forms.letters(each.chain).count(n) for each in (link, after)]
+            return bool(is_open and link.has_zero_side and counts == [1, 2])
+    return False

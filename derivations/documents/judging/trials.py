@@ -16,7 +16,8 @@ from derivations import latex
 from derivations import terms as t
 from derivations.documents import forms
 from derivations.documents.judging.cases import Case, Ground, Known, Way
-from derivations.latex import DoubtfulShape, Fact, LatexError, Naming, Reading
+from derivations.latex import Declaration, DoubtfulShape, Fact, LatexError, Naming, Reading
+from derivations.latex.reading.readings import MAX_TRIES
 from derivations.terms.defined import has_defined
 from derivations.verdicts import Result, Verdict, decide, is_provable
 from derivations.verdicts.meanings import decide_meant, holds_if
@@ -24,6 +25,7 @@ from derivations.verdicts.meanings import decide_meant, holds_if
 # Earlier equations are a guess at what the author used, and often contradict each other.
 WORK, GUESS_WORK = 100_000, 30_000
 MAX_CONVENTIONS, MAX_READINGS, MAX_COSTLY_READINGS = 3, 6, 2
+FEW_TRIES = 6
 HOLDING = Verdict.PROVED, Verdict.CONDITIONAL
 
 
@@ -120,8 +122,21 @@ class Trier:
 
     def bare(self, trial: Trial) -> Trial:
         """Definitions that do not fit, or that belong to another example, hide no identity."""
-        known = tuple(k for k in trial.known if not (k.is_weak or isinstance(k.said, Naming)))
+        known = tuple(
+            k
+            for k in trial.known
+            if isinstance(k.said, Declaration) or not (k.is_weak or isinstance(k.said, Naming))
+        )
         return self._without(trial, known, False) if known != trial.known else trial
+
+    def renewed(self, trial: Trial) -> Trial | None:
+        """The trial as it holds if the names of earlier examples are new symbols here."""
+        old = [k for k in trial.known if (k.is_earlier or k.is_weak) and isinstance(k.said, Naming)]
+        if not old or not set(old).isdisjoint(trial.used):
+            return None
+        again = self._tried(trial.way, tuple(k for k in trial.known if k not in old), False)
+        words = "its symbols are not those of an earlier section"
+        return replace(again, result=holds_if(again.result, words)) if again.holds else None
 
     def _without(self, trial: Trial, known: tuple[Known, ...], is_thorough: bool) -> Trial:
         again = self._tried(trial.way, known, is_thorough)
@@ -140,7 +155,11 @@ class Trier:
         undecided: list[t.Claim] = []
         try:
             found = latex.readings(
-                way.chain, self.case.scope(known), head=self.case.head, only_meant=not is_thorough
+                way.chain,
+                self.case.scope(known),
+                head=self.case.head,
+                only_meant=not is_thorough,
+                tries=MAX_TRIES if is_thorough else FEW_TRIES,
             )
             decide = partial(
                 self._decided, way, _values(known), GUESS_WORK if is_guess else WORK, undecided

@@ -14,30 +14,25 @@ def signs_of(premises: Premises, role: Role) -> frozenset[str]:
     link, line, drawn = premises.link, premises.link.line, premises.drawn
     left, right = link.chain.sides
     model = drawn[0].relation if drawn and role is Role.CONSEQUENCE else None
-    is_attached = drawn and (line.statement.connective or drawn[0].line.formula is line.formula)
-    is_adjacent = drawn and drawn[0].position == link.number
     earlier, symbols = link.previous, premises.symbols
     unknowns = premises.reached - symbols.counters - {note.naming.name for note in premises.chosen}
+    mentions = _mentions(premises)
     signs = {
         "step": role is Role.STEP,
         "value": role is Role.VALUE,
-        "consequence": role is Role.CONSEQUENCE and (is_adjacent or line.cites),
         "restatement": role is Role.RESTATEMENT
         and line.tone is not Tone.CONCLUDES
         and not link.next,
         "arithmetic": not premises.names,
+        "solved": model and forms.is_atom(left) and symbols.names(left) <= drawn[0].names,
         "derivative": forms.asks_for_value(left),
         "display": line.formula.display,
-        "inferred": line.infers and not link.is_inner,
-        "attached": is_attached and role is Role.CONSEQUENCE,
-        "goes on": link.next is not None and link.next.is_equation,
         "general": not line.stances.isdisjoint({Stance.GENERALISES, Stance.SIMPLIFIES}),
         "alike": is_alike(link.chain, model),
         "elementary": len(unknowns) <= MAX_ELEMENTARY
         and not any("_" in key or "^" in key for key in symbols.keys(link.chain)),
-        "one unknown": len(unknowns) == 1,
-        "first mention": not _is_discussed(premises),
-        "reason given": Stance.EXPLAINS in line.stances or line.statement.notes or link.sign.note,
+        "first mention": mentions <= MAX_MENTIONS,
+        "no mention": not mentions,
         "stipulated": line.is_laid_down and not link.is_inner,
         "in passing": not (line.formula.display or link.is_inner or line.tone is Tone.CONCLUDES),
         "inequality": link.sign.kind in ("<", "<=", ">", ">=", "!=")
@@ -48,11 +43,7 @@ def signs_of(premises: Premises, role: Role) -> frozenset[str]:
         "dots": forms.has_dots(link.chain),
         "mirrors": forms.has_mirrors(link.chain),
         "sketch": forms.is_sketchy(link.chain) and not forms.has_dots(link.chain),
-        "system": model
-        and (forms.has_matrix(link.chain) or all(map(forms.is_like, model.sides, link.chain.sides)))
-        and line.tone is not Tone.CONCLUDES,
         "spelt out": not link.is_inner and link.differentiates and forms.differentiates(right),
-        "unread citation": link.sign.references and not premises.definitions.cited,
         "after a ratio": earlier is not None and earlier.sign.kind in ("propto", "approx"),
     }
     return frozenset(name for name, applies in signs.items() if applies)
@@ -65,8 +56,8 @@ def is_alike(chain: s.Chain, premise: s.Chain | None) -> bool:
     return len(list(s.walk(chain))) >= MIN_LENGTH and forms.likeness(*chain.sides) >= MIN_LIKENESS
 
 
-def _is_discussed(premises: Premises) -> bool:
-    """Whether other formulas have spoken of its symbols, so that the prose may have tied them."""
+def _mentions(premises: Premises) -> int:
+    """How many other formulas have spoken of its symbols, so that the prose may have tied them."""
     link, symbols = premises.link, premises.symbols
     used = {note.line for note in (*premises.chosen, *premises.drawn)}
     names = premises.names - symbols.counters
@@ -76,4 +67,4 @@ def _is_discussed(premises: Premises) -> bool:
         for each in earlier
         if each.line not in used and not names.isdisjoint(symbols.names(each.chain))
     }
-    return len(others - {link.line.formula}) > MAX_MENTIONS
+    return len(others - {link.line.formula})

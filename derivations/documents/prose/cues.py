@@ -30,7 +30,8 @@ TONES = {
     Tone.DEFINES: words(
         r"let|let's|define[sd]?|defining|definition|denote[sd]?|introduc\w+|consider|choos\w+|fix"
         r"|assum\w+|suppos\w+|set|setting|take|recall|subject to|s\.t\.|constraints?|requir\w+"
-        r"|satisf\w+|using|given by|such that|call(?:ed)?|replace|instead|becomes? now",
+        r"|satisf\w+|using|given by|such that|call(?:ed)?|replace|instead|becomes? now"
+        r"|another (?:one|choice|option|possibility)|alternatively",
         "设|令|记|定义|考虑|已知|给定|约束|满足|取|使得|若将|引入",
     ),
     Tone.SUPPOSES: words(
@@ -68,7 +69,6 @@ class Stance(Enum):
     LOOSENS = "the text says that it holds only loosely"
     RECKONS = "the text does not count in the real numbers"
     GENERALISES = "the text says that it holds in general"
-    EXPLAINS = "the text gives a reason for it"
     LISTS = "the text speaks of several equations"
     SIMPLIFIES = "the text sets it as an expression to work out"
     VANISHES = "the text sets a derivative to zero"
@@ -105,8 +105,8 @@ STANCES = [
     ), after=2, before=1),
     Cue(Stance.ASKS, words(
         r"^\W*(?:\w\W+)?(?:solve|find (?:all|the (?:points?|values?|roots?))|for (?:which|what))"
-        r"|^\W*when (?:is|does)|is it true|does it hold",
-        "解方程|是否|何时",
+        r"|^\W*when (?:is|does)|is it true|does it hold|(?:need|have|want) to solve(?! for)",
+        "解方程|^(?!.*[不无]论).*是否|何时",
     )),
     Cue(Stance.DEMANDS, words(
         r"first[ -]order (?:optimality )?conditions?|at (?:the|an?) (?:minimum|maximum|optimum)"
@@ -119,7 +119,7 @@ STANCES = [
         r"|up to (?:an? )?(?:\w+ )?(?:constants?|factor|scal\w+|first order)|neglecting"
         r"|loosely|informally|heuristically|for (?:very )?small"
         r"|(?:treat|regard)\w* [^.]{0,40}as (?:a )?(?:constant|fixed)|stop[ -]gradient"
-        r"|(?:by|the) convention|abuse of notation",
+        r"|(?:by|the) conventions?|abuse of notation",
         "忽略|略去|省略|舍去|去掉.{0,12}(?:常数|项)|约定",
     )),
     Cue(Stance.RECKONS, words(
@@ -135,11 +135,6 @@ STANCES = [
         r"correlated|not (?:necessarily )?(?:symmetric|positive|independent)|including negative",
         "不一定|不独立|不对称",
     ), after=1),
-    Cue(Stance.EXPLAINS, words(
-        r"since|because|due to|thanks to|us(?:ing|es?|ed)|by (?:the|its|definition|\W)|recall\w*"
-        r"|assum\w+|substitut\w+|plugg\w+|appl(?:y|ying|ies)|propert(?:y|ies)|fact that|note that",
-        "由于|因为|根据|利用|代入|注意到|由式",
-    ), before=1),
     Cue(Stance.LISTS, words(
         r"system|(?:two|three|both|normal|following|these) (?:equations|conditions|derivatives)",
         "方程组",
@@ -160,7 +155,7 @@ STANCES = [
     Cue(Stance.MATRICES, words(r"matri(?:x|ces)", "矩阵"), after=2),
     Cue(Stance.VECTORS, words(r"vectors?", "向量"), after=1),
     Cue(Stance.COMPLEX, words(
-        r"complex(?: (?:number|plane|conjugate|exponential|root)s?|(?=\W*(?:$|⟨)))|imaginary"
+        r"complex(?: (?:number|plane|conjugate|exponential|root)s?|(?=\W*(?:$|⟨|⟦)))|imaginary"
         r"|fourier|frequency response",
         "复数|虚数|傅里叶",
     ), after=8),
@@ -184,14 +179,15 @@ UNIT = re.compile(
     re.IGNORECASE,
 )
 LOG_BASE = words(
-    r"natural log\w*|(?:log\w*|⟧|⟩)[^.]{0,30}base[ -](2|10)|base[ -](2|10) log\w*",
+    r"natural log\w*|(?:log\w*|⟧|⟩)(?:(?!than|instead|not)[^.]){0,30}base[ -](2|10)"
+    r"|base[ -](2|10) log\w*",
     r"自然对数|以\s*(2|10)\s*为底",
 )
 # What opens a new exercise or example, and so ends what the last one supposed or solved.
 NEW_PASSAGE = words(
     r"^\W*(?:exercise|problem|example|question|\([a-h]\)|in general|solve|simplify|expand)"
     r"|^\W*\d+\W+(?:solve|simplify|expand|find|compute|evaluate|calculate|show|prove)"
-    r"|(?:next|second|third|another|new) (?:example|exercise|problem)|in contrast|what about",
+    r"|(?:next|second|third|another|new) (?:example|exercise|problem|model)|in contrast|what about",
     r"^\W*(?:(?:例|习题|练习)\s*\d|第.{1,3}题)|再看|另一个例子",
 )
 EXERCISE = words(r"^\W*(?:exercise|problem|example|question)", r"^\W*(?:例|习题|练习|第.{1,3}题)")

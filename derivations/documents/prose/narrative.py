@@ -227,6 +227,7 @@ class _Narrator:
             is_value = first.chain.signs[0].kind == "=" and forms.is_atom(first.chain.sides[-1])
             if is_value and cues.AT_POINT.search(self.lead[-8:]):
                 first.tone = Tone.SUPPOSES
+            first.is_alternative = self.lead.rstrip().lower().endswith("either")
             if _OR.fullmatch(self.lead) and sentence.formulas:
                 _offer(sentence.formulas[-1][-1], first)
             first.infers |= self.tone is Tone.CONCLUDES and bool(cues.INFERS.search(self.lead))

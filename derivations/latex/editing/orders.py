@@ -20,6 +20,23 @@ def flipped_fraction(step: Step) -> Iterator[Change]:
                     yield replaced(step, site.node, step(b))
 
 
+def flipped_factor(step: Step) -> Iterator[Change]:
+    """ab/c for ac/b, as in Bayes' rule. A call such as p(x) is two factors of the syntax."""
+    for site in step.sites:
+        match site.node:
+            case Command(name=r"\frac", arguments=(Product(factors=above), below)):
+                count = len(factors_of(below))
+                if (
+                    count < len(above)
+                    and not isinstance(below, Terms)
+                    and are_apart((*above, below))
+                ):
+                    tail = above[-count:]
+                    yield swapped(
+                        step, Product(Span(tail[0].span.start, tail[-1].span.end), tail), below
+                    )
+
+
 def swapped_condition(step: Step) -> Iterator[Change]:
     """p(x | y) for p(y | x), and so for a divergence."""
     return (swapped(step, *pair) for pair, mark in _neighbours(step) if mark in ("|", "||"))

@@ -30,6 +30,7 @@ SLIPS: tuple[tuple[str, float, Callable[[Step], Iterator[Change]]], ...] = (
     ("order", 4, orders.flipped_fraction),
     ("factor", 4, factors.lost_two),
     ("order", 3, orders.swapped_condition),
+    ("order", 3, orders.flipped_factor),
     ("factor", 3, factors.lost_count),
     ("term", 3, terms.lost_cross_term),
     ("index", 3, letters.wrong_index),

@@ -238,9 +238,10 @@ def _is_aside(piece: Piece, before: str, following: str) -> bool:
 def _is_inside_number(row: list[Piece], at: int) -> bool:
     """A decimal point, or the comma of 1,000."""
     after = "".join(" " * piece[0].space + piece[0].text for piece in row[at + 1 : at + 5])
-    if row[at][0].text == ".":
-        return after[:1].isdigit()
     before = row[at - 1][0].text if at else ""
+    if row[at][0].text == ".":
+        repeats = before.isdigit() and after.startswith((r"\overline", r"\bar", r"\dot{"))
+        return after[:1].isdigit() or repeats
     return row[at][0].text == "," and before.isdigit() and bool(re.match(r"\d{3}(?!\d)", after))
 
 

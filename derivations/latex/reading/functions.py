@@ -115,6 +115,7 @@ _NAMED: dict[str, tuple[Builder, int, int]] = {
     "softmax": (_softmax, 1, 1),
 }
 _LOGARITHMS = "log", "ln", "lg"
+_RECIPROCALS = {"det", "tr", "trace", "diag", *MOMENTS}  # Nobody inverts these as functions.
 _INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "tanh": "artanh", "sinh": "arsinh"}
 
 
@@ -280,6 +281,8 @@ def _applied(ctx: Context, name: str, head: Script, inside: Syntax) -> Term:
     sup = head.sup
     if isinstance(sup, Signed) and name in _INVERSES and to_source(sup) == "-1":
         name, sup = _INVERSES[name], None
+    elif isinstance(sup, Signed) and to_source(sup) == "-1" and name not in _RECIPROCALS:
+        raise Unsupported(f"the inverse function of {name} is not understood")
     if name in MOMENTS:
         return raise_to(ctx, read_moment(ctx, name, head, inside), sup)
     build, least, most = _NAMED[name]

@@ -27,7 +27,7 @@ from derivations.latex.symbols.unification import Constraints, Kind, Revised, is
 from derivations.latex.syntax import Chain, Syntax
 from derivations.terms import Claim, DerivationsError, Prop, ShapeError, Unsupported
 
-MAX_READINGS = 12
+MAX_READINGS, MAX_TRIES = 12, 24
 _MAX_REVISIONS = 60
 
 Read = Callable[[Context], Prop]
@@ -116,12 +116,17 @@ class Reading:
 
 
 def readings(
-    chain: Chain, scope: Scope, *, head: Syntax | None = None, only_meant: bool = False
+    chain: Chain,
+    scope: Scope,
+    *,
+    head: Syntax | None = None,
+    only_meant: bool = False,
+    tries: int = MAX_TRIES,
 ) -> Iterator[Reading]:
     r"""The readings of a chain. `head` is the first side of the chain that it continues.
 
     If there is none, it raises `ShapeError` where every reading is ill-formed, and otherwise
-    `LatexError` or `Unsupported`.
+    `LatexError` or `Unsupported`. Fewer `tries` will do for a guess, but never for an alarm.
 
     >>> from derivations.latex import parse
     >>> chain = parse("1/2n = n/2").statements[0].chain
@@ -133,7 +138,7 @@ def readings(
         ctx.head = chain.sides[0] if head is None else head
         return read_condition(ctx, chain)
 
-    return readings_of(statement, scope, (chain,), only_meant=only_meant)
+    return readings_of(statement, scope, (chain,), only_meant=only_meant, tries=tries)
 
 
 def read_implication(
@@ -163,6 +168,7 @@ def readings_of(
     *,
     text: str | None = None,
     only_meant: bool = False,
+    tries: int = MAX_TRIES,
 ) -> Iterator[Reading]:
     """An answer that every well-formed reading needs is the meaning, and no assumption."""
     queue: deque[dict[Question, int]] = deque([{}])
@@ -171,7 +177,7 @@ def readings_of(
     errors: list[DerivationsError] = []
     meant: dict[Question, int] | None = None
     is_understood = True
-    for _ in range(2 * MAX_READINGS):
+    for _ in range(tries):
         if only_meant and meant is not None:
             queue = deque(each for each in queue if not _assumed(each, meant))
         if not queue or len(seen) == MAX_READINGS:
@@ -182,7 +188,7 @@ def readings_of(
         try:
             ctx, claim = _resolved(start, read, text)
         except DerivationsError as error:
-            errors.append(error)
+            errors.append(error.detached())
             if meant is None and not isinstance(error, ShapeError | DoubtfulShape):
                 meant, is_understood = answers, False
         else:

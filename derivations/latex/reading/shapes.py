@@ -100,7 +100,8 @@ def _carriers(ctx: Context, term: Term) -> list[str]:
     match term:
         case Var() | Call() | Part() if (key := ctx.keys.get(term)) is not None:
             text = ctx.used[key].letter.text
-            number = text in Usually.COEFFICIENT or text in ctx.scope.usage.numbers
+            number = text in Usually.COEFFICIENT and not ctx.used[key].is_capital
+            number |= text in ctx.scope.usage.numbers
             return [] if key in ctx.constraints.kinds or (number and not _seen(ctx, key)) else [key]
         case Var(name, indices=()) if found := ctx.definitions.get(name):
             return _carriers(ctx, found.body)
@@ -148,6 +149,9 @@ def same_shape(ctx: Context, terms: Sequence[Term], broadcast: bool = False) -> 
     model = next((term for term in terms if not term.is_scalar), terms[0])
     for term in terms:
         shape = ctx.current(model).shape
+        key = ctx.keys.get(term) if isinstance(term, Var) and 1 not in shape else None
+        if key and ctx.used[key].is_capital and key not in Usually.CAPITAL_NUMBER:
+            promote(ctx, {key: "matrix"})  # The A of A + UV, even if it was once a denominator.
         guessed = _carriers(ctx, term) if term.is_scalar and free(term) & free(*ctx.keys) else []
         offset = broadcast and guessed and all(_is_offset(ctx, key) for key in guessed)
         if guessed and not (offset and ctx.choose("one number is added to every entry")):

@@ -194,6 +194,9 @@ def _split(
     def is_index(item: Syntax) -> bool:
         base = base_of(item)
         match base:
+            case Product(factors=(Number(), Letter() as index)):
+                item = base = index
+        match base:
             case Letter(font="", accents=()) if base.text in bound or base.text in usage.indices:
                 return True
             case Letter(font="", accents=()):
@@ -205,8 +208,6 @@ def _split(
                 return family and "." not in base.digits
             case Bracket(kind="(", body=Terms() | Letter()):
                 return isinstance(base.body, Terms)
-            case Product(factors=(Number(), Letter() as index)):
-                return is_index(index)
         sliced = is_mark(item, ":") or (is_mark(item, r"\cdot") and _is_matrix(letter, scope))
         return sliced or isinstance(item, Terms)
 

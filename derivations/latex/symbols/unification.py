@@ -103,10 +103,12 @@ def is_free(size: Size) -> bool:
 def with_sizes(node: N, sizes: dict[str, Size]) -> N:
     """Put sizes for letters, in shapes and in the limits of sums."""
     values = {t.Var(name): t.size_term(size) for name, size in sizes.items()}
+    return cast(N, _limited(t.resize(node, sizes), values))
 
-    def limited(part: t.Node) -> t.Node:
-        if t.free(part).isdisjoint(var.symbol for var in values):
-            return part
-        return values[part] if isinstance(part, t.Var) and part in values else part.map(limited)
 
-    return cast(N, limited(t.resize(node, sizes)))
+def _limited(part: t.Node, values: dict[t.Var, t.Term]) -> t.Node:
+    if t.free(part).isdisjoint(var.symbol for var in values):
+        return part
+    if isinstance(part, t.Var) and part in values:
+        return values[part]
+    return part.map(lambda child: _limited(child, values))
