@@ -40,6 +40,7 @@ PLANTED_PER_FILE = 3
 RIDGE = 2.0
 # What an example counts. Planted slips are plentiful, and more regular than real ones.
 PLANTED, REAL, RIGHT, QUIET = 0.5, 4.0, 1.5, 2.0
+REAL_MISFIT = 12.0  # Few planted slips are misfits, so the real ones stand in for them.
 THRESHOLD_ODDS = 1.8
 SLIPS = Path(__file__).with_name("slips.jsonl")
 # Slips that `plant.py` lacks, because no small edit need undo them.
@@ -164,7 +165,10 @@ def labelled(found: list[Example], acceptance: Path) -> list[Example]:
         elif not example["follows"] and "/wrong." not in example["path"]:
             weight = QUIET if book == "quiet" else RIGHT
             kept.append(example | {"book": book, "is_slip": False, "weight": weight})
-    return kept + [example | {"is_slip": True, "weight": REAL} for example in best.values()]
+    for example in best.values():
+        weight = REAL_MISFIT if "misfit" in example["signs"] else REAL
+        kept.append(example | {"is_slip": True, "weight": weight})
+    return kept
 
 
 def fitted(training: list[Example]) -> tuple[dict[str, float], float]:

@@ -19,6 +19,11 @@ def verdicts(tmp_path, text):
 TWINS = {
     "arithmetic": (r"Note that $1.5^2 = @$.", "2.25", "2.35"),
     "a repeating decimal": (r"So $\frac{4}{3} = 1.\overline{@}$.", "3", "6"),
+    "lost dots": (r"$$s = x_1 + x_2 @ + x_n = \sum_{i=1}^n x_i$$", r"+ \dots", ""),
+    "a singular matrix": (
+        r"Let $A = \begin{bmatrix} 1 & 2 \\ 2 & @ \end{bmatrix}$."
+        r" $$B = A^{-1} = \begin{bmatrix} 5 & -2 \\ -2 & 1 \end{bmatrix}$$", "5", "4",
+    ),
     "inner link": (r"$$f = (a + b)^2 = a^2 @ 2ab + b^2$$", "+", "-"),
     "chain over rows": (r"$$\begin{aligned} f &= x(x + 1) \\ &= x^2 + @ \end{aligned}$$", "x", "1"),
     "chain over displays": ("$$f = x(x + 1)$$\n\nand so on:\n\n$$= x^2 @ x$$", "+", "-"),
@@ -341,6 +346,8 @@ NO_CLAIMS = {
     "either case": ("We have $|t - 1| = 5$. So either $t - 1 = 5$, or else it is not.", None),
     "an equation before its solution": ("We have $5x - 4 = 2x + 11$, so $x = 5$.", None),
     "one value for two events": (r"Hence $$p(V = 0) = p(V = 1) = \frac{1}{2}$$", None),
+    "a differential equation": (r"The population obeys $$f'(t) = 2 f(t)$$", None),
+    "an equation of motion": (r"This gives $$\frac{dy}{dt} = y (1 - y)$$", None),
     "an odd power": ("Let $n$ be an odd number. $$(-x)^n = -x^n$$", "proved"),
     "the next example's function": (
         r"Take $g(s) = s^2$." "\n\nSecond example: the cube. "

@@ -162,7 +162,9 @@ class _Attempt:
         if agreeing := next(tested, None):
             return _record(agreeing)
         failures = [Failure(case, trial, trials) for trial in self._suspects()]
-        failures = [each for each in failures if not each.defines_anew]
+        failures = [
+            each for each in failures if not (each.defines_anew or each.is_differential_equation)
+        ]
         if not case.role.claims:  # Even an assumption has to be well-formed.
             failures = [each for each in failures if each.trial.error and case.role is Role.DEMAND]
         if not failures:
@@ -215,8 +217,9 @@ class _Attempt:
             or evidence.margin({*signs, "near miss", "likely slip"}) < -self.slack
         ):
             return None
+        left, right = failure.sides
         is_wide = (
-            failure.is_even
+            (failure.is_even or left ^ right <= t.free(*failure.claim.facts))
             and not self.trier.is_costly
             and not signs & {"in passing", "stipulated"}
         )

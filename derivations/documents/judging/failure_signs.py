@@ -82,14 +82,25 @@ class Failure:
         )
         if any(isinstance(part, Settled) for part in self.parts):  # p(x) and p(x | y) are one p.
             return {symbol.name for symbol in left} == {symbol.name for symbol in right}
-        return left == right or (may_lose and right <= left)
+        return left == right or (may_lose and right <= left and not self.lonely)
 
     @property
     def defines_anew(self) -> bool:
         """Whether it may speak of another example than the definitions that it was tried with."""
         is_defining = not self.case.signs.isdisjoint({"restatement", "spelt out"})
         is_old = any(known.is_weak or known.is_earlier for known in self.trial.used)
-        return is_defining + is_old + ("in passing" in self.case.signs) > 1
+        is_stale = self.case.role is Role.RESTATEMENT and any(k.is_weak for k in self.trial.used)
+        return is_stale or is_defining + is_old + ("in passing" in self.case.signs) > 1
+
+    @property
+    def is_differential_equation(self) -> bool:
+        """Whether it gives the derivative of a function that has no formula, as in f′ = 2f."""
+        match self.claim.statement:
+            case t.Relation("=", t.Derivative() | t.At() as left, right):
+                bare = t.Derivative | t.At | t.Definition | t.Var | t.Call
+                is_bare = all(isinstance(part, bare) for part in t.walk(left))
+                return is_bare and not any(isinstance(p, t.Derivative) for p in t.walk(right))
+        return False
 
     @property
     def is_close(self) -> bool:
@@ -114,9 +125,9 @@ class Failure:
         is_stated = isinstance(trial.error, EscapedIndex) or not trial.is_misshapen
         others = [other for other in self.trials if other is not trial and other.way.is_likely]
         stated = [k for k in trial.known if isinstance(k.said, Declaration) and not k.is_weak]
-        is_inherited = any(known.is_earlier for known in trial.known)
+        is_inherited = any(known.is_earlier for known in stated)
         signs = {
-            "numbers": is_refuted and not self.symbols and not has_chance,
+            "numbers": (is_refuted and not self.symbols and not has_chance) or self._is_singular(),
             "same symbols": is_refuted and (self.symbols or has_chance) and self.is_even,
             "far apart": not self.is_close and self.symbols,
             "misfit": trial.error is not None and is_stated,
@@ -159,6 +170,12 @@ class Failure:
             "negated": self._is_negated(),
         }
         return {name for name, applies in signs.items() if applies}
+
+    def _is_singular(self) -> bool:
+        """Whether it exists nowhere, and inverts a matrix of numbers."""
+        claim = self.trial.result.claim
+        parts = t.walk(t.unfold(claim).statement) if claim and not self.trial.refuted else ()
+        return any(isinstance(part, t.Inverse) and not t.free(part) for part in parts)
 
     def _has_lone_size(self) -> bool:
         """Whether a sum runs to a letter on one side and to a number on the other."""

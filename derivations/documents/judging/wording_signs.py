@@ -41,7 +41,7 @@ def signs_of(premises: Premises, role: Role) -> frozenset[str]:
         "zero side": link.has_zero_side,
         "bare symbols": all(map(forms.is_atom, link.chain.sides)) and premises.names and not model,
         "dots": forms.has_dots(link.chain),
-        "mirrors": forms.has_mirrors(link.chain),
+        **dict.fromkeys(("mirrors", "namesakes"), forms.has_mirrors(link.chain)),
         "sketch": forms.is_sketchy(link.chain) and not forms.has_dots(link.chain),
         "spelt out": not link.is_inner and link.differentiates and forms.differentiates(right),
         "after a ratio": earlier is not None and earlier.sign.kind in ("propto", "approx"),

@@ -19,6 +19,7 @@ from derivations.latex.syntax import Span
 # that undo it.
 SLIPS: tuple[tuple[str, float, Callable[[Step], Iterator[Change]]], ...] = (
     ("sign", 20, signs.wrong_sign),
+    ("dots", 20, terms.lost_dots),
     ("sign", 10, signs.reversed_relation),
     ("function", 10, functions.lost_log),
     ("exponent", 8, powers.lost_square),

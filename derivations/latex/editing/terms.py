@@ -6,7 +6,17 @@ from itertools import pairwise
 from derivations.latex.editing.edits import Change, Step, are_apart, is_symbol, with_power
 from derivations.latex.patterns import factors_of
 from derivations.latex.symbols.operators import is_sign
-from derivations.latex.syntax import Bracket, Number, Script, Signed, Span, Syntax, Terms
+from derivations.latex.syntax import (
+    Bracket,
+    Letter,
+    Number,
+    Script,
+    Signed,
+    Span,
+    Syntax,
+    Terms,
+    walk,
+)
 
 
 def lost_brackets(step: Step) -> Iterator[Change]:
@@ -22,6 +32,20 @@ def lost_brackets(step: Step) -> Iterator[Change]:
                 for last in dict.fromkeys((terms[at + 1], terms[-1])):
                     span = Span(start.span.start, last.span.end)
                     yield span, rf"\left({step.text[span.start : span.end]}\right)"
+
+
+def lost_dots(step: Step) -> Iterator[Change]:
+    """x_1 + x_2 + x_n."""
+    for site in step.sites:
+        match site.node:
+            case Terms(terms=(*_, before, Signed(sign="+") as last)):
+                early, late = ({type(x.sub) for x in _scripts(term)} for term in (before, last))
+                if Number in early and Letter in late - early:
+                    yield last.span, rf"+ \dots {step(last)}"
+
+
+def _scripts(node: Syntax) -> Iterator[Script]:
+    return (part for part in walk(node) if isinstance(part, Script))
 
 
 def extra_term(step: Step) -> Iterator[Change]:
