@@ -51,4 +51,5 @@ def _latex(maths: str) -> str:
         return rf"\begin{{pmatrix}} {cells} \end{{pmatrix}}"
 
     named = _NAME.sub(r"\\operatorname{\g<0>}", maths)
-    return spell(tokenize(_MATRIX.sub(matrix, named).replace("%", r"\%")))
+    latex = spell(tokenize(_MATRIX.sub(matrix, named).replace("%", r"\%")))
+    return re.sub(r"(\\math[a-z]+) (\w)", r"\1{\2}", latex)

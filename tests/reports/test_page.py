@@ -96,3 +96,7 @@ def test_the_maths_of_a_message_is_typeset(message, shown):
 )
 def test_no_markup_shows(latex):
     assert not re.search(r"[\\*]|&amp;|<code", mathml(latex))
+
+
+def test_unicode_maths_keeps_its_scripts():
+    assert message_html("ℝᵈ⁺¹") == mathml(r"\mathbb{R}^{d+1}", display=False)

@@ -33,8 +33,8 @@ class Token(NamedTuple):
         return Span(self.start, self.end)
 
 
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵀᵗᵏʲˣ"
-_LOWERED = "₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₗₘₙₜₓₐ"
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵀᵗᵏʲˣᵃᵇᶜᵈᵉᶠᵍʰˡᵐᵒᵖʳˢᵘᵛʷʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵁᵂ"
+_LOWERED = "₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₗₘₙₜₓₐₑₕₒₚᵣₛᵤᵥ"
 _TOKEN = re.compile(
     rf"""(?P<blank>(?:[\s\u200b-\u200d\u2061-\u2063\ufeff]|(?<!\d)%[^\n]*)+)
     |(?P<overlaid>\\(?:(?:text)?color|alert|only|onslide|uncover|visible)<[^<>\n]*>)
