@@ -397,3 +397,8 @@ def test_prose_makes_an_exponent_an_integer(tmp_path):
 def test_a_value_does_not_outlive_its_example(tmp_path):
     text = r"For $x = 1$ it is small. $$f = x (x + 1) = x^3 + x$$"
     assert findings(tmp_path, text)[-1].verdict == "refuted"
+
+
+def test_a_misfit_that_is_carried_on_is_reported_once(tmp_path):
+    text = r"Let $X \in \mathbb{R}^{n \times d}$ and $r \in \mathbb{R}^n$. $$2rX = 0$$ $$rX = 0$$"
+    assert verdicts(tmp_path, text) == "given given ill-formed unchecked"

@@ -23,6 +23,8 @@ from derivations.verdicts import Verdict
 
 # A failure that is this far short of an alarm is not even a doubt.
 MAX_SHORTFALL = 4.0
+# Within so many relations, a misfit of the same shapes is the same slip.
+NEAR = 4
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Reporter:
         self.misfits = {misfit.link: misfit for misfit in misfits}
         self.verdicts: dict[Link | None, Verdict] = {}
         self.faults: dict[Link | None, Link] = {}
+        self.misshapen: dict[tuple[int, str], Link] = {}
         self.layouts: dict[Link, tuple[int, Link]] = {}
 
     def finding(self, relation: Relation, record: Record) -> Finding:
@@ -138,6 +141,16 @@ class Reporter:
             if record.get("follows") or is_ill_formed or record.get("side", RIGHT) != RIGHT:
                 return before
         faults = (self.faults[note.link] for note in used if note.link in self.faults)
+        if "misfit" in record["signs"]:
+            # The words before the colon name the two shapes.
+            key = relation.link.line.passage, record["message"].partition(":")[0]
+            first = self.misshapen.setdefault(key, relation.link)
+            is_again = first is not relation.link and relation.link.number - first.number <= NEAR
+            return (
+                first
+                if is_again
+                else next((f for f in faults if f in self.misshapen.values()), None)
+            )
         is_own = (
             relation.role is Role.STEP and record["verdict"] == Verdict.REFUTED and "fix" in record
         )
