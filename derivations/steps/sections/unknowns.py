@@ -111,7 +111,7 @@ def apart(problem: Problem) -> Problem:
     def renamed(part: Term) -> Term:
         if not isinstance(part, t.Sum | t.Product) or part.index not in free:
             return part
-        letters = (Var(letter) for letter in "jlmcrs" if letter not in taken)
+        letters = (Var(letter) for letter in "jmrscl" if letter not in taken)
         other = next((k for k in letters if k not in t.walk(part)), t.fresh(part.index, *trees))
         return t.rename_index(part, other)
 
@@ -119,7 +119,7 @@ def apart(problem: Problem) -> Problem:
         for index in known.parameters:
             if isinstance(index, Var) and index in free and isinstance(known.head, Var):
                 other = next(
-                    Var(k) for k in "jlmcrspq" if k not in taken and Var(k) not in t.walk(known)
+                    Var(k) for k in "jmrscpql" if k not in taken and Var(k) not in t.walk(known)
                 )
                 known = known.map(partial(t.substitute, values={index: other}))
         return known
