@@ -24,6 +24,7 @@ from derivations.verdicts.chance.doubts import unstated_law
 from derivations.verdicts.meanings import in_general
 
 MAX_UNDECIDED, MAX_SUSPECTS = 2, 2
+CLOSE = -1.5
 
 
 class Record(TypedDict, total=False):
@@ -223,7 +224,8 @@ class _Attempt:
             and not self.trier.is_costly
             and not signs & {"in passing", "stipulated"}
         )
-        return Search(self.trier, failure.trial, failure.lonely).near_miss(is_wide=is_wide)
+        search = Search(self.trier, failure.trial, failure.lonely)
+        return search.near_miss(is_wide=is_wide, is_close_call=evidence.margin(signs) >= CLOSE)
 
     def _weighed(
         self, failure: Failure, signs: set[str], miss: NearMiss | None, *, is_widened: bool

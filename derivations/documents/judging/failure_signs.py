@@ -88,6 +88,7 @@ class Failure:
     def defines_anew(self) -> bool:
         """Whether it may speak of another example than the definitions that it was tried with."""
         is_defining = not self.case.signs.isdisjoint({"restatement", "spelt out"})
+        is_defining &= bool(self.trial.used)
         is_old = any(known.is_weak or known.is_earlier for known in self.trial.used)
         is_stale = self.case.role is Role.RESTATEMENT and any(k.is_weak for k in self.trial.used)
         return is_stale or is_defining + is_old + ("in passing" in self.case.signs) > 1
@@ -157,6 +158,7 @@ class Failure:
             or (trial.way.ground is Ground.PREMISE and not self.case.is_drawn),
         }
         wording = self.case.signs - {"sketch"} if is_refuted else self.case.signs - _OF_ROLE
+        wording -= {"spelt out"} if is_refuted and not used else set()
         return {*wording, *(name for name, applies in signs.items() if applies)}
 
     def signs_of(self, miss: NearMiss) -> set[str]:

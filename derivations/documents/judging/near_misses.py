@@ -24,8 +24,10 @@ from derivations.latex import syntax as s
 from derivations.verdicts import Fix, find_fix, is_provable, recompute
 
 FEW_EDITS, MANY_EDITS, LEFT_EDITS = 12, 40, 4
+# Where only a near miss is lacking for an alarm, the search is so many times longer.
+CLOSE_CALL = 3
 # So many edits are looked at, and of those so many are read in full.
-MAX_EDITS, MAX_READ = 120, 3
+MAX_EDITS, MAX_READ = 200, 3
 # The left side was copied from the line before, so only the likeliest slips are sought there.
 MAX_LEFT_COST = 3.5
 # An edit costs as much as the step is long, so a long step gets fewer.
@@ -35,6 +37,8 @@ MIN_COPIED = 7
 LEFT, RIGHT = 0, 1
 # These change no shape, so they could mend a misfit only by accident.
 _SHAPELESS = {"sign", "exponent", "number", "limit"}
+# Where the shapes are only guessed, many other edits would make them fit.
+_TURNS = {"transpose", "order"}
 
 
 @dataclass(frozen=True)
@@ -66,13 +70,14 @@ class Search:
         fix = recompute(self.text, *self.spans[RIGHT], partial(self._claims, RIGHT))
         return NearMiss(RIGHT, fix) if fix else None
 
-    def near_miss(self, *, is_wide: bool, kinds: Set[str] = latex.KINDS) -> NearMiss | None:
+    def near_miss(self, *, is_wide: bool, is_close_call: bool = False) -> NearMiss | None:
         """A slip is likelier on the right, which is the side that the author worked out."""
-        refuted, count = self.trial.refuted, FEW_EDITS
+        refuted, count, kinds = self.trial.refuted, FEW_EDITS, latex.KINDS
         if refuted is None:
-            kinds -= _SHAPELESS
+            kinds = kinds & _TURNS if self.trial.is_misshapen else kinds - _SHAPELESS
         elif is_wide:
             count = max(count, min(MANY_EDITS, MAX_SEARCH_WEIGHT // refuted.statement.weight))
+            count *= CLOSE_CALL if is_close_call else 1
         is_name = forms.is_atom(self.case.chain.sides[LEFT]) or self.case.role is Role.RESTATEMENT
         on_the_left = 0 if is_name else count if "zero side" in self.case.signs else LEFT_EDITS
         for side, tries in ((RIGHT, count), (LEFT, on_the_left)):

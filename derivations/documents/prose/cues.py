@@ -98,7 +98,7 @@ STANCES = [
     Cue(Stance.DOUBTS, words(
         r"wrong|wrongly|incorrect\w*|mistake\w*|erroneous\w*|fallac\w+|(?<!initial )guess"
         r"|tempt\w+|false(?![ -](?:posi|nega|disc|alarm))|not (?:true|hold|the case|work|follow)",
-        "不正确|错误(?!率)|不成立|而不是|不对(?!称)|有误",
+        "不正确|错误(?!率)|不成立|不对(?!称)|有误",
     )),
     Cue(Stance.DOUBTS, words(
         r"contradict\w+|absurd|no (?:real )?solutions?|reject this", "矛盾|无解"
@@ -119,7 +119,7 @@ STANCES = [
         r"|up to (?:an? )?(?:\w+ )?(?:constants?|factor|scal\w+|first order)|neglecting"
         r"|loosely|informally|heuristically|for (?:very )?small"
         r"|(?:treat|regard)\w* [^.]{0,40}as (?:a )?(?:constant|fixed)|stop[ -]gradient"
-        r"|(?:by|the) conventions?|abuse of notation",
+        r"|(?:by|the) conventions?|abuse of notation|at a point (?:like|such as)",
         "忽略|略去|省略|舍去|去掉.{0,12}(?:常数|项)|约定",
     )),
     Cue(Stance.RECKONS, words(
