@@ -41,7 +41,7 @@ RIDGE = 2.0
 # What an example counts. Planted slips are plentiful, and more regular than real ones.
 PLANTED, REAL, RIGHT, QUIET = 0.5, 4.0, 1.5, 2.0
 REAL_MISFIT = 12.0  # Few planted slips are misfits, so the real ones stand in for them.
-THRESHOLD_ODDS = 1.8
+THRESHOLD_ODDS = 2.2
 SLIPS = Path(__file__).with_name("slips.jsonl")
 # Slips that `plant.py` lacks, because no small edit need undo them.
 MORE_EDITS = {

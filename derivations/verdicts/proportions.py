@@ -100,6 +100,8 @@ def _varied(
     test: Test, left: Term, right: Term, said: Sequence[Var], facts: Facts, decide: Decide
 ) -> Result:
     """Where nothing is said to vary, all that both sides have does, or else any one symbol."""
+    if not all(isinstance(var, Var) for var in said):
+        raise t.Unsupported("what varies has a formula of its own")
     for member in (var for var in said if var.indices):  # x_{t−1} varies, and x_t does not.
         own = Var(t.to_latex(member), member.shape)
         if any(binder.index.symbol in t.free(member) for binder in found_in(t.Binder, left, right)):

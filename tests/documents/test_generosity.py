@@ -76,6 +76,7 @@ def test_a_doubt_that_the_text_rules_out_is_none(tmp_path, name):
         r"Here $y$ is a function of $x$. $$\frac{d}{dx}(x^2 + xy) = 2x + y$$",
         r"Here $h$ depends on $u$ and $v$."
         r" $$\frac{dh}{da} = \frac{\partial h}{\partial u}\frac{du}{da}$$",
+        r"Let $X_i \sim \mathrm{Bern}(p)$. $$u = \frac{p(X | t)}{\int_0^1 p(X | t) dt} = 1$$",
         r"Let $p$ and $q$ be quaternions. Then $$pq - qp = 0$$",
         r"A random variable $Y = Y(s)$ has $$\mathrm{Var}(Y) = 2 \mathrm{Var}(Y)$$",
         r"We have $a w = b$. Hence $$m = \max_w (a w - w^2) = \max_w (b - w^2)$$",

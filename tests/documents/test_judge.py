@@ -348,6 +348,22 @@ NO_CLAIMS = {
     "one value for two events": (r"Hence $$p(V = 0) = p(V = 1) = \frac{1}{2}$$", None),
     "a differential equation": (r"The population obeys $$f'(t) = 2 f(t)$$", None),
     "an equation of motion": (r"This gives $$\frac{dy}{dt} = y (1 - y)$$", None),
+    "intermediate values": (r"$$y = e^{w_1} + w_2 + w_1 w_2 = w_3 + w_2 + w_1 w_2$$", None),
+    "a function before an arrow": (
+        r"Let $f(x, y) = xy$. $$f(x, y) = x + y \rightarrow \frac{\partial f}{\partial x} = 1$$",
+        None,
+    ),
+    "the next value": (r"So far $P = 2 - 5$. Hence tomorrow $$P = 1 - \frac{1}{2} (10)$$", None),
+    "a running average": (r"Each step sets it anew: $$m = 0.9 m + 0.1 g$$", "given"),
+    "a normalising constant": (r"$$\int_0^2 c x^2 dx = 1$$", None),
+    "mixed numbers": (r"We need $2\frac{1}{4} + 1\frac{1}{2} = 3\frac{3}{4}$.", "conditional"),
+    "a hope": (r"One might hope that $$\frac{d}{dx} (x \sin x) = \cos x$$", "unchecked"),
+    "a neglected term": (r"As $x$ is negligible, $$K = \frac{x}{2 - x} = \frac{x}{2}$$", None),
+    "machine arithmetic": ("In single precision, $$(10^8 + 1) - 10^8 = 0$$", "unchecked"),
+    "a unit of time": (r"They take $3 \times 50 = 2.5$ hours.", "unchecked"),
+    "a vector that varies": (
+        r"Let $w = (a, b)$. $$p(w | x) \propto p(x, w) \propto p(x | w) p(w)$$", None,
+    ),
     "an odd power": ("Let $n$ be an odd number. $$(-x)^n = -x^n$$", "proved"),
     "the next example's function": (
         r"Take $g(s) = s^2$." "\n\nSecond example: the cube. "

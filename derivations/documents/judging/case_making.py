@@ -237,8 +237,10 @@ class CaseMaker:
         return Way(ground, chain, known, tuple(map(self._know, extra)), is_likely)
 
     def _is_about(self, fact: Note, names: frozenset[str]) -> bool:
-        """A law may bring parameters of its own."""
+        """A law may bring parameters of its own, unless the step conditions on others."""
+        lists = (part for part in s.walk(self.link.chain) if isinstance(part, s.Listing))
         is_law = fact.relation.signs[0].kind == "sim"
+        is_law = is_law and not any({"|", "||", ";"} & {*part.separators} for part in lists)
         needed = self.symbols.names(fact.relation.sides[0]) if is_law else fact.names
         return needed <= names | self.symbols.counters
 

@@ -173,16 +173,25 @@ def _is_ruled_out(assumption: Assumption, trial: Trial, miss: NearMiss | None) -
 
 
 def _in_everyday_terms(claim: t.Claim | None) -> Iterator[tuple[t.Claim, str]]:
-    """A sum with numbers alone may be in degrees, or be rounded to a whole number."""
+    """A sum with numbers alone may be in degrees or mixed numbers, or be rounded."""
     if claim is None or t.free(claim.statement) or not isinstance(claim.statement, t.Relation):
         return
     relation, result = claim.statement, claim.statement.right
     if (in_degrees := _in_degrees(relation)) != relation:
         yield t.Claim(in_degrees), "angles are in degrees"
+    if (mixed := _as_mixed_numbers(relation)) != relation:
+        yield t.Claim(mixed), "a whole number before a fraction is added to it"
     if relation.sign == "=" and isinstance(result, t.Num) and result.value >= MIN_ROUNDED:
         gap = t.call("abs", t.sub(relation.left, result))
         if result.value.denominator == 1 and relation.left.is_scalar:
             yield t.Claim(t.Relation("<", gap, t.ONE)), "it is rounded to a whole number"
+
+
+def _as_mixed_numbers(node: Any) -> Any:
+    match node:
+        case t.Mul((t.Num() as whole, t.Div(t.Num(top), t.Num(bottom)) as part)) if top < bottom:
+            return t.add(whole, part)
+    return node.map(_as_mixed_numbers)
 
 
 def _in_degrees(node: Any) -> Any:

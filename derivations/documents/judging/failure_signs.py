@@ -80,6 +80,10 @@ class Failure:
         may_lose = "derivative" in self.case.signs or (
             "zero side" in self.case.signs and bool(self.trial.used)
         )
+        if self._has_new_member() or (
+            not right and any(isinstance(p, t.Integral) for p in self.parts)
+        ):
+            return False
         if any(isinstance(part, Settled) for part in self.parts):  # p(x) and p(x | y) are one p.
             return {symbol.name for symbol in left} == {symbol.name for symbol in right}
         return left == right or (may_lose and right <= left and not self.lonely)
@@ -173,6 +177,15 @@ class Failure:
         }
         return {name for name, applies in signs.items() if applies}
 
+    def _has_new_member(self) -> bool:
+        """Whether the right side has a w₃ where the left and the facts have only w₁ and w₂."""
+        match self.claim.statement:
+            case t.Relation(_, left, right):
+                old = _members(left, *self.claim.facts)
+                new = _members(right) - old
+                return not {var.name for var in new}.isdisjoint(var.name for var in old)
+        return False
+
     def _is_singular(self) -> bool:
         """Whether it exists nowhere, and inverts a matrix of numbers."""
         claim = self.trial.result.claim
@@ -201,3 +214,8 @@ class Failure:
             ):
                 return is_provable(replace(self.claim, statement=t.equation(left, t.Neg(right))))
         return False
+
+
+def _members(*nodes: t.Node) -> set[t.Var]:
+    found = (part for part in t.walk(*nodes) if isinstance(part, t.Var))
+    return {var for var in found if var.indices and not t.free(*var.indices)}

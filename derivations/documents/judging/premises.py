@@ -94,7 +94,7 @@ class Premises:
         is_attached = before and (line.statement.connective or before.line.formula is line.formula)
         if stationary := self._stationarity(is_written=bool(is_attached)):
             return stationary
-        if before is None or Stance.SIMPLIFIES in line.stances:
+        if before is None or Stance.SIMPLIFIES in line.stances or self._is_next_value(before):
             return ()
         is_next_row = (
             before.line.formula is line.formula and before.line.statement.row < line.statement.row
@@ -105,6 +105,11 @@ class Premises:
             and not line.statement.connective
         )
         return (before,) if (line.tone is Tone.CONCLUDES or is_next_row) and not is_listed else ()
+
+    def _is_next_value(self, before: Note) -> bool:
+        """Whether P = 2 − 1 stands after P = 5, which is another case and no premise."""
+        is_value = self.naming and self.names == {self.naming.name} == before.names
+        return bool(is_value) and before.relation.sides[0] == self.link.left.node
 
     def _before(self) -> Note | None:
         """The relation just before this one, if they have a symbol in common."""

@@ -11,6 +11,7 @@ from derivations.documents.links import Link
 from derivations.documents.prose.cues import Stance, Tone
 from derivations.latex import Dependence
 from derivations.latex import syntax as s
+from derivations.latex.patterns import factors_of
 from derivations.latex.symbols.chance import states_rule
 from derivations.latex.symbols.operators import big_operator
 
@@ -88,6 +89,7 @@ def _plain_role(premises: Premises) -> Role:
     rows: list[tuple[Callable[[], object], Role]] = [
         (lambda: _is_assumption(premises), Role.ASSUMPTION),
         (lambda: _shares_value(premises), Role.DEMAND),
+        (lambda: is_slope and premises.chosen and _follows_a_function(premises), Role.DEMAND),
         (
             lambda: is_opening and states_rule(left, right) and premises.drawn and line.infers,
             Role.CONSEQUENCE,
@@ -128,12 +130,24 @@ def _shares_value(premises: Premises) -> bool:
 
 
 def _is_update(premises: Premises) -> bool:
-    """Whether it reads k = k + 1."""
+    """Whether it reads k = k + 1, or m = 0.9 m + g."""
     link = premises.link
     if link.previous or not link.is_equation or not forms.is_atom(link.left.node):
         return False
-    first = link.right.node.terms[0] if isinstance(link.right.node, s.Terms) else None
-    return first == link.left.node and not premises.drawn
+    terms = link.right.node.terms if isinstance(link.right.node, s.Terms) else ()
+    is_drawn = link.line.statement.connective or link.line.infers or link.next
+    is_scaled = any(link.left.node in factors_of(term) for term in terms[:1]) and not is_drawn
+    return is_scaled or (terms[:1] == (link.left.node,) and not premises.drawn)
+
+
+def _follows_a_function(premises: Premises) -> bool:
+    """Whether its display has just named another function, as in f_c(x) = c + x → df/dx = 1."""
+    link, symbols = premises.link, premises.symbols
+    recent = symbols.links[max(0, link.number - 2) : link.number]
+    ahead = [x for x in recent if x.line.formula is link.line.formula and x.line.is_premise]
+    namings = [naming for each in ahead if (naming := symbols.naming(each.chain))]
+    in_force = {note.naming.body for note in premises.chosen}
+    return any(naming.parameters and naming.body not in in_force for naming in namings)
 
 
 def _is_new(premises: Premises) -> bool:

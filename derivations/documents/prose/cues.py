@@ -103,7 +103,14 @@ STANCES = [
     Cue(Stance.DOUBTS, words(
         r"contradict\w+|absurd|no (?:real )?solutions?|reject this", "矛盾|无解"
     ), after=2, before=1),
+    Cue(Stance.DOUBTS, words(
+        r"(?:might|may) (?:hope|think)|(?:students?|somebody|someone) (?:\w+ )?writes?"
+        r"|handed in|true or false|(?:spot|find|correct|repair) the (?:error|flaw|slip|sum)",
+        "判断题|改错",
+    ), after=1),
+    Cue(Stance.DOUBTS, words(r"^\W*(?:alas|impossible)|which (?:fails|is false)", "这是错"), 0, 1),
     Cue(Stance.ASKS, words(
+        r"^\W*(?:how many|in what)|"
         r"^\W*(?:\w\W+)?(?:solve|find (?:all|the (?:points?|values?|roots?))|for (?:which|what))"
         r"|^\W*when (?:is|does)|is it true|does it hold|(?:need|have|want) to solve(?! for)",
         "解方程|^(?!.*[不无]论).*是否|何时",
@@ -122,7 +129,17 @@ STANCES = [
         r"|(?:by|the) conventions?|abuse of notation|at a point (?:like|such as)",
         "忽略|略去|省略|舍去|去掉.{0,12}(?:常数|项)|约定",
     )),
+    Cue(Stance.LOOSENS, words(
+        r"negligible|only (?:its|the) (?:first|leading|linear) (?:power|order|term)s?|swallow\w*"
+        r"|(?:discard|drop|ignore|omit) (?:such|all|these|additive) constants|before rounding"
+        r"|round(?:ing|ed) (?:up|down)|in (?:per ?cent|thousands|millions|billions)"
+        r"|(?:may|can) (?:change|vary) from (?:one|line)",
+        "可忽略|向[上下]取整",
+    ), after=1),
     Cue(Stance.RECKONS, words(
+        r"u?int(?:8|16|32)|integer division|(?:single|half|double)[ -]precision|commutator"
+        r"|floating[ -]point arithmetic|semiring|(?:are|as) operators|fractional part"
+        r"|greatest common divisors?|repeated indices|(?:einstein|summation) convention|"
         r"boolean|modulo|congruen\w+|(?:finite|in the) field|binary arithmetic|convolution with"
         r"|(?:new|binary) operation|quaternions?|non-?commut\w+|(?:not|n't) commute",
         "布尔|取模|有限域",
@@ -175,6 +192,7 @@ STANCES = [
 # Such words after a number say that it is not the plain value of the other side.
 UNIT = re.compile(
     r"\s*\\?(?:%|°|per ?cent|thousand|[mb]illion|trillion|[kmgtp]i?(?:b|flops?)\b|[mµu]s\b|degrees"
+    r"|hours?\b|minutes?\b|days?\b|km\b|mph|basis points"
     r"|remainder|o'clock|,? ?rounded|万|亿|余|度)",
     re.IGNORECASE,
 )
@@ -188,7 +206,7 @@ NEW_PASSAGE = words(
     r"^\W*(?:exercise|problem|example|question|\([a-h]\)|in general|solve|simplify|expand)"
     r"|^\W*\d+\W+(?:solve|simplify|expand|find|compute|evaluate|calculate|show|prove)"
     r"|(?:next|second|third|another|new) (?:example|exercise|problem|model)|in contrast|what about",
-    r"^\W*(?:(?:例|习题|练习)\s*\d|第.{1,3}题)|再看|另一个例子",
+    r"^\W*(?:(?:例|习题|练习)\s*\d|第.{1,3}题)|再看|另一个例子|变式",
 )
 EXERCISE = words(r"^\W*(?:exercise|problem|example|question)", r"^\W*(?:例|习题|练习|第.{1,3}题)")
 AT_POINT = words(r"(?:for|at)\s*$", r"在\s*$")
