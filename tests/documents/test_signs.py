@@ -56,7 +56,7 @@ EXAMPLES = {
     "loose": "Let $g(x) = a + b$. $$y = g(u) = a - b$$",
     "undecided": r"Let $c = \int_0^1 e^{\sin u} du$. $$f = (c + 1)^2 = c^2 + 1$$",
     "guessed premise": "$$a + b = 3c$$ $$a - b = c$$",
-    "fragile": r"Let $r \in \mathbb{R}$. $$|r^n| = r^n$$",
+    "fragile": r"$$f = |x + \sin x| = x + \sin x$$",
     "swap": "$$f = a (x + y) + b = ax + ay + b + a$$",
     "on the left": "$$f = (a - b)^2 (a + b) = a^3 + 3 a^2 b + 3 a b^2 + b^3$$",
     "negated": r"$$l = a \log p$$ $$l = -a \log p$$",

@@ -128,6 +128,8 @@ class Doubts:
         """Whether it stops failing with every number positive and every square matrix definite."""
         if trial.refuted is None or Stance.GENERALISES in self.case.stances:
             return False
+        if not _real_numbers(trial).isdisjoint(x.name for x in t.free(trial.refuted.statement)):
+            return False
         claim = t.unfold(trial.refuted)
         guesses = (list(KINDS[kind](claim))[-1:] for kind in ("positive", "definite"))
         facts = tuple(fact for guess in guesses for _, some in guess for fact in some)
@@ -147,12 +149,16 @@ class Doubts:
             return False
 
 
+def _real_numbers(trial: Trial) -> set[str]:
+    """The names that this passage has declared to be numbers of any sign."""
+    said = (known.said for known in trial.known if not known.is_earlier)
+    return {each.name for each in said if isinstance(each, Declaration) and not each.sizes}
+
+
 def _is_ruled_out(assumption: Assumption, trial: Trial, miss: NearMiss | None) -> bool:
     """The text gave the symbols a range, or only the slip made a matrix square."""
     names = {symbol.name for symbol in t.free(*assumption.facts)}
     if assumption.kind in _SIGNS:
-        said = (known.said for known in trial.known if not known.is_earlier)
-        real = {each.name for each in said if isinstance(each, Declaration) and not each.sizes}
         facts = conjuncts(trial.refuted.facts if trial.refuted else ())
         bounds = (
             f
@@ -160,7 +166,9 @@ def _is_ruled_out(assumption: Assumption, trial: Trial, miss: NearMiss | None) -
             if isinstance(f, t.Is)
             or (isinstance(f, t.Relation) and f.sign in ("<", "<=") and _is_negative(f.left))
         )
-        return not names.isdisjoint(real | {symbol.name for symbol in t.free(*bounds)})
+        return not names.isdisjoint(
+            _real_numbers(trial) | {symbol.name for symbol in t.free(*bounds)}
+        )
     parts = (
         t.walk(miss.fix.claim.statement, *miss.fix.claim.definitions)
         if miss and assumption.kind in ("symmetric", "definite")

@@ -38,6 +38,7 @@ class Failure:
         self.claim = trial.refuted or t.Claim(t.And(()))
         self.parts = list(t.walk(self.claim.statement))
         self.symbols = t.free(self.claim.statement)
+        self._integrates = any(isinstance(part, t.Integral) for part in self.parts)
 
     @cached_property
     def sides(self) -> tuple[frozenset[t.Symbol], frozenset[t.Symbol]]:
@@ -80,9 +81,7 @@ class Failure:
         may_lose = "derivative" in self.case.signs or (
             "zero side" in self.case.signs and bool(self.trial.used)
         )
-        if self._has_new_member() or (
-            not right and any(isinstance(p, t.Integral) for p in self.parts)
-        ):
+        if self._has_new_member() or (not right and self._integrates):
             return False
         if any(isinstance(part, Settled) for part in self.parts):  # p(x) and p(x | y) are one p.
             return {symbol.name for symbol in left} == {symbol.name for symbol in right}
@@ -139,7 +138,10 @@ class Failure:
             "guessed misfit": trial.is_misshapen,
             "stated shapes": trial.error is not None and stated,
             "shapes at hand": is_stated and len(stated) > 1 and not is_inherited and trial.error,
-            "evaluated": self.case.role is not Role.CONSEQUENCE and left and not right and used,
+            "evaluated": self.case.role is not Role.CONSEQUENCE
+            and left
+            and not right
+            and (used or self._integrates),
             "unknown function": is_refuted
             and reading
             and (reading.opaque & {*counts} or functions),

@@ -97,6 +97,7 @@ def _plain_role(premises: Premises) -> Role:
         (lambda: is_opening and states_rule(left, right), Role.VALUE),
         (lambda: _is_update(premises), Role.UPDATE),
         (lambda: _is_new(premises), Role.DEFINITION if link.is_equation else Role.ASSUMPTION),
+        (lambda: _is_revalued(premises), Role.DEFINITION),
         (lambda: _is_demand(premises), Role.DEMAND),
         (lambda: link.is_inner, Role.STEP),
         (lambda: is_slope and _is_known(premises) and not line.statement.connective, Role.VALUE),
@@ -138,6 +139,13 @@ def _is_update(premises: Premises) -> bool:
     is_drawn = link.line.statement.connective or link.line.infers or link.next
     is_scaled = any(link.left.node in factors_of(term) for term in terms[:1]) and not is_drawn
     return is_scaled or (terms[:1] == (link.left.node,) and not premises.drawn)
+
+
+def _is_revalued(premises: Premises) -> bool:
+    """Whether a name that stood for one number now stands for another."""
+    is_number = premises.naming and premises.names == {premises.naming.name}
+    is_opening = not (premises.link.is_inner or premises.drawn)
+    return bool(is_number and is_opening) and [n.is_value for n in premises.chosen] == [True]
 
 
 def _follows_a_function(premises: Premises) -> bool:
