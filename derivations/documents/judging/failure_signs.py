@@ -103,7 +103,10 @@ class Failure:
             case t.Relation("=", t.Derivative() | t.At() as left, right):
                 bare = t.Derivative | t.At | t.Definition | t.Var | t.Call
                 is_bare = all(isinstance(part, bare) for part in t.walk(left))
-                return is_bare and not any(isinstance(p, t.Derivative) for p in t.walk(right))
+                rates = (part for part in t.walk(right) if isinstance(part, t.Derivative))
+                functions = {symbol for symbol in t.free(left) if symbol.is_function}
+                is_related = any(functions & t.free(rate) for rate in rates)
+                return is_bare and not is_related
         return False
 
     @property
