@@ -42,6 +42,7 @@ class LoweredClaim:
             space.partitions.setdefault(lowering.size(total), tuple(map(lowering.size, parts)))
         # Bounds on integers steer the normal form. The other facts wait until they are needed.
         self._waiting = []
+        self._conditional: set[Fact] = set()  # forms of facts that are right only under a condition
         for fact in facts:
             if t.free(fact) <= lowering.integers and not isinstance(fact, t.ForAll):
                 suppose(lowering, fact, lowering.top)
@@ -58,7 +59,10 @@ class LoweredClaim:
     def given(self) -> Knowledge:
         """The facts, and what the existence of the claim's terms implies."""
         for fact in self._waiting:
+            start, assumed = len(self.lowering.learned), len(self.space.required)
             suppose(self.lowering, fact, self.lowering.top)
+            if len(self.space.required) > assumed:
+                self._conditional.update(map(generalised, self.lowering.learned[start:]))
         bounds = [Fact(bound, NONNEGATIVE) for bound in self.space.bounds]
         return Knowledge([*map(generalised, dict.fromkeys(self.lowering.learned)), *bounds])
 
@@ -136,5 +140,10 @@ class LoweredClaim:
         """The forms that the proof assumes not to be zero, though nothing says so."""
         if not self._required():
             return []
-        given = self.given
+        # A form that rests on a condition, as that of any power xⁿ does, cannot discharge one.
+        given = Knowledge(
+            fact
+            for fact in self.given.facts
+            if fact not in self._conditional and not {Kind.EXP, Kind.LOG} <= fact.poly.uses
+        )
         return [poly for poly in self._required() if not given.is_nonzero(given.settle(poly))]

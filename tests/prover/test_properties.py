@@ -34,3 +34,9 @@ def test_the_properties_notice_a_lemma_without_its_hypothesis(monkeypatch):
     with pytest.raises(AssertionError):
         for seed in range(300):
             PROPERTIES["lemmas_keep_the_value_and_state_what_holds"](Random(seed))
+
+
+def test_a_hypothesis_does_not_discharge_the_condition_of_its_own_form():
+    """b^(n − 1) = 1 holds at b = 0 and n = 1, but its normal form divides by b."""
+    properties = runpy.run_path(str(Path(__file__).with_name("properties.py")))
+    properties["normal_form_keeps_the_value"](Random(65288))
