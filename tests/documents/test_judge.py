@@ -364,6 +364,12 @@ NO_CLAIMS = {
     "a vector that varies": (
         r"Let $w = (a, b)$. $$p(w | x) \propto p(x, w) \propto p(x | w) p(w)$$", None,
     ),
+    "a larger model": (r"$$y = m + b$$ This implies a better model: $$y = m + b + c$$", None),
+    "another loss": (r"$$l = |x - y|$$ and then for reals $$l = \frac{1}{2} (x - y)^2$$", None),
+    "a value in the next row": (
+        r"$$\begin{aligned} m &= 2B + 3(1 - B) = 3 - B \\ B &= \frac{1}{4} \end{aligned}$$", None,
+    ),
+    "a round number": (r"That makes $64 \cdot 26e7 = 16e9$ parameters.", "conditional"),
     "an odd power": ("Let $n$ be an odd number. $$(-x)^n = -x^n$$", "proved"),
     "the next example's function": (
         r"Take $g(s) = s^2$." "\n\nSecond example: the cube. "

@@ -31,7 +31,7 @@ EXAMPLES = {
     "arrays": "We multiply matrices. $$f = AB + BA = 2AB$$",
     "likely slip": SLIP,
     "skipped": "$$f = (a + b)^2 = a^2 - 2ab + b^2 = a (a + 2b) + b^2$$",
-    "restatement": "$$f = (a + b)^2$$ $$f = a^2 + b^2$$",
+    "restatement": "$$f = (a + b)^2$$ $$f = a^2 - 2ab + b^2$$",
     "stipulated": "We require $$(a + b)^2 = a^2 + b^2$$",
     "in passing": "It has $(a + b)^2 = a^2 + b^2$.",
     "inequality": r"$$f = (a + b)^2 \le a^2 + b^2$$",

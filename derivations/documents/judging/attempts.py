@@ -180,6 +180,8 @@ class _Attempt:
             if miss and evidence.margin(signs) >= evidence.margin(best[1]):
                 best = failure, signs, miss
                 break
+        if not (is_widened or is_converse) and best[0].may_be_new(best[2]):
+            return _undecided(best[0].trial)
         return self._weighed(*best, is_widened=is_widened)
 
     def _suspects(self) -> Iterator[Trial]:

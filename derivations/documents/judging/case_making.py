@@ -67,6 +67,7 @@ class CaseMaker:
             log_base=link.line.log_base,
             is_drawn=self.role is Role.CONSEQUENCE
             and (bool(link.line.cites) or any(n.position == link.number for n in drawn[:1])),
+            is_inferred=bool(link.line.infers or link.line.statement.connective or link.line.cites),
             is_attached=any(
                 link.line.statement.connective or note.line.formula is link.line.formula
                 for note in drawn

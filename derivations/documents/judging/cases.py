@@ -78,6 +78,7 @@ class Case:
     usage: Usage
     log_base: str
     is_drawn: bool  # from the line before, or from lines that it cites
+    is_inferred: bool  # by an arrow, a word such as "hence", or a citation
     is_attached: bool  # to its premise, by an arrow or in one display
     stances: frozenset[Stance]
     signs: frozenset[str]
@@ -105,6 +106,7 @@ class Case:
             self.usage.spelt_out(),
             self.log_base,
             self.is_drawn,
+            self.is_inferred,
             self.is_attached,
         )
         parts = self.role.name, *sides, *map(_way, ways), *map(_known, known.values()), marks, text

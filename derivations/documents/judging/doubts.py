@@ -31,7 +31,8 @@ _HINTED = {
     "unit": Stance.UNIT,
 }
 _SIGNS = {"positive", "nonzero"}
-MIN_ROUNDED = 20
+# From these on, a result may be rounded to a whole number, or to its last digit but zeros.
+MIN_ROUNDED, MIN_ROUND_NUMBER = 20, 10_000
 
 
 class Excuse(NamedTuple):
@@ -192,7 +193,10 @@ def _in_everyday_terms(claim: t.Claim | None) -> Iterator[tuple[t.Claim, str]]:
     if relation.sign == "=" and isinstance(result, t.Num) and result.value >= MIN_ROUNDED:
         gap = t.call("abs", t.sub(relation.left, result))
         if result.value.denominator == 1 and relation.left.is_scalar:
-            yield t.Claim(t.Relation("<", gap, t.ONE)), "it is rounded to a whole number"
+            digits = str(result.value)
+            unit = min(10 ** (len(digits) - len(digits.rstrip("0"))), result.value // MIN_ROUNDED)
+            unit = unit if result.value >= MIN_ROUND_NUMBER else 1
+            yield t.Claim(t.Relation("<", gap, t.num(unit))), "the result is rounded"
 
 
 def _as_mixed_numbers(node: Any) -> Any:

@@ -12,7 +12,7 @@ from derivations.documents.judging.cases import Case, Ground
 from derivations.documents.judging.near_misses import LEFT, NearMiss
 from derivations.documents.judging.roles import Role
 from derivations.documents.judging.trials import Trial
-from derivations.latex import Declaration, EscapedIndex
+from derivations.latex import Declaration, EscapedIndex, Fact
 from derivations.latex.symbols.priors import Usually
 from derivations.terms.chance import Settled
 from derivations.verdicts import is_provable
@@ -26,6 +26,7 @@ _OF_ROLE = {
     "inequality",
     "stipulated",
 }
+_OPENING = Role.RESTATEMENT, Role.CONSEQUENCE
 MAX_LIKELY_COST = 3.5
 _SWAPS = {"symbol", "index", "term"}
 
@@ -95,6 +96,21 @@ class Failure:
         is_old = any(known.is_weak or known.is_earlier for known in self.trial.used)
         is_stale = self.case.role is Role.RESTATEMENT and any(k.is_weak for k in self.trial.used)
         return is_stale or is_defining + is_old + ("in passing" in self.case.signs) > 1
+
+    def may_be_new(self, miss: NearMiss | None) -> bool:
+        """Whether it may be a new model or condition, which differs by more than a slip."""
+        case, way = self.case, self.trial.way
+        is_slip = miss is not None and miss.fix.edit.kind not in ("term", "function")
+        if is_slip or self.trial.refuted is None or case.role not in _OPENING:
+            return False
+        left = case.chain.sides[0]
+        earlier = (k.said.chain.sides[0] for k in way.extra if isinstance(k.said, Fact))
+        is_again = case.role is Role.RESTATEMENT or left in earlier
+        is_bound = case.chain.signs[0].kind != "=" and bool(self.trial.used) and miss is not None
+        is_answer = (
+            "solved" in case.signs and not case.is_attached and case.chain.signs[0].kind == "="
+        )
+        return is_again or is_bound or not (case.is_inferred or is_answer)
 
     @property
     def is_differential_equation(self) -> bool:
