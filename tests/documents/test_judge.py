@@ -370,6 +370,11 @@ NO_CLAIMS = {
         r"$$\begin{aligned} m &= 2B + 3(1 - B) = 3 - B \\ B &= \frac{1}{4} \end{aligned}$$", None,
     ),
     "a round number": (r"That makes $64 \cdot 26e7 = 16e9$ parameters.", "conditional"),
+    "a principal value": (r"$$\cos \theta = c \implies \theta = \cos^{-1}(c)$$", None),
+    "thousands in brackets": (r"That is $2 \times (418,330 + 418,330) = 1,673,320$.", None),
+    "the largest entry": (
+        r"Let $v \in \mathbb{R}^K$. $$c = \arg\max_k 2v = \arg\max_k v$$", None,
+    ),
     "an odd power": ("Let $n$ be an odd number. $$(-x)^n = -x^n$$", "proved"),
     "the next example's function": (
         r"Take $g(s) = s^2$." "\n\nSecond example: the cube. "

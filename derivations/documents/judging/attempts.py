@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypedDict
@@ -25,6 +26,8 @@ from derivations.verdicts.meanings import in_general
 
 MAX_UNDECIDED, MAX_SUSPECTS = 2, 2
 CLOSE = -1.5
+_THOUSANDS = re.compile(r"\d,\d{3}(?!\d)")
+_BRANCHED = {"arcsin", "arccos", "arctan"}
 
 
 class Record(TypedDict, total=False):
@@ -203,12 +206,14 @@ class _Attempt:
 
     def _is_understood(self, trial: Trial) -> bool:
         """No counterexample counts in which an operator or a law was arbitrary."""
-        if trial.reading is None:
-            return True
+        if trial.reading is None:  # In brackets, 1,000 may have been read as two numbers.
+            return not any(map(_THOUSANDS.search, self.case.typed))
         if trial.refuted is None:
             return not (trial.reading.unknown or Stance.COMPLEX in self.case.stances)
         has_law = states_rule(*self.case.chain.sides) or not unstated_law(trial.refuted.statement)
-        return has_law and not trial.reading.unknown
+        applied = {p.name for p in t.walk(trial.refuted.statement) if isinstance(p, t.Apply)}
+        picks_branch = self.case.role is Role.CONSEQUENCE and not applied.isdisjoint(_BRANCHED)
+        return has_law and not (trial.reading.unknown or picks_branch)
 
     def _may_be_identity(self, trial: Trial) -> bool:
         failure = Failure(self.case, trial, ())

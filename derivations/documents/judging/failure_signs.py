@@ -12,7 +12,7 @@ from derivations.documents.judging.cases import Case, Ground
 from derivations.documents.judging.near_misses import LEFT, NearMiss
 from derivations.documents.judging.roles import Role
 from derivations.documents.judging.trials import Trial
-from derivations.latex import Declaration, EscapedIndex, Fact
+from derivations.latex import Declaration, EscapedIndex, Fact, Reading
 from derivations.latex.symbols.priors import Usually
 from derivations.terms.chance import Settled
 from derivations.verdicts import is_provable
@@ -163,7 +163,7 @@ class Failure:
             and (used or self._integrates),
             "unknown function": is_refuted
             and reading
-            and (reading.opaque & {*counts} or functions),
+            and (reading.opaque & {*counts} or functions or (used and _guesses_function(reading))),
             "misread": any(name in functions for name, count in counts.items() if count > 1),
             "namesakes": len({t.to_text(t.Var(s.name)) for s in self.symbols}) < len(self.symbols),
             "mirrors": is_refuted and self._has_repeated_index(),
@@ -240,3 +240,8 @@ class Failure:
 def _members(*nodes: t.Node) -> set[t.Var]:
     found = (part for part in t.walk(*nodes) if isinstance(part, t.Var))
     return {var for var in found if var.indices and not t.free(*var.indices)}
+
+
+def _guesses_function(reading: Reading) -> bool:
+    """The earlier lines may mean another function by σ."""
+    return any(words.endswith(" function") for words in reading.taken)

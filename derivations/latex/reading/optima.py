@@ -37,6 +37,8 @@ def read_optimum(ctx: Context, name: str, sub: Syntax | None, body: Syntax) -> T
         elif fact := read_condition(ctx, condition):
             constraints += [fact] if t.free(fact) else []
     term = scalar(ctx, ctx.current(objective))
+    if not term.is_scalar and 1 in term.shape:
+        raise t.Unsupported("the best entry of a vector is not understood")
     term = t.Cases(((term, all_of(constraints)),)) if constraints else term
     sense = "min" if name in ("min", "inf", "argmin") else "max"
     for x in reversed(variables):
