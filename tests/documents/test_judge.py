@@ -375,6 +375,7 @@ NO_CLAIMS = {
     "the largest entry": (
         r"Let $v \in \mathbb{R}^K$. $$c = \arg\max_k 2v = \arg\max_k v$$", None,
     ),
+    "a repeated index": ("$$q = x^T y = x_i y_i$$", "given unchecked"),
     "an odd power": ("Let $n$ be an odd number. $$(-x)^n = -x^n$$", "proved"),
     "the next example's function": (
         r"Take $g(s) = s^2$." "\n\nSecond example: the cube. "

@@ -38,7 +38,7 @@ EXAMPLES = {
     "zero side": "$$f = a (b + 1) - ab = 0$$",
     "bare symbols": "Let $a = 2c$. Let $b = 3c$. $$f = a + 0 = a = b$$",
     "dots": r"$$s = x_1 + \dots + x_n = n x_1$$",
-    "mirrors": "$$q = x^T y = x_i y_i$$",
+    "mirrors": "$$E = u^T W_{ul} v + v^T W_{lu} u = 2 u^T W_{ul} v$$",
     "sketch": r"Let $A \in \mathbb{R}^{n \times d}$. $$[A, A] A = A A$$",
     "spelt out": r"Let $g(s) = s^2$. $$\frac{dg}{ds} = \frac{d}{ds} s^3$$",
     "after a ratio": r"$$p \propto (a + b)^2 = a^2 + b^2$$",

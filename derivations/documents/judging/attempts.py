@@ -183,8 +183,10 @@ class _Attempt:
             if miss and evidence.margin(signs) >= evidence.margin(best[1]):
                 best = failure, signs, miss
                 break
-        if not (is_widened or is_converse) and best[0].may_be_new(best[2]):
-            return _undecided(best[0].trial)
+        failure, _, miss = best
+        is_excused = failure.may_be_new(miss) or (failure.may_be_summed and not miss)
+        if is_excused and not (is_widened or is_converse):
+            return _undecided(failure.trial)
         return self._weighed(*best, is_widened=is_widened)
 
     def _suspects(self) -> Iterator[Trial]:

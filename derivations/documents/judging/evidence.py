@@ -41,7 +41,7 @@ AGAINST = {
     "zero side": "it may be an equation to solve",
     "bare symbols": "it only equates two symbols",
     "dots": "what its dots stand for is a guess",
-    "mirrors": "its indices may be mirror images, or be summed without a sign",
+    "mirrors": "its mirrored indices may be related",
     "sketch": "its blocks or cases are only sketched",
     "spelt out": "its right side may spell out a new definition",
     "after a ratio": "it follows a step that is not exact",

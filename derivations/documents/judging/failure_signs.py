@@ -166,7 +166,6 @@ class Failure:
             and (reading.opaque & {*counts} or functions or (used and _guesses_function(reading))),
             "misread": any(name in functions for name, count in counts.items() if count > 1),
             "namesakes": len({t.to_text(t.Var(s.name)) for s in self.symbols}) < len(self.symbols),
-            "mirrors": is_refuted and self._has_repeated_index(),
             "entries": any(
                 isinstance(p, t.Part) and isinstance(p.arg, t.Var) and p.arg.indices
                 for p in self.parts
@@ -218,7 +217,8 @@ class Failure:
         uppers = {type(part.upper) for part in self.parts if isinstance(part, t.Sum | t.Product)}
         return {t.Num, t.Var} <= uppers
 
-    def _has_repeated_index(self) -> bool:
+    @property
+    def may_be_summed(self) -> bool:
         """Whether a product may be summed without a sign, as in x_i a_ij x_j."""
         indices = t.integer_symbols(self.claim.statement)
         match next((part for part in self.parts if isinstance(part, t.Relation)), None):
