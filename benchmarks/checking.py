@@ -60,7 +60,7 @@ def edited(text: str, seed: int, kind: str) -> str:
 
 def recheck_seconds(path: Path) -> float:
     """The median time of `check` after an edit of the longest file."""
-    files = [file for file in (path, *path.rglob("*")) if file.suffix in (".md", ".tex")]
+    files = [file for file in path.rglob("*") if file.suffix in (".md", ".tex")] or [path]
     file = max(files, key=lambda file: file.read_text("utf-8").count("="))
     text, times = file.read_text("utf-8"), []
     command_seconds("check", path, repeat=1)
