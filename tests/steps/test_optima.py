@@ -169,3 +169,9 @@ def test_a_constraint_on_some_entries_is_not_widened():
 def test_the_wrong_way_under_a_constraint():
     with pytest.raises(DerivationsError, match="add --maximize"):
         derive(*MAXIMA["categorical"][:3])
+
+
+def test_an_undeclared_intercept_is_one_number():
+    loss, x, y = r"L = \|Xw + b - y\|^2", [[1], [2], [3], [4], [5]], [6, 5, 7, 9, 12]
+    fit = derive(loss, wrt=["w", "b"]).solver()(X=x, y=y)
+    assert (fit["w"][0], fit["b"]) == pytest.approx((1.6, 3))

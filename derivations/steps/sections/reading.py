@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 
 from derivations import latex
 from derivations import terms as t
+from derivations.latex.symbols.priors import Usually
 from derivations.steps.calculus.algebra import Algebra
 from derivations.steps.calculus.entrywise import unstacked
 from derivations.steps.calculus.moments import with_variances
@@ -60,6 +61,9 @@ def read_problem(
             "a squared norm"
         )
     problem = _with_unknowns(problem, wrt)
+    if intercept := _intercept(problem, loss, given):
+        given = [rf"{intercept} \in \mathbb{{R}}", *given]
+        problem = _with_unknowns(_read_loss(loss, given, is_loss=True), wrt)
     if clash := namesake(problem):
         # Σ xᵢ log xᵢ beside Ax = b speaks of one vector.
         unknown, other = clash
@@ -74,6 +78,20 @@ def read_problem(
                 "if they are one thing, write them alike and declare its shape, and else rename one"
             )
     return with_constraints(by_its_logarithm(replace(problem, maximize=maximize)))
+
+
+def _intercept(problem: Problem, loss: Source, given: Sequence[Source]) -> str | None:
+    """The b of ‖Xw + b − y‖² is one number, as an entry for each row would fit any data."""
+    if not isinstance(loss, str) or len(problem.unknowns) != 2:
+        return None
+    weights, offset = sorted(problem.unknowns, key=lambda var: var.name in Usually.OFFSET)
+    are_vectors = weights.shape[1] == offset.shape[1] == 1 and weights.shape != offset.shape
+    if not are_vectors or offset.is_scalar or offset.indices or offset.name not in Usually.OFFSET:
+        return None
+    name = re.escape(offset.name)
+    is_bold = re.search(rf"\\(?:mathbf|boldsymbol|bm|vec)\W*{name}(?![a-z])", loss)
+    uses = re.findall(rf"(?<![a-zA-Z\\]){name}(?![a-zA-Z])", " ".join([loss, *map(str, given)]))
+    return offset.name if len(uses) == 1 and not is_bold else None
 
 
 def read_function(
