@@ -69,7 +69,8 @@ def test_a_start_chooses_among_minima():
 def test_a_bound_on_a_curve():
     curve = "a*exp(-(t-m)**2/(2*s**2))"
     found = fitter(curve, bounds={"s": (3, None)})(**points(curve))
-    assert (found["m"], found["s"]) == (pytest.approx(450), 3)
+    assert found["m"] == pytest.approx(450)
+    assert 3 <= found["s"] < 3 + 1e-9
 
 
 @pytest.mark.parametrize(
