@@ -28,6 +28,11 @@ CONDITIONAL = {
         r" Then $$\frac{\partial p_i}{\partial z_i} = \frac{e^{z_i}}{Z}$$",
         "Z is held constant",
     ),
+    "definitions that do not fit": (
+        r"Let $u = \begin{bmatrix} 1 & 2 \end{bmatrix}$ and"
+        r" $v = \begin{bmatrix} 3 \\ 4 \end{bmatrix}$. $$s = uv = vu$$",
+        "its symbols are not as defined",
+    ),
     "two capitals": (r"$$f = AB + BA = 2AB$$", "A and B are numbers"),
     "a square matrix": (r"$$b = (X^T X)^{-1} X^T y = X^{-1} y$$", "X is square"),
     "a base": (r"$$h = \log 100 = 2$$", "log is to base 10"),

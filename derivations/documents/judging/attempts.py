@@ -17,10 +17,10 @@ from derivations.documents.judging.near_misses import NearMiss, Search
 from derivations.documents.judging.roles import Role
 from derivations.documents.judging.trials import Trial, Trier
 from derivations.documents.prose.cues import Stance
-from derivations.latex import Declaration
+from derivations.latex import Declaration, Reading
 from derivations.latex import syntax as s
 from derivations.latex.symbols.chance import states_rule
-from derivations.verdicts import Verdict
+from derivations.verdicts import Result, Verdict
 from derivations.verdicts.chance.doubts import unstated_law
 from derivations.verdicts.meanings import in_general
 
@@ -85,20 +85,22 @@ class _Attempt:
             return self._converse(case.converse, held)
         if held is None:
             return self._failure()
-        assert held.reading is not None
-        has_vectors = Stance.VECTORS in case.stances
-        result, wider = in_general(
-            held.result,
-            held.reading,
-            lambda claim: self.trier.decide(self.trier.selected(held, claim)),
-            has_vectors=has_vectors,
-        )
-        if wider and case.role.claims and (has_vectors or Stance.MATRICES in case.stances):
+        result, wider = self._in_general(held)
+        if wider and case.role.claims and case.stances & {Stance.VECTORS, Stance.MATRICES}:
             self.trials = [Trial(held.way, held.known, *wider)]
             found = self._failure(is_widened=True)
             if "signs" in found and evidence.margin(found["signs"]) >= 0:
                 return found
         return _record(replace(held, result=result))
+
+    def _in_general(self, held: Trial) -> tuple[Result, tuple[Result, Reading] | None]:
+        assert held.reading is not None
+        return in_general(
+            held.result,
+            held.reading,
+            lambda claim: self.trier.decide(self.trier.selected(held, claim)),
+            has_vectors=Stance.VECTORS in self.case.stances,
+        )
 
     def _first_that_holds(self) -> Trial | None:
         for way in self.case.ways:
@@ -254,7 +256,9 @@ class _Attempt:
             needed = Record(needed_given=excuse.given) if excuse.given else Record()
             return _record(excuse.trial) | needed
         if is_at_stake and not is_widened and (spared := doubts.other_meaning(trial)):
-            return _record(spared) if spared.holds else _undecided(spared)
+            if not (spared.holds and spared.reading):
+                return _undecided(spared)
+            return _record(replace(spared, result=self._in_general(spared)[0]))
         if is_at_stake and not miss and doubts.is_fragile(trial):
             signs.add("fragile")
         if evidence.margin(signs) >= 0 and not miss and trial.way is not self.case.converse:

@@ -121,7 +121,7 @@ class Trier:
         return trial
 
     def bare(self, trial: Trial) -> Trial:
-        """Definitions that do not fit, or that belong to another example, hide no identity."""
+        """Definitions that are undecided, or that belong to another example, hide no identity."""
         known = tuple(
             k
             for k in trial.known
@@ -147,6 +147,10 @@ class Trier:
         ]
         if again.holds and lost and forms.differentiates(trial.way.chain):
             return replace(again, result=holds_if(again.result, held_constant(lost)))
+        own = (k for k in trial.known if k not in known and not (k.is_weak or k.is_earlier))
+        is_misfit = trial.error is not None and trial.fails
+        if again.holds and is_misfit and any(isinstance(k.said, Naming) for k in own):
+            return replace(again, result=holds_if(again.result, "its symbols are not as defined"))
         return again
 
     def _tried(self, way: Way, known: tuple[Known, ...], is_thorough: bool) -> Trial:
