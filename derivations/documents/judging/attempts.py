@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from math import inf
 from typing import TypedDict
 
 from derivations import terms as t
@@ -12,16 +13,14 @@ from derivations.documents import forms
 from derivations.documents.judging import evidence
 from derivations.documents.judging.cases import Case, Ground, Known, Way
 from derivations.documents.judging.doubts import Doubts
-from derivations.documents.judging.failure_signs import Failure
+from derivations.documents.judging.failure_signs import MAX_LIKELY_COST, Failure, with_near_miss
 from derivations.documents.judging.near_misses import NearMiss, Search
 from derivations.documents.judging.roles import Role
 from derivations.documents.judging.trials import Trial, Trier
 from derivations.documents.prose.cues import Stance
 from derivations.latex import Declaration, Reading
 from derivations.latex import syntax as s
-from derivations.latex.symbols.chance import states_rule
 from derivations.verdicts import Result, Verdict
-from derivations.verdicts.chance.doubts import unstated_law
 from derivations.verdicts.meanings import in_general
 
 MAX_UNDECIDED, MAX_SUSPECTS = 2, 2
@@ -113,18 +112,21 @@ class _Attempt:
             if trial.holds and not self.trier.is_vacuous(trial):
                 return trial
             self.trials += [trial] * (not trial.holds)
+        return self._bare(self.trials[0]) if self.trials else None
+
+    def _bare(self, first: Trial) -> Trial | None:
+        """What the text says around a relation may be all that kept it from being decided."""
+        is_hindered = first.reading and first.reading.unknown and not first.used
+        if (first.refuted and not is_hindered) or (self.trier.is_costly and first.reading):
+            return None
+        bare = self.trier.bare(first)
         if (
-            self.trials
-            and self.trials[0].refuted is None
-            and not (self.trier.is_costly and self.trials[0].reading)
+            bare is not first
+            and bare.refuted
+            and (first.fails or self.case.role in (Role.STEP, Role.VALUE))
         ):
-            bare = self.trier.bare(self.trials[0])
-            if bare.holds:
-                return bare
-            self.trials += [bare] * (
-                bare is not self.trials[0] and bare.refuted is not None and self.trials[0].fails
-            )
-        return None
+            self.trials.append(replace(bare, is_open=bare.is_open or not first.fails))
+        return bare if bare.holds else None
 
     def _converse(self, way: Way, held: Trial | None) -> Record:
         trial = self.trier.trial(way)
@@ -168,27 +170,24 @@ class _Attempt:
         if agreeing := next(tested, None):
             return _record(agreeing)
         failures = [Failure(case, trial, trials) for trial in self._suspects()]
-        failures = [
-            each for each in failures if not (each.defines_anew or each.is_differential_equation)
-        ]
-        if not case.role.claims:  # Even an assumption has to be well-formed.
-            failures = [each for each in failures if each.trial.error and case.role is Role.DEMAND]
+        failures = [each for each in failures if self._is_understood(each)]
+        if not (case.role.claims or case.role is Role.DEMAND):
+            failures = []
         if not failures:
             return _undecided(trials[0])
         widened = {"arrays"} if is_widened else set()
-        weighed = [(failure, failure.signs() | widened) for failure in failures]
+        stated = {"new model", "summed"} if is_widened or is_converse else set()
+        weighed = [(failure, failure.signs() - stated | widened) for failure in failures]
         weighed.sort(key=lambda pair: -evidence.margin(pair[1]))
         best: tuple[Failure, set[str], NearMiss | None] = (*weighed[0], None)
         for failure, signs in weighed[:MAX_SUSPECTS]:
             miss = None if is_converse or is_widened else self._near_miss(failure, signs)
-            signs = (signs - {"evaluated"}) | failure.signs_of(miss) if miss else signs
+            signs = failure.signs_with(signs, miss) if miss else signs
             if miss and evidence.margin(signs) >= evidence.margin(best[1]):
                 best = failure, signs, miss
                 break
-        failure, _, miss = best
-        is_excused = failure.may_be_new(miss) or (failure.may_be_summed and not miss)
-        if is_excused and not (is_widened or is_converse):
-            return _undecided(failure.trial)
+        if best[0].lacks_law and not best[2]:  # A Gaussian may have been a coin.
+            return _undecided(best[0].trial)
         return self._weighed(*best, is_widened=is_widened)
 
     def _suspects(self) -> Iterator[Trial]:
@@ -205,38 +204,40 @@ class _Attempt:
             is_alone &= trial.refuted is not None and not trial.used
             is_alone &= drawn is not None and not (drawn.fails and self._may_be_identity(trial))
             fits_otherwise = fits and trial.error is not None and ground is not Ground.BINDINGS
-            if self._is_understood(trial) and not (is_alone or fits_otherwise):
+            if not (is_alone or fits_otherwise):
                 yield trial
 
-    def _is_understood(self, trial: Trial) -> bool:
-        """No counterexample counts in which an operator or a law was arbitrary."""
+    def _is_understood(self, failure: Failure) -> bool:
+        """No counterexample counts in which an operator was arbitrary."""
+        trial = failure.trial
         if trial.reading is None:  # In brackets, 1,000 may have been read as two numbers.
             return not any(map(_THOUSANDS.search, self.case.typed))
         if trial.refuted is None:
             return not (trial.reading.unknown or Stance.COMPLEX in self.case.stances)
-        has_law = states_rule(*self.case.chain.sides) or not unstated_law(trial.refuted.statement)
         applied = {p.name for p in t.walk(trial.refuted.statement) if isinstance(p, t.Apply)}
         picks_branch = self.case.role is Role.CONSEQUENCE and not applied.isdisjoint(_BRANCHED)
-        return has_law and not (trial.reading.unknown or picks_branch)
+        copied = {symbol.name for symbol in failure.symbols} if failure.is_algebra else set()
+        return trial.reading.unknown <= copied and not picks_branch
 
     def _may_be_identity(self, trial: Trial) -> bool:
         failure = Failure(self.case, trial, ())
         return failure.is_even and not self.case.is_attached
 
     def _near_miss(self, failure: Failure, signs: set[str]) -> NearMiss | None:
-        if (
-            not failure.is_close
-            or evidence.margin({*signs, "near miss", "likely slip"}) < -self.slack
-        ):
+        hoped = with_near_miss(signs)
+        if not failure.is_close or evidence.margin({*hoped, "likely slip"}) < -self.slack:
             return None
+        max_cost = inf if evidence.margin(hoped) >= -self.slack else MAX_LIKELY_COST
         left, right = failure.sides
         is_wide = (
             (failure.is_even or left ^ right <= t.free(*failure.claim.facts))
             and not self.trier.is_costly
             and not signs & {"in passing", "stipulated"}
         )
-        search = Search(self.trier, failure.trial, failure.lonely)
-        return search.near_miss(is_wide=is_wide, is_close_call=evidence.margin(signs) >= CLOSE)
+        search = Search(self.trier, failure.trial, failure.lonely, max_cost)
+        return search.near_miss(
+            is_wide=is_wide, is_close_call=evidence.margin(hoped - {"near miss"}) >= CLOSE
+        )
 
     def _weighed(
         self, failure: Failure, signs: set[str], miss: NearMiss | None, *, is_widened: bool

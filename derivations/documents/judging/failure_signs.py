@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,9 +13,11 @@ from derivations.documents.judging.near_misses import LEFT, NearMiss
 from derivations.documents.judging.roles import Role
 from derivations.documents.judging.trials import Trial
 from derivations.latex import Declaration, EscapedIndex, Fact, Reading
+from derivations.latex.symbols.chance import states_rule
 from derivations.latex.symbols.priors import Usually
-from derivations.terms.chance import Settled
+from derivations.terms.chance import Settled, has_any
 from derivations.verdicts import is_provable
+from derivations.verdicts.chance.doubts import unstated_law
 
 # These speak of whether it claims anything, which does not bear on a misfit.
 _OF_ROLE = {
@@ -29,6 +31,10 @@ _OF_ROLE = {
 _OPENING = Role.RESTATEMENT, Role.CONSEQUENCE
 MAX_LIKELY_COST = 3.5
 _SWAPS = {"symbol", "index", "term"}
+# An edit that is proved with no more knowledge shows that these did not stand in the way.
+_IGNORANCE = {"unknown function", "expectation", "probability", "entries", "misread"}
+_ANSWERED = {*_IGNORANCE, "evaluated", "summed", "new model"}
+_OPAQUE = t.Call | t.Expect | Settled
 
 
 class Failure:
@@ -42,20 +48,28 @@ class Failure:
         self._integrates = any(isinstance(part, t.Integral) for part in self.parts)
 
     @cached_property
-    def sides(self) -> tuple[frozenset[t.Symbol], frozenset[t.Symbol]]:
-        """The unknowns of the two sides, or of the premises and the conclusion."""
+    def _halves(self) -> tuple[Sequence[t.Node], Sequence[t.Node]]:
+        """The two sides, or the premises and the conclusion."""
         claim, way = self.claim, self.trial.way
-        counters = t.integer_symbols(claim.statement, *claim.facts)
         if way.ground in (Ground.PREMISE, Ground.EQUATIONS) and self.case.role is not Role.STEP:
-            left, right = t.free(*claim.facts[-len(way.extra) :]), self.symbols
-        else:
-            first, *others = next(
-                (p for p in self.parts if not isinstance(p, t.And)), t.And((t.And(()),))
-            ).children
-            left, right = t.free(first), t.free(*others)
+            return claim.facts[-len(way.extra) :], [claim.statement]
+        relation = next((p for p in self.parts if not isinstance(p, t.And)), None)
+        return (relation.children[:1], relation.children[1:]) if relation else ((), ())
+
+    @cached_property
+    def sides(self) -> tuple[frozenset[t.Symbol], frozenset[t.Symbol]]:
+        """The unknowns of each half."""
+        counters = t.integer_symbols(self.claim.statement, *self.claim.facts)
+        left, right = (t.free(*half) for half in self._halves)
         if left - counters and right - counters:
             return left - counters, right - counters
         return left, right
+
+    @cached_property
+    def is_algebra(self) -> bool:
+        """Whether all that may have rules of its own is only copied: the f(x) and the E[y]."""
+        left, right = ({atom for node in half for atom in _atoms(node)} for half in self._halves)
+        return bool(left) and left == right
 
     @cached_property
     def lonely(self) -> set[str]:
@@ -88,8 +102,7 @@ class Failure:
             return {symbol.name for symbol in left} == {symbol.name for symbol in right}
         return left == right or (may_lose and right <= left and not self.lonely)
 
-    @property
-    def defines_anew(self) -> bool:
+    def _is_other_example(self) -> bool:
         """Whether it may speak of another example than the definitions that it was tried with."""
         is_defining = not self.case.signs.isdisjoint({"restatement", "spelt out"})
         is_defining &= bool(self.trial.used)
@@ -97,23 +110,29 @@ class Failure:
         is_stale = self.case.role is Role.RESTATEMENT and any(k.is_weak for k in self.trial.used)
         return is_stale or is_defining + is_old + ("in passing" in self.case.signs) > 1
 
-    def may_be_new(self, miss: NearMiss | None) -> bool:
+    def _is_new_model(self, *, has_miss: bool) -> bool:
         """Whether it may be a new model or condition, which differs by more than a slip."""
         case, way = self.case, self.trial.way
-        is_slip = miss is not None and miss.fix.edit.kind not in ("term", "function")
-        if is_slip or self.trial.refuted is None or case.role not in _OPENING:
+        if self.trial.refuted is None or case.role not in _OPENING:
             return False
         left = case.chain.sides[0]
         earlier = (k.said.chain.sides[0] for k in way.extra if isinstance(k.said, Fact))
         is_again = case.role is Role.RESTATEMENT or left in earlier
-        is_bound = case.chain.signs[0].kind != "=" and bool(self.trial.used) and miss is not None
+        is_bound = case.chain.signs[0].kind != "=" and bool(self.trial.used) and has_miss
         is_answer = (
             "solved" in case.signs and not case.is_attached and case.chain.signs[0].kind == "="
         )
         return is_again or is_bound or not (case.is_inferred or is_answer)
 
     @property
-    def is_differential_equation(self) -> bool:
+    def lacks_law(self) -> bool:
+        """Whether one side has a formula for a probability, which the prose may have given."""
+        refuted = self.trial.refuted
+        return bool(refuted and unstated_law(refuted.statement)) and not states_rule(
+            *self.case.chain.sides
+        )
+
+    def _is_differential_equation(self) -> bool:
         """Whether it gives the derivative of a function that has no formula, as in f′ = 2f."""
         match self.claim.statement:
             case t.Relation("=", t.Derivative() | t.At() as left, right):
@@ -122,7 +141,7 @@ class Failure:
                 rates = (part for part in t.walk(right) if isinstance(part, t.Derivative))
                 functions = {symbol for symbol in t.free(left) if symbol.is_function}
                 is_related = any(functions & t.free(rate) for rate in rates)
-                return is_bare and not is_related
+                return is_bare and not (is_related or has_any(t.Limit, right))
         return False
 
     @property
@@ -163,7 +182,11 @@ class Failure:
             and (used or self._integrates),
             "unknown function": is_refuted
             and reading
-            and (reading.opaque & {*counts} or functions or (used and _guesses_function(reading))),
+            and (
+                functions
+                or {*counts} & (reading.opaque - {*reading.dropped})
+                or (used and _guesses_function(reading))
+            ),
             "misread": any(name in functions for name, count in counts.items() if count > 1),
             "namesakes": len({t.to_text(t.Var(s.name)) for s in self.symbols}) < len(self.symbols),
             "entries": any(
@@ -178,24 +201,34 @@ class Failure:
             "undecided": trial.is_open
             or (reading and reading.dropped)
             or any(not other.fails for other in others),
+            "posed": is_refuted and self.case.role is Role.DEMAND,
+            "other example": self._is_other_example(),
+            "new model": self._is_new_model(has_miss=False),
+            "rate": self._is_differential_equation(),
+            "summed": self._may_be_summed(),
             "guessed premise": trial.way.ground is Ground.EQUATIONS
             or (trial.way.ground is Ground.PREMISE and not self.case.is_drawn),
         }
         wording = self.case.signs - {"sketch"} if is_refuted else self.case.signs - _OF_ROLE
         wording -= {"spelt out"} if is_refuted and not used else set()
-        return {*wording, *(name for name, applies in signs.items() if applies)}
+        found = {*wording, *(name for name, applies in signs.items() if applies)}
+        if self.is_algebra and (
+            copied := found & {"unknown function", "expectation", "probability"}
+        ):
+            return found - copied | {"copied parts"}
+        return found
 
-    def signs_of(self, miss: NearMiss) -> set[str]:
+    def signs_with(self, signs: set[str], miss: NearMiss) -> set[str]:
         kind = miss.fix.edit.kind
         has_counts = any(symbol.name in Usually.COUNT and symbol.arity for symbol in self.symbols)
-        signs = {
-            "near miss": True,
+        more = {
+            "new model": kind in ("term", "function") and self._is_new_model(has_miss=True),
             "likely slip": miss.fix.edit.cost <= MAX_LIKELY_COST,
             "swap": kind in _SWAPS and (not self.is_even or has_counts or kind == "term"),
             "on the left": miss.side == LEFT and "zero side" not in self.case.signs,
             "negated": self._is_negated(),
         }
-        return {name for name, applies in signs.items() if applies}
+        return with_near_miss(signs) | {name for name, applies in more.items() if applies}
 
     def _has_new_member(self) -> bool:
         """Whether the right side has a w₃ where the left and the facts have only w₁ and w₂."""
@@ -217,8 +250,7 @@ class Failure:
         uppers = {type(part.upper) for part in self.parts if isinstance(part, t.Sum | t.Product)}
         return {t.Num, t.Var} <= uppers
 
-    @property
-    def may_be_summed(self) -> bool:
+    def _may_be_summed(self) -> bool:
         """Whether a product may be summed without a sign, as in x_i a_ij x_j."""
         indices = t.integer_symbols(self.claim.statement)
         match next((part for part in self.parts if isinstance(part, t.Relation)), None):
@@ -235,6 +267,22 @@ class Failure:
             ):
                 return is_provable(replace(self.claim, statement=t.equation(left, t.Neg(right))))
         return False
+
+
+def with_near_miss(signs: set[str]) -> set[str]:
+    """The signs that remain once an edit has made the relation provable."""
+    is_hazy = not signs.isdisjoint({*_IGNORANCE, "copied parts"})
+    return signs - _ANSWERED - {"copied parts"} | {"near miss", *["partly known"] * is_hazy}
+
+
+def _atoms(node: t.Node) -> Iterator[t.Node]:
+    """The largest parts whose rules may be stated in words alone."""
+    is_limit = isinstance(node, t.Derivative | t.At | t.Integral | t.Limit)
+    if isinstance(node, _OPAQUE) or (is_limit and has_any(_OPAQUE, node)):
+        yield node
+    else:
+        for child in node.children:
+            yield from _atoms(child)
 
 
 def _members(*nodes: t.Node) -> set[t.Var]:

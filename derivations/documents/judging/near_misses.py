@@ -21,13 +21,16 @@ from derivations.documents.judging.roles import Role
 from derivations.documents.judging.trials import Trial, Trier, vanishes
 from derivations.latex import Edit, Fact, Naming
 from derivations.latex import syntax as s
+from derivations.refuter.retelling import Retold
 from derivations.verdicts import Fix, find_fix, is_provable, recompute
 
 FEW_EDITS, MANY_EDITS, LEFT_EDITS = 12, 40, 4
 # Where only a near miss is lacking for an alarm, the search is so many times longer.
 CLOSE_CALL = 3
-# So many edits are looked at, and of those so many are read in full.
-MAX_EDITS, MAX_READ = 200, 3
+# So many edits are listed, so many of those are parsed, and so many are read in full.
+MAX_LISTED, MAX_EDITS, MAX_READ = 600, 200, 3
+# A misfit, or a table of probabilities, weeds out no edit.
+MAX_UNWEEDED = 12
 # The left side was copied from the line before, so only the likeliest slips are sought there.
 MAX_LEFT_COST = 3.5
 # An edit costs as much as the step is long, so a long step gets fewer.
@@ -50,10 +53,10 @@ class NearMiss:
 
 
 class Search:
-    """The edits of one failing trial. A fix has to bring in or take out each `lonely` name."""
+    """The edits of one failing trial, up to a cost. A fix has to move each `lonely` name."""
 
-    def __init__(self, trier: Trier, trial: Trial, lonely: Set[str]) -> None:
-        self.trier, self.case, self.trial = trier, trier.case, trial
+    def __init__(self, trier: Trier, trial: Trial, lonely: Set[str], max_cost: float = inf) -> None:
+        self.trier, self.case, self.trial, self.max_cost = trier, trier.case, trial, max_cost
         self.scope, self.macros = self.case.scope(trial.known), self.case.macros
         left, right = self.case.texts
         sign = latex.to_source(
@@ -86,9 +89,12 @@ class Search:
         return None
 
     def _edited(self, at: int, tries: int, kinds: Set[str]) -> Fix | None:
-        edits = islice(latex.slips(self.text, *self.spans[at], self.macros, kinds), MAX_EDITS)
+        model = " = ".join(latex.to_source(side) for sides in self._earlier[-1:] for side in sides)
+        edits = latex.slips(self.text, *self.spans[at], self.macros, kinds, model)
+        edits = islice(filter(self._touches_lonely, islice(edits, MAX_LISTED)), MAX_EDITS)
         limit = MAX_LEFT_COST if at == LEFT and "zero side" not in self.case.signs else inf
-        tried = islice(self._parsed(at, takewhile(lambda edit: edit.cost < limit, edits)), tries)
+        limit = min(limit, self.max_cost)
+        tried = islice(self._parsed(at, takewhile(lambda edit: edit.cost <= limit, edits)), tries)
         return find_fix(self.text, *self.spans[at], partial(self._claims, at), self._likely(tried))
 
     def _says_something(self, fix: Fix) -> bool:
@@ -105,7 +111,7 @@ class Search:
         side = self.sides[at]
         splicer, copied = latex.Splicer(side, self.text, self.macros), self._copied(at)
         for edit in edits:
-            if any(self._alters(edit, span) for span in copied) or not self._touches_lonely(edit):
+            if any(self._alters(edit, span) for span in copied):
                 continue
             with suppress(t.DerivationsError):
                 node = splicer.edited(edit)
@@ -133,7 +139,17 @@ class Search:
             for reading in islice(
                 latex.readings(chain, self.scope, head=self.case.head, only_meant=True, tries=3), 2
             ):
-                yield self.trier.selected(self.trial, reading.claim)
+                yield self.trier.selected(self.trial, reading.claim, everything=self._is_whole)
+
+    @cached_property
+    def _is_whole(self) -> bool:
+        """Whether the trial put in more definitions than its two sides call for."""
+        reading, claim = self.trial.reading, self.trial.result.claim
+        if reading is None or claim is None:
+            return False
+        return len(claim.definitions) > len(
+            self.trier.selected(self.trial, reading.claim).definitions
+        )
 
     @cached_property
     def _earlier(self) -> list[tuple[s.Syntax, ...]]:
@@ -183,7 +199,8 @@ class Search:
 
     def _likely(self, edits: Iterator[tuple[Edit, s.Chain]]) -> Iterator[Edit]:
         """A few of the edits that hold at the counterexample."""
-        left = MAX_READ if self._variants else 3 * MAX_READ
+        is_weeded = self._variants and not isinstance(self.trial.result.counterexample, Retold)
+        left = MAX_READ if is_weeded else MAX_UNWEEDED
         for edit, chain in edits:
             with suppress(t.DerivationsError):
                 if self._passes(chain) and not self._is_variation(chain):

@@ -7,6 +7,7 @@ from derivations.documents.prose.cues import Stance, Tone
 from derivations.latex import syntax as s
 
 MIN_LIKENESS, MIN_LENGTH = 0.7, 12
+MIN_LONG = 20  # letters
 MAX_ELEMENTARY, MAX_MENTIONS, MAX_LOOKED_BACK = 3, 2, 30
 
 
@@ -29,6 +30,7 @@ def signs_of(premises: Premises, role: Role) -> frozenset[str]:
         "display": line.formula.display,
         "general": not line.stances.isdisjoint({Stance.GENERALISES, Stance.SIMPLIFIES}),
         "alike": is_alike(link.chain, model),
+        "long": len(forms.letters(link.chain)) >= MIN_LONG,
         "elementary": len(unknowns) <= MAX_ELEMENTARY
         and not any("_" in key or "^" in key for key in symbols.keys(link.chain)),
         "first mention": mentions <= MAX_MENTIONS,

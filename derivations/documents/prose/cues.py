@@ -42,6 +42,7 @@ TONES = {
     Tone.EXPLAINS: words(
         "where|here|(?<![a-z], )(?-i:with)(?! respect| regard)|in which", "其中|这里|此处|式中"
     ),
+    Tone.PLAIN: words("because", "因为"),
     Tone.CONCLUDES: words(
         r"then|thus|hence|therefore|so|consequently|gives?|giving|yields?|yielding|gets?|obtains?"
         r"|follows|impl(?:y|ies)|becomes?|leads?|leading|we have|we find|we see|arrive|rewrit\w+"
@@ -98,7 +99,7 @@ STANCES = [
     Cue(Stance.DOUBTS, words(
         r"wrong|wrongly|incorrect\w*|mistake\w*|erroneous\w*|fallac\w+|(?<!initial )guess"
         r"|tempt\w+|false(?![ -](?:posi|nega|disc|alarm))|not (?:true|hold|the case|work|follow)",
-        "不正确|错误(?!率)|不成立|不对(?!称)|有误",
+        "不正确|错误(?!率)|不成立|不对(?!称)|(?<!是否)有误",
     )),
     Cue(Stance.DOUBTS, words(
         r"contradict\w+|absurd|no (?:real )?solutions?|reject this", "矛盾|无解"

@@ -20,10 +20,12 @@ from derivations.latex.syntax import (
     Word,
 )
 
+_LOGARITHMIC = {"log", "ln", "exp", "e", "KL", "H"}
+
 
 def lost_log(step: Step) -> Iterator[Change]:
-    """Where a logarithm, or the exponential that it undoes, stands in the formula."""
-    is_near = any(getattr(node, "text", "") in ("log", "ln", "exp", "e") for node in step.nodes)
+    """Where the formula has a logarithm, an exponential, an entropy or a divergence."""
+    is_near = any(getattr(node, "text", "") in _LOGARITHMIC for node in step.nodes)
     return lost_only_log(step) if is_near else iter(())
 
 

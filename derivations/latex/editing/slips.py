@@ -78,18 +78,24 @@ _LOOKAHEAD = 1.0
 
 
 def slips(
-    text: str, start: int, end: int, macros: Macros | None = None, kinds: Set[str] = KINDS
+    text: str,
+    start: int,
+    end: int,
+    macros: Macros | None = None,
+    kinds: Set[str] = KINDS,
+    model: str = "",
 ) -> Iterator[Edit]:
     """The small edits of the sides within `text[start:end]`, likeliest first.
 
     A slip's share is split among its edits, and the likeness of the sides then moves each.
+    A `model` is an earlier line that much of the formula may be copied from.
 
     >>> text = "(a - b)^2 = a^2 + 2ab + b^2"
     >>> next(slips(text, 12, len(text))).kind
     'sign'
     """
     step = Step(text, Span(start, end), macros)
-    likeness, seen = Likeness(step), set[Change]()
+    likeness, seen = Likeness(step, model), set[Change]()
     ranked: list[tuple[float, int, str, Change]] = []
     for cost, kind, changes in _listed(step, kinds):
         while ranked and ranked[0][0] <= cost - _LOOKAHEAD:
