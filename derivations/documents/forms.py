@@ -11,6 +11,7 @@ from derivations.latex import syntax as s
 from derivations.latex.symbols.priors import Usually
 
 _DERIVATIVE_MARKS = {r"\partial", r"\nabla"}
+_PIECEWISE = {"max", "min", "sup", "inf", "sign", "sgn", "ReLU", "relu"}
 _LIMIT_SIGNS = {r"\int", r"\infty", "lim"}
 
 
@@ -160,6 +161,33 @@ def asks_for_value(node: s.Syntax) -> bool:
 def has_limit(node: s.Syntax) -> bool:
     marks = (part.text for part in s.walk(node) if isinstance(part, s.Mark | s.Word))
     return not _LIMIT_SIGNS.isdisjoint(marks)
+
+
+def is_estimate(chain: s.Chain) -> bool:
+    """Whether it bounds one formula by another, rather than giving a symbol its range."""
+    is_formula = (any(isinstance(p, s.Bracket) for p in s.walk(side)) for side in chain.sides)
+    return is_inequality(chain) and any(is_formula) and all(map(letters, chain.sides))
+
+
+def is_inequality(chain: s.Chain) -> bool:
+    return chain.signs[0].kind in ("<", "<=", ">", ">=")
+
+
+def is_piecewise(node: s.Syntax) -> bool:
+    """Whether its value may turn on an inequality."""
+    for part in s.walk(node):
+        match part:
+            case (
+                s.Bracket(kind="|" | "floor" | "ceil")
+                | s.Grid(cases=True)
+                | s.Command(name=r"\sqrt")
+            ):
+                return True
+            case s.Word(text=text) if text in _PIECEWISE:
+                return True
+            case s.Bracket(body=s.Chain()) | s.Script(base=s.Bracket(), sub=s.Mark()):
+                return True
+    return False
 
 
 def is_quantity(node: s.Syntax) -> bool:

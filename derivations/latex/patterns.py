@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from derivations.latex.parsing.lettering import base_of, is_mark, share_bounds
+from derivations.latex.symbols.priors import Usually
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -35,6 +36,18 @@ def is_letter(node: Syntax | None, *texts: str) -> bool:
 
 def is_transpose(node: Syntax | None) -> bool:
     return is_mark(node, r"\top") or is_letter(node, "T")
+
+
+def is_slice(node: Syntax) -> bool:
+    """Whether an index stands for a whole row or column: A_{:,j}, A_{i·} and A_{*,j}."""
+    return is_mark(node, ":", r"\cdot", "*")
+
+
+def is_composition(node: Syntax) -> bool:
+    """Whether it reads g ∘ f, with letters that only functions have."""
+    factors = factors_of(node)
+    is_joined = len(factors) == 3 and is_mark(factors[1], r"\circ")
+    return is_joined and all(is_letter(f, *Usually.ONLY_FUNCTION.letters) for f in factors[::2])
 
 
 def is_differential(node: Syntax) -> bool:

@@ -65,13 +65,16 @@ class Project:
         named = [real(path.parent / (name + end)) for end in (".tex", "")] if name else []
         named = [main for main in named if main.is_relative_to(self.root) and main != path]
         fallbacks = [main for main in named if os.path.isfile(main)]
+        kindred = []
         for main in (*fallbacks, *islice(self._neighbours(path), MAX_NEIGHBOURS)):
             if self._is_main(main) and (book := self._book(main)):
                 if path in book.macros_at:
                     return _from(book, book.macros_at[path])
                 if re.search(rf"[{{/]{re.escape(path.stem)}(?:\.tex)?\}}", self._text(main)):
                     fallbacks.append(main)  # Its \include is commented out for now.
-        book = self._book(fallbacks[0]) if fallbacks else None
+                elif any(chapter.parent == path.parent for chapter in book.macros_at):
+                    kindred.append(main)  # It includes the chapters beside this one.
+        book = next(map(self._book, (*fallbacks, *kindred)), None)
         return _from(book, book.stream.macros) if book else Inheritance(Macros())
 
     def _is_main(self, path: Path) -> bool:

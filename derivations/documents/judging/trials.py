@@ -16,7 +16,8 @@ from derivations import latex
 from derivations import terms as t
 from derivations.documents import forms
 from derivations.documents.judging.cases import Case, Ground, Known, Way
-from derivations.latex import Declaration, DoubtfulShape, Fact, LatexError, Naming, Reading
+from derivations.documents.judging.roles import Role
+from derivations.latex import Declaration, DoubtfulShape, Fact, Given, LatexError, Naming, Reading
 from derivations.latex.reading.readings import MAX_TRIES
 from derivations.terms.defined import has_defined
 from derivations.verdicts import Result, Verdict, decide, is_provable
@@ -94,6 +95,8 @@ class Trier:
         self.case = case
         self.decide = cache(decide)
         self.is_costly = case.chain.signs[0].kind != "=" or forms.has_limit(case.chain)
+        is_step = case.role is Role.STEP and case.chain.signs[0].kind == "="
+        self._is_algebra = is_step and not forms.is_piecewise(case.chain)
         self._is_slope = forms.differentiates(case.head) and not any(
             map(forms.is_zero, case.chain.sides)
         )
@@ -101,7 +104,7 @@ class Trier:
     def trial(self, way: Way, *, is_thorough: bool = False) -> Trial:
         """A use that conflicts with an old or weak binding starts a new one."""
         known = (
-            *way.known,
+            *(k for k in way.known if not self._is_idle(k.said)),
             *(
                 k
                 for k in way.extra
@@ -114,19 +117,22 @@ class Trier:
             if trial.fails and trial.refuted is None and firm != trial.known:
                 trial = self._without(trial, firm, is_thorough)
         # Conditions from different examples may contradict each other.
-        free = tuple(k for k in known if not isinstance(k.said, Fact) or k in way.extra)
-        if trial.result.is_vacuous and free != known:
-            again = self._tried(way, free, is_thorough)
-            return again if again.holds else trial
+        if trial.result.is_vacuous:
+            general = tuple(k for k in known if not k.is_value)
+            free = tuple(k for k in known if not isinstance(k.said, Fact) or k in way.extra)
+            for fewer in (general, free):
+                again = self._tried(way, fewer, is_thorough) if fewer != known else trial
+                if again.holds or (again.refuted and fewer is general):
+                    return again
         return trial
+
+    def _is_idle(self, said: Given) -> bool:
+        """An estimate does nothing for an equation, and makes it hard to find a sample point."""
+        return self._is_algebra and isinstance(said, Fact) and forms.is_estimate(said.chain)
 
     def bare(self, trial: Trial) -> Trial:
         """Definitions that are undecided, or that belong to another example, hide no identity."""
-        known = tuple(
-            k
-            for k in trial.known
-            if isinstance(k.said, Declaration) or not (k.is_weak or isinstance(k.said, Naming))
-        )
+        known = tuple(filter(_is_basic, trial.known))
         return self._without(trial, known, False) if known != trial.known else trial
 
     def renewed(self, trial: Trial) -> Trial | None:
@@ -246,6 +252,16 @@ class Trier:
             d for d in claim.definitions if d not in whole.definitions and d.head.name in values
         ]:
             yield claim, " and ".join(map(t.to_text, left_out))
+
+
+def _is_basic(known: Known) -> bool:
+    """Whether it says what a symbol is, rather than how it stands to others."""
+    match known.said:
+        case Declaration():
+            return True
+        case Fact(chain=chain) if forms.is_inequality(chain):
+            return not known.is_weak and len(set(forms.letters(chain))) == 1
+    return not (known.is_weak or isinstance(known.said, Naming))
 
 
 def vanishes(claim: t.Claim | None) -> bool:

@@ -20,7 +20,7 @@ SYNONYMS = _rows({
     r"\dots": r"\ldots \cdots \dotsb \dotsc \dotsm \dotso \hdots … ⋯",
     r"\vdots": "⋮",
     r"\ddots": "⋱",
-    r"\cdot": r"\cdotp \centerdot \bullet · ⋅ ∙ •",
+    r"\cdot": r"\cdotp \centerdot @ \bullet · ⋅ ∙ •",
     r"\times": "× ✕",
     "*": r"\ast \star ∗ \*",
     "/": r"\div ÷ ∕ ⁄ \slash",

@@ -35,6 +35,7 @@ N = TypeVar("N", bound=Syntax)
 
 # Plain letters that are one word before a bracket.
 _CALLED = known.words("KL Normal Bernoulli Bern Binomial Poisson Beta Gamma Dirichlet Dir Uniform")
+_ENDINGS = known.words("log exp")  # also straight after a letter, as in ylog(p)
 _LONGEST_WORD = max(map(len, known.PLAIN_WORDS | _CALLED))
 
 
@@ -46,8 +47,9 @@ def plain(tokens: Sequence[Token], at: int) -> tuple[Syntax, int]:
         word += tokens[end].text
         end += 1
     inside_word = at > 0 and _continues(first) and _is_letter(tokens[at - 1])
-    is_called = word in _CALLED and tokens[end].text in ("(", "[")
-    if (word in known.PLAIN_WORDS or is_called) and not inside_word:
+    is_called = tokens[end].text in ("(", "[", r"\left")
+    is_known = word in known.PLAIN_WORDS or (is_called and word in _CALLED)
+    if (is_known and not inside_word) or (is_called and word in _ENDINGS):
         return Word(Span(first.start, tokens[end - 1].end), word), end
     return Letter(first.span, first.text), at + 1
 

@@ -6,6 +6,9 @@ COMMON = r"""
     \def\E{\mathbb{E}} \def\T{\top} \def\dd{\mathrm{d}}
     \NewDocumentCommand\norm{s o m}{\lVert#3\rVert} \NewDocumentCommand\abs{s o m}{\lvert#3\rvert}
 
+    \def\lpar{\left(} \def\rpar{\right)} \def\lparen{(} \def\rparen{)}
+    \def\lsq{\left[} \def\rsq{\right]} \def\lcurl{\left\{} \def\rcurl{\right\}}
+
     \NewDocumentCommand\@order{m}{\IfValueT{#1}{^{#1}}}
     \NewDocumentCommand\@derivative{m m m m}{\IfValueTF{#4}
         {\frac{#1\@order{#2}#3}{#1#4\@order{#2}}} {\frac{#1\@order{#2}}{#1#3\@order{#2}}}}

@@ -1,5 +1,6 @@
 """A letter before a bracket: a product, or a call of a defined or an unknown function."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from derivations.latex.errors import MAX_ORDER
@@ -21,7 +22,7 @@ from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.scope import Naming, Scope
 from derivations.latex.symbols.unification import Revised
 from derivations.latex.symbols.usage import EXPECTATIONS, stem
-from derivations.latex.symbols.uses import function_name, has_variables, names_in
+from derivations.latex.symbols.uses import applied, function_name, has_variables, names_in
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -33,6 +34,7 @@ from derivations.latex.syntax import (
     Script,
     Signed,
     Syntax,
+    Terms,
     Word,
     walk,
 )
@@ -102,8 +104,13 @@ def _parts_superscripts(ctx: Context, use: Mention, factor: Syntax) -> bool:
 
 
 def _composed(functions: Syntax, argument: Bracket, scope: Scope) -> Syntax | None:
-    """(f ∘ g)(x) as f(g(x)), and (f ∘ g)′(x) as the derivative of that."""
+    """(f ∘ g)(x) as f(g(x)), (f + g)(x) as f(x) + g(x), and a prime as the derivative of that."""
     match base_of(functions):
+        case Bracket(body=Terms(terms=(Letter() as f, Signed(body=Letter() as g) as signed))):
+            if is_argument(argument.body) and _are_functions((f, g), scope):
+                first, second = (Product(argument.span, (each, argument)) for each in (f, g))
+                whole = Terms(argument.span, (first, replace(signed, body=second)))
+                return rebased(functions, replace(argument, body=whole))
         case Bracket(body=Product(factors=(Letter() as f, Mark(text=r"\circ"), Letter() as g))):
             if all(
                 each.text in Usually.FUNCTION or each.text in scope.definitions for each in (f, g)
@@ -111,6 +118,11 @@ def _composed(functions: Syntax, argument: Bracket, scope: Scope) -> Syntax | No
                 inner = replace(argument, body=Product(argument.span, (g, argument)))
                 return rebased(functions, replace(argument, body=Product(inner.span, (f, inner))))
     return None
+
+
+def _are_functions(letters: Sequence[Letter], scope: Scope) -> bool:
+    called = scope.usage.called
+    return all(f.text in Usually.ONLY_FUNCTION and stem(f) in called for f in letters)
 
 
 def outer_scripts(ctx: Context, term: Term, factor: Syntax) -> Term:
@@ -186,14 +198,14 @@ def _is_likely_call(ctx: Context, use: Mention, inside: Syntax) -> bool:
 def _bare(inside: Syntax) -> list[Syntax]:
     """The nodes in a bracket, without the letters that are themselves applied to something."""
     nodes = list(walk(inside))
-    applied = {
+    called = {
         id(base_of(factor))
         for node in nodes
         if isinstance(node, Product)
         for at, factor in enumerate(node.factors)
         if bracket_at(node, at + 1, "(")
     }
-    return [node for node in nodes if isinstance(node, Letter) and id(node) not in applied]
+    return [node for node in nodes if isinstance(node, Letter) and id(node) not in called]
 
 
 def _only_recalls(ctx: Context, inside: Syntax) -> bool:
@@ -219,6 +231,8 @@ def apply(ctx: Context, use: Mention, inside: Syntax) -> Term:
     written = split(use.letter, inside)
     if naming is not None and written.conditions and len(written.events) == len(naming.parameters):
         inside = _without_parameters(ctx, written, naming)
+    elif naming is not None and not written.conditions:
+        inside = _with_parameters(inside, naming, scope)
     indices = tuple(read_index(ctx, index) for index in use.indices)
     arguments = _arguments(ctx, inside)
     ctx.used.setdefault(use.key, use)
@@ -246,6 +260,15 @@ def _without_parameters(ctx: Context, written: Written, naming: Naming) -> Synta
         raise Unsupported(f"{naming.name} is defined with {len(naming.parameters)} arguments")
     first, *others = written.events
     return Listing(first.span, written.events, (",",) * len(others)) if others else first
+
+
+def _with_parameters(inside: Syntax, naming: Naming, scope: Scope) -> Syntax:
+    """h(x) leaves out the β of the definition h(x; β)."""
+    found, items = applied(naming.left, scope), items_of(inside)
+    full = found[1] if found else None
+    if isinstance(full, Listing) and full.separators[len(items) - 1 :][:1] == (";",):
+        return replace(full, items=(*items, *full.items[len(items) :]))
+    return inside
 
 
 def _arguments(ctx: Context, inside: Syntax) -> list[Term]:

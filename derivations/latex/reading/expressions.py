@@ -7,7 +7,7 @@ from functools import lru_cache
 from derivations.latex.errors import LatexError
 from derivations.latex.parsing.lettering import is_mark, unraised
 from derivations.latex.parsing.source import to_source
-from derivations.latex.patterns import factors_of, is_transpose, items_of
+from derivations.latex.patterns import factors_of, is_slice, is_transpose, items_of
 from derivations.latex.reading import matrices
 from derivations.latex.reading.constants import single_entry, sized_filler
 from derivations.latex.reading.context import Context
@@ -262,7 +262,7 @@ def entry_of(ctx: Context, term: Term, sub: Syntax) -> Term:
     places = items_of(sub) if isinstance(sub, Listing) else factors_of(sub)
     if isinstance(sub, Number) and len(sub.digits) == 2 and 1 not in term.shape:
         places = [Number(sub.span, digit) for digit in sub.digits]
-    indices = [None if is_mark(p, ":", r"\cdot") else read_index(ctx, p) for p in places]
+    indices = [None if is_slice(p) else read_index(ctx, p) for p in places]
     if len(indices) == 2 and isinstance(term, Diag) and term.shape[1] == 1:
         term = Diag(term)
     if len(indices) == 2 and any(indices) and not term.is_scalar:

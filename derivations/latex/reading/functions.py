@@ -30,6 +30,7 @@ from derivations.latex.symbols.words import span_of
 from derivations.latex.syntax import (
     Bracket,
     Chain,
+    Command,
     Letter,
     Listing,
     Mark,
@@ -226,7 +227,9 @@ def _reach(ctx: Context, run: Product, start: int, name: str) -> int:
         base = base_of(factor)
         bold = isinstance(base, Letter) and base.font == "bold" and name not in ("tr", "det", "E")
         if name in _LOGARITHMS and function_at(ctx, run, end) == "exp" and len(ends) == 1:
-            if ctx.choose(f"{name} takes the whole product", run.factors[start], factor):
+            is_density = isinstance(run.factors[start], Command)  # log (1/Z) exp(−E)
+            reach = "the first factor only" if is_density else "the whole product"
+            if is_density != ctx.choose(f"{name} takes {reach}", run.factors[start], factor):
                 return _unit_end(ctx, run, end)
             break
         if function_at(ctx, run, end) or (

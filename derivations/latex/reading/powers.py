@@ -1,14 +1,25 @@
 """Superscripts and quotients: a power, a transpose, an inverse, or the number of a step."""
 
 from derivations.latex.parsing.lettering import is_mark
-from derivations.latex.patterns import factors_of, is_letter, is_transpose
+from derivations.latex.patterns import factors_of, is_differential, is_letter, is_transpose
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import expect_matrix, same_shape, scalar, square
 from derivations.latex.symbols.names import Mention
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.usage import stem
 from derivations.latex.symbols.words import span_of
-from derivations.latex.syntax import Letter, Number, Product, Signed, Syntax, Terms, Word
+from derivations.latex.syntax import (
+    Bracket,
+    Chain,
+    Letter,
+    Number,
+    Product,
+    Script,
+    Signed,
+    Syntax,
+    Terms,
+    Word,
+)
 from derivations.latex.syntax import walk as walk_syntax
 from derivations.terms import (
     ONE,
@@ -50,7 +61,7 @@ def is_iterate(ctx: Context, use: Mention) -> bool:
             named = f"{use.name}^{{{digits}}}" in scope.definitions
             if ctx.frame.parameters and use.key in ctx.frame.parameters:
                 return False
-            likely = named or digits in "01"
+            likely = named or (digits in "01" and not _is_operand(ctx, use))
             return likely != ctx.choose(
                 _other_superscript(digits, likely), use.name, ctx.frame.owner
             )
@@ -66,6 +77,20 @@ def is_iterate(ctx: Context, use: Mention) -> bool:
             )
             return likely != bool(other)
     return False
+
+
+def _is_operand(ctx: Context, use: Mention) -> bool:
+    """Whether the statement also calculates with the bare letter: φ⁰ a + φ b has a power."""
+    operands: list[Syntax] = []
+    for node in (part for top in ctx.statement for part in walk_syntax(top)):
+        match node:
+            case Bracket(kind="eval") | Script(sub=Chain()):
+                return False
+            case Product(factors=factors) if not is_differential(factors[0]):
+                operands += factors
+            case Signed(body=body):
+                operands.append(body)
+    return use.letter in operands
 
 
 def _other_superscript(text: str, is_index: bool) -> str:

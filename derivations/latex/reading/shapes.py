@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from derivations.latex.errors import LatexError
-from derivations.latex.parsing.lettering import is_mark
 from derivations.latex.parsing.source import to_source
+from derivations.latex.patterns import is_slice
 from derivations.latex.reading.context import Context
 from derivations.latex.symbols.names import Mention, letter_name
 from derivations.latex.symbols.priors import Usually
@@ -228,7 +228,9 @@ def _promote_neighbours(ctx: Context, factors: Sequence[Term]) -> None:
 
 
 def _is_constant(ctx: Context, term: Term) -> bool:
-    """Whether a capital that often names a constant does so here."""
+    """Whether a capital that often names a constant does so here, or η = Λ/2 makes Λ a number."""
+    if isinstance(term, Var) and term.name in ctx.definitions and term.name in Usually.COEFFICIENT:
+        return True
     key = ctx.keys.get(term)
     usual = key is not None and key in Usually.CAPITAL_NUMBER and not _seen(ctx, key)
     return usual and ctx.choose(f"{key} is a number")
@@ -239,7 +241,7 @@ def read_index(ctx: Context, node: Syntax) -> Term:
     is_free = node not in ctx.frame.bound
     if isinstance(node, Letter) and is_free and node.text not in ctx.scope.definitions:
         return Var(letter_name(node, ctx.scope))
-    if is_mark(node, ":", r"\cdot"):
+    if is_slice(node):
         raise Unsupported("a row or a column is taken of a symbol that has no declared shape")
     index = ctx.read(node)
     if not index.is_scalar:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derivations.latex.errors import located
-from derivations.latex.parsing.lettering import is_mark, unraised
+from derivations.latex.parsing.lettering import unraised
+from derivations.latex.patterns import is_slice
 from derivations.latex.reading.constants import standard_symbol
 from derivations.latex.reading.context import Context, Frame
 from derivations.latex.reading.shapes import (
@@ -46,8 +47,7 @@ def read_symbol(ctx: Context, use: Mention) -> Term:
     if key not in ctx.frame.parameters:
         if (standard := standard_symbol(ctx, use)) is not None:
             return standard
-        is_slice = any(isinstance(index, Mark) for index in use.indices)
-        if not is_slice and (definition := defined(ctx, use)) is not None:
+        if not any(map(is_slice, use.indices)) and (definition := defined(ctx, use)) is not None:
             ctx.used.setdefault(key, use)
             if isinstance(definition.head, Call):
                 return _bare_call(ctx, use, definition)
@@ -94,8 +94,8 @@ def _entry(ctx: Context, use: Mention) -> Term | None:
         or (use.lower and "_" in use.name)
     ):
         return None
-    for whole, inner, is_slice in _wholes(use, ctx.scope):
-        if (is_slice or _is_whole(ctx, whole)) and (part := _part(ctx, use, whole, inner)):
+    for whole, inner, is_sure in _wholes(use, ctx.scope):
+        if (is_sure or _is_whole(ctx, whole)) and (part := _part(ctx, use, whole, inner)):
             if part.is_scalar and whole.key not in ctx.scope.shapes:
                 ctx.consulted.add(("shape", use.key))
                 ctx.keys[part] = use.key
@@ -146,7 +146,7 @@ def _part(ctx: Context, use: Mention, whole: Mention, places: tuple[Syntax, ...]
     matrix = read_symbol(ctx, whole)
     if use.numbers and len(places) == 1 and whole.is_capital and not use.is_capital:
         ctx.unify(matrix.shape[1], 1)
-    indices = [None if is_mark(p, ":", r"\cdot") else read_index(ctx, p) for p in places]
+    indices = [None if is_slice(p) else read_index(ctx, p) for p in places]
     if matrix.is_scalar or not any(indices):
         return None
     if len(indices) == 2:

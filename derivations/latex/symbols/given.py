@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from derivations.latex.parsing.lettering import base_of, is_mark, product
 from derivations.latex.parsing.source import to_source
-from derivations.latex.patterns import factors_of, is_letter, is_transpose, items_of
+from derivations.latex.patterns import factors_of, is_composition, is_letter, is_transpose, items_of
 from derivations.latex.symbols import chance
 from derivations.latex.symbols.names import Mention, mention
 from derivations.latex.symbols.scope import (
@@ -27,9 +27,12 @@ from derivations.latex.syntax import (
     Listing,
     Mark,
     Number,
+    Product,
     Script,
     Sign,
+    Signed,
     Syntax,
+    Terms,
     Text,
     Word,
     relate,
@@ -134,17 +137,26 @@ def split_space(space: Syntax) -> tuple[Syntax, tuple[Syntax, ...] | None]:
     entries = replace(space, sup=None) if space.sub else space.base
     if isinstance(base, Letter) and base.text == "S":
         return entries, (space.sup, space.sup)
+    sizes = space.sup.items if isinstance(space.sup, Listing) else _sizes(space.sup)
+    return (entries, sizes) if sizes else (space, None)
+
+
+def _sizes(node: Syntax) -> tuple[Syntax, ...]:
+    """The sizes in `n × d`. The sign binds least, so `r × n − r` has r and n − r."""
     sizes: list[list[Syntax]] = [[]]
-    for factor in factors_of(space.sup):
-        if is_mark(factor, r"\times", "*") or (is_letter(factor, "x") and sizes[-1]):
-            sizes.append([])
-        else:
-            sizes[-1].append(factor)
-    if isinstance(space.sup, Listing):
-        sizes = [[item] for item in space.sup.items]
-    if not all(sizes):
-        return space, None
-    return entries, tuple(product(size, set()) for size in sizes)
+    for term in node.terms if isinstance(node, Terms) else (node,):
+        runs: list[list[Syntax]] = [[]]
+        for factor in factors_of(term.body if isinstance(term, Signed) else term):
+            if is_mark(factor, r"\times", "*") or (is_letter(factor, "x") and runs[-1]):
+                runs.append([])
+            else:
+                runs[-1].append(factor)
+        if not all(runs):
+            return ()
+        first, *others = (product(run, set()) for run in runs)
+        sizes[-1].append(replace(term, body=first) if isinstance(term, Signed) else first)
+        sizes += ([other] for other in others)
+    return tuple(Terms(node.span, tuple(size)) if size[1:] else size[0] for size in sizes)
 
 
 def _distribution(chain: Chain, scope: Scope) -> list[Given]:
@@ -175,6 +187,10 @@ def _naming(chain: Chain, scope: Scope) -> Naming | Dependence | None:
                 return Dependence(use.name, tuple(name.name for name in names if name))
     if use.power is not None:
         return _power(use, chain, scope)
+    if is_composition(body) and not use.indices:  # h = g ∘ f defines h(x).
+        point = Bracket(body.span, "(", x := Letter(body.span, "x"))
+        left, body = (Product(f.span, (f, point)) for f in (left, Bracket(body.span, "(", body)))
+        return Naming(use.name, left, body, use.key, (x,))
     key = _key(use, body, scope)
     if key is None or any(_is_same(use, other, key) for other in mentions(body, scope)):
         return None

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.parsing.source import spelt, to_source
-from derivations.latex.patterns import factors_of, is_transpose, plain_word
+from derivations.latex.patterns import factors_of, is_slice, is_transpose, plain_word
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.scope import Scope, key_of, per_scope
 from derivations.latex.symbols.usage import stem
@@ -172,7 +172,8 @@ def _positions(script: Syntax, letter: Letter | Word, scope: Scope) -> Sequence[
 
 def _is_matrix(letter: Letter | Word, scope: Scope) -> bool:
     bold = letter_name(replace(letter, font="bold"), scope)
-    names = letter_name(letter, scope), letter.text.upper(), bold
+    capital = letter_name(replace(letter, text=letter.text.upper()), scope)
+    names = letter_name(letter, scope), letter.text.upper(), bold, capital
     return any(len(scope.shapes[name].sizes) == 2 for name in names if name in scope.shapes)
 
 
@@ -208,7 +209,7 @@ def _split(
                 return family and "." not in base.digits
             case Bracket(kind="(", body=Terms() | Letter()):
                 return isinstance(base.body, Terms)
-        sliced = is_mark(item, ":") or (is_mark(item, r"\cdot") and _is_matrix(letter, scope))
+        sliced = is_mark(item, ":") or (is_slice(item) and _is_matrix(letter, scope))
         return sliced or isinstance(item, Terms)
 
     items = _positions(script, letter, scope)

@@ -25,6 +25,7 @@ class Usually(Enum):
     VARIABLE = "x t z y u v w"
     WEIGHT = r"w \theta \beta W \phi"
     FUNCTION = r"f g h F G L J \ell \phi \varphi \psi \Phi \sigma \Gamma"
+    DIFFERENTIATED = r"f g h F G \ell \phi \varphi \psi \sigma"  # f′ is never a transpose
     ONLY_FUNCTION = "f g h"
     ACTIVATION = r"\phi \varphi \sigma"
     DENSITY = "p P q"

@@ -88,6 +88,7 @@ class Usage:
     doubled: set[Syntax] = field(default_factory=set)  # the i of x_{2i-1}, or of a sum up to 2i
     # The v of ∂f/∂v under "f", and of f(u, v) under "f()".
     depends: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    primes_transpose: bool = False  # as X′X shows
     bare_delta: bool = False  # Δ is a symbol of its own, and no sign of an increment
     runs: dict[str, int] = field(default_factory=lambda: defaultdict(int))  # RSS = ...
 
@@ -132,6 +133,15 @@ class Usage:
             *(key in role for role in roles),
             letter in self.indices or letter in self.numbers,
         )
+
+    def is_transposed(self, factor: Syntax) -> bool:
+        """Whether a factor has a prime that this text writes for the transpose."""
+        if not (self.primes_transpose and isinstance(factor, Script)):
+            return False
+        base = factor.base
+        is_function = isinstance(base, Letter) and base.text in Usually.DIFFERENTIATED
+        is_value = isinstance(base, Letter | Bracket) and not is_function
+        return is_value and factor.primes == 1 and factor.sup is None
 
     def observe(self, nodes: Sequence[Syntax]) -> None:
         """Take note of the nodes of one formula."""
@@ -213,7 +223,7 @@ class Usage:
                 self.two_indices.add(key)
         if isinstance(sup, Bracket):
             self.superscripts[key].update(_script_letters(sup.body))
-        elif is_transpose(sup):
+        elif is_transpose(sup) or self.is_transposed(node):
             self.matrices.add(key)
         elif base.font == "bb" and sup is not None:
             self.numbers.update(part.text for part in walk(sup) if isinstance(part, Letter))
@@ -238,6 +248,8 @@ class Usage:
             base = base_of(factor)
             if not isinstance(base, Letter | Word):
                 continue
+            if isinstance(factor, Script) and factor.primes == 1 and _is_array(base):
+                self.primes_transpose |= base in (*factors[at - 1 : at], *factors[at + 1 : at + 2])
             if is_letter(base, r"\Sigma") and _sums(factor, factors[at + 1 :]):
                 self.sigma_sums += 1
             after = base_of(factors[at + 1]) if at + 1 < len(factors) else None
@@ -248,12 +260,18 @@ class Usage:
             elif base.text in EXPECTATIONS:
                 self.averaged.update(_stems(items_of(after.body)))
             elif after.kind == "(" and (
-                is_argument(after.body) or (isinstance(factor, Script) and factor.primes)
+                is_argument(after.body)
+                or (isinstance(factor, Script) and factor.primes and not self.is_transposed(factor))
             ):
                 self.called.add(stem(base))
                 listed = isinstance(after.body, Listing)
                 if self.arities.setdefault(stem(base), listed) != listed:
                     self.overloaded.add(stem(base))
+
+
+def _is_array(base: Letter | Word) -> bool:
+    is_marked = base.font == "bold" or base.text.lstrip("\\")[0].isupper()
+    return is_marked and base.text not in Usually.DIFFERENTIATED
 
 
 def _sums(sigma: Syntax, rest: Sequence[Syntax]) -> bool:

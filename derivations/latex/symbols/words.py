@@ -5,16 +5,33 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from string import ascii_uppercase
 
 from derivations.latex.errors import LatexError
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import base_of, product, rebased
 from derivations.latex.parsing.source import spelt
-from derivations.latex.patterns import factors_of, is_differential, is_letter, plain_word
+from derivations.latex.patterns import (
+    factors_of,
+    is_argument,
+    is_differential,
+    is_letter,
+    plain_word,
+)
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.scope import Scope, per_scope
-from derivations.latex.syntax import Command, Letter, Mark, Product, Span, Syntax, Word
+from derivations.latex.syntax import (
+    Bracket,
+    Command,
+    Letter,
+    Mark,
+    Product,
+    Script,
+    Span,
+    Syntax,
+    Word,
+)
 
 _ABBREVIATIONS = known.words(
     "LL NLL SS RSS TSS ESS SSE SSR SST MSE MAE RMSE KL CE ELBO MLE MAP OLS"
@@ -29,6 +46,9 @@ def separate(node: Syntax, scope: Scope) -> Product:
     gaps = node.gaps if isinstance(node, Product) else frozenset()
     if scope.usage.sigma_sums and not scope.usage.sigma_symbols:
         factors = [_as_sum(factor) for factor in factors]
+        node = Product(node.span, tuple(factors), gaps)
+    if scope.usage.primes_transpose and len(factors) > 1:
+        factors = [_as_transpose(*pair, scope) for pair in zip_longest(factors, factors[1:])]
         node = Product(node.span, tuple(factors), gaps)
     words = len(factors) > 1 and sum(type(base_of(factor)) is Letter for factor in factors) > 1
     if not words and not any(isinstance(base_of(factor), Word) for factor in factors):
@@ -48,6 +68,14 @@ def separate(node: Syntax, scope: Scope) -> Product:
 def _as_sum(factor: Syntax) -> Syntax:
     typed = is_letter(base_of(factor), r"\Sigma")
     return rebased(factor, Mark(factor.span, r"\sum")) if typed else factor
+
+
+def _as_transpose(factor: Syntax, after: Syntax | None, scope: Scope) -> Syntax:
+    """X′y and e′e, in a text that writes X′X. But b′(θ) is a derivative."""
+    is_applied = isinstance(after, Bracket) and is_argument(after.body)
+    if isinstance(factor, Script) and scope.usage.is_transposed(factor) and not is_applied:
+        return replace(factor, primes=0, sup=Mark(factor.span, r"\top"))
+    return factor
 
 
 def _letters(factor: Syntax, scope: Scope) -> list[Syntax]:
