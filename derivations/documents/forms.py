@@ -8,6 +8,8 @@ from operator import is_
 from typing import Any
 
 from derivations.latex import syntax as s
+from derivations.latex.parsing.lettering import base_of, is_mark
+from derivations.latex.patterns import factors_of, is_differential
 from derivations.latex.symbols.priors import Usually
 
 _DERIVATIVE_MARKS = {r"\partial", r"\nabla"}
@@ -141,6 +143,24 @@ def differentiates(node: s.Syntax) -> bool:
                 for first, second in pairwise(factors):
                     if isinstance(first, s.Script) and first.primes and _is_arguments(second):
                         return True
+    return False
+
+
+def is_applied(letter: str, node: s.Syntax) -> bool:
+    """Whether a letter stands as a function does: f(x), f′, ∇f, f ∘ g or ∂f/∂x."""
+    below = {id(part.arguments[-1]) for part in s.walk(node) if isinstance(part, s.Command)}
+    for part in s.walk(node):
+        factors = factors_of(part)
+        for at, factor in enumerate(factors):
+            if getattr(base_of(factor), "text", "") != letter:
+                continue
+            around = [base_of(each) for each in factors[max(0, at - 1) : at + 2]]
+            is_varied = at and (is_differential(around[0]) or is_mark(around[0], r"\nabla"))
+            is_called = at + 1 < len(factors) and isinstance(around[-1], s.Bracket)
+            is_composed = any(is_mark(each, r"\circ") for each in around)
+            is_primed = isinstance(factor, s.Script) and factor.primes
+            if is_called or is_composed or is_primed or (is_varied and id(part) not in below):
+                return True
     return False
 
 

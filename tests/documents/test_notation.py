@@ -47,6 +47,41 @@ TWINS = {
         r"Assume $e^{(a + b)^2} \le \log(1 + a^2) - b^4$. $$f = (a - b)^2 = a^2 ? 2ab + b^2$$",
         "-", "+",
     ),
+    "a property before a definition": (
+        r"With a symmetric $M \in \mathbb{R}^{k \times k}$, we define" "\n\n"
+        r"$$q(u) = u^T M u$$" "\n\n" r"Its gradient is $$\nabla q(u) = ? M u$$", "2", "3",
+    ),
+    "a centred family": (
+        r"The vectors $u_1, \dots, u_n$ are centred. $$s = \sum_{i=1}^n (u_i + a) = ? a$$",
+        "n", "2n",
+    ),
+    "a centred matrix": (
+        r"The matrix $Z \in \mathbb{R}^{n \times d}$ is centred."
+        r" $$s = \sum_{i=1}^n (Z_{ij} + a) = ? a$$", "n", "2n",
+    ),
+    "a name that was a vector": (
+        r"Let $s \in \mathbb{R}^n$." "\n\n# Next\n\n"
+        r"Let $u, v \in \mathbb{R}^k$. $$s = u^T v = ? v^T u$$", "", "2",
+    ),
+    "a newer shape": (
+        r"Let $P \in \mathbb{R}^p$ for $k = 1$, and $X \in \mathbb{R}^{p \times n}$."
+        r" Now $P \in \mathbb{R}^{k \times p}$ and $P = M^T$. $$Y = (PX)^T = ?$$",
+        "X^T M", "-X^T M",
+    ),
+    "a later special case": (
+        r"Let $v = \begin{bmatrix} a \\ b \end{bmatrix}$."
+        "\n\n" r"$$w = 2v = \begin{bmatrix} 2a \\ ? b \end{bmatrix}$$"
+        "\n\nIf $v$ is a scalar, it is easy.",
+        "2", "3",
+    ),
+    "the primes of a function of one number": (
+        r"Let $f(v) = v^T v$ for $u, v \in \mathbb{R}^n$, and $g(z) = f(zu + v)$."
+        r" Then $$g' = 2 u^T (zu ? v)$$", "+", "-",
+    ),
+    "a function of long ago": (
+        r"Let $u(a, b) = (a + b)^2$." + "\n\n# Next" * 6 + "\n\n"
+        r"$$\frac{d}{da} (x - ua)^2 = ? 2 (x - ua) u$$", "-", "",
+    ),
 }  # fmt: skip
 
 
@@ -74,3 +109,44 @@ def test_a_chapter_that_no_book_includes_has_the_macros_of_its_neighbours(tmp_pa
     (tmp_path / "parts" / "two.tex").write_text(r"$$f = \sq{2a} = 4a^2$$")
     found = check(tmp_path / "parts" / "two.tex", root=tmp_path, cache=False)
     assert [finding.verdict for finding in found] == ["given", "proved"]
+
+
+# The last step of each is not proved, and none raises an alarm.
+OPEN = {
+    "a star": r"$$f = 2 \star 3 = 6$$",
+    "a star that is right": r"Let $a \star b = a + b + ab$. $$f = 2 \star 3 = 11$$",
+    "a defined asterisk": r"Let $a * b = a + b + ab$. $$f = 2 * 3 = 11 = 2 * 3 = 6$$",
+    "a convolution": r"$$(f * g)(t) = \int_0^t f(s) g(t - s) ds$$ $$h = f * g = fg$$",
+    "a singular matrix": r"Let $A$ be a singular matrix. $$B = A A^{-1} A = A$$",
+    "singular entries": (
+        r"Let $A = \begin{bmatrix} 1 & 2 \\ 2 & 4 \end{bmatrix}$. $$B = A A^{-1} A = A$$"
+    ),
+    "a French interval": r"We take $I = [0:n[$.",
+    "the diagonal of centred data": r"The $x_{ij}$ are centred. $$s = \sum_{i=1}^n x_{ii} = 0 n$$",
+    "an index for every entry": (
+        r"Let $x = \begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix}$."
+        r" $$2 x_i = \begin{pmatrix} 2 & 4 \\ 6 & 8 \end{pmatrix}$$"
+    ),
+}
+
+
+@pytest.mark.parametrize("name", OPEN)
+def test_what_is_not_understood_is_neither_proved_nor_an_alarm(tmp_path, name):
+    found = findings(tmp_path, OPEN[name])
+    assert found[-1].verdict != "proved"
+    assert not any(finding.is_alarm for finding in found)
+
+
+def test_a_counterexample_has_the_function_that_the_text_defines(tmp_path):
+    text = r"Let $s(u) = \frac{1}{1 + e^{-u}}$. $$g = \frac{s(t) (1 - s(t))}{s(t)} = 1 + s(t)$$"
+    slip = findings(tmp_path, text)[-1]
+    assert slip.is_alarm
+    assert "s(t) =" not in slip.counterexample
+
+
+def test_a_picture_has_its_calculations_checked_and_its_labels_left_out(tmp_path):
+    (path := tmp_path / "notes.tex").write_text(
+        r"\begin{tikzpicture} \draw ($(a) + (b)$) node {$y = x^2$}"
+        r" node {$(a + b)^2 = a^2 + ab + b^2$}; \end{tikzpicture}"
+    )
+    assert [finding.verdict for finding in check(path, cache=False)] == ["refuted"]

@@ -19,6 +19,9 @@ _HIDDEN = re.compile(
     r"|(?P<off>\\iffalse\b|\\if ?0(?!0))|(?P<escape>\\.)",
     re.MULTILINE,
 )
+_IN_PICTURE = re.compile(
+    r"%[^\n]*|(?P<maths>\$[^$%]{1,500}\$|\\\([^$%]{1,500}?\\\))|\\.|[^%$\\]+|."
+)
 # A test with a group after it is a macro, as in etoolbox, and has no \fi.
 _CONDITIONAL = re.compile(
     r"%[^\n]*|\\newif\s*\\[a-zA-Z@]+|\\(if(?!f\b)[a-zA-Z@]*+(?!\s*\{)|fi\b|else\b)|\\."
@@ -45,11 +48,20 @@ def visible(text: str) -> tuple[str, int | None]:
             hidden = "%" + blank(hidden[1:])
         elif match["computed"] is not None:
             hidden = rf"\Sexpr{{{blank(match['computed'])}}}"
+        elif match["environment"] == "tikzpicture":
+            hidden = _IN_PICTURE.sub(_unless_claim, hidden)
         elif not (match["kept"] or match["escape"]):
             hidden = blank(hidden)
         parts += [text[at : match.start()], hidden]
         at = end
     return "".join(parts) + text[at:], unclosed
+
+
+def _unless_claim(match: re.Match[str]) -> str:
+    """In a picture, y = x² only labels a curve, while (a + b)² = … or a chain claims something."""
+    first, *others = (match["maths"] or "").split("=")
+    is_claim = others and (others[1:] or re.search("[-+^]", first))
+    return match[0] if is_claim else blank(match[0])
 
 
 def _branch_end(text: str, start: int) -> int | None:

@@ -271,12 +271,16 @@ class CaseMaker:
         table, link = self.symbols.kinds, self.link
         ahead = (note for note in table.ahead(name, link.number) if note.age(link) <= SUPPOSITION)
         found: dict[object, Note] = {}
+        outdated: set[str] = set()
         for note in (*table.at(name, link.number), *ahead):
             said = note.said
             if isinstance(said, Dependence) and said.variables and not link.differentiates:
                 continue
-            if is_defined and isinstance(said, Declaration) and self.definitions.is_weak(note):
-                continue
+            if is_defined and isinstance(said, Declaration):
+                if self.definitions.is_weak(note) and None not in said.sizes:
+                    outdated.add(said.key)  # It still shadows the shapes before it.
+                if said.key in outdated or self.definitions.is_weak(note):
+                    continue
             first = found.setdefault(
                 said.key if isinstance(said, Declaration) else type(said), note
             )

@@ -92,7 +92,7 @@ class Definitions:
         names = set[str]().union(*map(self.symbols.names, nodes))
         names |= {name.rstrip("'") for name in names if not self.candidates(name)}
         keys = set[str]().union(*map(self.symbols.keys, nodes))
-        reached, done = set(names), set(held)
+        reached, done, written = set(names), set(held), list(nodes)
         pending = sorted(names, key=lambda name: (name not in self.left ^ self.right, name))
         for name in pending:
             if name in done or len(chosen) >= MAX_DEFINITIONS:
@@ -110,8 +110,11 @@ class Definitions:
                     uses[note.naming.key] = note
             for note in uses.values():
                 is_data = name not in self.left ^ self.right and self._is_model(note)
-                if not is_data and (not self.is_weak(note) or self._fits(note, reached, chosen)):
+                if not is_data and (
+                    not self.is_weak(note) or self._fits(note, reached, chosen, written)
+                ):
                     chosen.append(note)
+                    written.append(note.naming.body)
                     pending += sorted(note.names - reached)
                     reached |= note.names
                     keys |= self.symbols.keys(note.naming.body)
@@ -153,9 +156,15 @@ class Definitions:
             is_earlier = note.line.passage != self.link.line.passage and not note.line.is_stated
             if note.said.name in self.symbols.constants:  # I takes any size.
                 return True
-            if is_ahead or (is_earlier and note.age(self.link) > 2 * VALUE) or self._drifts(note):
+            is_old = note.age(self.link) > 2 * VALUE or self._is_named_anew(note.said.name)
+            if is_ahead or (is_earlier and is_old) or self._drifts(note):
                 return True
         return note.age(self.link) > FRESH and note not in self.cited
+
+    def _is_named_anew(self, name: str) -> bool:
+        """Whether this very passage gives the name a formula."""
+        own = self.symbols.name_of(self.link.origin) == name
+        return own or any(n.line.passage == self.link.line.passage for n in self.candidates(name))
 
     def _drifts(self, note: Note) -> bool:
         """Whether it is about a bold letter that the link has only in plain type."""
@@ -171,12 +180,18 @@ class Definitions:
         )
         return self.link.differentiates and any(isinstance(kind.said, Random) for kind in kinds)
 
-    def _fits(self, note: Note, names: Set[str], chosen: Iterable[Note]) -> bool:
+    def _fits(
+        self, note: Note, names: Set[str], chosen: Iterable[Note], written: Iterable[s.Syntax]
+    ) -> bool:
         """Whether an old definition is about the symbols at hand, and not about another example."""
         naming = note.naming
         users = (other for other in chosen if naming.name in other.names)
         is_called_for = self.link.differentiates and naming.name in self.left - self.right
-        if naming.parameters or is_called_for:
+        if naming.parameters:  # The u of (x − uv)² is not the u(a, b) of long ago.
+            letters = forms.letters(naming.left)[:1]
+            is_word = not letters or letters[0].text not in naming.name
+            return is_word or any(forms.is_applied(letters[0].text, node) for node in written)
+        if is_called_for:
             return True
         if any(abs(other.line.time - note.line.time) <= VALUE for other in users):
             return True

@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
 from itertools import groupby
 from math import inf
@@ -17,13 +17,12 @@ from math import inf
 from derivations import latex
 from derivations.documents import forms
 from derivations.documents.links import Link
-from derivations.documents.prose import properties
 from derivations.documents.prose.conventions import Conventions
 from derivations.documents.prose.cues import Stance, Tone
-from derivations.documents.prose.narrative import Line, Trait
-from derivations.latex import Declaration, Dependence, Fact, Given, Naming
+from derivations.documents.prose.narrative import Line
+from derivations.documents.prose.traits import described, givens_of
+from derivations.latex import Fact, Given, Naming
 from derivations.latex import syntax as s
-from derivations.latex.patterns import items_of
 from derivations.latex.symbols.decompositions import decomposition
 from derivations.latex.symbols.table import MAX_BINDINGS, Binding, Table
 from derivations.terms import DerivationsError
@@ -32,15 +31,6 @@ from derivations.terms import DerivationsError
 SUPPOSITION, VALUE, EQUATION, FRESH, LASTING = 3.0, 7.5, 24.0, 32.0, 400.0
 _CONSTANTS = {"I", "1", "0", r"\pi"}
 _NUMBER_SETS = {rf"\mathbb{{{letter}}}" for letter in "NZQRC"}
-_TIMES = r" \times "
-_JOINT = {
-    properties.INDEPENDENT,
-    properties.INDEPENDENT_GIVEN,
-    properties.IID,
-    "smooth",
-    "strongly convex",
-    "Lipschitz",
-}
 _CONDITIONS = {"in", "sim", "perp", "!=", "<", "<=", ">", ">=", "succ", "succeq"}
 
 
@@ -160,7 +150,7 @@ class Symbols:
     def usual(self, text: str, link: Link) -> list[Note]:
         """What a reader supplies at a link, though no line says it."""
         notes = []
-        for said in self._read(text):
+        for said in givens_of(text, self.scope):
             body = (
                 said.body
                 if isinstance(said, Naming)
@@ -215,7 +205,7 @@ class Symbols:
     def _file_line(self, line: Line) -> None:
         place = self._place(line)
         for trait in line.traits:
-            for said in self._described(trait, line):
+            for said in described(trait, line, self.scope):
                 self._file(said, line, place, VALUE if line.tone is Tone.SUPPOSES else LASTING)
         for fact in decomposition(line.decomposition, line.chain) if line.decomposition else ():
             self._file(fact, line, place, LASTING)
@@ -258,42 +248,6 @@ class Symbols:
             elif rest is None and len(self.names(link.right.node)) <= 1:
                 yield link.chain
 
-    def _described(self, trait: Trait, line: Line) -> Iterator[Given]:
-        says, others = trait.says, trait.others
-        if says in _JOINT:
-            items = (*line.subjects, *(item for other in others for item in items_of(other)))
-            marks = [","] * (len(items) - 1)
-            marks[-1:] = ["|"] if says == properties.INDEPENDENT_GIVEN else marks[-1:]
-            subjects = s.Listing(items[0].span, items, tuple(marks)) if marks else items[0]
-            yield latex.quality(subjects, says.removesuffix(" given"))
-            return
-        for subject in line.subjects if says != properties.SAMPLE_COVARIANCE else ():
-            if not (name := self.name_of(subject)):
-                continue
-            symbol, *sizes = map(latex.to_source, (subject, *others))
-            if says == properties.CONSTANT:
-                yield Dependence(name, ())
-            elif says == properties.CENTRED and isinstance(subject, s.Script):
-                yield from self._read(rf"\sum {symbol} = 0")
-            elif "#" in says:
-                yield from self._read(
-                    says.replace("@", ", ".join(sizes)).replace("#", f"{{{symbol}}}")
-                )
-            elif says not in (properties.MATRIX, properties.VECTOR, properties.ROW):
-                yield latex.quality(subject, says)
-            elif sizes:
-                yield from self._read(rf"{symbol} \in \mathbb{{R}}^{{{_TIMES.join(sizes)}}}")
-            else:
-                rows = s.Number(subject.span, "1") if says == properties.ROW else None
-                for said in self._read(rf"{symbol} \in \mathbb{{R}}"):
-                    if isinstance(said, Declaration):
-                        shape = (None,) if says == properties.VECTOR else (rows, None)
-                        yield replace(said, sizes=shape, source=f"the {says} {symbol}")
-
-    def _read(self, text: str) -> list[Given]:
-        statements = latex.parse(text).statements
-        return [said for each in statements for said in latex.classify(each.chain, self.scope)]
-
     def _reach(self, said: Given, line: Line) -> float:
         match said:
             case _ if line.is_stated:
@@ -317,6 +271,8 @@ class Symbols:
         end = bisect_right(self._times, line.time + reach) + (reach == inf)
         foreseen = bisect_left(self._times, line.time - min(reach, FRESH))
         start = min(position, self._explained(line))
+        if line.tone is Tone.SUPPOSES and link is None:  # "If X is a scalar, …" is a special case.
+            foreseen = start
         note = Note(
             said=said,
             names=frozenset(),

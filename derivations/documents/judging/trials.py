@@ -154,7 +154,7 @@ class Trier:
         if again.holds and lost and forms.differentiates(trial.way.chain):
             return replace(again, result=holds_if(again.result, held_constant(lost)))
         own = (k for k in trial.known if k not in known and not (k.is_weak or k.is_earlier))
-        is_misfit = trial.error is not None and trial.fails
+        is_misfit = trial.fails and trial.refuted is None
         if again.holds and is_misfit and any(isinstance(k.said, Naming) for k in own):
             return replace(again, result=holds_if(again.result, "its symbols are not as defined"))
         return again
@@ -187,7 +187,7 @@ class Trier:
         needed = selected(claim, way, values)
         first = self.decide(needed, work=work)
         if first.verdict in HOLDING:
-            return first
+            return self._with_matrices(first, claim, needed, work)
         whole = selected(claim, way, values, everything=True)
         is_worth_more = whole != needed and first.verdict is not Verdict.UNCHECKED
         result = self.decide(whole, work=work // 2) if is_worth_more else first
@@ -197,7 +197,9 @@ class Trier:
             return result
         if first.verdict.is_alarm:
             undecided += [whole] * (not result.verdict.is_alarm)
-            return first
+            left_out = {d.head.symbol for d in whole.definitions if d not in needed.definitions}
+            has_any_function = any(symbol.is_function for symbol in left_out)
+            return result if has_any_function and result.verdict is Verdict.REFUTED else first
         least = with_definitions(claim, varying(claim))
         if (
             least != needed
@@ -206,6 +208,18 @@ class Trier:
         ):
             return result
         return first
+
+    def _with_matrices(self, held: Result, claim: t.Claim, needed: t.Claim, work: int) -> Result:
+        """No proof may ask a matrix to be invertible whose entries show that it is not."""
+        written = [
+            d
+            for d in claim.definitions
+            if d not in needed.definitions and not d.head.is_scalar and not t.free(d.body)
+        ]
+        if not (held.conditions and written):
+            return held
+        result = self.decide(with_definitions(claim, [*needed.definitions, *written]), work=work)
+        return held if result.verdict in HOLDING else result
 
     def form(self, way: Way) -> Trial | None:
         """How an expression that is equated with itself fails to exist."""

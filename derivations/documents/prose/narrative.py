@@ -30,6 +30,7 @@ _OPENS_SENTENCE = re.compile(r"\s*[A-Z][a-z]")
 _OR = re.compile(r"[\s,，]*(?:or|或者?)\s*")
 _DECOMPOSITION = re.compile(NAMES, re.IGNORECASE)
 _MAIN_CLAUSE = re.compile(r"[^,，]*[,，](?!\s*(?:and|or)\b)")  # "If x > 0, …"
+_WITH = re.compile(r"\W*With .*, (?:we )?(?:define|let|set|consider)\b")
 _BASE = re.compile("base|atural|对数|为底")
 
 
@@ -205,9 +206,15 @@ class _Narrator:
                 line.traits.append(Trait(says, nodes))
                 if line.chain.signs:
                     break
+        lines = [line for lines in sentence.formulas for line in lines]
+        if _WITH.match(sentence.text):
+            for line in lines:  # "With a symmetric A, define f" holds for as long as f does.
+                line.tone = (
+                    Tone.DEFINES if line.tone is Tone.SUPPOSES and line.traits else line.tone
+                )
         if _BASE.search(sentence.text) and (base := cues.LOG_BASE.search(sentence.text)):
             self.log_base = next(filter(None, base.groups()), "e")
-            for line in (line for lines in sentence.formulas for line in lines):
+            for line in lines:
                 line.log_base = self.log_base
         if sentence.text:
             self.time += SENTENCE

@@ -18,8 +18,7 @@ class Property(NamedTuple):
     says: str
 
 
-CONSTANT, SAMPLE_COVARIANCE = "constant", "sample covariance"
-CENTRED = r"\sum_i #_i = 0"
+CONSTANT, SAMPLE_COVARIANCE, CENTRED = "constant", "sample covariance", "centred"
 MATRIX, VECTOR, ROW = "matrix", "vector", "row vector"
 # An adjective counts anywhere in the phrase; a noun only at its end ("matrix", not "matrix norm").
 PROPERTIES = [
@@ -32,6 +31,7 @@ PROPERTIES = [
         (r"(?:skew|anti)-?symmetric", "反对称", "skew-symmetric"),
         (r"diagonal(?: matri(?:x|ces))?$", "对角矩?阵$", "diagonal"),
         (r"invertible|non-?singular", "可逆|非奇异", "invertible"),
+        (r"singular(?: matri(?:x|ces))?$", "(?<!非)奇异(?:矩?阵)?$", r"\det # = 0"),
         (r"linearly independent columns|full column rank", "列满秩", "full column rank"),
         (r"orthonormal columns", "列正交", "orthonormal"),
         (r"ortho(?:gonal|normal) matri(?:x|ces)$", "正交矩?阵$", "orthogonal"),
@@ -45,7 +45,7 @@ PROPERTIES = [
         (r"unit vectors?$|unit (?:length|norm)(?: vectors?)?$", "单位向量$", r"#^\top # = 1"),
         (r"one-hot", "独热", r"\sum_j #_j = 1"),
         (r"probability vectors?$", "概率向量$", r"\sum_j #_j = 1, \quad #_j \ge 0"),
-        (r"cent(?:e?red)$", "中心化$", CENTRED),
+        (r"cent(?:e?red)(?: data)?(?: matri(?:x|ces))?$", "中心化$", CENTRED),
         (r"dummy(?: variables?)?$|binary (?:variable|indicator)s?$", "(?:二值|示性)变量$",
          r"# \in \{0, 1\}"),
         (r"(?:any|all|every) real(?: numbers?)?$|^real$", "任意实数$", "any real number"),

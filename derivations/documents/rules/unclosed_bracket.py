@@ -54,8 +54,8 @@ def _has_other_fences(tokens: Sequence[Token]) -> bool:
     texts = [token.text for token in tokens]
     if any(pair in ((r"\left", "."), (r"\right", ".")) for pair in pairwise(texts)):
         return True
-    fences = "".join(text for text in texts if text in _STEPS or text in (",", ";"))
-    return any(a + comma + b in fences for a, b in ("[[", "]]") for comma in ",;")
+    fences = "".join(text for text in texts if text in _STEPS or text in (",", ";", ":"))
+    return any(a + comma + b in fences for a, b in ("[[", "]]") for comma in ",;:")
 
 
 def _unmatched(tokens: Sequence[Token], sign: int) -> Token | None:

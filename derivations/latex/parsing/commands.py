@@ -22,7 +22,7 @@ SYNONYMS = _rows({
     r"\ddots": "⋱",
     r"\cdot": r"\cdotp \centerdot @ \bullet · ⋅ ∙ •",
     r"\times": "× ✕",
-    "*": r"\ast \star ∗ \*",
+    "*": r"\ast \star ⋆ ∗ \*",
     "/": r"\div ÷ ∕ ⁄ \slash",
     "-": "− – ‐ ‑",
     "'": "′ ’",
@@ -125,7 +125,7 @@ CLOSING_SIZES = words(r"\right \bigr \Bigr \biggr \Biggr \mright")
 SIGNS = words(r"+ - \pm \mp")
 TIMES = words(r"""
     \cdot \times * / \odot \circ \otimes \oslash \oplus \cup \cap \setminus \backslash \wedge \vee
-    \land \lor \bmod \mod
+    \land \lor \bmod \mod \star \diamond
 """)
 SEPARATORS = {",": ",", ";": ";", ":": ":", "|": "|", r"\mid": "|", r"\|": "||"}
 DOTS = words(r"\dots \vdots \ddots")

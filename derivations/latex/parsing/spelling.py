@@ -20,6 +20,8 @@ _UNBRACED = (
     | set(known.RELATIONS) | {"\\" + name for name in known.OPERATORS} | {",", r"\nabla"}
 )  # fmt: skip
 _BEFORE_OPERAND = set(known.RELATIONS) | known.SIGNS | known.TIMES | {"(", "{"}
+_STARS = r"\star", "⋆"
+_SCRIPT_EDGES, _CLOSING = known.words("^ _ { ( ,"), known.words("} ) ,")
 _SKIPPED = known.words(r"\quad \label \tag")
 _LENGTH = re.compile(r"-?[\d.]+ ?(pt|em|ex|mm|cm|in)|.*skip.*")
 _WIDE = re.compile(r"[1-9][\d.]* ?em|[\d.]+ ?(cm|in)|[1-9]\d[\d.]* ?(pt|mm)")
@@ -78,6 +80,8 @@ def _special(token: Token, tokens: Sequence[Token], at: int) -> tuple[Token | No
         return token._replace(text=r"\quad") if is_wide else None, at
     if text == r"\text" and [after.text for after in tokens[at : at + 2]] == ["{", r"\boldmath"]:
         return token._replace(text=r"\boldsymbol"), at
+    if token.text in _STARS and _is_between_operands(tokens, at - 1):
+        return token._replace(text=r"\star"), at
     if text == "prose":
         return token._replace(text=r"\text"), at
     if text in known.FONT_SWITCHES:
@@ -110,6 +114,16 @@ def _special(token: Token, tokens: Sequence[Token], at: int) -> tuple[Token | No
         text = {".": blank, "<": r"\langle", ">": r"\rangle"}.get(fence, fence)
         at += 1
     return Token(text, token.start, max(token.end, tokens[at - 1].end), token.space, note), at
+
+
+def _is_between_operands(tokens: Sequence[Token], at: int) -> bool:
+    """There a star is an operation of the author's own. In a script it marks a name."""
+    around = tokens[max(0, at - 1) : at + 2]
+    return (
+        len(around) == 3
+        and not any(token.text in _SCRIPT_EDGES for token in around[:1])
+        and around[2].text not in _CLOSING
+    )
 
 
 def _unbrace(tokens: list[Token]) -> list[Token]:

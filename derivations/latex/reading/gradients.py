@@ -6,7 +6,7 @@ from derivations.latex.errors import MAX_ORDER
 from derivations.latex.parsing.lettering import as_script, base_of, is_mark
 from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import factors_of, is_letter, is_transpose, items_of
-from derivations.latex.reading.calls import apply, outer_scripts
+from derivations.latex.reading.calls import apply, derived, outer_scripts
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.derivatives import (
     chained,
@@ -172,6 +172,9 @@ def read_primed(ctx: Context, subject: Mention | Syntax, primes: int = 0) -> Ter
             if is_curve == ctx.choose(f"{use.name}' is {other}"):
                 return read_symbol(ctx, use.primed)
         body = read_symbol(ctx, plain)
+        has_one_variable = naming is not None and len(naming.parameters) == 1 and body.is_scalar
+        if has_one_variable and isinstance(body, Call) and body.args[-1].is_scalar:
+            return derived(body, primes)
         if naming is None:
             name = scope.dependent.get(use.name, (by or "x",))[0]
             ctx.learn("varies", use.name)

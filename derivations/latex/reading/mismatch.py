@@ -6,6 +6,7 @@ from collections import defaultdict
 from derivations.latex.errors import located
 from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.context import Context
+from derivations.latex.reading.symbols import ROW_OR_COLUMN
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.syntax import walk as walk_syntax
 from derivations.terms import (
@@ -47,7 +48,8 @@ def explained(ctx: Context, error: DerivationsError, text: str | None) -> Deriva
     is_typed = any(declared.is_typed for declared in ctx.scope.shapes.values())
     if not is_typed and len({isinstance(size, int) for size in sizes}) == 2:
         return DoubtfulShape(f"unless a size has been given a value, {message}")
-    if any(_is_doubtful(ctx, operand) for operand in error.operands):
+    is_sliced = any(question.about[:1] == (ROW_OR_COLUMN,) for question in ctx.asked)
+    if is_sliced or any(_is_doubtful(ctx, operand) for operand in error.operands):
         return DoubtfulShape(f"with the shapes that were inferred, {message}")
     return ShapeError(message, *error.operands)
 

@@ -153,7 +153,9 @@ def _combine(ctx: Context, run: Product, signs: list[str], groups: list[list[Uni
             loose.append(sign)
             operands.append(product(factors))
             factors = terms
-        elif sign not in ("", r"\cdot", r"\times", "*"):
+        elif sign not in ("", r"\cdot", r"\times", "*") or (
+            sign == "*" and ctx.scope.usage.own_star
+        ):
             raise Unsupported(f"the operation {sign} is not understood")
         elif sign and (dotted := _between_vectors(ctx, sign, factors, terms)) is not None:
             factors = [dotted]

@@ -38,6 +38,8 @@ from derivations.terms import (
     term_size,
 )
 
+ROW_OR_COLUMN = "a row or a column"  # which the X_i of a matrix may be
+
 
 def read_symbol(ctx: Context, use: Mention) -> Term:
     """The term of a mention, without its power."""
@@ -164,7 +166,7 @@ def _part(ctx: Context, use: Mention, whole: Mention, places: tuple[Syntax, ...]
     if use.letter != whole.letter or (use.numbers and not is_typed):
         return None
     slices = Part(matrix, indices[0], None), Part(matrix, None, indices[0])
-    way = ctx.either("a row or a column", use.key, options=3)
+    way = ctx.either(ROW_OR_COLUMN, use.key, options=3)
     return Transpose(slices[0]) if way == 2 else fitted_part(ctx, slices[way])
 
 

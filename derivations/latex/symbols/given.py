@@ -92,11 +92,15 @@ def quality(subject: Syntax, words: str) -> Fact:
 
 
 def _subjects(left: Syntax, sign: Sign) -> Sequence[Syntax]:
-    r"""`a, b > 0` speaks of each. `x_1, \dots, x_n > 0` speaks of x_i."""
     if sign.kind == "perp" or (sign.kind == "sim" and chance.split(left, left).has_bar):
         return [left]
     if sign.kind == "sim" and isinstance(left, Bracket):
         left = left.body
+    return members_of(left)
+
+
+def members_of(left: Syntax) -> Sequence[Syntax]:
+    r"""`a, b > 0` speaks of each. `x_1, \dots, x_n > 0` speaks of x_i."""
     items = items_of(left)
     if any(is_mark(item, r"\dots") for item in items) and isinstance(items[0], Script):
         first, index = items[0], Letter(left.span, "i")

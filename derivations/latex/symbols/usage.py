@@ -89,6 +89,7 @@ class Usage:
     # The v of ∂f/∂v under "f", and of f(u, v) under "f()".
     depends: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     primes_transpose: bool = False  # as X′X shows
+    own_star: bool = False  # a * b = … has defined an operation
     bare_delta: bool = False  # Δ is a symbol of its own, and no sign of an increment
     runs: dict[str, int] = field(default_factory=lambda: defaultdict(int))  # RSS = ...
 
@@ -175,6 +176,7 @@ class Usage:
                 self.depends[f.text].add(v.text)
             case Product(factors=(Letter() as f, Bracket(kind="(", body=Listing(items=items)))):
                 self.depends[f"{f.text}()"].update(v.text for v in items if type(v) is Letter)
+        self.own_star |= isinstance(node, Chain) and _defines_star(node)
         match node:
             case Product():
                 self._product(inside)
@@ -267,6 +269,21 @@ class Usage:
                 listed = isinstance(after.body, Listing)
                 if self.arities.setdefault(stem(base), listed) != listed:
                     self.overloaded.add(stem(base))
+
+
+def _defines_star(chain: Chain) -> bool:
+    """Whether it reads a * b = a + b + ab, or (f * g)(t) = ∫ …"""
+    left = factors_of(chain.sides[0])
+    if len(left) == 2 and isinstance(left[0], Bracket) and isinstance(left[1], Bracket):
+        left = factors_of(left[0].body)
+    match left, chain.signs:
+        case (Letter() as a, Mark(text="*"), Letter() as b), (sign, *_) if sign.kind == "=":
+            right = list(walk(chain.sides[1]))
+            is_formula = isinstance(right[0], Terms) or any(
+                is_mark(p, r"\int", r"\sum") for p in right
+            )
+            return a != b and a in right and b in right and (sign.defines or is_formula)
+    return False
 
 
 def _is_array(base: Letter | Word) -> bool:
