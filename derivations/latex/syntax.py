@@ -7,9 +7,17 @@ Nodes compare equal when they are spelt alike, wherever they stand.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import field
+from functools import wraps
+from itertools import chain
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
+
+from derivations.terms.records import record
+
+N = TypeVar("N", bound="Node")
+T = TypeVar("T")
 
 
 class Span(NamedTuple):
@@ -19,19 +27,37 @@ class Span(NamedTuple):
     end: int
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Node:
     span: Span = field(compare=False, repr=False)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """What is kept of a node, such as its hash, stays in this process."""
+        return type(self), tuple(getattr(self, name) for name in self.__match_args__)
 
-@dataclass(frozen=True, slots=True)
+
+def per_node(function: Callable[[N], T]) -> Callable[[N], T]:
+    """Keep what a function makes of a node, in the node. The result must not be changed."""
+    name = f"{function.__module__}.{function.__qualname__}"
+
+    @wraps(function)
+    def keeping(node: N) -> T:
+        found = getattr(node, name, keeping)
+        if found is keeping:
+            setattr(node, name, found := function(node))
+        return found  # type: ignore[return-value]
+
+    return keeping
+
+
+@record
 class Number(Node):
     """Digits as printed, with or without a decimal point."""
 
     digits: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Letter(Node):
     r"""One letter (`x`, `\alpha`), its font and its accents from the inside out.
 
@@ -44,7 +70,7 @@ class Letter(Node):
     command: str = field(default="", compare=False, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Word(Node):
     r"""Letters written as one: `\log`, `\operatorname{tr}`, `\mathrm{XW}`, `\text{RSS}`."""
 
@@ -53,21 +79,21 @@ class Word(Node):
     accents: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Mark(Node):
     r"""Any other sign: `\sum`, `\partial`, `\nabla`, `\infty`, `\dots`, `\top`, `\cdot`, `/`."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Text(Node):
     r"""Prose inside a formula, from `\text{...}` or in Chinese."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Script(Node):
     """A base with a subscript, a superscript or primes."""
 
@@ -77,7 +103,7 @@ class Script(Node):
     primes: int = 0
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Bracket(Node):
     r"""A fenced body. `kind` is "(", "[", "{", "<", "|", "||", "floor", "ceil", "(]" or "[)".
 
@@ -88,7 +114,7 @@ class Bracket(Node):
     body: Syntax
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Command(Node):
     r"""`\frac`, `\binom`, `\sqrt` (body, then any degree), `!`, or an accent over a formula."""
 
@@ -96,7 +122,7 @@ class Command(Node):
     arguments: tuple[Syntax, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Product(Node):
     r"""Factors side by side. Written signs (`\cdot`, `/`, `\odot`) are among them as `Mark`s.
 
@@ -107,7 +133,7 @@ class Product(Node):
     gaps: frozenset[int] = field(default=frozenset(), compare=False, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Signed(Node):
     r"""A term with its sign: "+", "-", `\pm` or `\mp`."""
 
@@ -115,14 +141,14 @@ class Signed(Node):
     body: Syntax
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Terms(Node):
     """Two or more terms, all but perhaps the first of them `Signed`."""
 
     terms: tuple[Syntax, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Listing(Node):
     """Items between separators, which are ",", ";", ":", "|" or "||"."""
 
@@ -130,7 +156,7 @@ class Listing(Node):
     separators: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Grid(Node):
     """The cells of a matrix, or of a definition by cases."""
 
@@ -138,12 +164,12 @@ class Grid(Node):
     cases: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Empty(Node):
     """Nothing: the left side of a formula that opens with a relation sign, or a blank cell."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Unreadable(Node):
     """A side that could not be parsed, with the reason and the place of the trouble."""
 
@@ -151,7 +177,7 @@ class Unreadable(Node):
     at: Span
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Sign(Node):
     r"""A relation sign or a connective.
 
@@ -167,7 +193,7 @@ class Sign(Node):
     references: tuple[str, ...] = field(default=(), compare=False)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Chain(Node):
     """Sides joined by relation signs. A lone expression is a chain with no sign."""
 
@@ -183,7 +209,7 @@ class Chain(Node):
         )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Statement(Node):
     r"""One chain of a formula, over however many rows, with what stands around it.
 
@@ -203,7 +229,7 @@ class Statement(Node):
     row: int = 0
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Formula:
     r"""A whole display or inline formula.
 
@@ -227,34 +253,34 @@ def relate(left: Syntax, sign: Sign, right: Syntax) -> Chain:
     return Chain(Span(left.span.start, right.span.end), (left, right), (sign,))
 
 
+_PARTS: dict[type, Callable[[Any], tuple[Syntax, ...]]] = {
+    Script: lambda node: tuple(filter(None, (node.base, node.sub, node.sup))),
+    Product: attrgetter("factors"),
+    Bracket: lambda node: (node.body,),
+    Signed: lambda node: (node.body,),
+    Command: attrgetter("arguments"),
+    Terms: attrgetter("terms"),
+    Listing: attrgetter("items"),
+    Grid: lambda node: tuple(cell for row in node.rows for cell in row),
+    Chain: attrgetter("sides"),
+}
+
+
 def parts(node: Syntax) -> tuple[Syntax, ...]:
     """The nodes directly inside a node."""
-    match node:
-        case Letter() | Number() | Mark() | Word():
-            return ()
-        case Script():
-            return tuple(part for part in (node.base, node.sub, node.sup) if part is not None)
-        case Product():
-            return node.factors
-        case Bracket() | Signed():
-            return (node.body,)
-        case Command():
-            return node.arguments
-        case Terms():
-            return node.terms
-        case Listing():
-            return node.items
-        case Grid():
-            return tuple(cell for row in node.rows for cell in row)
-        case Chain():
-            return node.sides
-    return ()
+    return _PARTS[kind](node) if (kind := type(node)) in _PARTS else ()
 
 
 def walk(node: Syntax) -> Iterator[Syntax]:
     """A node and everything inside it, in reading order."""
-    stack = [node]
+    return chain((node,), _inside(node) if type(node) in _PARTS else ())
+
+
+@per_node
+def _inside(node: Syntax) -> list[Syntax]:
+    found, stack = [], list(parts(node)[::-1])
     while stack:
-        yield (top := stack.pop())
-        if type(top) is not Letter:
-            stack += parts(top)[::-1]
+        found.append(top := stack.pop())
+        if type(top) in _PARTS:
+            stack += _PARTS[type(top)](top)[::-1]
+    return found

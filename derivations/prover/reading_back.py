@@ -116,7 +116,8 @@ class Reader:
     def _whole(self, atom: Atom) -> t.Term:
         """The matrix of which the atom is an entry."""
         if atom.kind is Kind.ENTRY:
-            name, arity, shape, _ = atom.label.symbol
+            symbol = atom.label.symbol
+            name, arity, shape = symbol.name, symbol.arity, symbol.shape
             return t.Var(name, shape, tuple(map(self.scalar, atom.args[:arity])))
         matrix = self.matrix(array_of(atom))
         return t.Pow(matrix, self.scalar(atom.args[3])) if atom.args[3:] else t.Inverse(matrix)

@@ -1,7 +1,6 @@
 """The terms that give their symbols new values: sums and derivatives."""
 
-from collections.abc import Callable, Iterable
-from functools import reduce
+from collections.abc import Callable
 from typing import Any
 
 from flint import fmpq
@@ -22,45 +21,38 @@ from derivations.refuter.values import (
     evaluate,
     filled,
     fitted,
+    integer,
     integers,
     matrix,
     selected,
 )
-from derivations.terms import SCALAR, Symbol, Term, Unsupported
+from derivations.terms import Symbol, Unsupported
 
 
-def _accumulated(
-    operation: Callable[..., Number],
-    start: Number,
-    parts: Iterable[Value],
-    term: Term,
-    scope: Scope,
-) -> Value:
-    if term.shape == SCALAR:
-        return reduce(lambda x, y: charged(operation(x, y), scope), parts, start)
-    return reduce(lambda x, y: each(operation, x, y), parts, filled(start, term, scope))
-
-
-def _over(term: t.Binder, first: int, last: int, scope: Scope) -> Iterable[Value]:
+def _over(first: int, last: int, scope: Scope) -> range:
     scope.world.budget.spend(max(0, last - first + 1) * NODE_COST * (1 + scope.price))
-    index = term.index.symbol
-    for k in range(first, last + 1):
-        inner = scope.given({index: fmpq(k)})
-        inner.known[term.index] = fmpq(k)
-        yield evaluate(term.body, inner)
+    return range(first, last + 1)
 
 
 def series(operation: Callable[..., Number], start: Number) -> Callable[[Any, Scope], Value]:
     def rule(term: t.Sum | t.Product, scope: Scope) -> Value:
-        first, last = integers((term.lower, term.upper), scope)
-        return _accumulated(operation, start, _over(term, first, last, scope), term, scope)
+        first, last = integer(term.lower, scope), integer(term.upper, scope)
+        value = start if term.is_scalar else filled(start, term, scope)
+        for k in _over(first, last, scope):
+            part = evaluate(term.body, scope.at(term.index, k))
+            if term.is_scalar:
+                value = charged(operation(value, part), scope)
+            else:
+                value = each(operation, value, part)
+        return value
 
     return rule
 
 
 def stack(term: t.Stack, scope: Scope) -> Value:
-    rows = _over(term, 1, scope.world.size(term.count), scope)
-    return fitted(term, [[row] if term.body.shape == SCALAR else row[0] for row in rows])
+    places = _over(1, scope.world.size(term.count), scope)
+    rows = [evaluate(term.body, scope.at(term.index, k)) for k in places]
+    return fitted(term, [[row] if term.body.is_scalar else row[0] for row in rows])
 
 
 def derivative(term: t.Derivative, scope: Scope) -> Value:
@@ -78,14 +70,14 @@ def derivative(term: t.Derivative, scope: Scope) -> Value:
             lambda symbol, indices: varied if indices == member else scope.read(symbol, indices),
         )
         inner.price = scope.price * 5 // 2
-        return each(lambda x: split(x, tag)[1], matrix(term.body, inner))
+        return [[split(x, tag)[1] for x in row] for row in matrix(term.body, inner)]
 
     row, column = (wrt.row, wrt.column) if isinstance(wrt, t.Part) else (None, None)
     columns = selected(column, len(rows[0]), scope)
     grid = [[slopes(i, j) for j in columns] for i in selected(row, len(rows), scope)]
-    if wrt.shape == SCALAR:
+    if wrt.is_scalar:
         return fitted(term, grid[0][0])
-    if term.body.shape == SCALAR:
+    if term.body.is_scalar:
         return each(lambda slope: slope[0][0], grid)
     return transpose([entries(slope) for slope in entries(grid)])
 

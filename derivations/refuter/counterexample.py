@@ -1,7 +1,6 @@
 """A counterexample in words and as plain data."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -14,7 +13,7 @@ from derivations import terms as t
 from derivations.refuter.judging_points import Judged
 from derivations.refuter.matrices import Matrix, each, entries
 from derivations.refuter.numbers import Number, Undefined, precision
-from derivations.refuter.point import WEIGHTS, Point, monomials
+from derivations.refuter.point import WEIGHTS, Key, Point, monomials
 from derivations.refuter.sampling import SIGNED
 from derivations.refuter.scope import Indices, Scope
 from derivations.refuter.shrinking import shrink
@@ -61,7 +60,7 @@ class Counterexample:
             values = dict(_assignments(point, list(members)))
             return {"values": values, **_sides(point.case.conclusion, Scope(point))}
 
-    def refutes(self, statement: Prop) -> bool:
+    def refutes(self, statement: Prop, *, if_undefined: bool = False) -> bool:
         """Whether another statement fails at the same point. What else it reads is drawn freely,
         and may break the facts, so this only serves to weed out guesses."""
         if not hasattr(self, "_found"):  # The point does not travel between processes.
@@ -70,9 +69,13 @@ class Counterexample:
         if not t.size_symbols(statement) <= point.sizes.keys():
             return False
         point.budget = Budget(PROBE_WORK)
-        with suppress(Undefined, t.Unsupported, t.OutOfBudget), precision():
-            return holds(statement, root) is False
-        return False
+        try:
+            with precision():
+                return holds(statement, root) is False
+        except Undefined:
+            return if_undefined
+        except (t.Unsupported, t.OutOfBudget):
+            return False
 
     @cached_property
     def _probe(self) -> tuple[Point, Scope]:
@@ -213,7 +216,7 @@ def _function(point: Point, symbol: Symbol, places: list[Indices]) -> tuple[str,
     inputs = [t.Var("t", indices=(t.num(k + 1),) * (count > 1)) for k in range(count)]
     texts = []
     for place in places:
-        coefficients = point.values[symbol, place, 0][0]  # type: ignore[index]
+        coefficients = point.values[Key(symbol, place)][0]
         text = ""
         for power, c in zip(monomials(place[0], point.case.degree), coefficients, strict=True):
             if c != 0:

@@ -1,7 +1,6 @@
 """Facts as plain statements about one point: for each index that matters, and each outcome."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from flint import fmpq
 
@@ -11,15 +10,20 @@ from derivations.refuter.point import Point
 from derivations.refuter.scope import Scope
 from derivations.refuter.truth import certain, holds
 from derivations.terms import Node, Prop, Symbol, free, walk
+from derivations.terms.records import record
 
 
-class Instance(NamedTuple):
+@record
+class Instance:
     """`marginal` instances lie just outside the indices in use, and need not exist."""
 
     statement: Prop
     indices: tuple[tuple[Symbol, int], ...] = ()
     outcome: int = 0
     marginal: bool = False
+
+    def about(self, statement: Prop) -> "Instance":
+        return Instance(statement, self.indices, self.outcome, self.marginal)
 
     def scope(self, root: Scope) -> Scope:
         scope = root.in_outcome(self.outcome) if self.outcome else root
@@ -55,9 +59,11 @@ def instances(fact: Prop, point: Point, used: range) -> Iterator[Instance]:
 
 def _spread(at: Instance, point: Point, used: range, root: Scope) -> Iterator[Instance]:
     match at.statement:
+        case t.Relation():
+            yield at
         case t.And(parts):
             for part in parts:
-                yield from _spread(at._replace(statement=part), point, used, root)
+                yield from _spread(at.about(part), point, used, root)
         case t.ForAll(index, body):
             core, margin = _reach(index, body, point, used)
             point.budget.spend(5 * (core.stop - core.start + 2 * margin))
@@ -66,8 +72,8 @@ def _spread(at: Instance, point: Point, used: range, root: Scope) -> Iterator[In
                 inner = Instance(body, indices, at.outcome, at.marginal or k not in core)
                 yield from _spread(inner, point, used, root)
         case t.Implies(guard, body):
-            if certain(at._replace(statement=guard).truth(root)):
-                yield from _spread(at._replace(statement=body), point, used, root)
+            if certain(at.about(guard).truth(root)):
+                yield from _spread(at.about(body), point, used, root)
         case _:
             yield at
 

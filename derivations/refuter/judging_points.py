@@ -9,7 +9,8 @@ from derivations.refuter.point import Key, Point, Unfit
 from derivations.refuter.scope import Scope
 from derivations.refuter.solving import Solver
 from derivations.refuter.truth import Truth, holds
-from derivations.terms import ForAll, Prop, Relation, walk
+from derivations.terms import ForAll, Prop, Relation
+from derivations.terms.tree import kinds_in
 
 
 class Judged(NamedTuple):
@@ -36,7 +37,7 @@ def judge(point: Point, allow_zero: bool = False, reorder: bool = False) -> Judg
         missing = error.detached()
     keys = list(point.seen)
     try:
-        for quantified in (False, True):
+        for quantified in (False, True) if facts else ():
             used = window(point) if quantified else range(0)
             for fact in facts:
                 if _is_quantified(fact) == quantified:
@@ -57,7 +58,7 @@ def judge(point: Point, allow_zero: bool = False, reorder: bool = False) -> Judg
 
 
 def _is_quantified(fact: Prop) -> bool:
-    return isinstance(fact, ForAll) or any(isinstance(node, ForAll) for node in walk(fact))
+    return ForAll in kinds_in(fact)
 
 
 def _solve(point: Point, allow_zero: bool, reorder: bool) -> set[Instance]:

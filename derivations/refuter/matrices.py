@@ -1,7 +1,6 @@
 """Matrices as lists of rows, over any of the `numbers`. Rows are never changed in place."""
 
 from collections.abc import Callable, Iterable, Sequence
-from operator import mul
 from typing import TypeAlias
 
 from flint import arb_mat, fmpq, fmpq_mat
@@ -24,7 +23,10 @@ Matrix: TypeAlias = list[list[Number]]
 
 
 def entries(matrix: Matrix) -> list[Number]:
-    return [x for row in matrix for x in row]
+    found: list[Number] = []
+    for row in matrix:
+        found += row
+    return found
 
 
 def each(operation: Callable[..., Number], *matrices: Matrix) -> Matrix:
@@ -54,7 +56,16 @@ def total(values: Iterable[Number]) -> Number:
 
 def product(left: Matrix, right: Matrix) -> Matrix:
     columns = list(zip(*right, strict=True))
-    return [[total(map(mul, row, column)) for column in columns] for row in left]
+    rest, rows = range(1, len(right)), []
+    for row in left:
+        sums = []
+        for column in columns:
+            x = row[0] * column[0]
+            for k in rest:
+                x = x + row[k] * column[k]
+            sums.append(x)
+        rows.append(sums)
+    return rows
 
 
 def inverse(matrix: Matrix) -> Matrix:

@@ -60,12 +60,6 @@ class Arithmetic:
     def __mul__(self, other: Number) -> Number:
         raise NotImplementedError
 
-    def __radd__(self, other: Number) -> Number:
-        return self + other
-
-    def __rmul__(self, other: Number) -> Number:
-        return self * other
-
     def __neg__(self) -> Number:
         return self * -ONE
 
@@ -105,6 +99,8 @@ class Dual(Arithmetic):
     def __neg__(self) -> Number:
         return Dual(self.tag, -self.value, -self.slope)
 
+    __radd__, __rmul__ = __add__, __mul__
+
 
 class Affine(Arithmetic):
     """`constant` + Σ coefficient · unknown. Evaluating an equation on these yields its linear
@@ -135,6 +131,8 @@ class Affine(Arithmetic):
         scaled = {unknown: c * other for unknown, c in self.coefficients.items()}
         return Affine(self.constant * other, scaled)
 
+    __radd__, __rmul__ = __add__, __mul__
+
 
 CURVED = Affine(ZERO, {})
 
@@ -152,6 +150,8 @@ def primal(x: Number) -> Number:
 
 def sign(x: Number) -> int | None:
     """-1, 0 or 1 if that is certain. A quantity that is being varied is never certainly 0."""
+    if type(x) is fmpq:  # flint is slow to put rationals in order.
+        return 0 if not x else 1 if abs(x) == x else -1
     value = primal(x)
     if type(value) is Affine:
         return None
@@ -164,9 +164,9 @@ def sign(x: Number) -> int | None:
 
 def whole(x: Number) -> int:
     """An index or a limit."""
-    if type(x) is not fmpq or x.q != 1:
+    if type(x) is not fmpq or (k := x.p) != x:
         raise Undecided("an index is not a whole number")
-    return int(x)
+    return int(k)
 
 
 def middle(x: Number) -> fmpq:

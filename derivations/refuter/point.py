@@ -9,21 +9,23 @@ from functools import cache
 from itertools import combinations_with_replacement
 from math import prod
 from random import Random
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from flint import fmpq
 
 from derivations.refuter.case import Case
 from derivations.refuter.domains import Bound, Domain
 from derivations.refuter.matrices import Matrix, each, entries, product, total, transpose
-from derivations.refuter.numbers import ONE, ZERO, Number, Undecided, middle, sign
+from derivations.refuter.numbers import ONE, ZERO, Dual, Number, Undecided, middle, sign, split
 from derivations.refuter.rules import RULES
 from derivations.refuter.scope import Indices, Scope
 from derivations.refuter.structures import structured
 from derivations.refuter.values import evaluate
 from derivations.terms import Budget, Size, Symbol, Term, free, linear_parts, size_factors
+from derivations.terms.records import interned
 
 Palette: TypeAlias = Callable[[Symbol], fmpq]
+Step: TypeAlias = tuple[int, int, int]
 
 WEIGHTS = Symbol("#weights")
 MEAN, SPREAD = -1, -2
@@ -35,7 +37,8 @@ def drawing(pool: Sequence[fmpq], chance: Random) -> Palette:
     return lambda _: pool[int(chance.random() * len(pool))]
 
 
-class Key(NamedTuple):
+@interned
+class Key:
     """One member of a family, in one outcome if it is random."""
 
     symbol: Symbol
@@ -129,7 +132,7 @@ class Point:
         mean, key = self.read(symbol, indices, MEAN), Key(symbol, indices, SPREAD)
         if key not in self.values:  # Equal variances are what facts most often ask for.
             self.values[key] = each(lambda _: _SPREAD, mean)
-        spread = self.read(*key)
+        spread = self.read(symbol, indices, SPREAD)
 
         def entry(i: int, j: int) -> Number:
             walsh = self._walsh.setdefault((symbol, indices, i, j), len(self._walsh) + 1)
@@ -163,21 +166,23 @@ class Point:
         domain, values = self.domain(symbol), entries(rows)
         if symbol == WEIGHTS:
             return all(weight > 0 for weight in values)
-        if symbol in self.integers and not all(type(x) is fmpq and x.q == 1 for x in values):
-            return False
+        for x in values if symbol in self.integers else ():
+            if type(x) is not fmpq or x.p != x:
+                return False
         for members in domain.members:
             allowed = list(map(self._constant, members))
             if not all(any(sign(x - member) == 0 for member in allowed) for x in values):
                 return False
         for limit, side, strict in domain.bounds:
             edge = self._constant(limit)
-            if not all(sign(x - edge) in ((side,) if strict else (side, 0)) for x in values):
-                return False
+            for x in values:
+                if (found := sign(x - edge)) != side and (strict or found != 0):
+                    return False
         return True
 
     def _draw(self, symbol: Symbol) -> Matrix:
         domain = self.domain(symbol)
-        rows, columns = map(self.size, symbol.shape)
+        rows, columns = self.size(symbol.shape[0]), self.size(symbol.shape[1])
         self.budget.spend(rows * columns)
         may_be_low = self.case.asks_for_rank and min(rows, columns) > 1 and not domain.structure
         if may_be_low and (rank := self._low_rank(domain, min(rows, columns))):
@@ -188,6 +193,8 @@ class Point:
             if self.admits(symbol, value := product(transpose(left), right)):
                 return value
         if domain is _UNCONSTRAINED and symbol not in self.integers:
+            if rows == columns == 1:
+                return [[self.palette(symbol)]]
             return [[self.palette(symbol) for _ in range(columns)] for _ in range(rows)]
         draw = self._drawer(symbol, domain)
         if domain.structure:
@@ -261,14 +268,31 @@ def _into(x: fmpq, low: fmpq | None, high: fmpq | None, admits: Callable[[fmpq],
 
 
 def _polynomial(degree: int, coefficients: list[Number], inputs: list[Number]) -> Number:
-    parts = coefficients.copy()
-    for source, factor, target in _horner(len(inputs), degree):
+    parts, steps = coefficients.copy(), _horner(len(inputs), degree)
+    if Dual in map(type, inputs) and Dual not in map(type, parts):
+        return _varied_polynomial(steps, parts, inputs)
+    for source, factor, target in steps:
         parts[target] = parts[target] + parts[source] * inputs[factor]
     return parts[0]
 
 
+def _varied_polynomial(steps: list[Step], parts: list[Number], inputs: list[Number]) -> Dual:
+    """Few inputs vary, so the slopes are kept beside the values, and most of them are skipped."""
+    tag = max([x.tag for x in inputs if type(x) is Dual])
+    pairs = [split(x, tag) for x in inputs]
+    slopes: list[Number] = [ZERO] * len(parts)
+    for source, factor, target in steps:
+        x, slope = pairs[factor]
+        parts[target] = parts[target] + parts[source] * x
+        if slope is not ZERO:
+            slopes[target] = slopes[target] + parts[source] * slope
+        if slopes[source] is not ZERO:
+            slopes[target] = slopes[target] + slopes[source] * x
+    return Dual(tag, parts[0], slopes[0])
+
+
 @cache
-def _horner(count: int, degree: int) -> list[tuple[int, int, int]]:
+def _horner(count: int, degree: int) -> list[Step]:
     """Each term, longest first, is multiplied by its last input and added to the one without it."""
     places = {power: place for place, power in enumerate(monomials(count, degree))}
     longest = sorted(filter(None, places), key=len, reverse=True)

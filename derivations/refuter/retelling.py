@@ -53,7 +53,7 @@ class Retold(Counterexample):
             values = shown | {k: v for k, v in own.items() if OWN not in k and k not in shown}
             return {"values": values, **_sides(point.case.conclusion, Scope(point))}
 
-    def refutes(self, statement: Prop) -> bool:
+    def refutes(self, statement: Prop, *, if_undefined: bool = False) -> bool:
         return False  # Another statement has other tables.
 
 

@@ -39,7 +39,15 @@ from derivations.refuter.values import (
     square,
     times,
 )
-from derivations.terms import SCALAR, Term, Unsupported
+from derivations.terms import Term, Unsupported
+from derivations.terms.tree import remembered
+
+_MINUS_ONE = -ONE
+
+
+@remembered
+def _number(term: t.Num) -> Number:
+    return bounded(fmpq(term.value.numerator, term.value.denominator))
 
 
 def _constant(term: t.Const, _: Scope) -> Number:
@@ -54,16 +62,21 @@ def _variable(term: t.Var, scope: Scope) -> Value:
 
 
 def _call(term: t.Call, scope: Scope) -> Value:
-    inputs = [x for arg in term.args for x in entries(matrix(arg, scope))]
-    scope.world.budget.spend(len(inputs) ** 2 * scope.price)
-    rows, columns = (range(scope.world.size(size)) for size in term.shape)
-    values = [[scope.world.call(term.symbol, inputs, (i, j)) for j in columns] for i in rows]
-    return fitted(term, each(lambda x: charged(x, scope), values))
+    world, inputs = scope.world, []
+    for arg in term.args:
+        value = evaluate(arg, scope)
+        inputs += [value] if arg.is_scalar else entries(value)
+    world.budget.spend(len(inputs) ** 2 * scope.price)
+    if term.is_scalar:
+        return charged(world.call(term.symbol, inputs, (0, 0)), scope)
+    rows, columns = (range(world.size(size)) for size in term.shape)
+    values = [[world.call(term.symbol, inputs, (i, j)) for j in columns] for i in rows]
+    return each(lambda x: charged(x, scope), values)
 
 
 def _apply(term: t.Apply, scope: Scope) -> Value:
     values = [evaluate(arg, scope) for arg in term.args]
-    if term.shape == SCALAR:
+    if term.is_scalar:
         return apply(term.name, values, scope)
     model = next(value for value in values if type(value) is list)
     values = [v if type(v) is list else [[v] * len(model[0])] * len(model) for v in values]
@@ -73,9 +86,10 @@ def _apply(term: t.Apply, scope: Scope) -> Value:
 def _entrywise(operation: Callable[..., Number]) -> Callable[[Any, Scope], Value]:
     def rule(term: Term, scope: Scope) -> Value:
         values = [evaluate(child, scope) for child in term.children]  # type: ignore[arg-type]
-        if term.shape == SCALAR:
-            return charged(reduce(operation, values), scope)
-        return reduce(lambda left, right: each(operation, left, right), values)
+        result = values[0]
+        for value in values[1:]:
+            result = operation(result, value) if term.is_scalar else each(operation, result, value)
+        return charged(result, scope) if term.is_scalar else result
 
     return rule
 
@@ -89,7 +103,7 @@ def _mul(term: t.Mul, scope: Scope) -> Value:
     scale = rows = None
     for factor in term.factors:
         value = evaluate(factor, scope)
-        if factor.shape == SCALAR:
+        if factor.is_scalar:
             scale = value if scale is None else charged(scale * value, scope)
         else:
             rows = value if rows is None else _product(rows, value, scope)
@@ -102,13 +116,13 @@ def _pow(term: t.Pow, scope: Scope) -> Value:
     exponent = evaluate(term.exponent, scope)
     if type(exponent) is fmpq and t.is_integer(term.exponent, scope.world.integers):
         k = whole(exponent)
-        match term.base:
-            case t.Norm(arg, "" | "2" | "F") if k % 2 == 0:  # Exact, and smooth at zero.
-                return integer_power(total(x * x for x in entries(matrix(arg, scope))), k // 2)
-            case base if base.shape == SCALAR:
-                return charged(integer_power(evaluate(base, scope), k), scope)
+        if type(inner := term.base) is t.Norm and inner.order in ("", "2", "F") and k % 2 == 0:
+            squares = total(x * x for x in entries(matrix(inner.arg, scope)))
+            return integer_power(squares, k // 2)  # Exact, and smooth at zero.
+        if inner.is_scalar:
+            return charged(integer_power(evaluate(inner, scope), k), scope)
         return _matrix_power((matrix if k >= 0 else _inverse_rows)(term.base, scope), abs(k), scope)
-    if term.shape != SCALAR:
+    if not term.is_scalar:
         raise Unsupported("a matrix has only whole powers")
     base = evaluate(term.base, scope)
     if term.base == t.E:
@@ -157,9 +171,10 @@ def _block(term: t.Block, scope: Scope) -> Value:
 def _part(term: t.Part, scope: Scope) -> Value:
     rows = matrix(term.arg, scope)
     columns = selected(term.column, len(rows[0]), scope)
-    return fitted(
-        term, [[rows[i][j] for j in columns] for i in selected(term.row, len(rows), scope)]
-    )
+    chosen = selected(term.row, len(rows), scope)
+    if term.is_scalar:
+        return rows[chosen.start][columns.start]
+    return [rows[i][columns.start : columns.stop] for i in chosen]
 
 
 def _cases(term: t.Cases, scope: Scope) -> Value:
@@ -178,7 +193,7 @@ def _provided(term: t.Provided, scope: Scope) -> Value:
 
 
 RULES: Mapping[type, Callable[[Any, Scope], Value]] = {
-    t.Num: lambda n, _: bounded(fmpq(n.value.numerator, n.value.denominator)),
+    t.Num: lambda n, _: _number(n),
     t.Const: _constant,
     t.Var: _variable,
     t.Call: _call,
@@ -188,7 +203,7 @@ RULES: Mapping[type, Callable[[Any, Scope], Value]] = {
     t.Mul: _mul,
     t.Div: lambda n, s: times(reciprocal(evaluate(n.denominator, s)), n.numerator, s),
     t.Pow: _pow,
-    t.Neg: lambda n, s: times(-ONE, n.arg, s),
+    t.Neg: lambda n, s: times(_MINUS_ONE, n.arg, s),
     t.Transpose: lambda n, s: fitted(n, transpose(matrix(n.arg, s))),
     t.Inverse: lambda n, s: fitted(n, _inverse_rows(n.arg, s)),
     t.Trace: lambda n, s: total(row[i] for i, row in enumerate(matrix(n.arg, s))),

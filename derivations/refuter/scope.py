@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Set
 from typing import Any, Protocol, TypeAlias
 
+from flint import fmpq
+
 from derivations.refuter.matrices import Matrix
 from derivations.refuter.numbers import Number
-from derivations.terms import Budget, Laws, Node, Size, Symbol
+from derivations.terms import Budget, Laws, Node, Size, Symbol, Var
+from derivations.terms.symbols import free_in
 
 Indices: TypeAlias = tuple[int, ...]
 Reader: TypeAlias = Callable[[Symbol, Indices], Matrix]
@@ -38,7 +41,7 @@ class Scope:
     So x̄ is computed once, however many sums stand around it.
     """
 
-    __slots__ = ("bound", "depth", "known", "parent", "price", "reader", "world")
+    __slots__ = ("bound", "depth", "known", "parent", "places", "price", "reader", "world")
 
     def __init__(
         self,
@@ -52,6 +55,15 @@ class Scope:
         self.depth: int = parent.depth + 1 if parent else 0
         self.price: int = parent.price if parent else 1  # of one operation; derivatives raise it
         self.known: dict[Node, Any] = {}
+        self.places: dict[Node, int] = {}  # the indices of the sums directly around
+
+    def at(self, index: Var, k: int) -> Scope:
+        """The scope of one term of a sum."""
+        rows = [[fmpq(k)]]
+        inner = Scope(self.world, self, free_in(index), lambda *_: rows)
+        inner.known[index] = rows[0][0]
+        inner.places = {**self.places, index: k}
+        return inner
 
     def owner(self, symbols: Set[Symbol]) -> Scope:
         """The innermost scope that binds one of the symbols, or else the outermost."""

@@ -21,7 +21,7 @@ from derivations.refuter.values import (
     matrix,
     square,
 )
-from derivations.terms import SCALAR, Prop, Term
+from derivations.terms import Prop, Term
 
 Truth: TypeAlias = bool | None  # None if the balls leave it open
 
@@ -31,7 +31,7 @@ SIGNS = {"=": (0,), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 
 
 def differences(left: Term, right: Term, scope: Scope) -> list[Number]:
-    if left.shape == SCALAR:
+    if left.is_scalar:
         return [evaluate(left, scope) - evaluate(right, scope)]
     return entries(each(operator.sub, evaluate(left, scope), evaluate(right, scope)))
 
@@ -52,16 +52,22 @@ def _not(truth: Truth) -> Truth:
 
 
 def _signed(values: Iterable[Number], allowed: tuple[int, ...]) -> Truth:
-    return _all(None if side is None else side in allowed for side in map(sign, values))
+    truth: Truth = True
+    for x in values:
+        if (side := sign(x)) is None:
+            truth = None
+        elif side not in allowed:
+            return False
+    return truth
 
 
 def holds(statement: Prop, scope: Scope) -> Truth:
     """Whether the statement is true, or `Undefined` if one of its terms is."""
+    if type(statement) is t.Relation and statement.sign in SIGNS:
+        return _signed(differences(statement.left, statement.right, scope), SIGNS[statement.sign])
     match statement:
         case t.Relation("!=", left, right):
             return _not(_signed(differences(left, right, scope), (0,)))
-        case t.Relation(relation, left, right) if relation in SIGNS:
-            return _signed(differences(left, right, scope), SIGNS[relation])
         case t.And(parts):
             return _all([holds(part, scope) for part in parts])
         case t.Implies(premise, conclusion):

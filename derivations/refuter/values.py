@@ -18,7 +18,7 @@ from derivations.refuter.numbers import (
     whole,
 )
 from derivations.refuter.scope import Indices, Scope
-from derivations.terms import SCALAR, Term, Unsupported
+from derivations.terms import Term, Unsupported
 from derivations.terms.symbols import free_in
 
 Value: TypeAlias = Any  # Number | Matrix
@@ -29,6 +29,9 @@ NODE_COST = 4
 
 def evaluate(term: Term, scope: Scope) -> Value:
     """The value, or `Undefined`."""
+    known = scope.known
+    if term in known:
+        return known[term]
     world = scope.world
     if scope.parent is not None:
         symbols = free_in(term)
@@ -36,17 +39,19 @@ def evaluate(term: Term, scope: Scope) -> Value:
             symbols |= world.laws.parameters
         while scope.parent is not None and scope.bound.isdisjoint(symbols):
             scope = scope.parent
-    value = scope.known.get(term)
-    if value is None:
-        cost = NODE_COST
-        if not term.is_scalar:
-            cost += world.size(term.shape[0]) * world.size(term.shape[1])
-        world.budget.spend(cost * scope.price)
-        try:
-            value = scope.known[term] = world.rules.get(type(term), _unsupported)(term, scope)
-        except Undefined as error:
-            error.term = error.term or term
-            raise
+        known = scope.known
+        if term in known:
+            return known[term]
+    cost = NODE_COST
+    if not term.is_scalar:
+        rows, columns = term.shape
+        cost += world.size(rows) * world.size(columns)
+    world.budget.spend(cost * scope.price)
+    try:
+        value = known[term] = world.rules.get(type(term), _unsupported)(term, scope)
+    except Undefined as error:
+        error.term = error.term or term
+        raise
     return value
 
 
@@ -72,13 +77,20 @@ def charged(x: Number, scope: Scope) -> Number:
 
 
 def integers(indices: Iterable[Term], scope: Scope) -> Indices:
-    return tuple([whole(evaluate(index, scope)) for index in indices])
+    found: Indices = ()
+    for index in indices:
+        found += (integer(index, scope),)
+    return found
+
+
+def integer(index: Term, scope: Scope) -> int:
+    return scope.places.get(index) or whole(evaluate(index, scope))
 
 
 def selected(index: Term | None, count: int, scope: Scope) -> range:
     if index is None:
         return range(count)
-    k = whole(evaluate(index, scope))
+    k = integer(index, scope)
     if not 1 <= k <= count:
         raise OutOfRange("the matrix has no such entry")
     return range(k - 1, k)
@@ -94,7 +106,7 @@ def square(term: Term, scope: Scope) -> Matrix:
 
 def times(factor: Number, term: Term, scope: Scope) -> Value:
     value = evaluate(term, scope)
-    return factor * value if term.shape == SCALAR else scaled(factor, value)
+    return factor * value if term.is_scalar else scaled(factor, value)
 
 
 def filled(value: Number, term: Term, scope: Scope) -> Value:

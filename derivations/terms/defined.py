@@ -11,7 +11,7 @@ from derivations.terms.nodes import Provided, Var
 from derivations.terms.printing import Described
 from derivations.terms.statements import And
 from derivations.terms.symbols import fresh
-from derivations.terms.tree import Node, Term, remembered, walk
+from derivations.terms.tree import Node, Term, remembered
 
 N = TypeVar("N", bound=Node)
 
@@ -39,7 +39,7 @@ def expanded(node: N) -> N:
 
 @remembered
 def has_defined(node: Node) -> bool:
-    return any(isinstance(part, Defined) for part in walk(node))
+    return isinstance(node, Defined) or any(map(has_defined, node.children))
 
 
 @remembered

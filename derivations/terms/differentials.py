@@ -32,7 +32,7 @@ class Differential(Defined, Term):
         if isinstance(body, n.Var):
             return _change(body)
         step = fresh(n.Var(r"\epsilon°"), body)
-        for name, arity, shape, _ in symbols:
+        for name, arity, shape in ((each.name, each.arity, each.shape) for each in symbols):
             var = n.Var(name, shape, tuple(self.own_index(f"k_{k}") for k in range(arity)))
             moved = add(var, mul(step, _change(var)))
             body = (

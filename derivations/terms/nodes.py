@@ -9,22 +9,29 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import field
 from fractions import Fraction
-from functools import cached_property
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from operator import attrgetter
+from typing import Literal
 
 from derivations.terms.errors import ShapeError, Unsupported
+from derivations.terms.records import cached_property, interned
 from derivations.terms.sizes import SCALAR, Shape, Size, describe, total
 from derivations.terms.tree import Node, Prop, Term, shared
 
+_RANK = attrgetter("name", "arity", "shape", "is_function")
 
-class Symbol(NamedTuple):
+
+@interned
+class Symbol:
     """What makes two `Var`s or `Call`s the same unknown: x_i and x_j are, x_i and x are not."""
 
     name: str
     arity: int = 0
     shape: Shape = SCALAR
     is_function: bool = False
+
+    def __lt__(self, other: Symbol) -> bool:
+        return _RANK(self) < _RANK(other)
 
 
 @shared

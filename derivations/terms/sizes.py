@@ -5,11 +5,12 @@ A size's letter is the scalar `Var` of that name, an integer of at least 1.
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
+
+from derivations.terms.records import interned
 
 
-@dataclass(frozen=True)
+@interned
 class Total:
     """A size made of several: `constant` plus each letter times its count. Built by `total`.
 
@@ -36,11 +37,10 @@ _TIMES = "·"
 
 def linear_parts(size: Size) -> tuple[tuple[tuple[str, int], ...], int]:
     """The letters of a size with their counts, and its constant."""
-    match size:
-        case int():
-            return (), size
-        case str():
-            return ((size, 1),), 0
+    if isinstance(size, int):
+        return (), size
+    if isinstance(size, str):
+        return ((size, 1),), 0
     return size.letters, size.constant
 
 
@@ -50,13 +50,13 @@ def total(multiples: Iterable[tuple[Size, int]]) -> Size:
     >>> total([("d", 1), (1, 1), (1, -1)]), str(total([("d", 2), (1, 1)]))
     ('d', '2d + 1')
     """
-    counts: Counter[str] = Counter()
+    counts: dict[str, int] = {}
     constant = 0
     for size, times in multiples:
         letters, offset = linear_parts(size)
         constant += times * offset
         for name, count in letters:
-            counts[name] += times * count
+            counts[name] = counts.get(name, 0) + times * count
     letters = tuple(sorted((name, count) for name, count in counts.items() if count))
     if not letters:
         return constant
@@ -108,6 +108,10 @@ def _single_letter(size: Size) -> str | None:
 
 def size_with(size: Size, values: Mapping[str, Size]) -> Size:
     """The size with some of its letters replaced."""
+    if isinstance(size, int):
+        return size
+    if isinstance(size, str) and _TIMES not in size:
+        return values.get(size, size)
     letters, constant = linear_parts(size)
     parts = [
         (reduce(size_product, (values.get(x, x) for x in size_factors(name))), count)
@@ -116,8 +120,10 @@ def size_with(size: Size, values: Mapping[str, Size]) -> Size:
     return total([(constant, 1), *parts])
 
 
-def size_letters(*sizes: Size) -> list[str]:
-    return [x for size in sizes for name, _ in linear_parts(size)[0] for x in size_factors(name)]
+@lru_cache(maxsize=1 << 10)
+def size_letters(*sizes: Size) -> tuple[str, ...]:
+    names = (name for size in sizes for name, _ in linear_parts(size)[0])
+    return tuple(letter for name in names for letter in size_factors(name))
 
 
 def describe(shape: Shape) -> str:

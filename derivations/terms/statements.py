@@ -1,10 +1,10 @@
 """Statements about terms, and the claim that goes to `verdicts`."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from derivations.terms.errors import ShapeError
 from derivations.terms.nodes import Definition, Var, common_shape, square_shape
+from derivations.terms.records import record
 from derivations.terms.sizes import describe
 from derivations.terms.tree import Prop, Term, shared
 
@@ -106,7 +106,7 @@ class ForAll(Prop):
     body: Prop
 
 
-@dataclass(frozen=True)
+@record
 class Claim:
     """`statement` holds wherever all its terms exist and the `facts` hold.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from derivations.terms.nodes import (
@@ -18,8 +19,8 @@ from derivations.terms.nodes import (
 )
 from derivations.terms.sizes import Size, size_with
 from derivations.terms.statements import ForAll
-from derivations.terms.symbols import free, fresh
-from derivations.terms.tree import Node, Term
+from derivations.terms.symbols import free, fresh, shape_letters
+from derivations.terms.tree import Node, Term, remembered
 
 N = TypeVar("N", bound=Node)
 
@@ -69,12 +70,21 @@ def rename_index(binder: N, index: Var) -> N:
 
 def resize(node: N, sizes: Mapping[str, Size]) -> N:
     """Put sizes for letters in every shape."""
-    changed: Any = node
+    used = sorted(shape_letters(node).intersection(sizes))
+    return cast(N, _resized(tuple([(name, sizes[name]) for name in used]), node)) if used else node
+
+
+@remembered
+def _resized(pairs: tuple[tuple[str, Size], ...], node: Node) -> Node:
+    sizes = dict(pairs)
+    if shape_letters(node).isdisjoint(sizes):
+        return node
     match node:
         case Var() | Call() | Filled():
-            changed = replace(node, shape=tuple(size_with(size, sizes) for size in node.shape))  # type: ignore[arg-type]
+            rows, columns = node.shape
+            node = replace(node, shape=(size_with(rows, sizes), size_with(columns, sizes)))
         case Identity(size):
-            changed = Identity(size_with(size, sizes))
+            node = Identity(size_with(size, sizes))
         case Stack(_, count):
-            changed = replace(node, count=size_with(count, sizes))
-    return cast(N, changed.map(lambda child: resize(child, sizes)))
+            node = replace(node, count=size_with(count, sizes))
+    return node.map(partial(_resized, pairs))

@@ -1,6 +1,6 @@
 """Which symbols a tree leaves free, and which of them are sizes or integers."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from itertools import count
 
@@ -37,9 +37,9 @@ def free(*nodes: Node) -> frozenset[Symbol]:
 
 @remembered
 def free_in(node: Node) -> frozenset[Symbol]:
+    if type(node) is Var or type(node) is Call:
+        return frozenset((node.symbol,)).union(*map(free_in, node.children))
     match node:
-        case Var() | Call():
-            return free(*node.children) | {node.symbol}
         case Binder() | ForAll():
             return free(*node.children[1:-1]) | (free(node.body) - {node.index.symbol})
         case Definition(_, body):
@@ -57,23 +57,33 @@ def fresh(var: Var, *nodes: Node) -> Var:
 
 
 def shape_letters(*nodes: Node) -> frozenset[str]:
+    if len(nodes) == 1:
+        return _shape_letters(nodes[0])
     return frozenset().union(*map(_shape_letters, nodes))
 
 
 @remembered
 def _shape_letters(node: Node) -> frozenset[str]:
     own = size_letters(*node.shape) if isinstance(node, Term) and not node.is_scalar else ()
-    return shape_letters(*node.children).union(own)
+    return frozenset(own).union(*map(_shape_letters, node.children))
 
 
 @remembered
 def size_symbols(*nodes: Node) -> frozenset[Symbol]:
     """The integers ≥ 1: letters of shapes, and the free letters of the upper limits of sums,
     unless a statement admits 0 for them."""
-    limits = [node.upper for node in walk(*nodes) if isinstance(node, Sum | Product)]
-    counts = {var.symbol for limit in limits for var in _summands(limit)} & free(*nodes)
-    counts -= {var.symbol for node in nodes for var in _may_be_zero(node)} if counts else set()
-    return frozenset(counts | {Symbol(name) for name in shape_letters(*nodes)})
+    if counts := frozenset().union(*map(_counts, nodes)):
+        counts &= free(*nodes)
+        counts -= {var.symbol for node in nodes for var in _may_be_zero(node)}
+    return counts.union(map(Symbol, shape_letters(*nodes)))
+
+
+@remembered
+def _counts(node: Node) -> frozenset[Symbol]:
+    found = frozenset().union(*map(_counts, node.children))
+    if type(node) is Sum or type(node) is Product:
+        return found.union(var.symbol for var in _summands(node.upper))
+    return found
 
 
 def _may_be_zero(fact: Node) -> Iterator[Var]:
@@ -92,25 +102,36 @@ def integer_symbols(*nodes: Node) -> frozenset[Symbol]:
 
     They are sizes, indices, limits, declared integers, and the k of k! and of (−1)^k.
     """
-    places: list[Term | None] = []
-    for node in walk(*nodes):
-        match node:
-            case Var(_, _, indices):
-                places += indices
-            case Part(_, first, second) | Delta(first, second):
-                places += first, second
-            case Sum(index, lower, upper) | Product(index, lower, upper):
-                places += index, lower, upper
-            case Stack(term) | ForAll(term) | Is(Var() as term, "integer"):
-                places.append(term)
-            case Member(Var() as var, values) if all(is_integer(v, set()) for v in values):
-                places.append(var)
-            case Apply("factorial", (arg,)) | Apply("binomial", (_, arg)) | Pow(Neg(Num()), arg):
-                places.append(arg)
-            case Pow(Num(value), arg) if value < 0:
-                places.append(arg)
-    found = {var.symbol for place in places if place for var in _summands(place)}
-    return size_symbols(*nodes) | found
+    return size_symbols(*nodes).union(*map(_integers, nodes))
+
+
+@remembered
+def _integers(node: Node) -> frozenset[Symbol]:
+    found = frozenset().union(*map(_integers, node.children))
+    if places := _whole_places(node):
+        return found.union([var.symbol for place in places if place for var in _summands(place)])
+    return found
+
+
+def _whole_places(node: Node) -> Sequence[Term | None]:
+    match node:
+        case Var():
+            return node.indices
+        case Add() | Mul() | Num():
+            return ()
+        case Part(_, first, second) | Delta(first, second):
+            return first, second
+        case Sum(index, lower, upper) | Product(index, lower, upper):
+            return index, lower, upper
+        case Stack(term) | ForAll(term) | Is(Var() as term, "integer"):
+            return (term,)
+        case Member(Var() as var, values) if all(is_integer(v, set()) for v in values):
+            return (var,)
+        case Apply("factorial", (arg,)) | Apply("binomial", (_, arg)) | Pow(Neg(Num()), arg):
+            return (arg,)
+        case Pow(Num(value), arg) if value < 0:
+            return (arg,)
+    return ()
 
 
 def random_symbols(*facts: Node) -> frozenset[Symbol]:

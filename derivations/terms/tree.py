@@ -8,11 +8,12 @@ of node needs no new walker.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field, fields
+from functools import lru_cache
 from typing import Any, ClassVar, Self, TypeVar, cast, dataclass_transform
 from weakref import WeakValueDictionary
 
+from derivations.terms.records import cached_property
 from derivations.terms.sizes import SCALAR, Shape
 
 N = TypeVar("N", bound="Node")
@@ -44,6 +45,7 @@ def shared(kind: type[N]) -> type[N]:
     """Make a class of nodes a frozen dataclass whose equal instances are one object."""
     kind = dataclass(frozen=True, eq=False)(kind)
     kind._fill = kind.__init__
+    kind._named = tuple(each.name for each in fields(kind) if each.kw_only)  # type: ignore[arg-type]
     del kind.__init__
     kind.__new__ = staticmethod(_shared)  # type: ignore[assignment, method-assign]
     return kind
@@ -54,6 +56,7 @@ class Node:
 
     __match_args__: ClassVar[tuple[str, ...]] = ()
     _fill: ClassVar[Callable[..., None]]
+    _named: ClassVar[tuple[str, ...]]
     _parts: tuple[Any, ...]
     children: tuple[Node, ...]
 
@@ -61,8 +64,7 @@ class Node:
         """Raise `ShapeError` unless the parts fit together."""
 
     def _keywords(self) -> dict[str, Any]:
-        names = list(self.__dataclass_fields__)[len(self._parts) :]  # type: ignore[attr-defined]
-        return {name: self.__dict__[name] for name in names}
+        return {name: self.__dict__[name] for name in self._named} if self._named else {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _construct, (type(self), self._parts, self._keywords())
@@ -74,10 +76,10 @@ class Node:
 
     def map(self, change: Callable[[Any], Node]) -> Self:
         """This node over changed children, a binder's own variable among them."""
-        if not self.children:
+        children = self.children
+        if not children or (changed := tuple(map(change, children))) == children:
             return self
-        parts = _mapped(self._parts, change)
-        return self if parts == self._parts else type(self)(*parts, **self._keywords())
+        return type(self)(*_refilled(self._parts, iter(changed)), **self._keywords())
 
 
 class Term(Node):
@@ -97,6 +99,12 @@ class Term(Node):
 
 class Prop(Node):
     """Something that is true or false."""
+
+
+@remembered
+def kinds_in(node: Node) -> frozenset[type[Node]]:
+    """The classes of a node and of all that is in it."""
+    return frozenset((type(node),)).union(*map(kinds_in, node.children))
 
 
 def walk(*nodes: Node) -> Iterator[Node]:
@@ -130,7 +138,11 @@ def _nodes_in(parts: tuple[Any, ...]) -> list[Node]:
     return found
 
 
-def _mapped(part: Any, change: Callable[[Any], Node]) -> Any:
-    if isinstance(part, Node):
-        return change(part)
-    return tuple([_mapped(item, change) for item in part]) if type(part) is tuple else part
+def _refilled(parts: tuple[Any, ...], nodes: Iterator[Node]) -> tuple[Any, ...]:
+    filled: list[Any] = []
+    for part in parts:
+        if type(part) is tuple:
+            filled.append(_refilled(part, nodes))
+        else:
+            filled.append(next(nodes) if isinstance(part, Node) else part)
+    return tuple(filled)

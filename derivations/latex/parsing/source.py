@@ -19,6 +19,7 @@ from derivations.latex.syntax import (
     Text,
     Unreadable,
     Word,
+    per_node,
 )
 
 _FONTS = {"bold": r"\mathbf", "roman": r"\mathrm", "cal": r"\mathcal", "bb": r"\mathbb"}
@@ -30,6 +31,7 @@ _FENCES = {
 _SIGNS = {kind: spelling for spelling, kind in reversed(known.RELATIONS.items())}
 
 
+@per_node
 def to_source(node: Syntax) -> str:
     r"""The LaTeX of a node, with macros written out.
 
