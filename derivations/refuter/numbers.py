@@ -6,14 +6,13 @@ raises `Undecided`, and no number is computed before its size is known to be bea
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import Any, TypeAlias
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from derivations.terms import DerivationsError, OutOfBudget, Term
-from derivations.terms.guard import PRECISION_IN_USE
+from numeric.precision import working_precision
 
 Number: TypeAlias = Any  # fmpq | arb | Dual | Affine
 
@@ -24,11 +23,8 @@ _HUGE = arb(2) ** (10 * MAX_BITS)
 _TOO_LARGE = "a number is too large to compute"
 
 
-@contextmanager
-def precision(bits: int = PRECISION) -> Iterator[None]:
-    """flint has one precision for all threads."""
-    with PRECISION_IN_USE, ctx.workprec(bits):
-        yield
+def precision(bits: int = PRECISION) -> AbstractContextManager[None]:
+    return working_precision(bits)
 
 
 class Undefined(DerivationsError):

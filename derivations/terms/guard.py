@@ -7,19 +7,15 @@ do not exist everywhere, so the guard counts Python function calls instead.
 import inspect
 import sys
 from collections.abc import Callable
-from threading import RLock
 from types import FrameType
 from typing import TypeVar
 
 from derivations.terms.errors import OutOfBudget
+from numeric.precision import PRECISION_IN_USE
 
 T = TypeVar("T")
 
 CALLS = 500_000
-
-# mpmath and FLINT keep one precision for the whole process. Whoever changes it holds this, so that
-# no thread puts back what another has set.
-PRECISION_IN_USE = RLock()
 
 
 class _Stop(BaseException):

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from threading import Lock
 from typing import Any
 
 import flint
@@ -13,6 +12,7 @@ from scipy.linalg import lapack
 
 from numeric.compiling.runtime import Array
 from numeric.linear.estimates import Estimate, Exact, Objects, exact_product, rounded
+from numeric.precision import working_precision
 
 MANY = 16
 PROBES = 32
@@ -20,8 +20,6 @@ LARGEST_EXACT = 12
 BITS = 512
 """The precision for systems larger than `LARGEST_EXACT`, whose exact answers grow too long."""
 SAFE_PIVOT = 1e-10
-_PRECISION_IN_USE = Lock()
-"""FLINT has one working precision for all threads."""
 
 
 _identity = lru_cache(maxsize=1)(np.eye)
@@ -156,7 +154,7 @@ class PreciseSolver:
         if self.exact or len(a) <= LARGEST_EXACT:
             entries = left.solve(right).entries()
         else:
-            with _PRECISION_IN_USE, flint.ctx.workprec(BITS):
+            with working_precision(BITS):
                 balls = flint.arb_mat(left).solve(flint.arb_mat(right), algorithm="approx")
                 pairs = [ball.mid().man_exp() for ball in balls.entries()]
             entries = [mantissa * flint.fmpq(2) ** exponent for mantissa, exponent in pairs]

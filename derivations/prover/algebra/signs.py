@@ -8,10 +8,12 @@ from derivations.prover.algebra.indices import at_least, is_integer_atom, least
 from derivations.prover.algebra.polynomials import Atom, Kind, Monomial, Poly, rational
 from derivations.prover.algebra.tables import remembered
 from derivations.terms import FUNCTIONS
+from numeric.precision import working_precision
 
 # A set of signs is a mask of these bits.
 NEGATIVE, NULL, POSITIVE = 1, 2, 4
 NONPOSITIVE, NONZERO, NONNEGATIVE, ANY = 3, 5, 6, 7
+BALL_BITS = 53
 Signs = int
 Oracle = Callable[[Atom], Signs]
 
@@ -61,8 +63,9 @@ def evident_signs(poly: Poly) -> Signs:
     if signs in (NEGATIVE, NULL, POSITIVE):
         return signs
     if poly.uses <= _NUMERIC:
-        value = _ball(poly)
-        return POSITIVE if value > 0 else NEGATIVE if value < 0 else signs
+        with working_precision(BALL_BITS):
+            value = _ball(poly)
+            return POSITIVE if value > 0 else NEGATIVE if value < 0 else signs
     if all(map(is_integer_atom, poly.atoms)):
         return signs & _bounded(poly) & negated(_bounded(-poly))
     return signs

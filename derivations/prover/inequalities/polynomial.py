@@ -23,6 +23,7 @@ from derivations.prover.algebra.polynomials import (
 from derivations.prover.algebra.quotients import base, factor, power
 from derivations.prover.algebra.signs import (
     ANY,
+    BALL_BITS,
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
@@ -32,6 +33,7 @@ from derivations.prover.algebra.signs import (
 )
 from derivations.prover.algebra.tables import spend
 from derivations.prover.inequalities.goals import Goal, Ways, inequalities
+from numeric.precision import working_precision
 
 MAX_DEGREE = 12
 _SPECIAL = (Kind.ROOT, Kind.SIGN, Kind.ZERO, Kind.PARITY, Kind.GROUP)
@@ -191,7 +193,8 @@ def by_real_roots(goal: Goal) -> Ways:
         if len(parts) > 2 and None not in values:
             spend(100 * len(parts))
             poly = fmpq_poly(values)
-            roots = sorted(_enclosure(z.real) for z, _ in poly.complex_roots() if z.imag == 0)
+            with working_precision(BALL_BITS):
+                roots = sorted(_enclosure(z.real) for z, _ in poly.complex_roots() if z.imag == 0)
             if any(left[1] >= right[0] for left, right in pairwise(roots)):
                 continue
             ends = [None, *(end for root in roots for end in root), None]
