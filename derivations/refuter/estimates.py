@@ -1,6 +1,6 @@
 """Numeric values of integrals, limits and infinite sums, as a check on their closed forms.
 
-Their errors are estimated, not bounded, so they never make a counterexample.
+Their errors are estimated, not bounded.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -59,7 +59,7 @@ def estimates(term: t.Binder, facts: Sequence[Prop], enough: int = ENOUGH) -> li
         for turn, scope in enumerate(_scopes(term, facts)):
             scope.world.budget = Budget(WORK)
             with suppress(Undefined, OutOfBudget, ArithmeticError):
-                if (value := _estimate(term, scope)) is not None and mpmath.isfinite(float(value)):
+                if (value := estimate(term, scope)) is not None and mpmath.isfinite(float(value)):
                     found.append(Estimate(float(value), scope))
             scope.world.budget = Budget(WORK)
             if len(found) == enough or (turn == enough and not found):
@@ -80,7 +80,9 @@ def _scopes(term: Term, facts: Sequence[Prop]) -> Iterator[Scope]:
             yield scope
 
 
-def _estimate(term: t.Binder, scope: Scope) -> Any:
+def estimate(term: t.Binder, scope: Scope) -> Any:
+    """The value at one point, or None if it does not settle."""
+
     def at(x: Number) -> Any:
         return _float(evaluate(term.body, scope.given({term.index.symbol: x})))
 

@@ -10,12 +10,16 @@ from derivations.terms.nodes import (
     Const,
     Expect,
     Filled,
+    Integral,
+    Limit,
     Mul,
     Neg,
     Num,
     Part,
     Pow,
+    Product,
     Stack,
+    Sum,
     Transpose,
     Var,
     common_shape,
@@ -31,7 +35,7 @@ from derivations.terms.sizes import (
 )
 from derivations.terms.statements import Relation
 from derivations.terms.symbols import fresh
-from derivations.terms.tree import Term
+from derivations.terms.tree import Node, Term, walk
 
 
 def num(value: int | Fraction) -> Num:
@@ -122,3 +126,10 @@ def term_size(term: Term) -> Size:
         case Pow(base, Num(2)):
             return term_size(Mul((base, base)))
     raise Unsupported("a size must be a whole number, a letter, or a sum or product of those")
+
+
+def is_open(node: Node) -> bool:
+    """Whether it is an integral, a limit, or a sum or product without end."""
+    if isinstance(node, Sum | Product):
+        return INFINITY in walk(node.lower, node.upper)
+    return isinstance(node, Integral | Limit)

@@ -37,7 +37,7 @@ from derivations.terms.symbols import free
 from derivations.terms.tree import Node, Prop, Term, shared, walk
 
 N = TypeVar("N", bound=Node)
-Quality = Literal["identically distributed", "a Markov chain", "a partition"]
+Quality = Literal["independent", "identically distributed", "a Markov chain", "a partition"]
 
 # A trajectory stands for all its states, actions and rewards.
 TRAJECTORY, _STEPS = r"\tau", ("s", "a", "r", "x", "u", "o", r"\mathbf{s}", r"\mathbf{a}")
@@ -256,14 +256,16 @@ class Independent(Settled, Prop):
 
 @shared
 class Members(Settled, Prop):
-    """What holds of the members x_1, x_2, … of a variable, given all that has no index."""
+    """What holds of the members x_1, x_2, … of a variable, given any parameters and `given`."""
 
     variable: Variable
     quality: Quality
+    given: tuple[Variable, ...] = ()
 
     def printed(self, printer: Printer) -> Piece:
         words = printer.notation.words
-        return Piece(words("the ") + printer.show(self.variable) + words(f" are {self.quality}"))
+        text = words("the ") + printer.show(self.variable) + words(f" are {self.quality}")
+        return Piece(text + (words(" given ") + printer.listed(self.given)) * bool(self.given))
 
 
 @shared
@@ -299,6 +301,9 @@ class Proviso(Settled, Prop):
         pieces = [printer.notation.words(piece) if piece else "" for piece in self.words.split("@")]
         shown = [*map(printer.show, self.about), ""]
         return Piece("".join(piece + node for piece, node in zip(pieces, shown, strict=True)))
+
+
+POSITIVE = Proviso("every probability is positive")
 
 
 def plain_name(label: str) -> str:

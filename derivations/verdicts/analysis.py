@@ -40,12 +40,12 @@ def closed_forms(statement: Prop, facts: Sequence[Prop]) -> Claim | None:
     conditions: list[Prop] = []
 
     def close(node: N, known: tuple[Prop, ...], bound: frozenset[Symbol]) -> N:
-        if not any(map(_is_open, t.walk(node))):
+        if not any(map(t.is_open, t.walk(node))):
             return node
         held = frozenset(_bound_by(node))
         inside = (*(fact for fact in known if held.isdisjoint(free(fact))), *_range(node))
         inner = node.map(lambda child: close(child, inside, bound | held))
-        if not isinstance(inner, t.Binder) or not _is_open(inner):
+        if not isinstance(inner, t.Binder) or not t.is_open(inner):
             return inner
         form = _closed_form(inner, _relevant(known, inner))
         if form is None or bound & free(*form.conditions):
@@ -62,15 +62,9 @@ def closed_forms(statement: Prop, facts: Sequence[Prop]) -> Claim | None:
     return None if t.INFINITY in t.walk(closed) else Claim(closed, tuple(dict.fromkeys(conditions)))
 
 
-def _is_open(node: Node) -> bool:
-    if isinstance(node, t.Sum | t.Product):
-        return t.INFINITY in t.walk(node.lower, node.upper)
-    return isinstance(node, t.Integral | t.Limit)
-
-
 def _is_hopeless(binder: t.Binder) -> bool:
     """Whether an unnamed function, a matrix or a family varies under an integral or a series."""
-    if not _is_open(binder) or isinstance(binder, t.Limit):
+    if not t.is_open(binder) or isinstance(binder, t.Limit):
         return False
     return isinstance(binder, t.Product) or any(
         isinstance(node, t.Call | Var | t.Part | t.Expect)
@@ -96,7 +90,7 @@ def _range(node: Node) -> Iterator[Prop]:
 
 
 def _relevant(facts: Sequence[Prop], term: Term) -> tuple[Prop, ...]:
-    return tuple(f for f in facts if free(f) & free(term) and not any(map(_is_open, t.walk(f))))
+    return tuple(f for f in facts if free(f) & free(term) and not any(map(t.is_open, t.walk(f))))
 
 
 @lru_cache(maxsize=512)

@@ -12,11 +12,19 @@ from derivations import terms as t
 from derivations.prover import Proof, find_proof
 from derivations.refuter import Effort, Undefined, search
 from derivations.terms import Budget, Claim, OutOfBudget, Prop, Relation, ShapeError, Unsupported
-from derivations.terms.chance import Settled, has_any
+from derivations.terms.chance import POSITIVE, Settled, has_any
 from derivations.terms.densities import Density
 from derivations.verdicts import decimals
 from derivations.verdicts.conditions import beyond_range
-from derivations.verdicts.reductions import Decide, Facts, Reduction, assuming, by_parts, one_by_one
+from derivations.verdicts.reductions import (
+    Decide,
+    Facts,
+    Reduction,
+    assuming,
+    by_parts,
+    one_by_one,
+    only_if,
+)
 from derivations.verdicts.result import Result, Verdict
 
 WORK = 1_000_000
@@ -33,7 +41,21 @@ def decide(claim: Claim, *, work: int = WORK) -> Result:
     >>> decide(Claim(t.equation(t.add(x, x), t.mul(t.TWO, x)))).verdict
     <Verdict.PROVED: 'proved'>
     """
-    return replace(_verdict(claim, work, False), claim=claim)
+    result = _verdict(claim, work, False)
+    if POSITIVE in result.assumed and any(map(_is_strict, _conclusions(claim.statement))):
+        result = only_if(result, POSITIVE.words)  # P(A) < 1 says no more than that.
+    return replace(result, claim=claim)
+
+
+def _conclusions(statement: Prop) -> list[Prop]:
+    if isinstance(statement, t.And | t.Iff | t.Implies):
+        parts = statement.children[isinstance(statement, t.Implies) :]
+        return [each for part in parts if isinstance(part, Prop) for each in _conclusions(part)]
+    return [statement]
+
+
+def _is_strict(statement: Prop) -> bool:
+    return isinstance(statement, Relation) and statement.sign in ("<", ">", "!=")
 
 
 def _verdict(claim: Claim, work: int, at_a_glance: bool) -> Result:
@@ -168,6 +190,10 @@ def _decide_limits(statement: Prop, facts: tuple[Prop, ...], work: int) -> Resul
 
     closed = closed_forms(statement, facts)
     if closed is None:
+        from derivations.refuter.quadrature import by_estimates
+
+        if found := by_estimates(statement, facts):
+            return Result(Verdict.REFUTED, f"{_FAILS}, by numeric values", counterexample=found)
         raise Unsupported("no closed form was found for an integral, limit or infinite sum")
     result = assuming(_decide(closed.statement, facts + closed.facts, work), closed.facts)
     return _at_boundaries(statement, facts, result, work) if result.proof else result
@@ -249,12 +275,7 @@ def _proof(statement: Prop, facts: tuple[Prop, ...], work: int) -> tuple[Proof |
 
 def limits_in(statement: Prop) -> set[t.Node]:
     """The integrals, limits and infinite sums, each of which costs a call to SymPy."""
-    return {
-        node
-        for node in t.walk(statement)
-        if isinstance(node, t.Integral | t.Limit)
-        or (isinstance(node, t.Sum | t.Product) and t.INFINITY in t.walk(node.lower, node.upper))
-    }
+    return set(filter(t.is_open, t.walk(statement)))
 
 
 def _has_decimals(statement: Prop) -> bool:

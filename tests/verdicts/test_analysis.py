@@ -48,11 +48,28 @@ def test_true_is_proved_and_false_twin_refuted(claim, old, new, given):
         r"\sum_{k=0}^\infty (-1)^k = \frac12",
         r"\lim_{x \to 0} \frac{|x|}{x} = 1",
         r"\lim_{x \to \infty} \sin x = 0",
-        r"\int_0^1 x^x \, dx = 1",
+        r"\int_0^1 x^{-x} \, dx = \sum_{n=1}^\infty n^{-n}",
+        r"\sum_{k=2}^\infty \frac{1}{k \log^2 k} \ge 2.1",
+        r"\int_{-\infty}^\infty (e^{-x^2} + e^{-(x-500)^2}) \tanh(1 + x^2) dx \ge 3",
+        r"\int_0^{2\pi} \sin^{11}(m x) e^{\cos(m x)} dx = 0",
+        r"\int_0^1 u e^{\sin x} dx = \int_0^1 u e^{\sin u} du",
     ],
 )
 def test_what_diverges_or_has_no_closed_form_is_unchecked(claim):
     assert prove(claim).verdict == "unchecked"
+
+
+@pytest.mark.parametrize(
+    ("claim", "old", "new"),
+    [
+        (r"\int_0^\infty \frac{x^3}{e^x - 1} dx = \frac{\pi^4}{15}", "15", "16"),
+        (r"\int_0^{\pi/2} \log \sin x \, dx = -\frac{\pi}{2} \log 2", "-", ""),
+        (r"\int_0^\infty e^{-u - a/u} du = a \int_0^\infty e^{-a v - 1/v} dv", "-a v", "a v"),
+    ],
+)
+def test_numeric_values_refute_an_integral_but_prove_none(claim, old, new):
+    assert prove(claim).verdict == "unchecked"
+    assert prove(claim.replace(old, new, 1)).verdict == "refuted"
 
 
 def test_convergence_is_a_condition():

@@ -160,9 +160,14 @@ def operand_end(ctx: Context, run: Product, start: int) -> int:
     is_score = getattr(factors[start], "text", "") in ("log", "ln") and is_probability_at(
         ctx, run, start + 1
     )
-    if is_score and start + 3 < last and not is_mark(factors[start + 3], "/"):
+    end = start + 2 + is_score
+    # The Q of ∇π(a | s) Q(s, a) is a weight, as is that of ∇ log π(a | s) Q(s, a).
+    is_weighed = is_score or (
+        is_probability_at(ctx, run, start) and end < last and not is_probability_at(ctx, run, end)
+    )
+    if is_weighed and end < last and not is_mark(factors[end], "/"):
         is_whole = ctx.choose("the derivative is of the whole product", factors[start])
-        return last if is_whole else start + 3
+        return last if is_whole else end
     first = start + 1 + _is_call(run, start)
     if first >= last or is_mark(factors[first], "/"):
         return last

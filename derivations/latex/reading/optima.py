@@ -3,9 +3,9 @@
 from derivations import terms as t
 from derivations.latex.parsing.lettering import base_of, share_bounds
 from derivations.latex.parsing.source import to_source
-from derivations.latex.patterns import items_of, limit_indices
+from derivations.latex.patterns import factors_of, items_of, limit_indices
 from derivations.latex.reading.context import Context
-from derivations.latex.reading.probability.events import read_value
+from derivations.latex.reading.probability.events import is_probability, read_value
 from derivations.latex.reading.propositions import all_of, read_condition
 from derivations.latex.reading.shapes import scalar
 from derivations.latex.symbols.chance import calls_in
@@ -18,9 +18,11 @@ from derivations.terms.optima import Optimum
 
 def read_optimum(ctx: Context, name: str, sub: Syntax | None, body: Syntax) -> Term:
     written, conditions = _limits(sub, body) if sub is not None else ([], [])
+    written = [_as_law(ctx, node) for node in written]
     unknowns = [read_value(ctx, node) for node in written]
     objective = ctx.read(body)
-    functions = {call.letter for call in calls_in(body)} & set(map(base_of, written))
+    calls = (call for call in calls_in(body) if not is_probability(ctx, call))
+    functions = {call.letter for call in calls} & set(map(base_of, written))
     places = t.free(*(i for var in found_in(Var, objective) for i in var.indices))
     places |= t.free(*(i for p in found_in(t.Part, objective) for i in (p.row, p.column) if i))
     variables = [_as_used(ctx.current(x), objective) for x in unknowns if isinstance(x, Var)]
@@ -59,6 +61,12 @@ def _limits(sub: Syntax, body: Syntax) -> tuple[list[Syntax], list[Chain]]:
         inside = [n for n in walk(conditions[0].sides[0]) if type(n) is Letter and n in walk(body)]
         written += [letter for letter in inside if letter.text.islower()][-1:]
     return list(dict.fromkeys(written)), conditions
+
+
+def _as_law(ctx: Context, node: Syntax) -> Syntax:
+    """An optimum over q(z) is one over q."""
+    calls = calls_in(node) if len(factors_of(node)) == 2 else []
+    return calls[0].head if calls and is_probability(ctx, calls[0]) else node
 
 
 def _as_used(x: Var, objective: Term) -> Var:

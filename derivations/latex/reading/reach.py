@@ -6,6 +6,7 @@ from dataclasses import replace
 from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.patterns import factors_of, is_differential, limit_indices
 from derivations.latex.reading.context import Context
+from derivations.latex.reading.probability.events import is_probability_at
 from derivations.latex.symbols.operators import big_operator, is_free_in, is_optimum, is_sign
 from derivations.latex.symbols.words import span_of
 from derivations.latex.syntax import Bracket, Product, Script, Signed, Syntax, Terms, Word, walk
@@ -22,6 +23,7 @@ def body_end(ctx: Context, run: Product, at: int, indices: Sequence[Syntax]) -> 
         if big_operator(before):
             break
         is_pause = is_mark(before, r"\cdot", "/") or (end == at + 2 and isinstance(before, Bracket))
+        is_pause |= isinstance(before, Bracket) and is_probability_at(ctx, run, end)  # a prior
         if not (again or (multiplies and is_pause)) or isinstance(base_of(before), Word):
             continue
         inside, rest = span_of(run, at + 1, end), span_of(run, end)

@@ -20,6 +20,7 @@ from derivations.latex.reading.expressions import read_node
 from derivations.latex.reading.facts import check_indices, read_facts
 from derivations.latex.reading.linear_algebra import common_moments
 from derivations.latex.reading.mismatch import DoubtfulShape, explained
+from derivations.latex.reading.parameters import with_parameters
 from derivations.latex.reading.propositions import all_of, read_condition
 from derivations.latex.reading.randomness import randomness, stated_probabilities
 from derivations.latex.symbols.scope import Scope
@@ -240,6 +241,7 @@ def _claim(ctx: Context, read: Read) -> Claim:
     facts += common_moments(statement, definitions)
     if ctx.varied or ctx.scope.dependent:
         statement, facts, definitions = with_dependences(ctx, statement, facts, definitions)
+    statement, facts, definitions = with_parameters(ctx, statement, facts, definitions)
     facts += randomness(ctx, [statement, *facts], definitions)
     if any(t.Symbol(name) in t.free(statement) for name in ctx.integrated):
         raise Unsupported("an indefinite integral is not understood")

@@ -92,6 +92,8 @@ def family_letter(call: Written) -> str | None:
         return None
     if letter.text == "Q" and all(map(is_greek, call.events)) and not _has_latin(call.conditions):
         return None  # The Q(θ | θ′) of EM.
+    if letter.text in "qQ" and not call.has_bar and _is_of_policy(call.head):
+        return None
     if letter.text in _FAMILIES:
         return _FAMILIES[letter.text]
     if is_by_other_letter(call):
@@ -99,6 +101,12 @@ def family_letter(call: Written) -> str | None:
     if letter.text != "f" and not all(map(is_greek, subscripts(call.head))):
         return None  # π_k(x | θ) is the probability of k.
     return _WITH_BAR.get(letter.text) if call.has_bar or names_variables(call) else None
+
+
+def _is_of_policy(head: Syntax) -> bool:
+    """The values q_π and Q^π."""
+    scripts = (head.sub, head.sup) if isinstance(head, Script) else ()
+    return any(is_letter(base_of(script), r"\pi") for script in scripts if script)
 
 
 def is_by_other_letter(call: Written) -> bool:

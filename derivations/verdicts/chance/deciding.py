@@ -12,9 +12,9 @@ from derivations import terms as t
 from derivations.refuter.retelling import OWN, Retold, Row
 from derivations.terms import Node, Prop, Var, to_text
 from derivations.terms.chance import (
+    POSITIVE,
     Follows,
     Independent,
-    Members,
     Outcome,
     Over,
     Prob,
@@ -29,7 +29,7 @@ from derivations.terms.chance import (
 from derivations.verdicts.chance import sequences, simplifying
 from derivations.verdicts.chance.doubts import doubt
 from derivations.verdicts.chance.survey import Concession
-from derivations.verdicts.chance.tables import Translation, independent_letters
+from derivations.verdicts.chance.tables import Translation, said_of_members
 from derivations.verdicts.reductions import (
     Decide,
     Facts,
@@ -42,7 +42,6 @@ from derivations.verdicts.reductions import (
 from derivations.verdicts.result import Result, Verdict
 
 _USUAL = frozenset(Concession) - {Concession.LISTED}
-_POSITIVE = Proviso("every probability is positive")
 _CONVERGES = Proviso("sums and integrals converge absolutely")
 _INTERCHANGE = Proviso("derivatives pass under sums and integrals")
 
@@ -58,9 +57,8 @@ def by_tables(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
         if is_proved(result) or not is_proved(fixed := _tabulated(statement, facts, decide)):
             return result
         return only_if(fixed, "no probability depends on what is varied")
-    markov = {f.variable.letter for f in found_in(Members, *facts) if "Markov" in f.quality}
-    apart = independent_letters(facts)
-    statement = sequences.factorised(_with_samples(statement, apart), apart, markov)
+    apart, markov = said_of_members(facts, "independent"), said_of_members(facts, "a Markov chain")
+    statement = sequences.factorised(_with_samples(statement, apart.keys()), apart, markov)
     if getattr(statement, "sign", "=") != "=" and not has_any(Prob | Independent, *facts):
         statement = simplifying.in_pairs(statement)
     short = simplifying.marginalised(simplifying.in_logarithms(simplifying.standardised(statement)))
@@ -105,7 +103,22 @@ def _integrals(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     if is_proved(result) and not all(map(_converges, closed)):
         return None
     is_explicit = not any(symbol.is_function for symbol in t.free(statement))
-    return result if is_proved(result) or (is_settled(result) and not is_explicit) else None
+    holds = is_proved(result)
+    if is_explicit and _may_be_improper(statement):
+        result = only_if(result, "the double integrals converge absolutely")
+    return result if holds or (is_settled(result) and not is_explicit) else None
+
+
+def _may_be_improper(statement: Prop) -> bool:
+    """Whether two integrals change places around a divisor that has both their variables."""
+    orders = {
+        (outer.index.symbol, inner.index.symbol)
+        for outer in found_in(t.Integral, statement)
+        for inner in found_in(t.Integral, outer.body)
+        for part in found_in(t.Div, inner.body)
+        if t.free(outer.index, inner.index) <= t.free(part.denominator)
+    }
+    return any(order[::-1] in orders for order in orders)
 
 
 def _converges(integral: t.Integral) -> bool:
@@ -153,7 +166,7 @@ def _judged(translation: Translation, decide: Decide) -> Result:
             return Result(Verdict.UNCHECKED, "no table was found for which both sides exist")
         return result
     statement = translation.nodes[0]
-    provisos = [_POSITIVE] * bool(translation.probs) + list(map(Proviso, translation.provisos))
+    provisos = [POSITIVE] * bool(translation.probs) + list(map(Proviso, translation.provisos))
     provisos += [_CONVERGES] * bool(translation.sums)
     varied = found_in(t.Derivative, statement)
     provisos += [_INTERCHANGE] * bool(varied and translation.sums)
@@ -214,12 +227,16 @@ def _with_sequences(statement: Prop) -> Iterator[tuple[Prop, str]]:
     if not members:
         return
     letters, name = {v.letter for v in members}, to_text(Var(members[0].label, indices=(Var("i"),)))
-    chain = sequences.factorised(statement, set(), letters)
+    joint = [prob for prob in found_in(Prob, statement) if any(o.variable.last for o in prob.left)]
+    known = [o.variable for prob in joint[:1] for o in prob.right if not o.variable.indices]
+    shown = " and ".join(to_text(v) for v in known if v.label and v.letter[:1] != "\\")
+    given, said = f" given {shown}" * bool(shown), dict.fromkeys(letters)
+    chain = sequences.factorised(statement, {}, said)
     if chain != statement:
-        yield chain, f"the {name} are a Markov chain"
-    sample = sequences.factorised(_with_samples(statement, letters, is_sure=False), letters, set())
+        yield chain, f"the {name} are a Markov chain{given}"
+    sample = sequences.factorised(_with_samples(statement, letters, is_sure=False), said, {})
     if sample not in (statement, chain):
-        yield sample, f"the {name} are independent"
+        yield sample, f"the {name} are independent{given}"
 
 
 def _with_samples(statement: Prop, letters: Set[str], is_sure: bool = True) -> Prop:

@@ -1,10 +1,11 @@
 """Why a table that fails a claim may show our ignorance, and not a slip."""
 
+from collections.abc import Sequence
 from itertools import permutations
 
 from derivations import terms as t
 from derivations.terms import Node, Prop, Var, to_text
-from derivations.terms.chance import TRAJECTORY, Over, Prob, found_in, has_any
+from derivations.terms.chance import TRAJECTORY, Follows, Over, Prob, found_in, has_any, variable_of
 from derivations.terms.optima import Proportional
 from derivations.verdicts.chance.survey import Summation, variable
 from derivations.verdicts.chance.tables import Translation, bound_to
@@ -68,7 +69,8 @@ def _of_one(node: Summation, translation: Translation) -> str | None:
     if not _is_unknown(body, x.symbol):
         return "no closed form was found for an integral"
     inner = [n for n in t.walk(body) if x.symbol in t.free(n)]
-    if any(isinstance(n, t.At) and x.symbol in t.free(*n.bindings) for n in inner):
+    has_slope = any(isinstance(n, t.At) and x.symbol in t.free(*n.bindings) for n in inner)
+    if has_slope and len(set(map(_slopes, translation.nodes[0].children))) > 1:
         return "integration by parts is not understood"
     is_weighed = any(isinstance(n, Prob) and x in [o.value for o in n.left] for n in inner)
     args = [arg for n in inner if isinstance(n, t.Call) for arg in n.args]
@@ -78,6 +80,11 @@ def _of_one(node: Summation, translation: Translation) -> str | None:
     if moves and has_any(t.Derivative | t.Limit, translation.nodes[0]):
         return "the derivative of an integral by its limit is not understood"
     return None
+
+
+def _slopes(side: Node) -> frozenset[Node]:
+    """What is differentiated on one side."""
+    return frozenset(found_in(t.Derivative, side))
 
 
 def _is_unknown(term: Node, x: t.Symbol) -> bool:
@@ -90,15 +97,20 @@ def _is_unknown(term: Node, x: t.Symbol) -> bool:
     return any(_is_unknown(child, x) for child in term.children)
 
 
-def unstated_law(statement: Prop) -> str | None:
+def unstated_law(statement: Prop, facts: Sequence[Prop] = ()) -> str | None:
     """Whether one side puts a formula for a probability, which a text may have stated in words.
 
-    That is so if some variable has a probability on one side only, and the other is not 0 or 1.
+    That is so if some variable has a probability on one side only, the other is not 0 or 1, and no
+    fact gives that probability.
     """
     if not isinstance(statement, t.Relation | Proportional):
         return None
+    heads = [fact.left for fact in found_in(t.Relation, *facts) if isinstance(fact.left, Prob)]
+    stated = {(head.family, o.variable.letter) for head in heads for o in head.left}
+    stated |= {("p", variable_of(fact.term).letter) for fact in found_in(Follows, *facts)}
     for side, other in permutations([statement.left, statement.right]):
         known = {(p.family, o.variable.letter) for p in found_in(Prob, other) for o in p.outcomes}
+        known |= stated
         for prob in found_in(Prob, side):
             is_lost = any((prob.family, o.variable.letter) not in known for o in prob.left)
             if is_lost and other not in (t.ZERO, t.ONE):

@@ -50,12 +50,20 @@ def by_model(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     rest = tuple(f for f in plain if f not in formulas and not laws.keys() & t.walk(f))
     if found_in(t.Expect, statement):
         rest += tuple(t.Is(fact.term, "random") for fact in laws)
+    if hidden := _optimised_in(statement, [*formulas.values(), *laws.values()]):
+        known = [*formulas.values(), *laws.values()]
+        explicit = rewritten(statement, lambda node: _explicit(node, known))
+        if has_any(Prob, explicit):
+            raise t.Unsupported(f"how the probabilities depend on {hidden} is not understood")
+        return decide(explicit, rest)
     general = decide(statement, rest)
     if is_proved(general) and not has_any(Over | t.Integral, statement):
         return general
     stated = [found for fact, found in formulas.items() if not is_proved(decide(fact, rest))]
     stated += laws.values()
     explicit = rewritten(statement, lambda node: _explicit(node, stated))
+    if is_proved(general) and not _have_one_support(stated, statement):
+        return only_if(general, "the stated laws are positive on one fixed set")
     if is_proved(general):
         # That it adds up to 1 is no longer a given, if a formula says all there is to say.
         is_open = has_any(Prob, explicit) or all(isinstance(f.body, Density) for f in stated)
@@ -71,6 +79,34 @@ def by_model(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     means = tuple(f for f in plain if isinstance(f, Follows) and found_in(t.Expect, explicit))
     means = means if not found_in(Prob, explicit) else ()
     return doubted(decide(explicit, rest + means), doubt)
+
+
+def _optimised_in(statement: Prop, formulas: list[Formula]) -> str | None:
+    """An unknown of an optimum that a stated probability has, but not in its brackets."""
+    for node in found_in(Optimum, statement):
+        letters = {
+            (p.family, o.variable.letter)
+            for p in found_in(Prob, node)
+            if node.index.symbol not in t.free(p)
+            for o in p.left
+        }
+        for head, body, _ in formulas:
+            is_used = any((head.family, o.variable.letter) in letters for o in head.left)
+            if is_used and node.index.symbol in t.free(body) - t.free(head):
+                return to_text(node.index)
+    return None
+
+
+def _have_one_support(formulas: list[Formula], statement: Prop) -> bool:
+    """Whether the named laws of each variable agree on its range, and no derivative moves that."""
+    varied = {t.root(d.wrt).symbol for d in found_in(t.Derivative, statement)}
+    seen: dict[Term, tuple[Term, Term]] = {}
+    for density in found_in(Density, statement, *(formula.body for formula in formulas)):
+        if support := LAWS[density.law].support:
+            ends = support(*density.parameters)
+            if varied & t.free(*ends) or seen.setdefault(density.point, ends) != ends:
+                return False
+    return True
 
 
 def _is_positivity(fact: Prop) -> bool:

@@ -129,7 +129,8 @@ def by_moments(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     for expectation in found_in(t.Expect, statement, *(f for f in facts if f not in said)):
         if cut & t.free(expectation) and _degree(expectation.arg, frozenset(random)) > 2:
             reason = "only the first two moments of these variables are understood"
-    if any(isinstance(f, Independent) and f.given for f in said) and found_in(t.Expect, statement):
+    is_given = any(isinstance(f, Independent | Members) and f.given for f in said)
+    if is_given and found_in(t.Expect, statement):
         reason = "this conditional independence is not understood"
     return doubted(decide(statement, tuple(dict.fromkeys([*kept, *needs_of_laws(facts)]))), reason)
 

@@ -5,7 +5,7 @@ counterexample, the sequence is written out at a small length.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -27,6 +27,9 @@ from derivations.terms.places import Place, place
 from derivations.verdicts.chance.families import quotient
 
 MAX_LENGTH = 4
+
+# For the letter of a sequence, those of what it is taken given. None is whatever the claim has.
+Givens = Mapping[str, Set[str] | None]
 
 
 class Stretch(NamedTuple):
@@ -153,12 +156,11 @@ def _count(lower: Term, upper: Term) -> list[t.Num]:
     return [t.num(k) for k in range(first.offset, last.offset + 1)]
 
 
-def factorised(node: Prop, independent: Set[str], markov: Set[str]) -> Prop:
+def factorised(node: Prop, independent: Givens, markov: Givens) -> Prop:
     """The claim with the joint laws of the sequences that have these letters multiplied out.
 
-    They are independent, or a chain, given parameters; nothing is said given anything else.
+    They are independent, or a chain, given parameters and what is listed, and given nothing else.
     """
-    randoms = {o.variable.letter for prob in found_in(Prob, node) for o in prob.left}
 
     def split(prob: Node) -> Node:
         if not isinstance(prob, Prob) or prob.outcomes != prob.events + prob.conditions:
@@ -167,11 +169,16 @@ def factorised(node: Prop, independent: Set[str], markov: Set[str]) -> Prop:
         if not all(len(o.variable.indices) == 1 for o in prob.left):
             return prob
         plain = [o for o in prob.right if not o.variable.indices]
-        if any(o.variable.letter in randoms and o.variable.letter[:1] != "\\" for o in plain):
-            return prob
-        if letters <= independent:
+        known = {o.variable.letter for o in plain}
+        variables = {letter for letter in known if letter[:1] != "\\" and letter != "w"}
+
+        def is_said(said: Givens) -> bool:
+            givens = (said.get(letter, {OWN}) for letter in letters)
+            return all(given is None or variables <= given <= known for given in givens)
+
+        if is_said(independent):
             return _independent(prob, plain)
-        return _markov(prob, plain) if len(letters) == 1 and letters <= markov else prob
+        return _markov(prob, plain) if len(letters) == 1 and is_said(markov) else prob
 
     return rewritten(node, split)
 

@@ -4,6 +4,7 @@ With no `Concession` the translation is the most general one, so that a proof of
 claim. A concession is something that the author may have meant, and did not say.
 """
 
+import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from functools import partial
@@ -15,11 +16,14 @@ from derivations.refuter.retelling import OWN, Row
 from derivations.terms import Node, Prop, Term, Var, to_text
 from derivations.terms.chance import (
     Independent,
+    Members,
     Outcome,
     Over,
     Prob,
+    Quality,
     Variable,
     found_in,
+    plain_name,
     rewritten,
     variable_of,
 )
@@ -27,6 +31,8 @@ from derivations.verdicts.chance.families import Family, Layout, Slot, variables
 from derivations.verdicts.chance.sequences import by_pattern
 from derivations.verdicts.chance.spaces import Run, Space
 from derivations.verdicts.chance.survey import Concession, Summation, Survey, loose_values, variable
+
+_NUMBERED = re.compile(r"_\{?(\d+)\}*$")
 
 
 class Translation(Survey):
@@ -91,11 +97,15 @@ class Translation(Survey):
     def _among_members(self, written: list[Variable], family: str) -> Iterator[Independent]:
         """What independence, or a Markov chain, says of the numbered members that occur."""
         written = list(dict.fromkeys(written))
-        given = tuple(v for v in written if v.letter[:1] == "\\" and not v.indices)
-        numbered = [v for v in written if len(v.indices) == 1 and isinstance(v.indices[0], t.Num)]
-        numbered.sort(key=lambda v: v.indices[0].value)  # type: ignore[attr-defined]
-        apart = independent_letters([*self.nodes, *self.said]) if family == "p" else set()
-        for letter in sorted(apart | self._letters_said("a Markov chain")):
+        places = {v: found[1] for v in written if (found := _NUMBERED.search(t.to_latex(v)))}
+        numbered = sorted(places, key=lambda v: int(places[v]))
+        facts = [*self.nodes, *self.said]
+        apart = said_of_members(facts, "independent") if family == "p" else {}
+        for letter, known in sorted((said_of_members(facts, "a Markov chain") | apart).items()):
+            plain = [v for v in written if not v.indices and v not in places]
+            given = [v for v in plain if v.letter[:1] == "\\" or v.letter in known]
+            if not known <= {v.letter for v in given}:
+                continue
             members = [v for v in numbered if v.letter == letter]
             lag = letter not in apart
             for k in range(1 + lag, len(members)):
@@ -105,10 +115,13 @@ class Translation(Survey):
     def _instances(self, fact: Prop) -> list[Prop]:
         """A fact about p(x) holds at the claim's own x, and at every point that is summed over."""
         general = fact
-        loose = {(v, k) for k in self.letters for v in loose_values(fact, k) if isinstance(v, Var)}
-        for value, letter in sorted(loose, key=lambda pair: pair[0].name):
+        for letter in sorted(self.letters):
+            value, *others = loose_values(fact, letter) or [None]
+            # The a of P(X = a), a θ̂ and an x′ are particular values.
+            if others or not isinstance(value, Var) or plain_name(value.name) != letter:
+                continue
             space, index = self.space(letter), Var(f"a{OWN}{letter}")
-            if not (space.values or space.run or value.indices):
+            if not (space.values or space.run or value.indices or "'" in value.name):
                 point = space.point(index, value.shape)
                 general = t.ForAll(index, t.substitute(general, {value: point}))
         return list(dict.fromkeys([general, fact]))
@@ -183,10 +196,12 @@ class Translation(Survey):
         self.rows = tables | self.rows
 
 
-def independent_letters(facts: Sequence[Prop]) -> set[str]:
-    """The letters whose members are said to be independent."""
-    said = (fact for fact in found_in(t.Is, *facts) if fact.property == "independent")
-    return {variable_of(fact.term).letter for fact in said}
+def said_of_members(facts: Sequence[Prop], quality: Quality) -> dict[str, set[str]]:
+    """The letters whose members have a quality, each with the letters that they have it given."""
+    plainly = (fact.term for fact in found_in(t.Is, *facts) if fact.property == quality)
+    said = (fact for fact in found_in(Members, *facts) if fact.quality == quality)
+    found: dict[str, set[str]] = {variable_of(term).letter: set() for term in plainly}
+    return found | {fact.variable.letter: {v.letter for v in fact.given} for fact in said}
 
 
 def bound_to(node: Summation, value: Term) -> Term:

@@ -6,12 +6,15 @@ from dataclasses import replace
 from derivations import terms as t
 from derivations.terms import Prop, Relation, Term, Var
 from derivations.terms.chance import (
+    Follows,
+    Prob,
     Proviso,
     found_in,
 )
 from derivations.terms.optima import Optimum
 from derivations.verdicts.chance.gaussians import degree
 from derivations.verdicts.chance.kernels import NoKernel
+from derivations.verdicts.chance.named import by_kernels
 from derivations.verdicts.optima.points import by_best_points, on_two_points
 from derivations.verdicts.optima.problems import (
     OPEN,
@@ -32,6 +35,7 @@ from derivations.verdicts.reductions import (
     is_proved,
     is_refuted,
     is_settled,
+    only_if,
     with_sizes,
 )
 from derivations.verdicts.result import Result, Verdict
@@ -49,7 +53,41 @@ def by_optima(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
         return doubted(result, "a premise about an optimum is not understood")
     if not found_in(Optimum, statement):
         return None
-    facts = with_sizes(statement, facts)
+    if _moves_a_law(statement, facts):
+        closed = by_kernels(statement, facts, decide)
+        return closed or Result(
+            Verdict.UNCHECKED, "how a law varies in an optimum is not understood"
+        )
+    result = _optimised(statement, with_sizes(statement, facts), decide)
+    if not (limits := _stray_limits(statement, facts)):
+        return result
+    shown = t.to_text(limits[0])
+    result = doubted(result, f"whether {shown} limits the optimum is not stated")
+    return only_if(result, f"{shown} does not limit the optimum") if is_proved(result) else result
+
+
+def _moves_a_law(statement: Prop, facts: Facts) -> bool:
+    """Whether an objective has a mean whose law has the unknown for a parameter."""
+    return any(
+        node.index.symbol in t.free(law) - t.free(law.term)
+        and t.free(law.term) & t.free(*found_in(t.Expect, node))
+        for node in found_in(Optimum, statement)
+        for law in found_in(Follows, *facts)
+    )
+
+
+def _stray_limits(statement: Prop, facts: Facts) -> list[Prop]:
+    """The bounds that tie an unknown to other symbols, where its letter means nothing else."""
+    bound = {node.index.symbol for node in found_in(Optimum, statement)} - t.free(statement)
+    return [
+        fact
+        for fact in facts
+        if isinstance(fact, Relation) and fact.sign[0] in "<>" and not found_in(Prob, fact)
+        if bound & t.free(fact) and not t.free(fact) <= bound
+    ]
+
+
+def _optimised(statement: Prop, facts: Facts, decide: Decide) -> Result:
     if isinstance(statement, Relation) and statement.sign == "=":
         places = [s for s in statement.children if isinstance(s, Optimum) and s.is_place]
         if len(places) == 2:
@@ -102,6 +140,8 @@ def _claimed(statement: Prop, task: Problem, value: Term, facts: Facts, decide: 
         if not is_proved(met := decide(need, facts)):
             return met if is_refuted(met) and getattr(need, "sign", "") == "=" else OPEN
     inside = [need for need in needs[len(task.constraints) :] if not is_proved(decide(need, facts))]
+    if not all(isinstance(need, Relation) for need in inside):
+        return OPEN  # Nothing says that the value is a whole number, or is 0 or 1.
     facts += tuple(inside)
     known = (*facts, *task.feasible((x,)))
     sign: t.Sign = ">=" if task.sign > 0 else "<="

@@ -96,6 +96,8 @@ def problem(node: Optimum, facts: Facts, *around: Node) -> Problem:
     ranges = tuple(fact for fact in facts if _is_range(fact, t.free(*unknowns)))
     sign, regions = (1 if node.sense == "min" else -1), tuple(each.region for each in nested)
     found = Problem(unknowns, body, sign, regions, constraints, ranges)
+    if node.is_place and found.symbols.isdisjoint(t.free(nested[-1].body)):
+        raise t.Unsupported(f"how the objective depends on {t.to_text(node.index)} is not stated")
     taken = t.free(*around, *(fact for fact in facts if fact not in ranges))
     return found.over(
         tuple(t.fresh(x, node, *around, *facts) if x.symbol in taken else x for x in unknowns)
@@ -153,8 +155,13 @@ def peeled(task: Problem, facts: Facts, decide: Decide) -> Problem:
             return inner(arg, -1)
         case t.Add(parts) if sum(map(varies, parts)) == 1:
             return inner(next(filter(varies, parts)))
-        case t.Apply("log" | "exp" | "sqrt" | "sigmoid", (arg,)) | t.Pow(t.Const("e"), arg):
+        case t.Apply("exp" | "sigmoid", (arg,)) | t.Pow(t.Const("e"), arg):
             return inner(arg)
+        case t.Apply("log" | "sqrt", (arg,)):
+            # The least value of the argument may lie where the function does not exist.
+            is_safe = task.sign < 0 or task.is_generic or is_product(arg, Density)
+            if is_safe or is_positive(arg, known, decide, ">="):
+                return inner(arg)
         case t.Norm(_, "" | "2" | "F") | t.Apply("abs") if task.objective.is_scalar:
             return replace(task, objective=t.Pow(task.objective, t.TWO))
         case t.Mul() | t.Div():

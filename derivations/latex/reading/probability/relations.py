@@ -30,6 +30,7 @@ from derivations.terms.chance import (
     Independent,
     IsGaussian,
     Members,
+    Outcome,
     Prob,
     Variable,
     found_in,
@@ -168,6 +169,15 @@ def _unbracketed(node: Syntax) -> Syntax:
     return node.body if isinstance(node, Bracket) else node
 
 
+def _drawn_among(
+    ctx: Context, written: Sequence[Syntax], given: Sequence[Outcome]
+) -> tuple[Variable, ...]:
+    """The conditions, unless all are parameters to which the statement gives no law."""
+    events = {base_of(item) for call in probabilities_around(ctx) for item in call.events}
+    are_fixed = all(chance.is_greek(item) and base_of(item) not in events for item in written)
+    return () if are_fixed else tuple(o.variable for o in given)
+
+
 def _said(ctx: Context, subjects: Syntax, words: str) -> Prop:
     """`X, Y | Z` are independent; the `X_i` or `X_1, …, X_n` are i.i.d., or a Markov chain."""
     call = chance.split(subjects, subjects)
@@ -178,11 +188,13 @@ def _said(ctx: Context, subjects: Syntax, words: str) -> Prop:
         t.free(*value.indices) for value in values
     )
     if len(outcomes) == len(values) == 1 and (is_family or words == "independent"):
+        family, drawn = Variable(values[0].name), _drawn_among(ctx, call.conditions, given)
         if words in ("independent", "i.i.d."):
-            facts.append(t.Is(values[0], "independent"))
+            facts += [Members(family, "independent", drawn)] * bool(drawn)
+            facts.append(t.Is(values[0], "random" if drawn else "independent"))
         if words != "independent":
             quality = "identically distributed" if words == "i.i.d." else words
-            facts.append(Members(Variable(values[0].name), quality))  # type: ignore[arg-type]
+            facts.append(Members(family, quality, drawn))  # type: ignore[arg-type]
         return t.And(tuple(facts))
     if words == "disjoint":
         pairs = combinations(outcomes, 2)

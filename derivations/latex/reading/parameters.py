@@ -1,0 +1,118 @@
+"""What depends on a parameter that is differentiated by or optimised, though no bracket shows it.
+
+Taken as a constant, the Q^{π_θ}(s, a) under ∇_θ would drop out, and so would the q under min_q.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derivations import terms as t
+from derivations.latex.parsing.source import to_source
+from derivations.latex.reading.context import Context
+from derivations.latex.reading.layers import Parts
+from derivations.latex.symbols.priors import Usually
+from derivations.terms import Definition, Node, Prop, Symbol, Var
+from derivations.terms.chance import Follows, Given, Prob, found_in, outcome, plain_name, rewritten
+from derivations.terms.optima import Optimum
+
+_TOKEN = re.compile(r"\\[A-Za-z]+|(?<![A-Za-z])[A-Za-z](?![A-Za-z])")
+_PREDICTION = {r"\hat{y}", r"\hat{Y}"}
+
+
+def with_parameters(
+    ctx: Context, statement: Prop, facts: list[Prop], definitions: list[Definition]
+) -> Parts:
+    parts = Parts(statement, facts, definitions)
+    optima = found_in(Optimum, statement)
+    if not (optima or ctx.varied):
+        return parts
+    wrts = (t.root(d.wrt) for d in found_in(t.Derivative, statement))
+    for x in dict.fromkeys([*(node.index for node in optima), *wrts]):
+        if not x.indices:
+            parts = _depending(parts, x, _labelled(ctx, parts, x, optima))
+    for node in found_in(Optimum, parts.statement):
+        if unseen := _unseen(node, parts):
+            ctx.unknown.add(f"how the objective depends on {t.to_text(node.index)}")
+            parts = _depending(parts, node.index, unseen)
+    return parts
+
+
+def _labelled(
+    ctx: Context, parts: Parts, x: Var, optima: Sequence[Optimum]
+) -> frozenset[Symbol | str]:
+    """The symbols and the families whose names show x, or show a law that has x for a parameter."""
+    nodes = parts.statement, *parts.definitions
+    probs = found_in(Prob, *nodes)
+    letter, is_optimised = plain_name(x.name), any(node.index == x for node in optima)
+    laws = {p.family for p in probs if any(x == o.value for o in p.right)} - {"p"}
+    marks = {letter, *laws} if letter in Usually.WEIGHT or is_optimised else set()
+    if not marks:
+        return frozenset()
+
+    def shows(script: str) -> bool:
+        return not marks.isdisjoint(_TOKEN.findall(script))
+
+    means = [to_source(sub) for sub in ctx.measures if sub is not None]
+    means = means * bool(found_in(t.Expect, *nodes)) + [m.family for m in found_in(Given, *nodes)]
+    if any(map(shows, means)):
+        raise t.Unsupported(f"how an expectation depends on {t.to_text(x)} is not stated")
+    found: set[Symbol | str] = {
+        call.symbol
+        for call in found_in(t.Call, *nodes)
+        if shows(_scripts(call.name)) and x not in call.args
+    }
+    found |= {prob.family for prob in probs if shows(_scripts(prob.family))}
+    if is_optimised and any(prob.family == letter for prob in probs):
+        found.add(letter)
+        if not any(node.region for node in optima):  # Two objectives may agree on the best law.
+            ctx.unknown.add("an optimum over all distributions")
+    if letter in Usually.WEIGHT and not probs:
+        wrts = {t.root(d.wrt).name for d in found_in(t.Derivative, *nodes)}
+        found |= {v.symbol for v in found_in(Var, *nodes) if v.name in _PREDICTION - wrts}
+    return frozenset(found)
+
+
+def _scripts(name: str) -> str:
+    return "".join(re.split(r"[_^]", name, maxsplit=1)[1:])
+
+
+def _unseen(node: Optimum, parts: Parts) -> frozenset[Symbol | str]:
+    """What has to vary in an objective that shows none of its unknowns."""
+    nodes = node.body, *t.used_definitions([node.body], parts.definitions)
+    unknowns = {each.index.symbol for each in found_in(Optimum, parts.statement)}
+    laws = found_in(Follows, *parts.facts)
+    if any(var.symbol in unknowns for var in found_in(Var, *nodes, *laws)):
+        return frozenset()
+    if probs := found_in(Prob, *nodes):
+        return frozenset(prob.family for prob in probs)
+    fixed = t.size_symbols(*nodes) | t.integer_symbols(*nodes)
+    return frozenset(
+        symbol
+        for symbol in t.free(*nodes) - fixed
+        if symbol.is_function
+        or not (symbol.name in Usually.COEFFICIENT or symbol.name in Usually.CONSTANT)
+    )
+
+
+def _depending(parts: Parts, x: Var, names: frozenset[Symbol | str]) -> Parts:
+    """The claim with some symbols and families as functions of x, unless they are defined."""
+    names -= {definition.head.symbol for definition in parts.definitions}
+    if not names:
+        return parts
+
+    def changed(node: Node) -> Node:
+        match node:
+            case t.Call(_, args) if node.symbol in names:
+                return replace(node, args=(*args, x))
+            case Var(name, shape, indices) if node.symbol in names:
+                return t.Call(name, (*indices, x), shape)
+            case Prob(family, _, given) if family in names and outcome(x) not in given:
+                return replace(node, conditions=(*given, outcome(x)))
+        return node
+
+    return Parts(
+        rewritten(parts.statement, changed),
+        [rewritten(fact, changed) for fact in parts.facts],
+        [replace(d, body=rewritten(d.body, changed)) for d in parts.definitions],
+    )
