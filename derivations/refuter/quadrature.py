@@ -101,7 +101,7 @@ def _shown(side: Term, scope: Scope) -> str:
 
 
 def _open(*nodes: t.Node) -> list[t.Binder]:
-    return [node for node in t.walk(*nodes) if t.is_open(node)]
+    return [node for node in t.walk(*nodes) if isinstance(node, t.Binder) and t.is_open(node)]
 
 
 def _is_plain(term: t.Binder) -> bool:

@@ -54,7 +54,7 @@ EXAMPLES = {
     "lone size": r"$$s = \sum_{i=1}^n x_i = \sum_{i=1}^3 x_i$$",
     "supposed": "If $x = 2$, then $y = x^2 = 5$.",
     "loose": "Let $g(x) = a + b$. $$y = g(u) = a - b$$",
-    "undecided": r"Let $c = \int_0^1 e^{\sin u} du$. $$f = (c + 1)^2 = c^2 + 1$$",
+    "undecided": r"Let $c = \int_0^1 e^{\sin 30 u} du$. $$f = (c + 1)^2 = c^2 + 1$$",
     "guessed premise": "$$a + b = 3c$$ $$a - b = c$$",
     "fragile": r"$$f = |x + \sin x| = x + \sin x$$",
     "long": "$$f = " + " + ".join("abcdeghkmnp") + " = " + " - ".join("abcdeghkmnp") + "$$",

@@ -128,7 +128,7 @@ class Failure:
     def lacks_law(self) -> bool:
         """Whether one side has a formula for a probability, which the prose may have given."""
         refuted = self.trial.refuted
-        return bool(refuted and unstated_law(refuted.statement)) and not states_rule(
+        return bool(refuted and unstated_law(refuted.statement, refuted.facts)) and not states_rule(
             *self.case.chain.sides
         )
 

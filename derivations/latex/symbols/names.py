@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.parsing.source import spelt, to_source
-from derivations.latex.patterns import factors_of, is_slice, is_transpose, plain_word
+from derivations.latex.patterns import factors_of, is_letter, is_slice, is_transpose, plain_word
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.scope import Scope, key_of, per_scope
 from derivations.latex.symbols.usage import stem
@@ -146,6 +146,8 @@ def _is_label(sup: Syntax, use: Mention) -> bool:
     if isinstance(sup, Product):
         word = plain_word(sup.factors)
         return use.letter.text != "e" and is_word(word, shortest=3)
+    if is_letter(base_of(sup), r"\pi"):
+        return use.is_capital or use.letter.text in Usually.OF_POLICY
     return isinstance(sup, Word | Text) or is_mark(sup, "*", "+", "-")
 
 

@@ -30,6 +30,7 @@ class Usually(Enum):
     ACTIVATION = r"\phi \varphi \sigma"
     DENSITY = "p P q"
     RANDOM = "X Y Z"
+    OF_POLICY = r"v q d r p \rho \mu \eta"  # as a capital is, with a raised π
     SPECTRUM = r"\lambda \sigma \rho"
     IMAGINARY = r"i j \imath \jmath"
 
