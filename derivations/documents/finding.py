@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from derivations.documents.source import Formula, Place
+from derivations.terms.records import cached_property
 from derivations.verdicts import Verdict
 
 INTERNAL_ERROR = "internal-error"

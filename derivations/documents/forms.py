@@ -1,7 +1,7 @@
 """What can be told of a side from how it is written, before any symbol has a meaning."""
 
 import re
-from dataclasses import fields, replace
+from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import pairwise
 from operator import is_
@@ -17,6 +17,7 @@ _PIECEWISE = {"max", "min", "sup", "inf", "sign", "sgn", "ReLU", "relu"}
 _LIMIT_SIGNS = {r"\int", r"\infty", "lim"}
 
 
+@s.per_node
 def obstacle(side: s.Syntax) -> str | None:
     """Why a side cannot be checked, whatever its symbols mean."""
     match side:
@@ -33,10 +34,12 @@ def obstacle(side: s.Syntax) -> str | None:
     return None
 
 
+@s.per_node
 def has_dots(node: s.Syntax) -> bool:
     return any(isinstance(part, s.Mark) and part.text.endswith("dots") for part in s.walk(node))
 
 
+@s.per_node
 def is_sketchy(node: s.Syntax) -> bool:
     """Whether its shape is only hinted at: by dots, cases, blank cells, blocks, or λ(A)."""
     for part in s.walk(node):
@@ -73,6 +76,7 @@ def is_integer(node: s.Syntax) -> bool:
     return isinstance(node, s.Number) and node.digits.isdigit()
 
 
+@s.per_node
 def looks_scalar(node: s.Syntax) -> bool:
     """Whether it has no capital, bold letter or matrix."""
     return not has_matrix(node) and not any(
@@ -94,20 +98,21 @@ def is_size(node: s.Syntax) -> bool:
 def is_symbols(node: s.Syntax) -> bool:
     """Whether it is a symbol, or a list of them."""
     items = node.items if isinstance(node, s.Listing) else (node,)
-    return all(isinstance(item, s.Letter | s.Word | s.Script | s.Mark) for item in items)
+    return all(isinstance(item, (s.Letter, s.Word, s.Script, s.Mark)) for item in items)
 
 
 def is_atom(node: s.Syntax) -> bool:
     """Whether it is one symbol or one number."""
     node = node.body if isinstance(node, s.Signed) else node
     base = node.base if isinstance(node, s.Script) and not isinstance(node.sup, s.Number) else node
-    return isinstance(base, s.Letter | s.Word | s.Number)
+    return isinstance(base, (s.Letter, s.Word, s.Number))
 
 
 def letters(*nodes: s.Syntax) -> list[s.Letter]:
     return [part for node in nodes for part in s.walk(node) if isinstance(part, s.Letter)]
 
 
+@s.per_node
 def has_mirrors(node: s.Syntax) -> bool:
     """Whether it has W_{ul} as well as W_{lu}, which may well be related."""
     scripts = (part for part in s.walk(node) if isinstance(part, s.Script) and part.sub)
@@ -118,6 +123,7 @@ def has_mirrors(node: s.Syntax) -> bool:
     )
 
 
+@s.per_node
 def has_matrix(node: s.Syntax) -> bool:
     return any(isinstance(part, s.Grid) and not part.cases for part in s.walk(node))
 
@@ -127,6 +133,7 @@ def is_like(first: s.Syntax, second: s.Syntax) -> bool:
     return letters(first) == letters(second)
 
 
+@s.per_node
 def differentiates(node: s.Syntax) -> bool:
     """Whether there is a derivative in it, in any of its spellings."""
     for part in s.walk(node):
@@ -178,8 +185,9 @@ def asks_for_value(node: s.Syntax) -> bool:
     return differentiates(node) or has_limit(node)
 
 
+@s.per_node
 def has_limit(node: s.Syntax) -> bool:
-    marks = (part.text for part in s.walk(node) if isinstance(part, s.Mark | s.Word))
+    marks = (part.text for part in s.walk(node) if isinstance(part, (s.Mark, s.Word)))
     return not _LIMIT_SIGNS.isdisjoint(marks)
 
 
@@ -214,7 +222,7 @@ def is_quantity(node: s.Syntax) -> bool:
     r"""Whether it is one term that is given a formula as a name is: Var(y), \log p(x), ∂L/∂w."""
     if isinstance(node, s.Product) and len(node.factors) <= 3 and _is_arguments(node.factors[-1]):
         return True
-    return not isinstance(node, s.Terms | s.Signed) and differentiates(node)
+    return not isinstance(node, (s.Terms, s.Signed)) and differentiates(node)
 
 
 def lone_difference(first: s.Syntax, second: s.Syntax) -> tuple[s.Syntax, s.Syntax]:
@@ -258,7 +266,7 @@ def rewritten(node: Any, old: s.Syntax, new: s.Syntax) -> Any:
             if tuple(factors[start : start + length]) == old.factors:
                 factors[start : start + length] = [old]
         node = replace(node, factors=tuple(factors)) if len(factors) < len(node.factors) else node
-    values = {f.name: rewritten(getattr(node, f.name), old, new) for f in fields(node)}
+    values = {name: rewritten(getattr(node, name), old, new) for name in node.__match_args__}
     is_same = all(value is getattr(node, name) for name, value in values.items())
     return node if is_same else replace(node, **values)
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 from derivations.documents import forms
 from derivations.documents.prose.narrative import Line
 from derivations.documents.source import Formula
 from derivations.latex import syntax as s
+from derivations.terms.records import cached_property
 
 # After one of these signs, the next side still belongs to the same calculation.
 _CALCULATING = {"=", "approx", "gets", "propto", "<", "<=", ">", ">="}

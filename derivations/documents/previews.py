@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from derivations.documents.finding import Finding
 from derivations.documents.judging import Plan
 from derivations.documents.prose.narrative import narrate
 from derivations.documents.source import Document, Formula, Heading
+from derivations.terms.records import cached_property
 
 
 @dataclass

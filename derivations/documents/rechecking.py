@@ -28,7 +28,7 @@ _SIGNS_PER_PROCESS = 150
 _RELATIONS_PER_PROCESS = 60
 _RELATIONS_PER_JOB = 6
 # At Python's usual pace the garbage collector takes a tenth of a check's time.
-_PACE = 20_000, 100
+_PACE = 300_000, 100
 _FIELDS = [field.name for field in fields(Finding) if field.name != "formula"]
 
 

@@ -10,9 +10,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
+
+from derivations.terms.records import cached_property
 
 if TYPE_CHECKING:
     from derivations.latex import Macros

@@ -113,7 +113,7 @@ def _add(scope: Scope, given: Given, text: str) -> None:
         given = Fact(relate(given.left, Sign(given.left.span, "="), given.body))
     if isinstance(given, Declaration):
         given = replace(given, source=" ".join(text.split()), is_typed=True)
-    scope.add(replace(given, text=text) if isinstance(given, Fact | Naming) else given)
+    scope.add(replace(given, text=text) if isinstance(given, (Fact, Naming)) else given)
 
 
 def _is_circular(scope: Scope, naming: Naming) -> bool:

@@ -45,7 +45,7 @@ def _is_open(node: t.Node, integers: frozenset[t.Symbol]) -> bool:
             return t.INFINITY not in t.walk(lower, upper)
         case t.Prop():
             return isinstance(node, t.And)
-    return not isinstance(node, t.Cases | t.Norm | t.Integral | t.Limit | t.Delta | t.Expect)
+    return not isinstance(node, (t.Cases, t.Norm, t.Integral, t.Limit, t.Delta, t.Expect))
 
 
 def _stated(lowered: LoweredClaim, poly: Poly) -> t.Prop:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 from flint import fmpq
 
@@ -44,6 +43,7 @@ from derivations.prover.algebra.signs import (
 from derivations.prover.algebra.tables import spend
 from derivations.prover.algebra.trigonometry import ANGLES, circle, pi
 from derivations.prover.facts import Fact, instances
+from derivations.terms.records import cached_property
 
 DEPTH = 3  # how many facts one argument about a sign may chain
 _DECIDED = (0, NEGATIVE, NULL, POSITIVE)

@@ -1,7 +1,6 @@
 """One claim's terms and facts in normal form, and the questions that can be put about them."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from derivations import terms as t
 from derivations.prover.algebra.arrays import at, dimensions
@@ -21,6 +20,7 @@ from derivations.prover.lowering.scopes import Scope
 from derivations.prover.lowering.survey import Survey
 from derivations.prover.reading_back import Reader
 from derivations.prover.vanishing import vanishes
+from derivations.terms.records import cached_property
 
 
 class LoweredClaim:

@@ -1,7 +1,7 @@
 """From a statement to its goals, and the attempts at each."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 
 from derivations import terms as t
@@ -13,6 +13,7 @@ from derivations.prover.lemmas.inverses import solves_a_fact
 from derivations.prover.lowered_claim import LoweredClaim
 from derivations.prover.lowering.lowerer import SIGNS
 from derivations.prover.lowering.survey import Survey
+from derivations.terms.records import record
 
 Facts = tuple[t.Prop, ...]
 Attempt = Callable[[t.Prop, Facts, Survey, t.Budget], "Proof | None"]
@@ -21,7 +22,7 @@ LEMMA_WORK = 900_000
 SIDE_WORK = 20_000  # for a hypothesis of a lemma
 
 
-@dataclass(frozen=True)
+@record
 class Proof:
     """`conditions` are what the proof assumes beyond the facts and both sides being defined."""
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
 
 from derivations import terms as t
 from derivations.refuter.domains import domains
 from derivations.terms import Node, Prop, Symbol, free, walk
+from derivations.terms.records import cached_property
 
 _PIECEWISE = t.Rank | t.Pseudoinverse | t.Largest | t.MatrixNorm | t.Eigenvalues
 
@@ -26,7 +26,7 @@ class Case:
         self.nodes = list(walk(*trees))
         self.integers = t.integer_symbols(*trees)
         self.domains = domains((*facts, *premises), self.integers)
-        self.asks_for_rank = any(isinstance(n, t.Rank | t.Pseudoinverse) for n in self.nodes)
+        self.asks_for_rank = any(isinstance(n, (t.Rank, t.Pseudoinverse)) for n in self.nodes)
         for node in self.nodes:
             if isinstance(node, t.Eigenvalues) and isinstance(node.arg, t.Var):
                 self.domains.of[node.arg.symbol].structure.add("real in its spectrum")
@@ -41,9 +41,9 @@ class Case:
 
     def _mentions(self) -> Iterator[Symbol]:
         for node in self.nodes:
-            if isinstance(node, t.Var | t.Call | t.Filled | t.Identity | t.Stack):
+            if isinstance(node, (t.Var, t.Call, t.Filled, t.Identity, t.Stack)):
                 yield from map(Symbol, t.size_letters(*node.shape))
-            if isinstance(node, t.Var | t.Call):
+            if isinstance(node, (t.Var, t.Call)):
                 yield node.symbol
 
     @cached_property
@@ -103,7 +103,7 @@ def has_kink(node: Node) -> bool:
             return not t.FUNCTIONS[name].is_analytic
         case t.Pow(base, exponent):
             return base != t.E and not t.is_integer(exponent, set())
-    return isinstance(node, t.Cases | t.Norm | t.Provided | _PIECEWISE)
+    return isinstance(node, (t.Cases, t.Norm, t.Provided, _PIECEWISE))
 
 
 def cases(statement: Prop, facts: Sequence[Prop]) -> list[Case]:
@@ -130,7 +130,7 @@ def _split(
             yield from _split(
                 t.substitute(body, {index: name}), (*premises, whole), direction, facts
             )
-        case t.And(parts) if any(isinstance(p, t.Implies | t.Iff | t.ForAll) for p in parts):
+        case t.And(parts) if any(isinstance(p, (t.Implies, t.Iff, t.ForAll)) for p in parts):
             for part in parts:
                 yield from _split(part, premises, direction, facts)
         case _:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
 from itertools import groupby, product
 from typing import Any
 
@@ -20,6 +19,7 @@ from derivations.refuter.shrinking import shrink
 from derivations.refuter.truth import holds
 from derivations.refuter.values import matrix
 from derivations.terms import Budget, Prop, Symbol, to_text
+from derivations.terms.records import cached_property
 
 MAX_SHOWN = 12
 PROBE_WORK = 20_000

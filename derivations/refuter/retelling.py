@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -19,6 +18,7 @@ from derivations.refuter.scope import Scope
 from derivations.refuter.shrinking import shrink
 from derivations.refuter.values import integers, matrix
 from derivations.terms import Budget, DerivationsError, Prop, Term, Var
+from derivations.terms.records import cached_property
 
 OWN = "°"  # in the name of every symbol that a translation adds
 

@@ -204,7 +204,7 @@ def _points(sampler: Sampler, record: _Record, effort: Effort) -> Iterator[Point
 
 
 def _may_invert(node: t.Node) -> bool:
-    return isinstance(node, t.Inverse | t.Det) or (isinstance(node, t.Pow) and not node.is_scalar)
+    return isinstance(node, (t.Inverse, t.Det)) or (isinstance(node, t.Pow) and not node.is_scalar)
 
 
 def _everywhere(case: Case, record: _Record, failures: list[Undefined]) -> bool:
@@ -216,7 +216,7 @@ def _everywhere(case: Case, record: _Record, failures: list[Undefined]) -> bool:
     if case.sizes and case.constants and case.constants[-1] >= LARGEST_SIZE:
         return False
     nodes = walk(*{error.term for error in failures if error.term})
-    return not any(has_kink(node) or isinstance(node, t.Call | t.Expect) for node in nodes)
+    return not any(has_kink(node) or isinstance(node, (t.Call, t.Expect)) for node in nodes)
 
 
 def _cause(error: Undefined) -> str:

@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import field, replace
-from functools import cached_property
 from types import UnionType
 from typing import Any, Literal, TypeVar, cast
 
@@ -31,6 +30,7 @@ from derivations.terms.nodes import (
 )
 from derivations.terms.places import place
 from derivations.terms.printing import Level, Piece, Printer, to_latex, to_text
+from derivations.terms.records import cached_property
 from derivations.terms.sizes import Shape
 from derivations.terms.substitution import substitute
 from derivations.terms.symbols import free

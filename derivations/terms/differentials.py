@@ -70,5 +70,5 @@ def _kept(fact: Prop, varied: tuple[str, ...]) -> Iterator[Prop]:
             yield Is(Differential(matrix, varied), "diagonal")
         case Relation("=", left, right):
             # An equation in derivatives, such as ∇f = 0, holds at one point only.
-            if not any(isinstance(node, n.Derivative | Differential) for node in walk(fact)):
+            if not any(isinstance(node, (n.Derivative, Differential)) for node in walk(fact)):
                 yield equation(Differential(left, varied), Differential(right, varied))

@@ -97,7 +97,7 @@ def _assumptions(atom: Any, term: Term, reader: "_Reader") -> Iterable[Prop]:
 
 
 def _sympy_object(expr: Any) -> Any:
-    if isinstance(expr, sp.Basic | sp.MatrixBase | int | float | Fraction):
+    if isinstance(expr, (sp.Basic, sp.MatrixBase, int, float, Fraction)):
         return sp.sympify(expr, strict=True)
     raise Unsupported(f"a {type(expr).__name__} is neither LaTeX nor a SymPy expression")
 

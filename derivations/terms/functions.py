@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 from derivations.terms.build import ONE, PI, TWO, ZERO, add, mul, sub
 from derivations.terms.nodes import Apply, Cases, Div, Neg, Pow, Var
+from derivations.terms.records import cached_property
 from derivations.terms.statements import And, Relation
 from derivations.terms.tree import Node, Prop, Term, walk
 

@@ -270,7 +270,7 @@ class Printer:
                 head, args = notation.function(r"\log") + self.below(show(args[1])), args[:1]
             case _:
                 head = notation.function(self.spellings.get(name, FUNCTIONS[name].spellings[0]))
-        if name in ("log", "sin", "cos") and isinstance(first, n.Var | n.Num) and not closed:
+        if name in ("log", "sin", "cos") and isinstance(first, (n.Var, n.Num)) and not closed:
             return Piece(f"{head} {show(first, Level.POWER)}", Level.OPEN)
         return Piece(head + self.fence("(", self.listed(args), ")"), Level.POWER)
 
@@ -303,7 +303,7 @@ class Printer:
                 bottom = sign + self.raised(node.wrt, "2").text
             else:
                 bottom = self.signs["space"].join(sign + show(wrt) for wrt in wrts)
-            if isinstance(body, n.Var | n.Call):
+            if isinstance(body, (n.Var, n.Call)):
                 return Piece(self.notation.fraction(top + show(body), bottom), Level.FRACTION)
             head = self.notation.fraction(top.strip(), bottom)
         text, level = self.term(body)
@@ -342,5 +342,5 @@ class Printer:
 def _is_signed_number(term: Term) -> bool:
     """A leading minus needs no brackets unless what it negates reaches over the next factor."""
     return isinstance(term, n.Num) or (
-        isinstance(term, n.Neg) and isinstance(term.arg, n.Num | n.Var | n.Div)
+        isinstance(term, n.Neg) and isinstance(term.arg, (n.Num, n.Var, n.Div))
     )

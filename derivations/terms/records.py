@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any, Generic, Self, TypeVar, dataclass_transform, overload
 
@@ -13,7 +13,8 @@ T = TypeVar("T")
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def record(kind: type[T]) -> type[T]:
     """A dataclass that only the type checker holds frozen. It is made in a quarter of the time."""
-    return dataclass(unsafe_hash="__hash__" not in vars(kind))(kind)
+    kind.__repr__ = shown  # type: ignore[method-assign]
+    return dataclass(repr=False, unsafe_hash=True)(kind)
 
 
 @dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
@@ -30,6 +31,13 @@ def interned(kind: type[T]) -> type[T]:
     made.__new__ = staticmethod(cache(new))
     made.__reduce__ = lambda self: (kind, _values(self))
     return kind
+
+
+def shown(instance: Any) -> str:
+    """The `repr` of a dataclass. One for all saves compiling one for each, at every start."""
+    names = (each.name for each in fields(instance) if each.repr)
+    values = ", ".join([f"{name}={getattr(instance, name)!r}" for name in names])
+    return f"{type(instance).__qualname__}({values})"
 
 
 def _values(instance: Any) -> tuple[Any, ...]:

@@ -168,6 +168,6 @@ def _summands(term: Term) -> Iterator[Var]:
     """The symbols of an expression such as 2i + k − 1."""
     if isinstance(term, Var):
         yield term
-    elif isinstance(term, Add | Neg | Mul):
+    elif isinstance(term, (Add, Neg, Mul)):
         for child in term.children:
             yield from _summands(child)  # type: ignore[arg-type]

@@ -260,7 +260,7 @@ class TermReader(ABC):
         """The reader for `body`, and a name for `symbol` that nothing else there has."""
         if isinstance(symbol, sp.MatrixSymbol):
             return self, cast(Var, self.term(symbol))
-        if not isinstance(symbol, sp.Symbol | sp.Idx):
+        if not isinstance(symbol, (sp.Symbol, sp.Idx)):
             raise Unsupported(f"{symbol} is not a symbol, so it cannot be bound")
         sizes = [size for matrix in body.atoms(sp.MatrixExpr) for size in matrix.shape]
         others = sp.Tuple(body, *sizes).atoms(sp.Symbol, sp.Idx) - {symbol, *symbol.args}

@@ -70,10 +70,10 @@ class _Writer:
         variables = [n for n in nodes if isinstance(n, Var)]
         self.families = {v.symbol for v in variables if not all(map(_is_digits, v.indices))}
         sizes = set(map(Symbol, t.shape_letters(*context, node)))
-        symbols = {self.plain(n).symbol for n in nodes if isinstance(n, Var | t.Call)}
+        symbols = {self.plain(n).symbol for n in nodes if isinstance(n, (Var, t.Call))}
         self.names = python_names(symbols | sizes)
         self.open = set(t.free(node)) | sizes
-        self.ranges = [n for n in nodes if isinstance(n, t.Sum | t.Product | t.Stack)]
+        self.ranges = [n for n in nodes if isinstance(n, (t.Sum, t.Product, t.Stack))]
 
     def plain(self, var: Var | t.Call) -> Var | t.Call:
         if isinstance(var, t.Call) or not var.indices or var.symbol in self.families:

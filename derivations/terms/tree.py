@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import Any, ClassVar, Self, TypeVar, cast, dataclass_transform
 from weakref import WeakValueDictionary
 
-from derivations.terms.records import cached_property
+from derivations.terms.records import cached_property, shown
 from derivations.terms.sizes import SCALAR, Shape
 
 N = TypeVar("N", bound="Node")
@@ -42,8 +42,8 @@ def _shared(kind: type[N], /, *args: Any, **named: Any) -> N:
 
 @dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
 def shared(kind: type[N]) -> type[N]:
-    """Make a class of nodes a frozen dataclass whose equal instances are one object."""
-    kind = dataclass(frozen=True, eq=False)(kind)
+    """Make a class of nodes a dataclass whose equal instances are one object."""
+    kind = dataclass(eq=False, repr=False)(kind)
     kind._fill = kind.__init__
     kind._named = tuple(each.name for each in fields(kind) if each.kw_only)  # type: ignore[arg-type]
     del kind.__init__
@@ -59,6 +59,8 @@ class Node:
     _named: ClassVar[tuple[str, ...]]
     _parts: tuple[Any, ...]
     children: tuple[Node, ...]
+
+    __repr__ = shown
 
     def _check(self) -> None:
         """Raise `ShapeError` unless the parts fit together."""
@@ -91,7 +93,7 @@ class Term(Node):
 
     def _check(self) -> None:
         shape = self._shape()
-        self.__dict__.update(shape=shape, is_scalar=shape == SCALAR)
+        self.shape, self.is_scalar = shape, shape == SCALAR
 
     def _shape(self) -> Shape:
         return self.shape
@@ -120,7 +122,8 @@ def _distinct(nodes: tuple[Node, ...]) -> dict[Node, None]:
         node = stack.pop()
         if node not in seen:
             seen[node] = None
-            stack += node.children[::-1]
+            if node.children:
+                stack += node.children[::-1]
     return seen
 
 

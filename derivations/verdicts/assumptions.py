@@ -94,7 +94,7 @@ def _total(value: t.Term) -> Callable[[Claim], Guesses]:
             for node in t.walk(claim.statement)
             if isinstance(node, t.Sum)
             for entry in t.walk(node.body)
-            if isinstance(entry, Var | t.Part) and entry.is_scalar and node.index in entry.children
+            if isinstance(entry, (Var, t.Part)) and entry.is_scalar and node.index in entry.children
         }
         return ((to_text(fact), (fact,)) for fact in totals)
 
@@ -127,7 +127,7 @@ def _uncorrelated(claim: Claim) -> Guesses:
 
 def _of_chance(name: str) -> Callable[[Claim], Guesses]:
     def guess(claim: Claim) -> Guesses:
-        if any(isinstance(node, Prob | Given) for node in t.walk(claim.statement)):
+        if any(isinstance(node, (Prob, Given)) for node in t.walk(claim.statement)):
             yield from getattr(import_module("derivations.verdicts.chance"), name)(claim)
 
     return guess

@@ -96,7 +96,7 @@ def _instances(fact: Curved | Always, statement: Prop, facts: Facts) -> Iterator
         if isinstance(fact, Curved)
         else _of_rule(fact, calls, statement)
     )
-    indices = [n.index for n in t.walk(statement, *facts) if isinstance(n, t.Sum | t.ForAll)]
+    indices = [n.index for n in t.walk(statement, *facts) if isinstance(n, (t.Sum, t.ForAll))]
     for instance in islice(found, MAX_INSTANCES):
         for index in dict.fromkeys(indices):
             is_bound = index.symbol in t.free(instance) - t.free(statement)

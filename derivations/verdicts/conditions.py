@@ -81,9 +81,9 @@ def _is_idle(need: Need, others: Sequence[Prop], claim: Claim) -> bool:
 
 
 def _is_positive_by_nature(term: t.Node) -> bool:
-    if isinstance(term, t.Mul | t.Div | t.Add):
+    if isinstance(term, (t.Mul, t.Div, t.Add)):
         return all(map(_is_positive_by_nature, term.children))
-    if isinstance(term, t.Sum | t.Product):
+    if isinstance(term, (t.Sum, t.Product)):
         return _is_positive_by_nature(term.body)
     return isinstance(term, t.Defined) and term.is_positive
 

@@ -47,7 +47,7 @@ def needs(
             found[Need(condition, place)] = None
         for child, inner in _inside(node, place):
             visit(child, inner, opened)
-        if isinstance(node, t.Var | t.Call) and node.symbol in known.keys() - opened:
+        if isinstance(node, (t.Var, t.Call)) and node.symbol in known.keys() - opened:
             visit(t.instance(known[node.symbol], node), place, opened | {node.symbol})
 
     visit(node, Place(), frozenset())

@@ -90,7 +90,7 @@ def _named(side: Node, number: int) -> Term:
 def _is_added(term: Node) -> bool:
     if isinstance(term, Constant) or not found_in(Constant, term):
         return True
-    return isinstance(term, t.Add | t.Neg | t.Sum | t.Expect) and all(map(_is_added, term.children))
+    return isinstance(term, (t.Add, t.Neg, t.Sum, t.Expect)) and all(map(_is_added, term.children))
 
 
 Test = Callable[[Term, Term, Set[Symbol], Facts, Decide], Result]

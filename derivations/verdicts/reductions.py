@@ -45,7 +45,7 @@ def one_by_one(facts: Iterable[Prop]) -> Facts:
 
 def _is_of_family(fact: Prop) -> bool:
     is_said = isinstance(fact, t.Is) and fact.property in ("random", "independent")
-    return is_said or isinstance(fact, Follows | Members | Independent)
+    return is_said or isinstance(fact, (Follows, Members, Independent))
 
 
 def with_sizes(statement: Prop, facts: Facts) -> Facts:

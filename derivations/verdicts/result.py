@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
 
 from derivations.prover import Proof
 from derivations.refuter import Counterexample
 from derivations.terms import Claim, Prop, to_latex, to_text, unfold, used_definitions
+from derivations.terms.records import cached_property
 from derivations.verdicts.conditions import side_conditions
 
 

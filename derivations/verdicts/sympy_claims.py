@@ -81,7 +81,7 @@ def _assumptions(objects: Sequence[Any]) -> tuple[Prop, ...]:
 def _given(source: Any, earlier: Sequence[Definition]) -> Iterator[Prop | Definition]:
     """Terms mean what they say. In SymPy, an equation for a bare symbol is its definition."""
     node = as_node(source)
-    if not isinstance(node, Prop | Definition):
+    if not isinstance(node, (Prop, Definition)):
         raise t.Unsupported(f"{t.to_text(node)} is no fact or definition: it has no relation")
     if isinstance(source, Node):
         yield node
@@ -96,7 +96,7 @@ def _given(source: Any, earlier: Sequence[Definition]) -> Iterator[Prop | Defini
 
 def _defines(head: Var | t.Call, body: t.Term, earlier: Sequence[Definition]) -> bool:
     """All givens hold, so a second definition of a symbol, or a circular one, is an equation."""
-    if not all(isinstance(place, Var | t.Num) for place in head.children):
+    if not all(isinstance(place, (Var, t.Num)) for place in head.children):
         return False
     is_new = all(_pattern(head) != _pattern(known.head) for known in earlier)
     return is_new and head.symbol not in t.free(body, *t.used_definitions([body], earlier))

@@ -137,7 +137,7 @@ def _macro(name: str, value: object, key: str) -> str | None:
     match value:
         case str(body) | {"macro": str(body)}:
             counts: list[object] = [max(re.findall(r"#([1-9])", body), default=0)]
-        case [str(body), *counts] if all(isinstance(count, str | int) for count in counts):
+        case [str(body), *counts] if all(isinstance(count, (str, int)) for count in counts):
             pass
         case _:
             return None

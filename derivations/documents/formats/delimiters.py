@@ -7,7 +7,8 @@ is skipped alone, which puts the pairs after it back in step.
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
+
+from derivations.terms.records import cached_property
 
 ENVIRONMENTS = (
     "equation|align|alignat|flalign|xalignat|gather|multline|eqnarray|IEEEeqnarray|displaymath"

@@ -10,7 +10,6 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
-from functools import cached_property
 
 from derivations import latex
 from derivations.documents.judging.roles import Role
@@ -18,6 +17,7 @@ from derivations.documents.prose.cues import Stance
 from derivations.latex import Fact, Given, Naming
 from derivations.latex import syntax as s
 from derivations.latex.symbols.usage import Usage
+from derivations.terms.records import cached_property
 
 
 @dataclass(frozen=True, eq=False)

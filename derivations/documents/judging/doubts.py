@@ -88,7 +88,7 @@ class Doubts:
         if Stance.GENERALISES in stances and failure.trial.way.ground is not Ground.EQUATIONS:
             yield from (kind for kind, stance in _HINTED.items() if stance in stances)
             return
-        inverts = any(isinstance(p, t.Inverse | t.Pow) and not p.is_scalar for p in failure.parts)
+        inverts = any(isinstance(p, (t.Inverse, t.Pow)) and not p.is_scalar for p in failure.parts)
         is_solved = self.case.role is Role.CONSEQUENCE and len(failure.symbols) == 1
         ruled_out = {"commuting", "invertible", *(_SIGNS if is_solved else ())}
         ruled_out |= {kind for kind, stance in _HINTED.items() if stance not in stances}
@@ -223,7 +223,7 @@ def _is_negative(term: t.Term) -> bool:
 def _in_range(claim: t.Claim) -> Assumption | None:
     """A sum is not empty, and a free index or the place of a split lies within its limits."""
     statement, *facts = t.unfold_all([claim.statement, *claim.facts], claim.definitions)
-    sums = [part for part in t.walk(statement) if isinstance(part, t.Sum | t.Product)]
+    sums = [part for part in t.walk(statement) if isinstance(part, (t.Sum, t.Product))]
     counters = t.integer_symbols(statement) & t.free(statement)
     for each in sums[:1]:
         order = t.Relation("<=", each.lower, each.upper)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from derivations import terms as t
 from derivations.documents.judging.cases import Case, Ground
@@ -16,6 +15,7 @@ from derivations.latex import Declaration, EscapedIndex, Fact, Reading
 from derivations.latex.symbols.chance import states_rule
 from derivations.latex.symbols.priors import Usually
 from derivations.terms.chance import Settled, has_any
+from derivations.terms.records import cached_property
 from derivations.verdicts import is_provable
 from derivations.verdicts.chance.doubts import unstated_law
 
@@ -79,9 +79,9 @@ class Failure:
         pending: list[tuple[t.Node, int]] = [(statement, 1)]
         while pending:
             node, weight = pending.pop()
-            if isinstance(node, t.Var | t.Call):
+            if isinstance(node, (t.Var, t.Call)):
                 counts[node.name] += weight
-            may_vanish = isinstance(node, t.Derivative | t.Limit | t.Integral | t.Expect | Settled)
+            may_vanish = isinstance(node, (t.Derivative, t.Limit, t.Integral, t.Expect, Settled))
             pending += [(child, 2 if may_vanish else weight) for child in node.children]
         equations = (
             node for node in t.walk(*facts) if isinstance(node, t.Relation) and node.sign == "="
@@ -247,7 +247,7 @@ class Failure:
 
     def _has_lone_size(self) -> bool:
         """Whether a sum runs to a letter on one side and to a number on the other."""
-        uppers = {type(part.upper) for part in self.parts if isinstance(part, t.Sum | t.Product)}
+        uppers = {type(part.upper) for part in self.parts if isinstance(part, (t.Sum, t.Product))}
         return {t.Num, t.Var} <= uppers
 
     def _may_be_summed(self) -> bool:
@@ -277,7 +277,7 @@ def with_near_miss(signs: set[str]) -> set[str]:
 
 def _atoms(node: t.Node) -> Iterator[t.Node]:
     """The largest parts whose rules may be stated in words alone."""
-    is_limit = isinstance(node, t.Derivative | t.At | t.Integral | t.Limit)
+    is_limit = isinstance(node, (t.Derivative, t.At, t.Integral, t.Limit))
     if isinstance(node, _OPAQUE) or (is_limit and has_any(_OPAQUE, node)):
         yield node
     else:

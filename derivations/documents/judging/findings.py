@@ -236,7 +236,7 @@ def _needed(link: Link) -> str | None:
     """The equation between the only parts in which the sides differ, if one is a symbol."""
     old, new = forms.lone_difference(*link.chain.sides)
     old, new = (new, old) if forms.is_atom(new) else (old, new)
-    is_symbol = isinstance(old, s.Letter | s.Script) and forms.is_atom(old)
+    is_symbol = isinstance(old, (s.Letter, s.Script)) and forms.is_atom(old)
     is_part = {old, new}.isdisjoint(link.chain.sides) and link.is_equation
     return f"{latex.to_source(old)} = {latex.to_source(new)}" if is_symbol and is_part else None
 

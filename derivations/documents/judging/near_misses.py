@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice, takewhile
 from math import inf
 
@@ -22,6 +22,7 @@ from derivations.documents.judging.trials import Trial, Trier, vanishes
 from derivations.latex import Edit, Fact, Naming
 from derivations.latex import syntax as s
 from derivations.refuter.retelling import Retold
+from derivations.terms.records import cached_property
 from derivations.verdicts import Fix, find_fix, is_provable, recompute
 
 FEW_EDITS, MANY_EDITS, LEFT_EDITS = 12, 40, 4
@@ -158,7 +159,7 @@ class Search:
         return [
             (each.left, each.body) if isinstance(each, Naming) else each.chain.sides
             for each in said
-            if isinstance(each, Naming | Fact)
+            if isinstance(each, (Naming, Fact))
         ]
 
     def _copied(self, at: int) -> list[s.Span]:
@@ -234,5 +235,5 @@ class Search:
 
 
 def _large_parts(node: s.Syntax) -> Iterator[s.Syntax]:
-    fenced = (part for part in s.walk(node) if isinstance(part, s.Bracket | s.Command))
+    fenced = (part for part in s.walk(node) if isinstance(part, (s.Bracket, s.Command)))
     return (part for part in fenced if len(list(islice(s.walk(part), MIN_COPIED))) == MIN_COPIED)

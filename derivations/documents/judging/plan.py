@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from derivations import terms as t
 from derivations.documents import forms, rules
@@ -21,6 +20,7 @@ from derivations.documents.links import Link, links_of
 from derivations.documents.prose.narrative import Narrative, narrate
 from derivations.documents.source import Document, Formula
 from derivations.latex import LatexError
+from derivations.terms.records import cached_property
 from derivations.verdicts import Verdict
 
 
@@ -92,7 +92,7 @@ class Plan:
 
 def _failed(error: Exception) -> Record:
     """No formula can stop the others."""
-    is_ours = not isinstance(error, t.DerivationsError | RecursionError)
+    is_ours = not isinstance(error, (t.DerivationsError, RecursionError))
     message = error.reason if isinstance(error, LatexError) else str(error)
     if is_ours:
         message = f"internal error: {type(error).__name__}: {error}"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from itertools import islice
 
 from derivations import latex
@@ -13,6 +12,7 @@ from derivations.documents.links import Link
 from derivations.documents.prose.cues import Stance, Tone
 from derivations.latex import Fact, Naming
 from derivations.latex import syntax as s
+from derivations.terms.records import cached_property
 
 MAX_EQUATIONS = 3
 # An equation bears on another if they share this much of the shorter one's symbols.

@@ -199,7 +199,7 @@ def _is_to_be_solved(premises: Premises) -> bool:
     if premises.naming or premises.chosen:
         return False
     if not premises.drawn:
-        is_plain = not any(isinstance(p, s.Bracket | s.Command | s.Script) for p in s.walk(chain))
+        is_plain = not any(isinstance(p, (s.Bracket, s.Command, s.Script)) for p in s.walk(chain))
         return is_plain and len(premises.names) == 1
     is_alike = all(map(forms.is_like, premises.drawn[0].relation.sides, chain.sides))
     return (is_alike or forms.has_matrix(chain)) and link.line.tone is not Tone.CONCLUDES

@@ -7,8 +7,8 @@ and so does a trial: it first puts in only the definitions that one side lacks, 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence, Set
-from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from dataclasses import field, replace
+from functools import cache, partial
 from itertools import islice
 from operator import attrgetter
 
@@ -20,6 +20,7 @@ from derivations.documents.judging.roles import Role
 from derivations.latex import Declaration, DoubtfulShape, Fact, Given, LatexError, Naming, Reading
 from derivations.latex.reading.readings import MAX_TRIES
 from derivations.terms.defined import has_defined
+from derivations.terms.records import cached_property, record
 from derivations.verdicts import Result, Verdict, decide, is_provable
 from derivations.verdicts.meanings import decide_meant, holds_if
 
@@ -30,7 +31,7 @@ FEW_TRIES = 6
 HOLDING = Verdict.PROVED, Verdict.CONDITIONAL
 
 
-@dataclass(frozen=True)
+@record
 class Trial:
     """What came of a way. `reading` is None if it could not be read, and then `error` says why.
 

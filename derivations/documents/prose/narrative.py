@@ -351,4 +351,4 @@ def _under_brace(chain: s.Chain) -> s.Chain | None:
     (body, label), sign = chain.sides, chain.signs[0]
     if sign.note != "brace":
         return chain
-    return s.relate(label, sign, body) if isinstance(label, s.Letter | s.Script) else None
+    return s.relate(label, sign, body) if isinstance(label, (s.Letter, s.Script)) else None

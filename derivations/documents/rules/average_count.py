@@ -25,7 +25,7 @@ def check(expression: Expression) -> Iterator[Slip]:
         if binder.noun != "sum" or not binder.letter or not isinstance(binder.low, s.Number):
             continue
         divisor, high = _divisor(expression, binder), binder.high
-        if not isinstance(divisor, s.Letter) or not isinstance(high, s.Letter | s.Number):
+        if not isinstance(divisor, s.Letter) or not isinstance(high, (s.Letter, s.Number)):
             continue
         if binder.has_inner_sum or divisor.text in letters_in(*binder.body):
             continue
@@ -105,6 +105,6 @@ def _averages(expression: Expression, binder: Binder, accent: str | None) -> boo
     """Whether the left side is named after the terms, and has the accent that they lack."""
     term, left = _term(binder), expression.before
     name = left and base_of(factors_of(left.node)[0])
-    if not term or not isinstance(name, s.Letter | s.Word) or name.text != term.text:
+    if not term or not isinstance(name, (s.Letter, s.Word)) or name.text != term.text:
         return False
     return accent is None or (accent in name.accents and accent not in term.accents)

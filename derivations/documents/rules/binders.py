@@ -68,7 +68,7 @@ def _binders(
 
 def _noun(factor: s.Syntax) -> str | None:
     base = base_of(factor)
-    if isinstance(base, s.Mark | s.Word):
+    if isinstance(base, (s.Mark, s.Word)):
         return _NOUNS.get(base.text)
     is_ranged = isinstance(base, s.Letter) and isinstance(as_script(factor).sub, s.Chain)
     return _GREEK.get(base.text) if is_ranged and isinstance(base, s.Letter) else None

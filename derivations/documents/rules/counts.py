@@ -28,7 +28,7 @@ def summed(binders: Iterable[Binder]) -> Iterator[Count]:
 def listed(nodes: Iterable[s.Syntax]) -> Iterator[Count]:
     """The last dots of each run count, as x_1, …, x_k, …, x_n goes on after x_k."""
     for node in nodes:
-        if isinstance(node, s.Terms | s.Listing):
+        if isinstance(node, (s.Terms, s.Listing)):
             items = (part.body if isinstance(part, s.Signed) else part for part in s.parts(node))
             ends = [last for dots, last in pairwise(items) if is_mark(dots, r"\dots")]
             if ends and len(indices := indices_in(ends[-1])) == 1:

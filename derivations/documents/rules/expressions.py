@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from derivations import latex
 from derivations.documents.links import Link, Side
@@ -16,6 +15,7 @@ from derivations.documents.rules.counts import Count, listed, summed
 from derivations.documents.rules.glyphs import letters_in
 from derivations.latex import syntax as s
 from derivations.latex.parsing.source import join
+from derivations.terms.records import cached_property
 
 
 @dataclass(eq=False)
@@ -36,7 +36,7 @@ class Expression:
     def __post_init__(self) -> None:
         self.node = self.side.node
         self.nodes = list(s.walk(self.node))
-        self.marks = {node.text for node in self.nodes if isinstance(node, s.Mark | s.Word)}
+        self.marks = {node.text for node in self.nodes if isinstance(node, (s.Mark, s.Word))}
 
     @cached_property
     def binders(self) -> list[Binder]:

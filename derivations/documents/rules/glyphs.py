@@ -63,7 +63,7 @@ def indices_in(*nodes: s.Syntax) -> set[str]:
     """The slanted letters in the subscripts of letters, or above them in brackets: x_i, x^{(i)}."""
     found: set[str] = set()
     for part in (part for node in nodes for part in s.walk(node)):
-        if isinstance(part, s.Script) and isinstance(part.base, s.Letter | s.Word):
+        if isinstance(part, s.Script) and isinstance(part.base, (s.Letter, s.Word)):
             raised = part.sup if isinstance(part.sup, s.Bracket) else None
             for script in filter(None, (part.sub, raised)):
                 letters = (some for some in s.walk(script) if isinstance(some, s.Letter))

@@ -100,7 +100,7 @@ def _operands(node: s.Syntax) -> Iterator[s.Syntax]:
         case s.Script(base=base, sub=None):
             parts = (base,)
         case s.Product(factors=factors):
-            names = (isinstance(base_of(f), s.Letter | s.Word) for f in factors)
+            names = (isinstance(base_of(f), (s.Letter, s.Word)) for f in factors)
             after = zip(factors, (False, *names), strict=False)
             parts = tuple(
                 f for f, named in after if not (named and isinstance(base_of(f), s.Bracket))

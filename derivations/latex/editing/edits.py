@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import field
 from itertools import pairwise
 
 from derivations.latex.parsing.layout import parse
@@ -30,9 +29,10 @@ from derivations.latex.syntax import (
     parts,
     walk,
 )
+from derivations.terms.records import cached_property, record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Edit:
     """Put `replacement` in the place of `text[start:end]`.
 
@@ -49,7 +49,7 @@ class Edit:
         return join([text[: self.start], self.replacement, text[self.end :]])
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Site:
     """A node that may be edited, and the part it plays: "side", "term", "factor", "exponent",
     "index" or "limit". The inside of a bracket, or of a fraction, is a side again."""
@@ -112,7 +112,7 @@ class Step:
         roles = ("side", "term", "exponent")
         sites = [site for site in self.sites if site.role in roles and id(site.node) not in bare]
         nodes = (site.node for site in sorted(sites, key=lambda site: site.depth))
-        return [n for n in nodes if not isinstance(n, Terms | Signed | Listing | Grid | Chain)]
+        return [n for n in nodes if not isinstance(n, (Terms, Signed, Listing, Grid, Chain))]
 
     @cached_property
     def operands(self) -> list[Syntax]:
@@ -173,7 +173,7 @@ def is_symbol(node: Syntax) -> bool:
 def is_value(factor: Syntax) -> bool:
     """Whether a factor is neither a number, a name, an operator nor a sign."""
     is_mute = is_sign(factor) or is_operator(factor) or is_differential(factor)
-    return not is_mute and not isinstance(factor, Number | Word)
+    return not is_mute and not isinstance(factor, (Number, Word))
 
 
 def is_call(name: Syntax, after: Syntax) -> bool:

@@ -87,4 +87,4 @@ def _drops_sign(node: Syntax) -> bool:
 
 
 def _is_monomial(factor: Syntax) -> bool:
-    return isinstance(base_of(factor), Letter | Number | Mark)
+    return isinstance(base_of(factor), (Letter, Number, Mark))

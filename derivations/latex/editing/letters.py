@@ -40,12 +40,14 @@ def shifted_index(step: Step) -> Iterator[Change]:
 
 
 def _used_indices(step: Step) -> list[Syntax]:
-    return [node for node in step.where("index") if isinstance(node, Letter | Number)]
+    return [node for node in step.where("index") if isinstance(node, (Letter, Number))]
 
 
 def _indices(step: Step) -> list[str]:
     scripts = (node.sub for node in step.nodes if isinstance(node, Script) and node.sub)
-    return step.texts(n for sub in scripts for n in walk(sub) if isinstance(n, Letter | Number))[:6]
+    return step.texts(n for sub in scripts for n in walk(sub) if isinstance(n, (Letter, Number)))[
+        :6
+    ]
 
 
 def wrong_limit(step: Step) -> Iterator[Change]:
@@ -119,7 +121,7 @@ def wrong_number(step: Step) -> Iterator[Change]:
     """A 0 or a 1 is put only where it is a whole term or entry, as no one writes 1x or √1."""
     bare = {id(node) for node in step.where("term")} | {id(node) for node in step.own_sides}
     for node in step.nodes:
-        if isinstance(node, Grid | Chain | Listing):
+        if isinstance(node, (Grid, Chain, Listing)):
             bare.update(map(id, parts(node)))
         elif isinstance(node, Command) and node.name == r"\frac":
             bare.add(id(node.arguments[0]))

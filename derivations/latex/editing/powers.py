@@ -125,7 +125,7 @@ def wrong_exponent(step: Step) -> Iterator[Change]:
         if isinstance(sup, Number) and sup.digits.isdigit() and len(sup.digits) < 6:
             for power in (int(sup.digits) + 1, int(sup.digits) - 1, 2 * int(sup.digits)):
                 yield from [replaced(step, sup, str(power))] * (power > 1)
-        elif not is_transpose(sup) and not isinstance(sup, Bracket | Mark | Word):
+        elif not is_transpose(sup) and not isinstance(sup, (Bracket, Mark, Word)):
             yield from (change for change in shifted(step, sup) if change[1] != "0")
             if isinstance(sup, Letter):
                 yield replaced(step, sup, f"{step(sup)}/2")
@@ -135,7 +135,7 @@ def wrong_root(step: Step) -> Iterator[Change]:
     for node in step.where("factor", "term", "side"):
         if isinstance(node, Command) and node.name == r"\sqrt":
             body = node.arguments[0]
-            is_open = isinstance(body, Terms | Signed) and node not in step.own_sides
+            is_open = isinstance(body, (Terms, Signed)) and node not in step.own_sides
             yield node.span, f"({step(body)})" if is_open else step(body)
         elif (is_symbol(node) or node in step.own_sides) and step(node) not in ("0", "1"):
             yield replaced(step, node, rf"\sqrt{{{step(node)}}}")

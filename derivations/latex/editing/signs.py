@@ -79,7 +79,7 @@ def moved_minus(step: Step) -> Iterator[Change]:
     for node in step.where("side", "term"):
         match node:
             case Signed(sign="-", body=Product(factors=(Word(), Bracket(body=x))) | Script(sup=x)):
-                if x and not isinstance(x, Terms | Signed | Number) and are_apart((node.body, x)):
+                if x and not isinstance(x, (Terms, Signed, Number)) and are_apart((node.body, x)):
                     span, text = replaced(step, x, f"-{step(x)}")
                     head = step.text[node.body.span.start : span.start]
                     plus = "" if any(node is value for value in _values(step)) else "+ "
@@ -88,5 +88,5 @@ def moved_minus(step: Step) -> Iterator[Change]:
 
 def _values(step: Step) -> Iterator[Syntax]:
     """The parts that a minus may open. An argument such as the x of f(x) seldom has one."""
-    found = (n for n in step.where("side", "exponent") if not isinstance(n, Listing | Grid | Chain))
+    found = (n for n in step.where("side", "exponent") if not isinstance(n, (Listing, Grid, Chain)))
     return (node for node in found if not is_mark(base_of(factors_of(node)[0]), r"\dots", "*"))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import fields, replace
 from typing import Any
 
 from derivations.latex.editing.edits import Edit
@@ -51,9 +50,9 @@ class Splicer:
         for part in parts(node):
             if part.span.start <= edit.start and edit.end <= part.span.end:
                 new = self._spliced(part, edit)
-                if new is None and not isinstance(node, Product | Script) and self._is_whole(part):
+                if new is None and not isinstance(node, (Product, Script)) and self._is_whole(part):
                     new = self._parsed(part, edit)
-                    if isinstance(node, Terms | Signed) and not _is_like_term(new, part):
+                    if isinstance(node, (Terms, Signed)) and not _is_like_term(new, part):
                         return None
                 return new and _with_part(node, part, new)
         return None
@@ -67,7 +66,7 @@ class Splicer:
 
     def _parsed(self, node: Syntax, edit: Edit) -> Syntax | None:
         start, end = min(node.span.start, edit.start), max(node.span.end, edit.end)
-        inside = replace(edit, start=edit.start - start, end=edit.end - start)
+        inside = Edit(edit.kind, edit.start - start, edit.end - start, edit.replacement)
         return parse_side(inside.apply(self.text[start:end]), self.macros)
 
 
@@ -76,9 +75,10 @@ def _is_like_term(new: Syntax | None, old: Syntax) -> bool:
 
 
 def _with_part(node: Syntax, old: Syntax, new: Syntax) -> Syntax:
-    def changed(value: Any) -> Any:
-        if type(value) is tuple:
-            return tuple(map(changed, value))
-        return new if value is old else value
+    return type(node)(*[_changed(getattr(node, name), old, new) for name in node.__match_args__])
 
-    return type(node)(*(changed(getattr(node, field.name)) for field in fields(node)))
+
+def _changed(value: Any, old: Syntax, new: Syntax) -> Any:
+    if type(value) is tuple:
+        return tuple([_changed(item, old, new) for item in value])
+    return new if value is old else value

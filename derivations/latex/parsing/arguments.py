@@ -116,7 +116,7 @@ def take(
             if kind == "l":
                 continue
         if taken is None and default is not None:
-            taken = [token._replace(start=call.start, end=call.end) for token in default]
+            taken = [token.changed(start=call.start, end=call.end) for token in default]
         found.append(taken)
     return found, left
 

@@ -166,7 +166,7 @@ class _Page:
             before = row[at - 1][-1].text if at else ""
             if token.text == "(" and not waiting and _is_aside(piece, before, following):
                 self.current = None
-            braced = token._replace(note="braced") if token.text == "," else token
+            braced = token.changed(note="braced") if token.text == "," else token
             self.draft().sides[-1].extend((braced, *piece[1:]))
 
     def add_sign(self, token: Token, rest: list[Piece]) -> None:
@@ -174,7 +174,7 @@ class _Page:
         if kind == "to" and (self.current is None or self.current.signs):
             later = (known.RELATIONS.get(piece[0].text) for piece in rest)
             if any(other not in (None, "to") for other in later):
-                token, kind = token._replace(text=r"\implies"), "implies"
+                token, kind = token.changed(text=r"\implies"), "implies"
         if kind in known.CONNECTIVES:
             self.current, self.next.connective, self.next.comma = None, token, None
             return
@@ -283,7 +283,7 @@ def _statement(draft: _Draft, braces: list[Chain]) -> Statement:
     return Statement(
         span,
         _ranged(Chain(span, sides, signs)),
-        draft.connective and sign_of(draft.connective),
+        sign_of(draft.connective) if draft.connective else None,
         draft.lead,
         tuple(draft.notes),
         tuple(draft.labels),
@@ -294,7 +294,7 @@ def _statement(draft: _Draft, braces: list[Chain]) -> Statement:
 def _side(tokens: list[Token], place: int, braces: list[Chain]) -> Syntax:
     if not tokens:
         return Empty(Span(place, place))
-    span = Span(min(token.start for token in tokens), max(token.end for token in tokens))
+    span = Span(min([token.start for token in tokens]), max([token.end for token in tokens]))
     try:
         side = parse_expression(tokens, braces)
     except LatexError as error:

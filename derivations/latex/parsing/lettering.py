@@ -84,6 +84,8 @@ def styled(span: Span, command: str, body: Syntax) -> Syntax:
         if word.lower() in known.PROSE and font == "roman":
             return Text(span, word)
         return Word(span, word, font)
+    if type(body) is Letter and font != "roman":
+        return Letter(span, body.text, font, body.accents, command)
     return replace(_in_font(body, font, command), span=span)
 
 
@@ -91,7 +93,7 @@ def _word(factors: Sequence[Syntax]) -> str:
     letters = [
         factor.text
         for factor in factors
-        if isinstance(factor, Letter | Word) and factor.text[0] != "\\" and not factor.accents
+        if isinstance(factor, (Letter, Word)) and factor.text[0] != "\\" and not factor.accents
     ]
     return "".join(letters) if len(letters) == len(factors) else ""
 
@@ -117,7 +119,7 @@ def _in_font(node: Syntax, font: str, command: str) -> Syntax:
 
 def accented(span: Span, accent: str, body: Syntax) -> Syntax:
     """An accent belongs to the letter under it. A bar over a power or a product stays outside."""
-    if isinstance(body, Letter | Word):
+    if isinstance(body, (Letter, Word)):
         return replace(body, span=span, accents=(*body.accents, accent))
     if isinstance(body, Script) and not (accent == "bar" and isinstance(body.sup, Number)):
         return replace(body, span=span, base=accented(span, accent, body.base))
@@ -148,8 +150,8 @@ def product(factors: Sequence[Syntax], gaps: set[int]) -> Syntax:
     joined: list[Syntax] = []
     kept = set()
     for position, factor in enumerate(factors):
-        span = Span(joined[-1].span.start, factor.span.end) if joined else factor.span
         if joined and (word := _compound(joined[-1], base_of(factor))):
+            span = Span(joined[-1].span.start, factor.span.end)
             whole = Word(span, word)
             joined[-1] = replace(rebased(factor, whole), span=span)
             continue
@@ -163,7 +165,7 @@ def product(factors: Sequence[Syntax], gaps: set[int]) -> Syntax:
 
 
 def _compound(first: Syntax, second: Syntax) -> str:
-    if not (isinstance(first, Letter | Word) and isinstance(second, Letter | Word)):
+    if not (isinstance(first, (Letter, Word)) and isinstance(second, (Letter, Word))):
         return ""
     if first.font != "roman" or second.font != "roman" or first.accents or second.accents:
         return ""
@@ -210,7 +212,11 @@ def rebased(node: Syntax, base: Syntax) -> Syntax:
 
 def unraised(node: Script) -> Syntax:
     """A node without its superscript."""
-    return replace(node, sup=None) if node.sub or node.primes else node.base
+    return (
+        Script(node.span, node.base, node.sub, None, node.primes)
+        if node.sub or node.primes
+        else node.base
+    )
 
 
 def is_mark(node: Syntax | None, *texts: str) -> bool:

@@ -62,7 +62,7 @@ class Macros:
 
     def expanded(self, tokens: list[Token]) -> list[Token]:
         """Tokens with every macro written out. Definitions among them hold for them only."""
-        if any(token.text in BODIES for token in tokens):
+        if [token for token in tokens if token.text in BODIES]:
             local = self.copy()
             return local._written_out(local._without_definitions(tokens))
         return self._written_out(tokens)
@@ -83,7 +83,7 @@ class Macros:
                 reason = f"the macro {call.text} expands past the limit of {MAX_EXPANSION:,} tokens"
                 raise LatexError(reason, call.span)
             if len(body) > 1 and done and (done[-1].text in ("^", "_") or done[-1].text in FONTS):
-                body = [call._replace(text="{"), *body, body[-1]._replace(text="}")]
+                body = [call.changed(text="{"), *body, body[-1].changed(text="}")]
             if is_final:
                 done.extend(body)
             else:
@@ -108,7 +108,7 @@ class Macros:
         arguments, left = taken
         if macro:
             end = max([call.end, *(token.end for token in pending[left : left + 1])])
-            body: Sequence[Token] | None = _filled(macro, call._replace(end=end), arguments)
+            body: Sequence[Token] | None = _filled(macro, call.changed(end=end), arguments)
         else:
             body = PRIMITIVES[name][1](call, arguments)
         if body is None:
@@ -169,7 +169,7 @@ def _filled(macro: Macro, call: Token, arguments: list[Argument]) -> list[Token]
             body.append(Token(token.text, call.start, call.end, space, token.note))
         elif 0 < (number := digit(next(tokens, token).text)) <= len(arguments):
             given = arguments[number - 1]
-            body.extend([call._replace(text=ABSENT)] if given is None else given)
+            body.extend([call.changed(text=ABSENT)] if given is None else given)
             if len(body) > MAX_EXPANSION:
                 break
     return body

@@ -82,7 +82,8 @@ class _Parser:
         return token
 
     def since(self, first: Token) -> Span:
-        return Span(first.start, max(first.end, self.tokens[self.at - 1].end))
+        end = self.tokens[self.at - 1].end
+        return Span(first.start, end if end > first.end else first.end)
 
     def unexpected(self) -> LatexError:
         token = self.tokens[self.at]
@@ -194,8 +195,10 @@ class _Parser:
 
     def opens_with_sign(self) -> bool:
         r"""Whether further terms follow in a brace: `a \underbrace{+ b - b}_{0}`."""
-        brace, *inside = (token.text for token in self.tokens[self.at : self.at + 3])
-        return brace == r"\underbrace" and inside[0] == "{" and inside[-1] in ("+", "-")
+        if self.tokens[self.at].text != r"\underbrace":
+            return False
+        inside = [token.text for token in self.tokens[self.at + 1 : self.at + 3]]
+        return inside[0] == "{" and inside[-1] in ("+", "-")
 
     def drop_braces(self, before: list[Syntax]) -> bool:
         """Invisible braces group nothing, unless an operator or a script takes them."""
@@ -209,9 +212,9 @@ class _Parser:
         opener, closer = self.tokens[self.at], self.tokens[after - 1]
         inner = list(inside)
         if len(inner) == 1 and inner[0].text not in DIGITS:
-            inner[0] = inner[0]._replace(start=opener.start, end=closer.end)
+            inner[0] = inner[0].changed(start=opener.start, end=closer.end)
         if inner:
-            inner[0] = inner[0]._replace(space=max(opener.space, 1))
+            inner[0] = inner[0].changed(space=max(opener.space, 1))
         self.tokens[self.at : after] = inner
         return True
 
@@ -272,7 +275,7 @@ class _Parser:
             self.deeper()
             token = self.take()
             script = self.script() if token.text in "^_" else None
-            if isinstance(script, Number) and isinstance(node, Letter | Number):
+            if isinstance(script, Number) and isinstance(node, (Letter, Number)):
                 script, self.at = whole_script(self.tokens, self.at, script, _STOPS)
             span = Span(node.span.start, max(node.span.end, self.tokens[self.at - 1].end))
             if token.text == "!":
@@ -330,7 +333,7 @@ class _Parser:
             node = self.bracket()
         elif text == "{":
             node = self.group()
-            if not isinstance(node, Letter | Word | Script | Bracket | Command | Number | Mark):
+            if not isinstance(node, (Letter, Word, Script, Bracket, Command, Number, Mark)):
                 node = Bracket(self.since(token), "", node)
             node = replace(node, span=self.since(token))
         else:
@@ -376,7 +379,7 @@ class _Parser:
             return self.annotated(token)
         if text == r"\substack":
             lines = self.argument()
-            return self.nested([t._replace(text=",") if t.text == "\\\\" else t for t in lines])
+            return self.nested([t.changed(text=",") if t.text == "\\\\" else t for t in lines])
         if text == r"\begin":
             return self.environment(token)
         self.at -= 1

@@ -60,7 +60,7 @@ def _underlined(_: Token, arguments: list[Argument]) -> Sequence[Token] | None:
 
 
 def _braced(tokens: Sequence[Token]) -> list[Token]:
-    return [tokens[0]._replace(text="{"), *tokens, tokens[-1]._replace(text="}")]
+    return [tokens[0].changed(text="{"), *tokens, tokens[-1].changed(text="}")]
 
 
 def _named(call: Token, arguments: list[Argument]) -> Sequence[Token]:
@@ -68,7 +68,7 @@ def _named(call: Token, arguments: list[Argument]) -> Sequence[Token]:
     name = spell(arguments[0] or ()).replace(" ", "")
     side, environment = ("end", name[3:]) if name.startswith("end") else ("begin", name)
     text = rf"\{side}{{{environment}}}" if name.endswith("*") else "\\" + (name or "relax")
-    return [token._replace(start=call.start, end=call.end) for token in tokenize(text)]
+    return [token.changed(start=call.start, end=call.end) for token in tokenize(text)]
 
 
 def _only(call: Token, arguments: list[Argument]) -> Sequence[Token] | None:
@@ -81,7 +81,7 @@ def _number(call: Token, arguments: list[Argument]) -> Sequence[Token] | None:
     if not (match := _NUMBER.fullmatch(spell(digits).replace(" ", ""))):
         return None
     text = rf"({match[1]} \times 10^{{{match[2]}}})" if match[2] else match[1]
-    return [token._replace(start=call.start, end=digits[-1].end + 1) for token in tokenize(text)]
+    return [token.changed(start=call.start, end=digits[-1].end + 1) for token in tokenize(text)]
 
 
 _TESTS: dict[str, Callable[[Argument], bool]] = {

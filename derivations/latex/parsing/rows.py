@@ -17,6 +17,7 @@ _CLOSERS = known.CLOSERS | {"}", r"\end"}
 _BREAKS = known.words(r"\\ &")
 _BEFORE_STATEMENT = _BREAKS | known.VERBATIM | {"", ",", ":", ";", r"\quad", r"\{", r"\end"}
 _TAKING_NOTHING = _BEFORE_STATEMENT | {r"\begin", *known.RELATIONS}
+_GROUPING = {*known.RELATIONS, *known.OPENERS, *known.CLOSERS, "{", "}"}
 _MAX_UNWRAPPING = 8
 
 
@@ -43,20 +44,20 @@ def _plain_signs(tokens: Sequence[Token]) -> Sequence[Token]:
         if token.text in (r"\overset", r"\underset", r"\xrightarrow", r"\xlongequal"):
             note, after = argument(tokens, at)
             if token.text[1] == "x":
-                under: Piece = [token._replace(text="=" if "equal" in token.text else r"\to")]
+                under: Piece = [token.changed(text="=" if "equal" in token.text else r"\to")]
             else:
                 under, after = argument(tokens, after)
             if len(under) == 1 and under[0].text in known.RELATIONS:
                 end = tokens[after - 1].end
-                token, at = token._replace(text=under[0].text, end=end, note=_raw(note)), after
+                token, at = token.changed(text=under[0].text, end=end, note=_raw(note)), after
         elif token.text in known.RELATIONS:
             if (done and done[-1].text == ":" and token.text == "=") or (
                 done and done[-1].text == r"\hat" and token.text == "="
             ):
-                token = token._replace(text=":=", start=done.pop().start)
+                token = token.changed(text=":=", start=done.pop().start)
             elif at < len(tokens) and tokens[at].text in ("^", "_"):
                 note, at = argument(tokens, at + 1)
-                token = token._replace(end=tokens[at - 1].end, note=_raw(note))
+                token = token.changed(end=tokens[at - 1].end, note=_raw(note))
         done.append(token)
     return done
 
@@ -66,7 +67,10 @@ def _signs_out_of_fonts(tokens: Sequence[Token]) -> Sequence[Token]:
     done: list[Token] = []
     opened: list[Token | None] = []  # for each open bracket, the font that it belongs to
     for token in tokens:
-        text, before = token.text, [earlier.text for earlier in done[-2:]]
+        if (text := token.text) not in _GROUPING:
+            done.append(token)
+            continue
+        before = [earlier.text for earlier in done[-2:]]
         if text in known.RELATIONS and len(opened) == 1 and (font := opened[0]):
             if before[-1] == "{":
                 del done[-2:]
@@ -91,7 +95,7 @@ def _signs_out_of_fonts(tokens: Sequence[Token]) -> Sequence[Token]:
 
 def _raw(tokens: Piece) -> str:
     return spell([
-        token._replace(text=f"{token.text}{{{token.note}}}") if token.text in known.VERBATIM
+        token.changed(text=f"{token.text}{{{token.note}}}") if token.text in known.VERBATIM
         else token
         for token in tokens
     ])  # fmt: skip
@@ -129,7 +133,7 @@ def _pieces(tokens: Sequence[Token], depth: int) -> Iterator[Piece]:
             yield from _pieces(inside, depth - 1)
         elif token.text == r"\{" and end == at + 1 and end in partners and tokens[end].note:
             if _is_operand(before):
-                closer = tokens[partners[end]]._replace(text=r"\right.")
+                closer = tokens[partners[end]].changed(text=r"\right.")
                 end = partners[end] + 1
                 yield [*tokens[at:end], closer]
         elif end > at + 1 or token.text not in (r"\begin", r"\end") or token.note in known.MATRICES:

@@ -61,9 +61,9 @@ def _respell(tokens: Sequence[Token]) -> list[Token]:
                 continue
             token = respelt
         if token.text in _PERPENDICULAR and done and done[-1].text == token.text:
-            done[-1] = done[-1]._replace(end=token.end, note="independent")  # ⫫
+            done[-1] = done[-1].changed(end=token.end, note="independent")  # ⫫
             continue
-        done.append(token._replace(space=GAP) if gap else token)
+        done.append(token.changed(space=GAP) if gap else token)
         gap = False
     return done
 
@@ -77,13 +77,13 @@ def _special(token: Token, tokens: Sequence[Token], at: int) -> tuple[Token | No
     if text in known.INVISIBLE_WITH_ARGUMENT:
         inside, at = argument(tokens, option(tokens, at)[1])
         is_wide = text.startswith(r"\hspace") and _WIDE.fullmatch(spell(inside))
-        return token._replace(text=r"\quad") if is_wide else None, at
+        return token.changed(text=r"\quad") if is_wide else None, at
     if text == r"\text" and [after.text for after in tokens[at : at + 2]] == ["{", r"\boldmath"]:
-        return token._replace(text=r"\boldsymbol"), at
+        return token.changed(text=r"\boldsymbol"), at
     if token.text in _STARS and _is_between_operands(tokens, at - 1):
-        return token._replace(text=r"\star"), at
+        return token.changed(text=r"\star"), at
     if text == "prose":
-        return token._replace(text=r"\text"), at
+        return token.changed(text=r"\text"), at
     if text in known.FONT_SWITCHES:
         text, note = known.FONT_SWITCHES[text], "switch"
     elif text in known.VERBATIM:
@@ -171,8 +171,8 @@ def _angles(tokens: list[Token]) -> list[Token]:
             listed = True
         elif token.text in known.RELATIONS and opened is not None:
             if token.text[0] == ">" and listed:
-                tokens[opened] = tokens[opened]._replace(text=r"\langle")
-                tokens[at] = token._replace(text=r"\rangle", end=token.start + 1)
+                tokens[opened] = tokens[opened].changed(text=r"\langle")
+                tokens[at] = token.changed(text=r"\rangle", end=token.start + 1)
                 if token.text == ">=":
                     tokens.insert(at + 1, Token("=", token.start + 1, token.end))
             opened = None
@@ -197,7 +197,7 @@ def double_bars(tokens: list[Token]) -> list[Token]:
     for token in tokens:
         bar = token.text in ("|", r"\mid")
         if bar and done and done[-1].text == token.text and done[-1].note in (token.note, ""):
-            done[-1] = token._replace(text=r"\|", start=done[-1].start)
+            done[-1] = token.changed(text=r"\|", start=done[-1].start)
         else:
             done.append(token)
     return done

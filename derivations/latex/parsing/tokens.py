@@ -3,18 +3,20 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any
 
 from derivations.latex.parsing.commands import RELATIONS, SYNONYMS
 from derivations.latex.syntax import Span
 from derivations.terms.names import LETTER_NAMES
+from derivations.terms.records import record
 
 TOUCHING = 0
 BLANK = 1
 GAP = 2
 
 
-class Token(NamedTuple):
+@record
+class Token:
     r"""A command or a character.
 
     `space` tells what came before it: nothing, white space, or a gap such as `\,`. `note` holds
@@ -31,6 +33,9 @@ class Token(NamedTuple):
     @property
     def span(self) -> Span:
         return Span(self.start, self.end)
+
+    def changed(self, **values: Any) -> "Token":
+        return Token(**vars(self) | values)
 
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵀᵗᵏʲˣᵃᵇᶜᵈᵉᶠᵍʰˡᵐᵒᵖʳˢᵘᵛʷʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵁᵂ"
@@ -61,13 +66,13 @@ def tokenize(text: str) -> list[Token]:
     tokens = []
     space = TOUCHING
     for match in _TOKEN.finditer(text):
-        kind, found = match.lastgroup, match.group()
+        kind, found = match.lastgroup, match[0]
         if kind == "blank":
             space = BLANK
             continue
         start, end = match.span()
         if kind == "ascii":
-            tokens.append(Token(r"\dots" if found[:2] == ".." else found, start, end, space))
+            tokens.append(Token(r"\dots" if "..." in found else found, start, end, space))
         elif kind == "overlaid":
             command, _, slides = found[:-1].partition("<")
             tokens.append(Token(command, start, end, space, slides))

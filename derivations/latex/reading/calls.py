@@ -149,13 +149,13 @@ def is_call(ctx: Context, use: Mention, bracket: Bracket) -> bool:
     if naming is not None and naming.parameters:
         itself = any(base_of(part) == letter and part is not inside for part in _bare(inside))
         return not itself and (bracket.kind != "{" or is_argument(inside))
-    listed = isinstance(inside, Listing | Chain)
+    listed = isinstance(inside, (Listing, Chain))
     if bracket.kind != "(" and not (listed and has_variables(use, inside)):
         return isinstance(letter, Word) and naming is None and use.key not in scope.shapes
     if use.primes and not _is_matrix(ctx, use):
         return True
     if listed:
-        numbers = all(isinstance(item, Number | Signed) for item in items_of(inside))
+        numbers = all(isinstance(item, (Number, Signed)) for item in items_of(inside))
         return not (
             numbers and (naming or use.key in scope.shapes or letter.text in Usually.COEFFICIENT)
         )
@@ -359,7 +359,7 @@ def derived(term: Term, order: int) -> Term:
         return term
     if isinstance(term, Stack):
         return replace(term, body=derived(term.body, order))
-    if not isinstance(term, Call | Apply) or not term.args or order > MAX_ORDER:
+    if not isinstance(term, (Call, Apply)) or not term.args or order > MAX_ORDER:
         raise Unsupported("this primed function is not understood")
     *indices, point = term.args
     if any(

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from derivations.latex.errors import LatexError
@@ -15,6 +14,7 @@ from derivations.latex.symbols.scope import Scope
 from derivations.latex.symbols.unification import Constraints, N, Revised, is_free
 from derivations.latex.syntax import Letter, Mark, Script, Syntax, walk
 from derivations.terms import Definition, Shape, Size, Term, Var
+from derivations.terms.records import cached_property
 
 MAX_DEPTH = 64  # operators, brackets and definitions inside one another
 
@@ -148,7 +148,7 @@ class Context:
 
     def current(self, node: N) -> N:
         """A tree that was read before some sizes were unified, brought up to date."""
-        return self.constraints.current(node)
+        return self.constraints.current(node) if self.constraints.sizes else node
 
     @contextmanager
     def binding(
@@ -165,5 +165,8 @@ class Context:
 
 
 def _copied(state: Any) -> Any:
-    values = (getattr(state, each.name) for each in fields(state))
-    return type(state)(*(v.copy() if isinstance(v, dict | set | list) else v for v in values))
+    copied = object.__new__(type(state))
+    for name in state.__match_args__:
+        value = getattr(state, name)
+        setattr(copied, name, value.copy() if isinstance(value, (dict, set, list)) else value)
+    return copied

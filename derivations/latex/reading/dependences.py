@@ -59,7 +59,7 @@ def _inside(statement: Prop, facts: list[Prop], definitions: list[Definition]) -
             ranges = {
                 (run.lower, run.upper) if isinstance(run, Sum) else (ONE, size_term(run.count))
                 for run in walk(whole)
-                if isinstance(run, Sum | Stack) and free(*run.children[1:-1]) <= free(whole)
+                if isinstance(run, (Sum, Stack)) and free(*run.children[1:-1]) <= free(whole)
                 for member in found_in(Var, run.body)
                 if member.symbol == wrt.symbol and member.indices[k] == run.index
             }
@@ -225,7 +225,7 @@ def _reached(
 def _varying(ctx: Context, body: Term, wrt: Var, defined: dict[Symbol, Definition]) -> list[Var]:
     """The undefined symbols of a derivative's body that cannot be meant as constants."""
     reached = free(body) | _reached(body, defined, {})
-    while isinstance(body, Transpose | Part):
+    while isinstance(body, (Transpose, Part)):
         body = body.arg
     if wrt.symbol in reached or found_in(Prob, body):  # A law has its own parameters.
         return []

@@ -185,7 +185,7 @@ def _is_call(run: Product, at: int) -> bool:
     head = run.factors[at]
     if isinstance(head, Script) and is_transpose(head.sup):
         return False
-    return isinstance(base_of(head), Letter | Word) and bool(bracket_at(run, at + 1, "("))
+    return isinstance(base_of(head), (Letter, Word)) and bool(bracket_at(run, at + 1, "("))
 
 
 def differentiate(ctx: Context, node: Syntax, variables: Sequence[Variable], sign: Sign) -> Term:
@@ -203,7 +203,7 @@ def _is_evaluated(
     naming = ctx.scope.definitions.get(replace(use, name=function_name(use, inside, ctx.scope)).key)
     if naming is None or not naming.parameters or use.power or use.primes:
         return False
-    names = {root(term).name for term, _ in variables if isinstance(term, Var | Part | Pow)}
+    names = {root(term).name for term, _ in variables if isinstance(term, (Var, Part, Pow))}
     wanted = {found.name for p in naming.parameters if (found := ctx.mention(p))}
     given = {found.name for part in _outermost(inside) if (found := ctx.mention(part))}
     if not names or not names <= wanted or names & given:
@@ -225,7 +225,7 @@ def _outermost(node: Syntax) -> list[Syntax]:
 
 def chained(ctx: Context, body: Term, variables: Sequence[Variable], sign: Sign) -> Term:
     for wrt, row in variables:
-        if not isinstance(wrt, Var | Part | Pow):
+        if not isinstance(wrt, (Var, Part, Pow)):
             if len(variables) == 1:
                 return _by_expression(ctx, body, wrt, sign)
             raise Unsupported("a derivative by a compound expression is not understood")
@@ -266,7 +266,7 @@ def _by_expression(ctx: Context, body: Term, wrt: Term, sign: Sign) -> Term:
 
     inner = replaced(body)
     if variable.symbol not in free(inner) or (
-        free(inner) & free(wrt) and not isinstance(body, Call | Apply)
+        free(inner) & free(wrt) and not isinstance(body, (Call, Apply))
     ):
         raise Unsupported("a derivative by a compound expression is not understood")
     return At(chained(ctx, inner, [(variable, False)], sign), (Definition(variable, wrt),))

@@ -56,8 +56,8 @@ def _is_prefix(run: Product, at: int) -> bool:
         return False
     operand = base_of(run.factors[at + 1])
     if isinstance(operand, Bracket):
-        return not isinstance(operand.body, Listing | Chain)
-    return isinstance(operand, Letter | Word | Command) or is_operator(operand)
+        return not isinstance(operand.body, (Listing, Chain))
+    return isinstance(operand, (Letter, Word, Command)) or is_operator(operand)
 
 
 def _outside_quotients(node: Syntax) -> Iterator[Syntax]:
@@ -122,7 +122,7 @@ def _definitions(ctx: Context) -> list[t.Definition]:
 def _varied(ctx: Context, body: Term) -> tuple[str, ...]:
     """The symbols that have a differential of their own in the step, and the usual variables."""
     whole = body
-    while isinstance(whole, t.Part | t.Transpose):
+    while isinstance(whole, (t.Part, t.Transpose)):
         whole = whole.arg
     if isinstance(whole, t.Var):
         ctx.learn("differential", whole.name)

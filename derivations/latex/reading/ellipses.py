@@ -5,7 +5,6 @@ is written out must fit the pattern or be plainly apart from it. Anything else i
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from derivations.latex.errors import LatexError
 from derivations.latex.syntax import Span
@@ -35,13 +34,14 @@ from derivations.terms import (
     total,
     walk,
 )
+from derivations.terms.records import record
 
 DOTS = Var(r"\dots")
 
 Kind = type[Sum] | type[Product] | type[Stack]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Pattern:
     """A term, the whole numbers in it that move, and how far each moves from term to term."""
 

@@ -321,7 +321,7 @@ def _bracket(ctx: Context, node: Bracket) -> Term:
         return read_indicator(ctx, body)
     if kind in ("(", "[") and isinstance(body, Listing):
         return matrices.read_list(ctx, body, kind)
-    if kind in ("(", "[", "{", "") and not isinstance(body, Listing | Chain):
+    if kind in ("(", "[", "{", "") and not isinstance(body, (Listing, Chain)):
         return ctx.read(body)
     raise LatexError("a set or an interval stands where a value should", node.span)
 

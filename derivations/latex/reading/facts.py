@@ -89,7 +89,7 @@ def free_indices(node: Node) -> list[Var]:
     places = [
         index
         for part in walk(node)
-        if isinstance(part, Var | Part)
+        if isinstance(part, (Var, Part))
         for index in (part.indices if isinstance(part, Var) else (part.row, part.column))
         if index is not None
     ]
@@ -111,7 +111,7 @@ def check_indices(
             continue
         sides = unfold_all([relation.left, relation.right], definitions)
         for side, other in (sides, sides[::-1]):
-            bound = {node.index for node in walk(side) if isinstance(node, Sum | Product)}
+            bound = {node.index for node in walk(side) if isinstance(node, (Sum, Product))}
             for index in free_indices(side):
                 if index in bound and free(other) and index.symbol not in free(other, *facts):
                     raise EscapedIndex(f"the index {index.name} is used outside its sum")

@@ -28,7 +28,7 @@ def with_named_sizes(ctx: Context, claim: t.Claim) -> t.Claim:
     """The claim with a letter that it does not use yet for each free size."""
     nodes = (claim.statement, *claim.facts, *claim.definitions)
     parts = list(t.walk(*nodes))
-    taken = {part.name for part in parts if isinstance(part, t.Var | t.Call)}
+    taken = {part.name for part in parts if isinstance(part, (t.Var, t.Call))}
     taken |= t.shape_letters(*nodes) | ctx.scope.definitions.keys()
     letters = chain(Usually.SIZE.letters, (f"n_{{{k}}}" for k in count(1)))
     unused = (letter for letter in letters if letter not in taken)

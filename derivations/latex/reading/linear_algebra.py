@@ -141,7 +141,7 @@ def _has_capitals(ctx: Context, term: Term) -> bool:
 
 def by_inverse(ctx: Context, body: Term, wrt: Term) -> Term | None:
     """The derivative by Σ⁻¹ or X⁺, in which Σ or X is a function of that."""
-    if not isinstance(wrt, t.Inverse | t.Pseudoinverse) or not isinstance(wrt.arg, t.Var):
+    if not isinstance(wrt, (t.Inverse, t.Pseudoinverse)) or not isinstance(wrt.arg, t.Var):
         return None
     if wrt.arg.indices or not body.is_scalar:
         return None

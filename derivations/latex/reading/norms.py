@@ -73,7 +73,7 @@ def _is_loss(ctx: Context) -> bool:
 
 def _with_parameter(ctx: Context, term: Term, parameter: Term) -> Term:
     """‖x‖_p, the count ‖x‖₀, and ‖x‖_A for a matrix A."""
-    if term.shape[1] != 1 or term.is_scalar or not isinstance(parameter, t.Var | t.Num | t.Inverse):
+    if term.shape[1] != 1 or term.is_scalar or not isinstance(parameter, (t.Var, t.Num, t.Inverse)):
         raise t.Unsupported("this norm is not understood")
     expect_matrix(ctx, parameter, capitals_only=True)
     if not parameter.is_scalar:

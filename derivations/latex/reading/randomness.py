@@ -90,7 +90,7 @@ def randomness(
     if len(ctx.measures - {None}) > 1:
         raise Unsupported("expectations under different distributions are not understood")
     unfolded = t.unfold_all(nodes, definitions)
-    means = [node for node in t.walk(*unfolded) if isinstance(node, t.Expect | Given)]
+    means = [node for node in t.walk(*unfolded) if isinstance(node, (t.Expect, Given))]
     if not means:
         return []
     _check_parameters(ctx, unfolded[0])
@@ -205,7 +205,7 @@ def _outside(node: Node) -> set[Symbol]:
     pending, seen = [node], set()
     while pending:
         top = pending.pop()
-        if top not in seen and not isinstance(top, t.Expect | Given):
+        if top not in seen and not isinstance(top, (t.Expect, Given)):
             seen.add(top)
             found.update([top.symbol] if isinstance(top, Var) else [])
             pending += top.children

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 
 from derivations import terms as t
 from derivations.latex.reading import guesses
@@ -27,6 +27,7 @@ from derivations.latex.symbols.scope import Scope
 from derivations.latex.symbols.unification import Constraints, Kind, Revised, is_free, with_sizes
 from derivations.latex.syntax import Chain, Syntax
 from derivations.terms import Claim, DerivationsError, Prop, ShapeError, Unsupported
+from derivations.terms.records import cached_property
 
 MAX_READINGS, MAX_TRIES = 12, 24
 _MAX_REVISIONS = 60
@@ -190,7 +191,7 @@ def readings_of(
             ctx, claim = _resolved(start, read, text)
         except DerivationsError as error:
             errors.append(error.detached())
-            if meant is None and not isinstance(error, ShapeError | DoubtfulShape):
+            if meant is None and not isinstance(error, (ShapeError, DoubtfulShape)):
                 meant, is_understood = answers, False
         else:
             meant = answers if meant is None else meant

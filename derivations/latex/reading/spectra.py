@@ -80,7 +80,7 @@ def _numbered(ctx: Context, matrix: Term, index: Term) -> Term:
 
 
 def _label(sub: Syntax) -> str:
-    return sub.text.strip() if isinstance(sub, Word | Text) else plain_word(factors_of(sub))
+    return sub.text.strip() if isinstance(sub, (Word, Text)) else plain_word(factors_of(sub))
 
 
 def _is_a_factor(ctx: Context, head: Script) -> bool:

@@ -68,7 +68,9 @@ def read_symbol(ctx: Context, use: Mention) -> Term:
 
 
 def _variable(ctx: Context, use: Mention, shape: Shape) -> Var:
-    indices = tuple(read_index(ctx, index) for index in use.indices)
+    if not (use.lower or use.raised):
+        return Var(use.name, shape)
+    indices = tuple([read_index(ctx, index) for index in use.indices])
     return Var(use.name, shape, indices, raised=len(use.raised))
 
 
@@ -113,7 +115,7 @@ def _wholes(use: Mention, scope: Scope) -> list[tuple[Mention, tuple[Syntax, ...
     superscript = "".join(use.name.partition("^")[1:])
     for count in range(min(len(places), 2), 0, -1):
         outer, inner = places[:-count], places[-count:]
-        has_colon = any(isinstance(place, Mark) for place in inner)
+        has_colon = Mark in map(type, inner)
         for letter in _kindred(use, count):
             whole = Mention(letter, letter_name(letter, scope) + superscript, outer, use.raised)
             found.append((whole, inner, has_colon and letter == use.letter))
@@ -128,7 +130,11 @@ def _kindred(use: Mention, count: int) -> list[Letter | Word]:
     capital = letter.text.upper() if len(letter.text) == 1 else "\\" + letter.text[1:].title()
     texts = [letter.text, capital] if count == 2 or _is_numbered(use) else [letter.text]
     fonts = dict.fromkeys([letter.font, "bold"])
-    return [replace(letter, text=text, font=font) for text in texts for font in fonts]
+    return [
+        Letter(letter.span, text, font, letter.accents, letter.command)
+        for text in texts
+        for font in fonts
+    ]
 
 
 def _is_whole(ctx: Context, whole: Mention) -> bool:

@@ -62,7 +62,7 @@ class Written(NamedTuple):
     @property
     def letter(self) -> Letter | Word:
         base = base_of(self.head)
-        assert isinstance(base, Letter | Word)
+        assert isinstance(base, (Letter, Word))
         return base
 
 
@@ -80,7 +80,7 @@ def calls_in(node: Syntax) -> list[Written]:
         for run in walk(node)
         if isinstance(run, Product)
         for head, bracket in zip(run.factors, map(base_of, run.factors[1:]), strict=False)
-        if isinstance(base_of(head), Letter | Word) and isinstance(bracket, Bracket)
+        if isinstance(base_of(head), (Letter, Word)) and isinstance(bracket, Bracket)
         if bracket.kind in ("(", "[", "{")
     ]
 
@@ -175,7 +175,7 @@ def is_surely_probability(call: Written) -> bool:
 def may_be_probability(call: Written) -> bool:
     """p(x) and q(x, z) are, among probabilities; p(1 − p) is not."""
     is_plain = all(
-        isinstance(base_of(item), Letter | Number | Word | Mark) and base_of(item) != call.letter
+        isinstance(base_of(item), (Letter, Number, Word, Mark)) and base_of(item) != call.letter
         for item in call.events
     )
     is_value = call.letter.text == "Q" and len(call.events) > 1  # the Q(s, a) of a policy

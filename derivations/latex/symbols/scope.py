@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 from derivations.latex.symbols.usage import Usage
 from derivations.latex.syntax import Chain, Formula, Syntax
+from derivations.terms.records import record
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -18,7 +19,7 @@ def key_of(name: str, indices: int = 0, raised: int = 0) -> str:
     return name + "_" * indices + "^" * raised
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Declaration:
     """A shape: no sizes for a scalar, one for a vector, two for a matrix. None is any size."""
 
@@ -35,7 +36,7 @@ class Declaration:
         return key_of(self.name, self.indices, self.raised)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Naming:
     """A definition, `left = body`. Its `key` tells L from L_i, and x_1 from x_2."""
 
@@ -47,7 +48,7 @@ class Naming:
     text: str = field(default="", compare=False)  # its source, if it was typed as a given
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Fact:
     """A hypothesis. It holds for all its free indices that satisfy the `qualifiers`.
 
@@ -59,12 +60,12 @@ class Fact:
     text: str = field(default="", compare=False)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Random:
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Dependence:
     """u = u(x). With no variables, the symbol is a constant."""
 

@@ -10,6 +10,7 @@ from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Generic, TypeVar
 
 from derivations.latex.symbols.scope import Given
@@ -54,7 +55,9 @@ class Table(Generic[B]):
 
     def at(self, name: str, place: int) -> list[B]:
         """The bindings of a name that hold at a place, newest first."""
-        found = [b for b in self._around(name, place) if b.start <= place < b.end]
+        if not (around := self._around(name, place)):
+            return around
+        found = [b for b in around if b.start <= place < b.end]
         later = [binding for binding in found if binding.position > place]
         return later + [binding for binding in reversed(found) if binding.position <= place]
 
@@ -71,8 +74,7 @@ class Table(Generic[B]):
             if shelf := self._shelves.get((name, is_endless)):
                 at = bisect_right(shelf, place, key=_position)
                 found += shelf[max(0, at - MAX_BINDINGS) : at + MAX_BINDINGS]
-        return sorted(found, key=_position)
+        return sorted(found, key=_position) if found else found
 
 
-def _position(binding: Binding) -> int:
-    return binding.position
+_position = attrgetter("position")

@@ -13,6 +13,7 @@ from typing import Literal, TypeVar, cast
 
 from derivations import terms as t
 from derivations.terms import Shape, Size
+from derivations.terms.tree import remembered
 
 Kind = Literal["vector", "row", "matrix"]
 N = TypeVar("N", bound=t.Node)
@@ -52,7 +53,10 @@ class Constraints:
 
     def unify(self, *pairs: tuple[Size, Size]) -> bool:
         """Make the sizes of each pair equal, or change nothing."""
-        if all(self.size(first) == self.size(second) for first, second in pairs):
+        for first, second in pairs:
+            if first != second and self.size(first) != self.size(second):
+                break
+        else:
             return True
         before = dict(self.sizes)
         if not all(self._unify(*pair) for pair in pairs):
@@ -90,10 +94,16 @@ class Constraints:
         if not self.sizes:
             return node
         if node not in self.resized:
-            names = t.shape_letters(node).union(symbol.name for symbol in t.free(node))
-            sizes = {name: self.size(name) for name in names if name in self.sizes}
-            self.resized[node] = with_sizes(node, sizes) if sizes else node
+            if _names(node).isdisjoint(self.sizes):
+                return node
+            sizes = {name: self.size(name) for name in _names(node) if name in self.sizes}
+            self.resized[node] = with_sizes(node, sizes)
         return cast(N, self.resized[node])
+
+
+@remembered
+def _names(node: t.Node) -> frozenset[str]:
+    return t.shape_letters(node).union([symbol.name for symbol in t.free(node)])
 
 
 def is_free(size: Size) -> bool:
@@ -102,12 +112,13 @@ def is_free(size: Size) -> bool:
 
 def with_sizes(node: N, sizes: dict[str, Size]) -> N:
     """Put sizes for letters, in shapes and in the limits of sums."""
-    values = {t.Var(name): t.size_term(size) for name, size in sizes.items()}
-    return cast(N, _limited(t.resize(node, sizes), values))
+    node = t.resize(node, sizes)
+    limits = [symbol.name for symbol in t.free(node) if symbol.name in sizes]
+    return cast(N, _limited(node, {t.Var(name): t.size_term(sizes[name]) for name in limits}))
 
 
 def _limited(part: t.Node, values: dict[t.Var, t.Term]) -> t.Node:
-    if t.free(part).isdisjoint(var.symbol for var in values):
+    if t.free(part).isdisjoint([var.symbol for var in values]):
         return part
     if isinstance(part, t.Var) and part in values:
         return values[part]

@@ -110,7 +110,7 @@ class Usage:
         part = replace(self, arities={}, sigma_sums=sums, sigmas=sums + symbols)
         for name in _BY_LETTER:
             known = getattr(self, name)
-            some = wanted | _NEEDED.get(name, set())
+            some = wanted | _NEEDED[name] if name in _NEEDED else wanted
             keys = [key for key in known if (key if type(key) is str else key[0]) in some]
             setattr(
                 part, name, set(keys) if type(known) is set else {k: copy(known[k]) for k in keys}
@@ -141,7 +141,7 @@ class Usage:
             return False
         base = factor.base
         is_function = isinstance(base, Letter) and base.text in Usually.DIFFERENTIATED
-        is_value = isinstance(base, Letter | Bracket) and not is_function
+        is_value = isinstance(base, (Letter, Bracket)) and not is_function
         return is_value and factor.primes == 1 and factor.sup is None
 
     def observe(self, nodes: Sequence[Syntax]) -> None:
@@ -200,7 +200,7 @@ class Usage:
                 self.numbers.update([bounded.text] * bounded.text.isupper())
             case Chain(sides=(left, *_)) if word := plain_word(factors_of(left)):
                 self.runs[word] += 1
-        if isinstance(node, Product | Terms | Listing | Grid) and any(
+        if isinstance(node, (Product, Terms, Listing, Grid)) and any(
             type(part) is Mark and part.text in known.DOTS for part in inside
         ):
             for part in walk(node):
@@ -212,7 +212,7 @@ class Usage:
         base, sub, sup = base_of(node), node.sub, node.sup
         if is_mark(base, r"\sum", r"\prod") or is_letter(base, r"\Sigma", r"\Pi"):
             self._limits(base, sub, sup)
-        if not isinstance(base, Letter | Word):
+        if not isinstance(base, (Letter, Word)):
             return
         key = stem(base)
         if sub is not None:
@@ -248,7 +248,7 @@ class Usage:
     def _product(self, factors: Sequence[Syntax]) -> None:
         for at, factor in enumerate(factors):
             base = base_of(factor)
-            if not isinstance(base, Letter | Word):
+            if not isinstance(base, (Letter, Word)):
                 continue
             if isinstance(factor, Script) and factor.primes == 1 and _is_array(base):
                 self.primes_transpose |= base in (*factors[at - 1 : at], *factors[at + 1 : at + 2])

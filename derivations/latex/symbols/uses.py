@@ -46,7 +46,7 @@ def function_name(use: Mention, inside: Syntax, scope: Scope) -> str:
     """
     separators = inside.separators if isinstance(inside, Listing) else ()
     multiplies = stem(use.letter) in scope.usage.operands and not is_argument(inside)
-    is_defined = use.name in scope.definitions and not isinstance(inside, Listing | Chain)
+    is_defined = use.name in scope.definitions and not isinstance(inside, (Listing, Chain))
     if multiplies or is_defined or not has_variables(use, inside):
         overloaded = (
             separators and ";" not in separators and stem(use.letter) in scope.usage.overloaded
@@ -76,7 +76,7 @@ def _slot(item: Syntax) -> str:
         sides = (base_of(item.sides[0]), *(blank for _ in item.sides[1:]))
         return to_source(replace(item, sides=sides))
     base = base_of(item)
-    if isinstance(base, Letter | Word):
+    if isinstance(base, (Letter, Word)):
         return spelt(replace(base, accents=()), "")
     return base.text if isinstance(base, Mark) else r"\cdot"
 
@@ -120,7 +120,7 @@ def mentions(node: Syntax, scope: Scope) -> Sequence[Mention]:
         if isinstance(node, Command) and node.name == r"\frac" and is_quotient(node):
             factors = [f for part in node.arguments for f in separate(part, scope).factors]
             stack += [(factor, bound) for factor in factors if not is_differential(factor)]
-        elif isinstance(node, Product | Letter | Word | Script):
+        elif isinstance(node, (Product, Letter, Word, Script)):
             factors = list(separate(node, scope).factors)
             for factor, after in zip(factors, [*factors[1:], None], strict=True):
                 if isinstance(factor, Script) and is_mark(base_of(factor), r"\sum", r"\prod"):

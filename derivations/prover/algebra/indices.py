@@ -1,16 +1,17 @@
 """Indices, each of which carries its range, and what is known of the size of integer forms."""
 
-from typing import NamedTuple
-
 from derivations.prover.algebra.polynomials import Atom, Kind, Number, Poly, intern, term
 from derivations.prover.algebra.tables import remembered, spend
 from derivations.prover.algebra.workspace import workspace
+from derivations.terms.records import interned
 
 UNIVERSAL = -1
 _RANGED = (Kind.INDEX, Kind.DIGIT)  # the kinds that run from 1 to their last argument
+_WHOLE = {*_RANGED, Kind.SIGN, Kind.ZERO, Kind.PARITY}
 
 
-class Name(NamedTuple):
+@interned
+class Name:
     """The label of an index. `height` is that of its binder, from 1; it is 0 for a free index,
     and `UNIVERSAL` for one of a fact that holds over the whole range."""
 
@@ -33,6 +34,8 @@ def samples() -> Poly:
 
 
 def is_integer_atom(atom: Atom) -> bool:
+    if atom.kind in _WHOLE:
+        return True
     match atom.kind:
         case Kind.ENTRY:
             return bool(atom.label.integer)
@@ -40,15 +43,18 @@ def is_integer_atom(atom: Atom) -> bool:
             return is_integral(atom.args[0]) and Kind.SAMPLES not in atom.uses
         case Kind.FUNCTION:
             return bool(atom.label == "floor")
-    return atom.kind in (Kind.INDEX, Kind.DIGIT, Kind.SIGN, Kind.ZERO, Kind.PARITY)
+    return False
 
 
 def is_integral(poly: Poly) -> bool:
     """Whether every term is an integer by its form."""
-    return all(
-        c.q == 1 and all(exponent > 0 and is_integer_atom(atom) for atom, exponent in monomial)
-        for monomial, c in poly.terms.items()
-    )
+    for monomial, c in poly.terms.items():
+        for atom, exponent in monomial:
+            if exponent <= 0 or not is_integer_atom(atom):
+                return False
+        if c.q != 1:
+            return False
+    return True
 
 
 def bound_below(poly: Poly) -> None:

@@ -42,6 +42,9 @@ class Kind(IntEnum):
     DET = auto()
 
 
+_INDEX, _ENTRY = Kind.INDEX, Kind.ENTRY
+
+
 class Variable(NamedTuple):
     """The label of an entry. Its arguments are family indices, row, column and sample."""
 
@@ -56,8 +59,13 @@ class Variable(NamedTuple):
         return self._replace(copy=next(tables().serials) + 1)
 
 
-class Atom(int):
-    """An interned factor. It is its serial number, so monomials hash and sort at C speed."""
+class Atom(float):
+    """An interned factor. It is its serial number, so monomials hash and sort at C speed.
+
+    Unlike an `int`, a `float` can have slots.
+    """
+
+    __slots__ = ("args", "bound", "head", "height", "indices", "kind", "label", "poly", "uses")
 
     kind: Kind
     label: Any
@@ -83,6 +91,7 @@ Number = Any  # flint's fmpq, or an int
 # For kinds with relations, such as sign² = 1 − zero: (atom, exponent, monomial) -> equal form.
 REDUCERS: dict[Kind, Callable[[Atom, Exponent, Monomial], Poly | None]] = {}
 _UNIT = fmpq(1)
+_NONE: frozenset[Any] = frozenset()
 
 
 class Poly:
@@ -104,7 +113,7 @@ class Poly:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Poly) and self.terms == other.terms
+        return self is other or (isinstance(other, Poly) and self.terms == other.terms)
 
     def __lt__(self, other: Poly) -> bool:
         return sorted(self.terms.items()) < sorted(other.terms.items())
@@ -142,10 +151,10 @@ class Poly:
                 else:
                     for part, c in reduced.terms.items():
                         terms[part] = terms.get(part, 0) + a * b * c
-        return Poly({monomial: c for monomial, c in terms.items() if c})
+        return Poly(terms if all(terms.values()) else {m: c for m, c in terms.items() if c})
 
     def scaled(self, factor: Number) -> Poly:
-        if factor == 1:
+        if factor is _UNIT or factor == 1:
             return self
         return Poly({monomial: c * factor for monomial, c in self.terms.items()} if factor else {})
 
@@ -165,7 +174,7 @@ class Poly:
         """The atom that this is, if it is one."""
         if len(self.terms) == 1:
             ((monomial, c),) = self.terms.items()
-            if len(monomial) == 1 and monomial[0][1] == 1 and c == 1:
+            if len(monomial) == 1 and monomial[0][1] == 1 and (c is _UNIT or c == 1):
                 return monomial[0][0]
         return None
 
@@ -176,18 +185,32 @@ class Poly:
     @property
     def indices(self) -> frozenset[Atom]:
         if self._indices is None:
-            self._indices = frozenset().union(*[a.indices for m in self.terms for a, _ in m])
+            found = _NONE
+            for monomial in self.terms:
+                for atom, _ in monomial:
+                    if atom.indices:
+                        found = found | atom.indices if found else atom.indices
+            self._indices = found
         return self._indices
 
     @property
     def uses(self) -> frozenset[Hashable]:
         if self._uses is None:
-            self._uses = frozenset().union(*[a.uses for m in self.terms for a, _ in m])
+            found = _NONE
+            for monomial in self.terms:
+                for atom, _ in monomial:
+                    found = found | atom.uses if found else atom.uses
+            self._uses = found
         return self._uses
 
     @property
     def height(self) -> int:
-        return max([atom.height for monomial in self.terms for atom, _ in monomial], default=0)
+        height = 0
+        for monomial in self.terms:
+            for atom, _ in monomial:
+                if atom.height > height:
+                    height = atom.height
+        return height
 
     @property
     def sides(self) -> tuple[Poly, Poly]:
@@ -243,6 +266,8 @@ def merged(left: Monomial, right: Monomial) -> Monomial:
     """The formal product, before any relation is applied."""
     if not left or not right:
         return left or right
+    if left[-1][0] < right[0][0]:
+        return left + right
     powers = dict(left)
     for atom, exponent in right:
         if atom not in powers:
@@ -261,13 +286,19 @@ def raised(monomial: Monomial, exponent: Exponent) -> Monomial:
 
 
 def without(monomial: Monomial, atom: Atom) -> Monomial:
-    return tuple(factor for factor in monomial if factor[0] != atom)
+    return tuple([factor for factor in monomial if factor[0] is not atom])
 
 
 def parted(monomial: Monomial, *indices: Atom) -> tuple[Monomial, Monomial]:
     """The factors with one of the indices, and those with none."""
-    near = tuple([pair for pair in monomial if not pair[0].indices.isdisjoint(indices)])
-    return near, tuple([pair for pair in monomial if pair[0].indices.isdisjoint(indices)])
+    near: Monomial = ()
+    far: Monomial = ()
+    for pair in monomial:
+        if pair[0].indices.isdisjoint(indices):
+            far += (pair,)
+        else:
+            near += (pair,)
+    return near, far
 
 
 def coefficients(poly: Poly, atom: Atom) -> dict[Exponent, Poly]:
@@ -310,17 +341,20 @@ def intern(
         space.budget.spend(15)
         atom = space.atoms[key] = Atom(len(space.atoms) + 1)
         atom.kind, atom.label, atom.args, atom.bound = key
-        name = None if kind is Kind.INDEX else label
+        name = None if kind is _INDEX else label
         atom.head = space.heads.setdefault((kind, name), len(space.heads))
-        indices: set[Atom] = {atom} if kind is Kind.INDEX else set()
-        uses: set[Hashable] = {kind, label} if kind is Kind.ENTRY else {kind}
+        indices = frozenset((atom,)) if kind is _INDEX else _NONE
+        uses: frozenset[Hashable] = frozenset((kind, label) if kind is _ENTRY else (kind,))
         height = 0
-        for part in (*[inner for arg in args for m in arg.terms for inner, _ in m], *bound):
-            indices |= part.indices
+        parts: tuple[Poly | Atom, ...] = args + bound
+        for part in parts:
+            if part.indices:
+                indices = indices | part.indices if indices else part.indices
             uses |= part.uses
-            height = max(height, part.height)
-        atom.indices, atom.uses = frozenset(indices).difference(bound), frozenset(uses)
-        atom.height = height + bool(bound)
+            if (own := part.height) > height:
+                height = own
+        atom.indices, atom.uses = indices.difference(bound) if bound else indices, uses
+        atom.height = height + 1 if bound else height
         atom.poly = Poly({((atom, 1),): _UNIT})
     return atom
 

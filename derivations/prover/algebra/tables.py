@@ -26,7 +26,7 @@ class Tables:
     def __del__(self) -> None:
         """An atom refers to itself. Left to the cycle collector, that slows a check by a tenth."""
         for atom in self.atoms.values():
-            atom.__dict__.clear()
+            atom.poly = atom.indices = None
 
     @contextmanager
     def entered(self) -> Iterator[None]:

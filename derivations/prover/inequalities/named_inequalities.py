@@ -56,7 +56,7 @@ def _outside(node: Node) -> Iterator[Term]:
     """The terms in which every symbol means what it does in the claim."""
     if isinstance(node, Term):
         yield node
-    if not isinstance(node, t.Binder | t.Derivative | t.At | t.Expect):
+    if not isinstance(node, (t.Binder, t.Derivative, t.At, t.Expect)):
         for child in node.children:
             yield from _outside(child)
 

@@ -1,7 +1,6 @@
 """The two questions about a claim: whether a form is positive, and whether a matrix is definite."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import chain
 
 from derivations import terms as t
@@ -16,6 +15,7 @@ from derivations.prover.inequalities.summands import member_bounds
 from derivations.prover.knowledge import Knowledge
 from derivations.prover.lowered_claim import LoweredClaim
 from derivations.prover.matrices.product_rewriting import MatrixLaws
+from derivations.terms.records import cached_property
 
 DEFINITE = {"positive definite": True, "positive semidefinite": False}
 SIDE_DEPTH = 2  # for what is only asked in passing

@@ -63,12 +63,12 @@ def variants(goal: Prop, facts: Sequence[Prop], prover: Prover) -> Iterator[Vari
     nodes = list(t.walk(goal, *facts))
     if not any(isinstance(node, Term) and not node.is_scalar for node in nodes):
         return
-    ends = {node.upper for node in nodes if isinstance(node, t.Sum | t.Product)}
+    ends = {node.upper for node in nodes if isinstance(node, (t.Sum, t.Product))}
     counts = t.free(*(end for end in ends if isinstance(end, t.Var))) & t.free(goal, *facts)
     if counts - t.size_symbols(goal, *facts):  # `Site` takes such a sum not to be empty.
         return
     extremes = any(
-        isinstance(node, t.Largest | t.MatrixNorm) or getattr(node, "order", "") == "inf"
+        isinstance(node, (t.Largest, t.MatrixNorm)) or getattr(node, "order", "") == "inf"
         for node in nodes
     )
     existing = [

@@ -146,7 +146,7 @@ class Argument:
         """The laws of a new symbol never make it so, and are slow to search."""
         stated = (fact for fact in self.facts if fact not in self._laws)
         is_likely = any(
-            isinstance(node, t.Identity | t.Inverse) for node in t.walk(matrix, *stated)
+            isinstance(node, (t.Identity, t.Inverse)) for node in t.walk(matrix, *stated)
         )
         return is_likely and self.equal(matrix, t.Identity(matrix.shape[0]), site)
 
@@ -204,11 +204,11 @@ def _gives_rank(node: t.Node) -> bool:
     if isinstance(node, t.Is):
         return node.property in ("invertible", "positive definite")
     sides = node.children if isinstance(node, t.Relation) else ()
-    return any(isinstance(side, t.Identity | t.Det | t.Diag) for side in sides)
+    return any(isinstance(side, (t.Identity, t.Det, t.Diag)) for side in sides)
 
 
 def _has_rank(node: t.Node) -> bool:
-    return isinstance(node, t.Identity | t.Diag | t.Inverse | t.Block)
+    return isinstance(node, (t.Identity, t.Diag, t.Inverse, t.Block))
 
 
 def transposed(matrix: Term) -> Term:

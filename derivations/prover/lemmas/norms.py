@@ -136,7 +136,7 @@ def norm_laws(goal: Prop, argument: Argument) -> Iterator[Prop]:
     found: dict[tuple[Term, str], Term] = {}
     for node, site in sited(goal):
         meaning = argument.meaning(node) if isinstance(node, Term) and site == TOP else None
-        if isinstance(meaning, t.MatrixNorm | t.Norm) and isinstance(node, Term):
+        if isinstance(meaning, (t.MatrixNorm, t.Norm)) and isinstance(node, Term):
             euclidean = isinstance(meaning, t.Norm) and meaning.order not in ("1", "inf")
             if euclidean or isinstance(meaning, t.MatrixNorm) or meaning.arg.shape[1] == 1:
                 found[meaning.arg, "F" if euclidean else meaning.order] = node

@@ -249,7 +249,7 @@ def _rayleigh(goal: Prop, base: Term, values: Term, argument: Argument) -> Itera
         vectors = [
             u
             for u, site in sited(goal)
-            if site == TOP and isinstance(u, t.Var | t.Add) and u.shape == values.shape
+            if site == TOP and isinstance(u, (t.Var, t.Add)) and u.shape == values.shape
             if u != values
         ]
         for u in vectors[:MAX_VECTORS]:

@@ -26,11 +26,11 @@ from derivations.verdicts.result import Result
 
 def by_joint_law(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     nodes = statement, *facts
-    means = [node for node in t.walk(*nodes) if isinstance(node, t.Expect | Given)]
+    means = [node for node in t.walk(*nodes) if isinstance(node, (t.Expect, Given))]
     laws = {f.term.symbol: f.law for f in found_in(Follows, *facts) if isinstance(f.law, Prob)}
     random = random_symbols(facts)
     is_needed = (
-        any(isinstance(node, Given | Prob | Over) for node in t.walk(statement))
+        any(isinstance(node, (Given, Prob, Over)) for node in t.walk(statement))
         or any(isinstance(fact, Independent) or found_in(Given, fact) for fact in facts)
         or any(law.conditions for law in laws.values())
     )

@@ -242,7 +242,7 @@ def _with_sequences(statement: Prop) -> Iterator[tuple[Prop, str]]:
 def _with_samples(statement: Prop, letters: Set[str], is_sure: bool = True) -> Prop:
     """The X of p(X | θ) as the whole sample, where a sum or a product runs through the x_i."""
     ranges: dict[str, Outcome] = {}
-    runs = [node for node in t.walk(statement) if isinstance(node, t.Sum | t.Product)]
+    runs = [node for node in t.walk(statement) if isinstance(node, (t.Sum, t.Product))]
     for run, written in ((r, o) for r in runs for o in found_in(Outcome, r.body)):
         if written.variable.indices == (run.index,) and written.variable.letter in letters:
             first = member(written, run.lower)

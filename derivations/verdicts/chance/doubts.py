@@ -103,7 +103,7 @@ def unstated_law(statement: Prop, facts: Sequence[Prop] = ()) -> str | None:
     That is so if some variable has a probability on one side only, the other is not 0 or 1, and no
     fact gives that probability.
     """
-    if not isinstance(statement, t.Relation | Proportional):
+    if not isinstance(statement, (t.Relation, Proportional)):
         return None
     heads = [fact.left for fact in found_in(t.Relation, *facts) if isinstance(fact.left, Prob)]
     stated = {(head.family, o.variable.letter) for head in heads for o in head.left}

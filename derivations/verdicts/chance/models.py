@@ -125,7 +125,7 @@ def _may_bear_on(formula: Formula, statement: Prop) -> bool:
     if not is_general or has_any(Prob, formula.body) or not values & t.free(formula.body):
         return True
     bare = rewritten(statement, lambda node: t.ONE if isinstance(node, Prob) else node)
-    parents = (node for node in t.walk(bare) if not isinstance(node, Over | Optimum))
+    parents = (node for node in t.walk(bare) if not isinstance(node, (Over, Optimum)))
     used = t.free(*(child for node in parents for child in node.children if isinstance(child, Var)))
     return not used.isdisjoint(t.free(formula.body))
 

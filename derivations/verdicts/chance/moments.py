@@ -95,7 +95,9 @@ def _for_all(member: Var, prop: Prop) -> Prop:
 def by_moments(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     """Decide with the first two moments in place of what else is said of random symbols."""
     said = [
-        fact for fact in facts if found_in(Follows, fact) or isinstance(fact, Members | Independent)
+        fact
+        for fact in facts
+        if found_in(Follows, fact) or isinstance(fact, (Members, Independent))
     ]
     if not said:
         return None

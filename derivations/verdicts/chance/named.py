@@ -198,7 +198,7 @@ def _expectation(arg: Term, laws: dict[Var, Density], facts: Facts) -> Closed:
             x for x in pending if not any(x.symbol in t.free(*laws[y].parameters) for y in pending)
         ]
         if not last or not are_independent(last, facts):
-            if isinstance(arg, t.Add | t.Neg):
+            if isinstance(arg, (t.Add, t.Neg)):
                 summands = arg.terms if isinstance(arg, t.Add) else (arg.arg,)
                 parts = [_expectation(part, laws, facts) for part in summands]
                 values, more = zip(*parts, strict=True)

@@ -103,7 +103,7 @@ def written_out(nodes: Sequence[Prop], length: int) -> tuple[list[Prop], dict[Va
     """The claim with each sequence at a small length, and the values that make it so."""
     variables = found_in(Variable, *nodes)
     places = t.free(*variables)
-    runs = [n for n in t.walk(*nodes) if isinstance(n, t.Sum | t.Product)]
+    runs = [n for n in t.walk(*nodes) if isinstance(n, (t.Sum, t.Product))]
     ends = t.free(*(end for n in runs if n.index.symbol in places for end in (n.lower, n.upper)))
     symbols = sorted((places | ends) & t.free(*nodes), key=str)
     if any(symbol.arity or symbol.name in t.shape_letters(*nodes) for symbol in symbols):

@@ -55,7 +55,7 @@ class Survey:
         self.sums: list[Summation] = [n for n in t.walk(*nodes) if isinstance(n, Summation)]
         self.letters = {o.variable.letter for prob in self.probs for o in prob.outcomes}
         self.spaces: dict[tuple[str, Any], Space] = {}
-        self.binders = [n for n in t.walk(*nodes) if isinstance(n, t.Binder | t.ForAll)]
+        self.binders = [n for n in t.walk(*nodes) if isinstance(n, (t.Binder, t.ForAll))]
         self.bound = {binder.index.symbol for binder in self.binders}
 
     def _concedes(self, concession: Concession, words: str) -> bool:
@@ -105,7 +105,7 @@ class Survey:
             or any(variable(n).last or variable(n).letter == TRAJECTORY for n in self.sums)
             or not self._varied().isdisjoint(t.free(*values))
             or any(n.index.symbol in t.free(*loose_values(n, letter)) for n in self.binders)
-            or not all(isinstance(value, Var | t.Part | t.Num) for value in loose)
+            or not all(isinstance(value, (Var, t.Part, t.Num)) for value in loose)
         )
         are_numbers = all(isinstance(value, t.Num) for value in values)
         if members := self._members(letter):
@@ -167,7 +167,7 @@ class Survey:
                         self.provisos.append(words)
                     if t.free(node.upper) or self._concedes(Concession.WHOLE, words):
                         return run, value
-                elif isinstance(value, Var | t.Part) and node.index in value.children:
+                elif isinstance(value, (Var, t.Part)) and node.index in value.children:
                     words = f"just one of the {to_text(value)} occurs"
                     stated = letter in self._letters_said("a partition")
                     if stated or self._concedes(Concession.LISTED, words):
@@ -245,7 +245,7 @@ def _is_numbered(written: Outcome) -> bool:
 
 def _is_structural(fact: Prop, has_means: bool) -> bool:
     is_said = isinstance(fact, t.Is) and fact.property in ("random", "independent")
-    return isinstance(fact, Independent | Members) or (is_said and not has_means)
+    return isinstance(fact, (Independent, Members)) or (is_said and not has_means)
 
 
 def _is_universe(node: Over) -> bool:

@@ -142,7 +142,7 @@ class Translation(Survey):
 
     def _sum(self, node: Summation, runs: tuple[Run, ...]) -> Term:
         space, index = self.space_of(node), Var(f"k{OWN}{len(runs)}")
-        if space.ends and any(isinstance(n, Prob | Summation) for n in t.walk(*space.ends)):
+        if space.ends and any(isinstance(n, (Prob, Summation)) for n in t.walk(*space.ends)):
             raise t.Unsupported("a limit of an integral is itself an integral")
         runs = (*runs, space.span(index))
 

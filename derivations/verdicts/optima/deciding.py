@@ -169,7 +169,7 @@ def _claimed(statement: Prop, task: Problem, value: Term, facts: Facts, decide: 
 def _smooth_costs(task: Problem) -> Iterator[Term]:
     if task.unknowns[0].shape[1] == 1 and is_smooth(task):
         yield task.cost
-        if isinstance(task.objective, t.Product | t.Mul) and task.sign < 0:
+        if isinstance(task.objective, (t.Product, t.Mul)) and task.sign < 0:
             yield t.Neg(t.call("log", task.objective))
 
 

@@ -58,7 +58,7 @@ class Problem:
     @property
     def is_generic(self) -> bool:
         """Whether the objective can be made anything at all away from some points."""
-        unknown = (node for node in t.walk(self.objective) if isinstance(node, t.Call | Prob))
+        unknown = (node for node in t.walk(self.objective) if isinstance(node, (t.Call, Prob)))
         return any(self.symbols & t.free(node) for node in unknown)
 
     def at(self, values: tuple[Term, ...], node: Node) -> Term:
@@ -107,14 +107,14 @@ def problem(node: Optimum, facts: Facts, *around: Node) -> Problem:
 def _is_range(fact: Prop, symbols: frozenset[t.Symbol]) -> bool:
     is_equation = any(relation.sign == "=" for relation in found_in(t.Relation, fact))
     is_random = any(said.property == "random" for said in found_in(t.Is, fact))
-    is_plain = isinstance(fact, t.Relation | t.Is | t.Member | t.And | t.ForAll)
+    is_plain = isinstance(fact, (t.Relation, t.Is, t.Member, t.And, t.ForAll))
     own = bool(t.free(fact)) and t.free(fact) <= symbols
     return own and is_plain and not is_equation and not is_random
 
 
 def is_smooth(task: Problem) -> bool:
     return not any(
-        isinstance(node, t.Cases | t.Norm | Optimum)
+        isinstance(node, (t.Cases, t.Norm, Optimum))
         or (isinstance(node, t.Apply) and not t.FUNCTIONS[node.name].is_analytic)
         for node in t.walk(task.objective)
         if task.symbols & t.free(node)
@@ -133,7 +133,7 @@ def partial_arguments(task: Problem) -> Iterator[Term]:
                 isinstance(exponent, t.Num) and exponent.value in range(99)
             ):
                 found = (arg,)
-            case t.Defined() if not isinstance(node, Prob | Over | Optimum):
+            case t.Defined() if not isinstance(node, (Prob, Over, Optimum)):
                 found = tuple(found_in(Term, *node.domain()))
             case _:
                 continue
@@ -229,7 +229,7 @@ def _forms(
     yield task.cost, ()
     objective, known = task.objective, (*facts, *task.feasible(task.unknowns))
     is_sure = is_product(objective) or is_product(objective, Density)
-    if is_sure or (has_logarithm and isinstance(objective, t.Product | t.Mul | t.Div)):
+    if is_sure or (has_logarithm and isinstance(objective, (t.Product, t.Mul, t.Div))):
         proviso = Proviso("the optimum is taken where @ is positive", about=(objective,))
         yield replace(task, objective=call("log", objective)).cost, (proviso,) * (not is_sure)
     match objective:

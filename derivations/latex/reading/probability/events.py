@@ -107,7 +107,7 @@ def is_probability(ctx: Context, call: Written) -> bool:
 
 def is_probability_at(ctx: Context, run: Product, at: int) -> bool:
     bracket = bracket_at(run, at + 1, "(", "[", "{")
-    if bracket is None or not isinstance(base_of(run.factors[at]), Letter | Word):
+    if bracket is None or not isinstance(base_of(run.factors[at]), (Letter, Word)):
         return False
     return is_probability(ctx, chance.split(run.factors[at], bracket.body))
 

@@ -163,13 +163,13 @@ def of_law(ctx: Context, node: Syntax, values: Sequence[Syntax] = ()) -> list[Me
         law = named.density(ctx, found[0], outcomes[0].value, found[1])
         return [Measure((Outcome(outcomes[0].variable, law.point),), law)]
     factors = factors_of(node)
-    if len(factors) == 1 and isinstance(base_of(node), Letter | Word):
+    if len(factors) == 1 and isinstance(base_of(node), (Letter, Word)):
         measure = of_family(ctx, node, values)
         return [measure] if measure else None
     heads, brackets = factors[::2], factors[1::2]
     if len(heads) != len(brackets) or not all(isinstance(b, Bracket) for b in brackets):
         return None
-    if not all(isinstance(base_of(head), Letter | Word) for head in heads):
+    if not all(isinstance(base_of(head), (Letter, Word)) for head in heads):
         return None
     calls = [chance.split(head, b.body) for head, b in zip(heads, brackets, strict=True)]  # type: ignore[union-attr]
     has_place = any(is_mark(item, r"\cdot") for item in calls[0].events)

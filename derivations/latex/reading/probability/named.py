@@ -19,7 +19,7 @@ _BY_SPELLING = {spelling.lower(): law for law in LAWS.values() for spelling in l
 
 def law_named(head: Syntax) -> Law | None:
     base = base_of(head)
-    if not isinstance(base, Letter | Word) or base.accents or base.text in ("exp", "norm"):
+    if not isinstance(base, (Letter, Word)) or base.accents or base.text in ("exp", "norm"):
         return None
     is_short = len(base.text) == 1
     return _BY_SPELLING.get(base.text.lower()) if not is_short or base.text.isupper() else None

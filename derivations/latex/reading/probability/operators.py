@@ -14,7 +14,7 @@ from derivations.terms import Pow, Term
 def read_chance(ctx: Context, run: Product, at: int) -> Term | None:
     """The term of the factor at a position and the bracket after it, without that one's scripts."""
     head, bracket = run.factors[at], bracket_at(run, at + 1, "(", "[", "{")
-    if bracket is None or not isinstance(base_of(head), Letter | Word):
+    if bracket is None or not isinstance(base_of(head), (Letter, Word)):
         return None
     call = split(head, bracket.body)
     if not is_probability(ctx, call):

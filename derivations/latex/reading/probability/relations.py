@@ -78,7 +78,7 @@ def read_constant(ctx: Context, node: Syntax) -> Term | None:
     """The const of `+ const`, and a C that stands for it."""
     body = node.body if isinstance(node, Signed) else node
     word = base_of(body)
-    if isinstance(word, Word | Text) and word.text.strip(" .").lower() in chance.CONSTANTS:
+    if isinstance(word, (Word, Text)) and word.text.strip(" .").lower() in chance.CONSTANTS:
         return Constant(_varying(ctx))
     if not (isinstance(node, Signed) and node.sign == "+" and is_letter(body, "C", "c")):
         return None
