@@ -64,9 +64,26 @@ def limit_indices(limit: Syntax | None) -> list[Letter]:
             found += factors_of(item)
         elif len(item.sides) > 2:
             found += item.sides[1:-1]
+        elif item.signs[0].kind == "in" and not isinstance(item.sides[0], Letter):
+            found += _named_members(item)
         else:
             found += item.sides[:1] if item.signs[0].kind in ("=", "in", "to") else item.sides
     return list(dict.fromkeys(index for index in found if isinstance(index, Letter)))
+
+
+def _named_members(membership: Chain) -> list[Syntax]:
+    """What runs in `(x, y) ∈ D`; in `x_i ∈ C` and `(x^{(i)}, y^{(i)}) ∈ D` it is i."""
+    member, space = membership.sides[:2]
+    items = items_of(member.body if isinstance(member, Bracket) else member)
+    if isinstance(space, Bracket) or not all(isinstance(item, Script) for item in items):
+        return list(items)
+    scripts = (
+        (item.sup if isinstance(item.sup, Bracket) else item.sub)
+        for item in items
+        if isinstance(item, Script)
+    )
+    places = {script.body if isinstance(script, Bracket) else script for script in scripts}
+    return [*filter(None, places)] if len(places) == 1 else []
 
 
 def is_argument(body: Syntax) -> bool:

@@ -82,6 +82,59 @@ TWINS = {
         r"Let $u(a, b) = (a + b)^2$." + "\n\n# Next" * 6 + "\n\n"
         r"$$\frac{d}{da} (x - ua)^2 = ? 2 (x - ua) u$$", "-", "",
     ),
+    "pairs in a set": (
+        r"$$f = \sum_{(x, y) \in D} x - y = \sum_{(u, v) \in D} u ? \sum_{(x, y) \in D} y$$",
+        "-", "+",
+    ),
+    "pairs with a condition": (
+        r"$$f = \sum_{(x, y) \in D: y = k} (x - y) = \sum_{(x, y) \in D} [y = k] (x ? k)$$",
+        "-", "+",
+    ),
+    "samples in a cluster": (
+        r"$$f = \sum_{x^{(n)} \in C_k} (x^{(n)} - v) = \sum_{x^{(n)} \in C_k} x^{(n)} ? |C_k| v$$",
+        "-", "+",
+    ),
+    "two letters for one set": (
+        r"$$f = \sum_{x \in C} \sum_{y \in C} (x + y) = ? |C| \sum_{x \in C} x$$", "2", "",
+    ),
+    "a sum under a condition": (
+        r"$$f = \sum_{y_i = k} 2 (x_i - m) = ? \sum_{y_i = k} (x_i - m)$$", "2", "4",
+    ),
+    "neighbours": (r"$$f = \sum_{j \in N(i)} 2 x_j = ? \sum_{j \in N(i)} x_j$$", "2", "4"),
+    "a member that takes values": (r"$$f = \sum_{x_i \in \{0, 1\}} 3 x_i^2 = ?$$", "3", "4"),
+    "an index with a subscript": (r"$$f = \sum_{k_1 = 0}^n 2 k_1 = n (n ? 1)$$", "+", "-"),
+    "a row of columns": (
+        r"Let $\mathbf{A}, \mathbf{B} \in \mathbb{R}^{n \times n}$. $$C = \begin{bmatrix}"
+        r" \mathbf{A} \mathbf{b}_{*,1} & \dots & \mathbf{A} \mathbf{b}_{*,n} \end{bmatrix} = ?$$",
+        r"\mathbf{A} \mathbf{B}", r"\mathbf{B} \mathbf{A}",
+    ),
+    "a dotted diagonal": (
+        r"$$D = \det \begin{bmatrix} s_1 & \cdots & 0 \\ \vdots & \ddots & \vdots \\"
+        r" 0 & \cdots & s_d \end{bmatrix} = \prod_{i=1}^d s_i?$$", "", "^2",
+    ),
+    "a column of ones": (
+        r"$$s = \begin{bmatrix} x_1 & \dots & x_n \end{bmatrix}"
+        r" \begin{bmatrix} 1 \\ \vdots \\ 1 \end{bmatrix} = ? \sum_{i=1}^n x_i$$", "", "-",
+    ),
+    "a capital in a denominator": (
+        r"Let $G = D^T D$. $$r = \frac{2BD}{4BD^2} = \frac{1}{?D}$$", "2", "4",
+    ),
+    "a sigmoid in words": (
+        r"Let $\phi$ be the sigmoid function. $$g = \phi'(z) = \phi(z) (1 ? \phi(z))$$", "-", "+",
+    ),
+    "columns in words": (
+        r"$$g = U U^T y = ? \sum_{j=1}^p u_j u_j^T y$$ where $u_j$ is the $j$-th column of $U$.",
+        "", "-",
+    ),
+    "columns in Chinese": (
+        r"设 $u_j$ 是矩阵 $U$ 的第 $j$ 列。$$g = U U^T = ? \sum_{j=1}^p u_j u_j^T$$", "", "-",
+    ),
+    "rows in words": (
+        r"Let $x_i^T$ be the $i$th row of $X$. $$G = X^T X = ? \sum_{i=1}^n x_i x_i^T$$", "", "2",
+    ),
+    "an expectation without brackets": (
+        r"$$V = E[(\hat{b} - E\hat{b})^2] = E[\hat{b}^2] ? (E[\hat{b}])^2$$", "-", "+",
+    ),
 }  # fmt: skip
 
 
@@ -121,6 +174,10 @@ OPEN = {
     "singular entries": (
         r"Let $A = \begin{bmatrix} 1 & 2 \\ 2 & 4 \end{bmatrix}$. $$B = A A^{-1} A = A$$"
     ),
+    "a range after a family": r"Take $b_m, m = 1, \dots, M$. $$f = b_m + 1 = 2$$",
+    "a definition with an unwritten sum": (
+        r"Let $z_j = w_i x_i$. $$s = \sum_i \sum_j z_j a_i = \sum_j \sum_i w_i x_i a_i$$"
+    ),
     "a French interval": r"We take $I = [0:n[$.",
     "the diagonal of centred data": r"The $x_{ij}$ are centred. $$s = \sum_{i=1}^n x_{ii} = 0 n$$",
     "an index for every entry": (
@@ -150,3 +207,12 @@ def test_a_picture_has_its_calculations_checked_and_its_labels_left_out(tmp_path
         r" node {$(a + b)^2 = a^2 + ab + b^2$}; \end{tikzpicture}"
     )
     assert [finding.verdict for finding in check(path, cache=False)] == ["refuted"]
+
+
+def test_two_formulas_for_one_name_are_equal(tmp_path):
+    text = (
+        r"$$p_k = \frac{m_k}{n} = \frac{\sum_{i=1}^n [y_i = k]}{n}$$ Then"
+        r" $$R = \sum_{k=1}^g \sum_{i=1}^n [y_i = k] a_k = ? \sum_{k=1}^g m_k a_k$$"
+    )
+    assert findings(tmp_path, text.replace("?", ""))[-1].verdict == "proved"
+    assert findings(tmp_path, text.replace("?", "2"))[-1].verdict != "proved"

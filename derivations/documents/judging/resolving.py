@@ -245,8 +245,14 @@ class Symbols:
             if naming := self.naming(link.chain):
                 if not self.definitions.at(naming.name, link.number):
                     yield link.chain
-            elif rest is None and len(self.names(link.right.node)) <= 1:
+            elif rest is None and (len(self.names(link.right.node)) <= 1 or self._equates(link)):
                 yield link.chain
+
+    def _equates(self, link: Link) -> bool:
+        """Whether p = a/n = b/n gives one name two formulas, and so says that a = b."""
+        left, right = map(self.names, link.chain.sides)
+        is_second = link.previous is link.first and self.name_of(link.origin) is not None
+        return is_second and bool(right - left)
 
     def _reach(self, said: Given, line: Line) -> float:
         match said:

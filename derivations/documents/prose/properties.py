@@ -19,6 +19,7 @@ class Property(NamedTuple):
 
 
 CONSTANT, SAMPLE_COVARIANCE, CENTRED = "constant", "sample covariance", "centred"
+SIGMOID, COLUMN_OF, ROW_OF = "sigmoid", "a column of", "a row of"
 MATRIX, VECTOR, ROW = "matrix", "vector", "row vector"
 # An adjective counts anywhere in the phrase; a noun only at its end ("matrix", not "matrix norm").
 PROPERTIES = [
@@ -40,6 +41,8 @@ PROPERTIES = [
         (r"concave(?: functions?)?$", "凹函数$", "concave"),
         (r"(?:cent(?:e?ring)|orthogonal projection|hat) matri(?:x|ces)$", "(?:中心化|投影)矩阵$",
          r"#^\top = #, \quad # # = #"),
+        (r"(?:^|the |a |logistic )sigmoid(?: activation)?(?: function| nonlinearity)?$"
+         r"|logistic function$", r"sigmoid\s*函数$|对数几率函数$", SIGMOID),
         (r"identity matri(?:x|ces)$", "单位矩?阵$", "# = I"),
         (r"(?:all-)?ones vectors?$", r"全\s*[1一]\s*(?:的列?)?向量$", r"# = \mathbf{1}"),
         (r"unit vectors?$|unit (?:length|norm)(?: vectors?)?$", "单位向量$", r"#^\top # = 1"),
@@ -85,6 +88,7 @@ _UNVARYING = re.compile(
     r"\s*(?:is not a function of|does not depend on"
     rf"|不是\s*{_SYMBOL}\s*的函数|与\s*{_SYMBOL}\s*无关)"
 )
+_OWNER = re.compile(rf"{_SYMBOL}\s*的")  # In "x 是矩阵 U 的…", the matrix is U.
 _OF_ONES = re.compile(r"(vectors?) of (?:all )?(?:ones|1'?s)")
 _ANY = r"[⟦⟨](\d+)[⟧⟩]"
 _ROWS_AND_COLUMNS = re.compile(
@@ -93,6 +97,18 @@ _ROWS_AND_COLUMNS = re.compile(
 _ALL = rf"({_SUBJECTS.pattern})"
 _NOT_GIVEN = r"(?![^.]{0,40}(?:given|conditional))"
 _BE = r"\s*(?:is|are|be|forms?)(?: an?| two| mutually| statistically| all)*"
+
+
+def _line_of(english: str, chinese: str) -> list[str]:
+    nth, symbol = r"(?:(?:[⟦⟨]\d+[⟧⟩]|[a-z])(?:-?th)? )?", f"({_SYMBOL})"
+    noun = rf"{nth}{english}(?: vector)?s?"
+    return [
+        rf"{symbol}\s*(?:is|are|be|denotes?) the {noun} of (?:the )?(?:matrix )?{symbol}",
+        rf"the {noun} {symbol} of {symbol}",
+        rf"{symbol}\s*(?:是|为|表示)(?:矩阵)?\s*{symbol}\s*的第\s*{_SYMBOL}\s*个?{chinese}",
+    ]
+
+
 # What is said of several symbols together, or of one with the help of others. In a template, #
 # is the first of them and @ the second.
 INDEPENDENT, INDEPENDENT_GIVEN, IID = "independent", "independent given", "i.i.d."
@@ -114,6 +130,8 @@ _TOGETHER = [
          "# = #(@)"),
         (rf"({_SYMBOL}) (?:changes|varies) (?:with|over|in) time", "# = #(t)"),
         (rf"^[^⟦]*({_SYMBOL}).* it is (?:also |itself )?random", r"# \sim p"),
+        *((pattern, COLUMN_OF) for pattern in _line_of("column", "列")),
+        *((pattern, ROW_OF) for pattern in _line_of("row", "行")),
         (rf"({_SYMBOL}){_BE} (?:the )?eigenvalues of ({_SYMBOL})",
          r"# = \operatorname{eig}(@)"),
     ]
@@ -148,8 +166,9 @@ def descriptions(sentence: str) -> Iterator[Description]:
         before = _LIMIT.split(sentence[max(0, start - MAX_PHRASE) : start])[-1]
         phrases = [before.rpartition("的")[2] if "⟫" not in before else before]
         if copula := _COPULA.match(sentence, end):
-            after = _LIMIT.split(sentence[copula.end() : copula.end() + MAX_PHRASE])[0]
-            phrases += after.split(" with ")
+            rest = sentence[copula.end() : copula.end() + MAX_PHRASE]
+            after = _LIMIT.split(rest)[0]
+            phrases += [] if _OWNER.match(rest, len(after)) else after.split(" with ")
         if _UNVARYING.match(sentence, end):
             phrases.append(CONSTANT)
         for phrase in phrases:

@@ -252,7 +252,9 @@ def _with_lists(drafts: list[_Draft]) -> list[_Draft]:
         last = done[-1] if done else None
         if last is None or draft.comma is None:
             done.append(draft)
-        elif not last.signs or (not draft.signs and _extends(last, drafts, at)):
+        elif (not last.signs and not _is_range_of(last, drafts, at)) or (
+            last.signs and not draft.signs and _extends(last, drafts, at)
+        ):
             last.sides[-1] += [draft.comma, *draft.sides[0]]
             last.sides += draft.sides[1:]
             last.signs += draft.signs
@@ -261,6 +263,13 @@ def _with_lists(drafts: list[_Draft]) -> list[_Draft]:
         else:
             done.append(draft)
     return done
+
+
+def _is_range_of(last: _Draft, drafts: list[_Draft], at: int) -> bool:
+    """Whether the m = 1, … of `b_m, m = 1, …, M` or `b_m, m ≥ 1` is about the index of the last."""
+    index, scripts = drafts[at].sides[0], [token.text for token in last.sides[-1][1:]]
+    is_index = len(index) == 1 and index[0].text in scripts and scripts[0] in ("^", "_")
+    return is_index and bool(drafts[at].signs)
 
 
 def _extends(last: _Draft, drafts: list[_Draft], at: int) -> bool:

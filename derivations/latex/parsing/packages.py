@@ -6,6 +6,7 @@ COMMON = r"""
     \def\E{\mathbb{E}} \def\T{\top} \def\dd{\mathrm{d}}
     \NewDocumentCommand\norm{s o m}{\lVert#3\rVert} \NewDocumentCommand\abs{s o m}{\lvert#3\rvert}
 
+    \def\P{\mathbb{P}} \def\L{\mathcal{L}} \def\lset{\left\{} \def\rset{\right\}}
     \def\lpar{\left(} \def\rpar{\right)} \def\lparen{(} \def\rparen{)}
     \def\lsq{\left[} \def\rsq{\right]} \def\lcurl{\left\{} \def\rcurl{\right\}}
 

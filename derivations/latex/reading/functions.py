@@ -6,7 +6,7 @@ from functools import reduce
 from derivations.latex.errors import LatexError
 from derivations.latex.parsing.lettering import as_script, base_of
 from derivations.latex.parsing.source import to_source
-from derivations.latex.patterns import items_of
+from derivations.latex.patterns import is_letter, items_of
 from derivations.latex.reading.calls import derived, is_call, outer_scripts
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.matrices import read_list
@@ -134,8 +134,12 @@ def function_at(ctx: Context, run: Product, at: int) -> str:
     bracket = bracket_at(run, at + 1, "(", "[", "{")
     if base.text == "E" and _names_law(run.factors[at]):
         return "E"
-    if bracket is None or base.text in ctx.scope.definitions or base.text in ctx.scope.shapes:
+    if base.text in ctx.scope.definitions or base.text in ctx.scope.shapes:
         return ""
+    if bracket is None:  # E β̂, in a text that writes E[β̂]
+        after = run.factors[at + 1 : at + 2]
+        is_averaged = any(type(x) is Letter and stem(x) in ctx.scope.usage.averaged for x in after)
+        return "E" if is_averaged and is_letter(run.factors[at], "E") else ""
     if isinstance(bracket.body, Listing) and "|" not in bracket.body.separators:
         return ""
     averaged = any(item in ctx.scope.usage.averaged for item in _stems(bracket))

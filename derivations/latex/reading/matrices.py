@@ -13,7 +13,9 @@ from derivations.terms import (
     ONE,
     ZERO,
     Block,
+    Diag,
     Filled,
+    Identity,
     Mul,
     Size,
     Stack,
@@ -26,6 +28,12 @@ from derivations.terms import (
 
 
 def read_grid(ctx: Context, grid: Grid) -> Term:
+    if diagonal := _dotted_diagonal(grid):
+        entries = block(ctx, [[term] for term in read_items(ctx, diagonal, grid.span)])
+        is_identity = isinstance(entries, Filled) and entries.value == 1
+        return Identity(entries.shape[0]) if is_identity else Diag(entries)
+    if {len(cells) for cells in grid.rows} == {1} and _is_filled([cell for (cell,) in grid.rows]):
+        return read_items(ctx, [cell for (cell,) in grid.rows], grid.span)[0]
     rows: list[list[Term]] = []
     for cells in grid.rows:
         filled = [cell for cell in cells if not isinstance(cell, Empty)]
@@ -41,6 +49,26 @@ def read_grid(ctx: Context, grid: Grid) -> Term:
         whole = [row[0] if len(row) == 1 else block(ctx, [row]) for row in rows]
         rows = [[term] for term in with_ranges(whole, Stack, grid.span)]
     return block(ctx, rows)
+
+
+def _is_filled(cells: Sequence[Syntax]) -> bool:
+    """Whether they are dots and one of 0 and 1."""
+    written = {cell for cell in cells if not is_mark(cell, *known.DOTS)}
+    digits = [getattr(cell, "digits", "") for cell in written]
+    return digits in (["0"], ["1"]) and any(is_mark(cell, *known.DOTS) for cell in cells)
+
+
+def _dotted_diagonal(grid: Grid) -> list[Syntax]:
+    """The diagonal of a square with ⋱ on it, and with only zeros, dots and blanks beside it."""
+    if any(len(cells) != len(grid.rows) for cells in grid.rows):
+        return []
+    diagonal = [cells[at] for at, cells in enumerate(grid.rows)]
+    others = (cell for at, row in enumerate(grid.rows) for cell in (*row[:at], *row[at + 1 :]))
+    is_clear = all(
+        isinstance(cell, Empty) or is_mark(cell, *known.DOTS) or getattr(cell, "digits", "") == "0"
+        for cell in others
+    )
+    return diagonal if is_clear and any(is_mark(cell, r"\ddots") for cell in diagonal) else []
 
 
 def read_items(ctx: Context, nodes: Sequence[Syntax], span: Span) -> list[Term]:

@@ -6,6 +6,7 @@ from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import expect_matrix, same_shape, scalar, square
 from derivations.latex.symbols.names import Mention
 from derivations.latex.symbols.priors import Usually
+from derivations.latex.symbols.unification import Revised
 from derivations.latex.symbols.usage import stem
 from derivations.latex.symbols.words import span_of
 from derivations.latex.syntax import (
@@ -248,8 +249,20 @@ def divide(ctx: Context, above: Term, below: Term) -> Term:
     if below.is_scalar:
         return Div(ctx.current(above), below)
     if 1 not in below.shape:
+        _take_for_numbers(ctx, below)
         raise Unsupported("a matrix stands in a denominator")
     return entry_quotient(ctx, above, below)
+
+
+def _take_for_numbers(ctx: Context, term: Term) -> None:
+    """Start again if its capitals were matrices only because another formula transposes them."""
+    keys = {ctx.keys[part] for part in walk(term) if isinstance(part, Var) and part in ctx.keys}
+    if any(ctx.used[key].is_bold for key in keys):
+        return
+    if new := {("number", key) for key in keys} - ctx.constraints.roles:
+        ctx.constraints.roles |= new
+        ctx.constraints.kinds.clear()
+        raise Revised
 
 
 def entry_quotient(ctx: Context, above: Term, below: Term) -> Term:

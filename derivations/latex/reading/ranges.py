@@ -12,7 +12,7 @@ from derivations.latex.reading.shapes import read_index
 from derivations.latex.symbols.operators import is_free_in
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.uses import mentions
-from derivations.latex.syntax import Chain, Letter, Script, Span, Syntax, relate
+from derivations.latex.syntax import Bracket, Chain, Letter, Script, Span, Syntax, relate
 from derivations.terms import Part, Term, Var, size_term
 from derivations.terms import walk as walk_terms
 
@@ -26,6 +26,7 @@ class Range:
     upper: Syntax | None = None
     strict: tuple[bool, bool] = (False, False)
     members: Syntax | None = None  # the set that it runs through
+    others: tuple[Letter, ...] = ()  # the y of (x, y) ∈ D
 
 
 def read_ranges(ctx: Context, sign: Script, body: Syntax) -> tuple[list[Range], list[Chain]]:
@@ -44,13 +45,10 @@ def read_ranges(ctx: Context, sign: Script, body: Syntax) -> tuple[list[Range], 
                 raise LatexError("the range of this sum is not understood", item.span)
             waiting += [letter for letter in letters if isinstance(letter, Letter)]
             continue
-        match item:
-            case Chain(sides=(Script(sub=Letter() as i), members)) if item.signs[0].kind == "in":
-                item = replace(item, sides=(i, members))
-            case Chain(sides=(Script(primes=1) as value, members)) if item.signs[0].kind == "in":
-                ranges.append(Range(value, members=members))
-                continue
-        taken = [*(each.index for each in ranges), *waiting]
+        if not ranges and (found := _of_members(ctx, item, sign)):
+            ranges.append(found)
+            continue
+        taken = [*(index for each in ranges for index in (each.index, *each.others)), *waiting]
         first = item.sides[0]
         starts = item.signs[0].kind == "in" or (item.signs[0].kind == "=" and not ranges)
         if isinstance(first, Letter) and first not in taken and starts:
@@ -66,9 +64,34 @@ def read_ranges(ctx: Context, sign: Script, body: Syntax) -> tuple[list[Range], 
             waiting += [i for i in limit_indices(item) if _is_new(ctx, i, item, taken)]
             conditions.append(item)
     ranges += [Range(index, upper=sign.sup) for index in waiting]
+    if not ranges and not sign.sup:  # y_i = k runs over i.
+        uses = (use for each in conditions for use in mentions(each.sides[0], ctx.scope))
+        free = {i for use in uses for i in use.indices if i not in ctx.frame.bound}
+        ranges += [Range(i) for i in free if isinstance(i, Letter) and len(free) == 1]
     if not ranges:
         raise LatexError("the index of this sum is not clear", sign.sub.span)
     return ranges, conditions
+
+
+def _of_members(ctx: Context, item: Chain, sign: Script) -> Range | None:
+    """The range of `x_i ∈ C`, `(x, y) ∈ D`, `x′ ∈ X`, `x_3 ∈ {0, 1}` or `k_1 = 0`."""
+    (first, space, *more), kind = item.sides, item.signs[0].kind
+    if isinstance(first, Letter) or more:
+        return None
+    is_symbol = isinstance(first, Script) and ctx.mention(first) is not None
+    if kind == "=" and is_symbol and sign.sup is not None:
+        assert isinstance(first, Script)
+        return Range(first, space, sign.sup)
+    if kind != "in":
+        return None
+    if isinstance(first, Script) and is_symbol and (first.primes or isinstance(space, Bracket)):
+        limits = index_range(space)
+        return Range(first, *limits) if limits else Range(first, members=space)
+    indices = limit_indices(item)
+    is_whole = len(indices) == 1 or len(indices) == len(items_of(getattr(first, "body", first)))
+    if not indices or not is_whole or isinstance(space, Bracket):
+        return None
+    return Range(indices[0], members=space, others=tuple(indices[1:]))
 
 
 def _is_word(letters: Sequence[Syntax]) -> bool:

@@ -4,12 +4,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derivations.latex.parsing.lettering import base_of, is_mark
-from derivations.latex.patterns import factors_of, is_differential, limit_indices
+from derivations.latex.patterns import factors_of, is_differential, items_of, limit_indices
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.probability.events import is_probability_at
 from derivations.latex.symbols.operators import big_operator, is_free_in, is_optimum, is_sign
 from derivations.latex.symbols.words import span_of
-from derivations.latex.syntax import Bracket, Product, Script, Signed, Syntax, Terms, Word, walk
+from derivations.latex.syntax import (
+    Bracket,
+    Chain,
+    Product,
+    Script,
+    Signed,
+    Syntax,
+    Terms,
+    Word,
+    walk,
+)
 
 
 def body_end(ctx: Context, run: Product, at: int, indices: Sequence[Syntax]) -> int:
@@ -67,7 +77,9 @@ def _taken(ctx: Context, sign: Syntax, rest: Sequence[Syntax], later: Sequence[S
     limit = isinstance(base, Word) and base.text == "lim"
     if not (isinstance(sign, Script) and (limit or big_operator(sign) == r"\sum")):
         return 0
-    indices = limit_indices(sign.sub)[:1]
+    first = items_of(sign.sub)[0] if sign.sub else None
+    is_tuple = isinstance(first, Chain) and isinstance(first.sides[0], Bracket)
+    indices = limit_indices(first) if is_tuple else limit_indices(sign.sub)[:1]
     using = [k + 1 for k, term in enumerate(later) if any(is_free_in(i, term) for i in indices)]
     if not using or (not limit and ctx.choose("the sum ends at the next + or −", sign)):
         return 0

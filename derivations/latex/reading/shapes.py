@@ -55,6 +55,7 @@ def guessed_shape(ctx: Context, use: Mention, key: str) -> Shape:
     if kind is None and len(use.lower) < 2:
         usage = ctx.scope.usage
         transposed = use.is_capital and not use.indices and stem(use.letter) in usage.matrices
+        transposed = transposed and not ctx.knows("number", key)
         if use.is_bold or (transposed and use.letter.text not in usage.numbers):
             kind = "matrix" if use.is_capital and "vec" not in use.letter.accents else "vector"
             ctx.constraints.kinds[key] = kind

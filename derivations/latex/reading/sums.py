@@ -1,13 +1,14 @@
 """Sums and products over an index: their limits, their conditions, and how far they reach."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import fields, replace
 from typing import Any
 
 from derivations.latex.errors import LatexError
 from derivations.latex.parsing.lettering import as_script, base_of
 from derivations.latex.parsing.source import to_source
-from derivations.latex.patterns import items_of
+from derivations.latex.patterns import items_of, limit_indices
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.probability.values import read_over, summed_values
 from derivations.latex.reading.propositions import read_condition
@@ -17,6 +18,7 @@ from derivations.latex.reading.shapes import read_index, same_shape, times
 from derivations.latex.symbols.names import letter_name
 from derivations.latex.symbols.operators import big_operator
 from derivations.latex.symbols.priors import Usually
+from derivations.latex.symbols.uses import applied
 from derivations.latex.symbols.words import span_of
 from derivations.latex.syntax import Bracket, Chain, Letter, Node, Product, Script, Syntax, walk
 from derivations.terms import (
@@ -52,7 +54,7 @@ def read_sum(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
         region = next(filter(None, regions), "")
         return read_over(ctx, items, span_of(run, at + 1, end), "sum", region), end
     ranges, conditions = read_ranges(ctx, script, span_of(run, at + 1))
-    end = body_end(ctx, run, at, [each.index for each in ranges])
+    end = body_end(ctx, run, at, [i for each in ranges for i in (each.index, *each.others)])
     return _nested(ctx, kind, ranges, conditions, span_of(run, at + 1, end)), end
 
 
@@ -101,19 +103,21 @@ def _nested(
                 terms.append(_nested(ctx, kind, others, conditions, body))
         return add(*same_shape(ctx, terms)) if kind == r"\sum" else times(ctx, terms)
     index = Var(_name(ctx, first.index))
-    value: Term = index
+    values: dict[Syntax, Term] = {first.index: index}
     lower = ONE if first.lower is None else ctx.read(first.lower)
     upper = None if first.upper is None else read_index(ctx, first.upper)
     lower = add(lower, ONE) if first.strict[0] else lower
     upper = sub(upper, ONE) if upper and first.strict[1] else upper
     weight = None
     if first.members is not None or (first.lower is None and _is_element(first.index, body)):
-        if _is_element(first.index, body):
+        if first.others or _is_element(first.index, body):
             index = Var(f"i_{{{index.name}}}")
-            value = Var(_name(ctx, first.index), ctx.read(first.index).shape, (index,))
+            values = _elements(ctx, first, index)
         weight, count = _set(ctx, first.members or first.index, index)
         upper = upper or count
-    with ctx.binding(first.index, value, (lower, upper) if upper else None):
+    with ExitStack() as bindings:
+        for letter, value in values.items():
+            bindings.enter_context(ctx.binding(letter, value, (lower, upper) if upper else None))
         term = _nested(ctx, kind, others, conditions, body)
     if weight is not None:
         term = Mul((weight, term)) if kind == r"\sum" else Pow(term, weight)
@@ -122,6 +126,26 @@ def _nested(
     ctx.summed.add(index)
     build = Sum if kind == r"\sum" else RangeProduct
     return build(index, lower, upper, term, bare=bare)
+
+
+def _elements(ctx: Context, each: Range, index: Var) -> dict[Syntax, Term]:
+    """The members of a set are numbered, under the statement's first letters for them."""
+    letters = (each.index, *each.others)
+    limits = (items_of(sign.sub)[0] for sign in ctx.signs if sign.sub)
+    alike = (
+        limit_indices(x) for x in limits if isinstance(x, Chain) and x.sides[1] == each.members
+    )
+    names = next((names for names in alike if len(names) == len(letters)), letters)
+    if not isinstance(each.index, Letter) or any(
+        name.text in Usually.WHOLE_NUMBER
+        for name in names
+        if isinstance(name, Letter) and not each.others
+    ):
+        names = letters
+    return {
+        letter: Var(_name(ctx, name), ctx.read(letter).shape, (index,))
+        for letter, name in zip(letters, names, strict=True)
+    }
 
 
 def _is_element(letter: Letter | Script, body: Syntax, written: Syntax | None = None) -> bool:
@@ -144,7 +168,9 @@ def _set(ctx: Context, members: Syntax, index: Var) -> tuple[Term | None, Term]:
     The members of a fixed set are simply numbered. Those of Q_i have the unknown weights Q_{ij},
     and what holds for all weights holds for 0 and 1.
     """
-    use = ctx.mention(members)
+    use, inside = applied(members, ctx.scope) or (None, None)
+    if use is not None and inside is not None:  # N(i) is N_i.
+        use = replace(use, lower=(*use.lower, *items_of(inside)))
     if use is None or use.letter.font == "bb":
         raise Unsupported("a sum over this set is not understood")
     if isinstance(members, Script) and members.primes:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derivations.latex.errors import located
-from derivations.latex.parsing.lettering import unraised
+from derivations.latex.parsing.lettering import is_mark, unraised
 from derivations.latex.patterns import is_slice
 from derivations.latex.reading.constants import standard_symbol
 from derivations.latex.reading.context import Context, Frame
 from derivations.latex.reading.shapes import (
+    expect_matrix,
     guessed_shape,
     promote,
     read_index,
@@ -36,6 +37,7 @@ from derivations.terms import (
     Var,
     call,
     term_size,
+    walk,
 )
 
 ROW_OR_COLUMN = "a row or a column"  # which the X_i of a matrix may be
@@ -53,7 +55,7 @@ def read_symbol(ctx: Context, use: Mention) -> Term:
             ctx.used.setdefault(key, use)
             if isinstance(definition.head, Call):
                 return _bare_call(ctx, use, definition)
-            return _variable(ctx, use, definition.head.shape)
+            return _member(ctx, _variable(ctx, use, definition.head.shape), definition)
     if key not in scope.shapes and (entry := _entry(ctx, use)) is not None:
         return entry
     if ctx.frame.parameters.get(key) is None and key not in scope.shapes:
@@ -72,6 +74,16 @@ def _variable(ctx: Context, use: Mention, shape: Shape) -> Var:
         return Var(use.name, shape)
     indices = tuple([read_index(ctx, index) for index in use.indices])
     return Var(use.name, shape, indices, raised=len(use.raised))
+
+
+def _member(ctx: Context, variable: Var, definition: Definition) -> Var:
+    """After u_j = U_{:,j}, a sum of the u_j up to p shows that U has p columns."""
+    places = dict(zip(getattr(definition.head, "indices", ()), variable.indices, strict=False))
+    for part in walk(definition.body) if places else ():
+        if isinstance(part, Part) and not places.keys().isdisjoint((part.row, part.column)):
+            row, column = (places.get(index, index) for index in (part.row, part.column))
+            fitted_part(ctx, Part(ctx.current(part.arg), row, column))
+    return variable
 
 
 def _bare_call(ctx: Context, use: Mention, definition: Definition) -> Term:
@@ -118,7 +130,8 @@ def _wholes(use: Mention, scope: Scope) -> list[tuple[Mention, tuple[Syntax, ...
         has_colon = Mark in map(type, inner)
         for letter in _kindred(use, count):
             whole = Mention(letter, letter_name(letter, scope) + superscript, outer, use.raised)
-            found.append((whole, inner, has_colon and letter == use.letter))
+            is_matrix = len(getattr(scope.shapes.get(whole.key), "sizes", ())) == 2
+            found.append((whole, inner, has_colon and (is_matrix or letter == use.letter)))
     return found
 
 
@@ -152,6 +165,8 @@ def _part(ctx: Context, use: Mention, whole: Mention, places: tuple[Syntax, ...]
     if ctx.frame.owner == whole.key or Number(use.letter.span, "0") in places:
         return None
     matrix = read_symbol(ctx, whole)
+    if len(places) == 2 and any(is_mark(place, ":") for place in places):
+        expect_matrix(ctx, matrix, capitals_only=True)
     if use.numbers and len(places) == 1 and whole.is_capital and not use.is_capital:
         ctx.unify(matrix.shape[1], 1)
     indices = [None if is_slice(p) else read_index(ctx, p) for p in places]

@@ -8,6 +8,8 @@ from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import factors_of, is_composition, is_letter, is_transpose, items_of
 from derivations.latex.symbols import chance
 from derivations.latex.symbols.names import Mention, mention
+from derivations.latex.symbols.operators import is_free_in
+from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.scope import (
     Declaration,
     Dependence,
@@ -50,6 +52,7 @@ _BUILT_IN = {
     "Tr",
     "trace",
     "det",
+    "Det",
     "diag",
     "rank",
     "vec",
@@ -176,7 +179,7 @@ def _distribution(chain: Chain, scope: Scope) -> list[Given]:
 def _naming(chain: Chain, scope: Scope) -> Naming | Dependence | None:
     left, body = chain.sides
     found = applied(left, scope)
-    if found is None or isinstance(body, Empty):
+    if found is None or isinstance(body, Empty) or "|" in getattr(body, "separators", ()):
         return None
     use, inside = found
     if inside is not None:
@@ -222,9 +225,20 @@ def _key(use: Mention, body: Syntax, scope: Scope) -> str | None:
             return None
         if index.text not in scope.usage.indices and index not in walk(body):
             return None
+    if (
+        letters
+        and not any(index in walk(body) for index in letters)
+        and _has_free_index(body, scope)
+    ):
+        return None  # z_j = w_i x_i leaves a sum unwritten.
     if len(letters) == len(use.indices):
         return use.key
     return use.key + ",".join(i.digits if isinstance(i, Number) else "" for i in use.indices)
+
+
+def _has_free_index(body: Syntax, scope: Scope) -> bool:
+    indices = (index for use in mentions(body, scope) for index in use.indices)
+    return any(is_letter(i, *Usually.ENTRY.letters) and is_free_in(i, body) for i in indices)
 
 
 def _power(use: Mention, chain: Chain, scope: Scope) -> Naming | None:
@@ -260,6 +274,8 @@ def _function(use: Mention, inside: Syntax, chain: Chain, scope: Scope) -> Namin
         return None
     name = function_name(use, inside, scope)
     if any(o.name == name and o.indices == use.indices for o in mentions(body, scope)):
+        return None
+    if any(other.key == use.key for other in mentions(inside, scope)):  # x_t(x_0, ε)
         return None
     if not all(isinstance(index, Letter) for index in use.indices):
         name = numbered(name, use.indices)

@@ -215,6 +215,13 @@ def _split(
         return sliced or isinstance(item, Terms)
 
     items = _positions(script, letter, scope)
+    is_pair = (
+        len(items) == 2
+        and place == "subscripts"
+        and all(isinstance(i, Letter | Number | Mark) for i in items)
+    )
+    if is_pair and sum(map(is_index, filter(is_slice, items))) == 1:
+        return tuple(items), ""
     indices = tuple(item for item in items if is_index(item))
     if len(indices) == len(items):
         return indices, ""
