@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,10 +26,10 @@ Outcome = list[Finding] | Problem
 
 # A process is worth starting for about this many equals signs, or relations.
 _SIGNS_PER_PROCESS = 150
-_RELATIONS_PER_PROCESS = 60
-_RELATIONS_PER_JOB = 6
+_RELATIONS_PER_PROCESS = 30
+_RELATIONS_PER_JOB = 3
 # At Python's usual pace the garbage collector takes a tenth of a check's time.
-_PACE = 300_000, 100
+_PACE = 50_000, 100
 _FIELDS = [field.name for field in fields(Finding) if field.name != "formula"]
 
 
@@ -115,6 +116,8 @@ def _judged(
     order = sorted(range(len(documents)), key=lambda index: -signs[index])
     long = [index for index in order if signs[index] * most > sum(signs)]
     short = order[len(long) :]
+    if documents:
+        import_module("derivations.documents.judging")  # once, for all the forks
     with Pool(most) as pool:
         for index in long:
             try:

@@ -83,4 +83,8 @@ def _with_bar(outcomes: Iterable[tuple[int, Outcome]], total: int) -> Iterator[t
     from rich.console import Console
     from rich.progress import track
 
-    yield from track(outcomes, "Checking", total, console=Console(stderr=True), transient=True)
+    # A bar that refreshes itself has a thread, and workers could not be forked.
+    console = Console(stderr=True)
+    yield from track(
+        outcomes, "Checking", total, auto_refresh=False, console=console, transient=True
+    )

@@ -1,14 +1,16 @@
 """Running jobs in several processes.
 
-`multiprocessing` would either fork or run the caller's script again, which breaks every script
-without a `__main__` guard. So a worker is a new interpreter that runs this module, and trades
-pickles with its parent over pipes. A worker that dies costs one job.
+`multiprocessing` may run the caller's script again, which breaks every script without a `__main__`
+guard. So a worker trades pickles with its parent over pipes. Where that is safe it is a fork, which
+has nothing to import or prepare, and else a new interpreter. A worker that dies costs one job.
 """
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
+import signal
 import subprocess
 import sys
 from collections import deque
@@ -16,7 +18,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any
+from typing import IO, Any
 
 Job = Callable[..., Any]
 
@@ -32,8 +34,11 @@ class Pool:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for worker in self._workers:
-            worker.stop()
+        self._stop()
+
+    def _stop(self) -> None:
+        while self._workers:
+            self._workers.pop().stop()
 
     def run(
         self, jobs: Sequence[Job], processes: int, set_up: Job | None = None, shared: object = None
@@ -42,21 +47,26 @@ class Pool:
 
         With `set_up`, each job is called with what that returns, which here is `shared`.
         """
-        count = min(self._size, processes, len(jobs)) - 1
-        self._workers += [_Worker() for _ in range(count - len(self._workers))]
+        count, arguments = min(self._size, processes, len(jobs)) - 1, [shared] if set_up else []
+        is_forked = not self._workers and _may_fork()
+        new = range(count - len(self._workers))
+        started = [_Fork(arguments) if is_forked else _interpreter() for _ in new]
+        self._workers += map(_Worker, started)
         waiting = deque(enumerate(jobs))
         done: SimpleQueue[tuple[int, Any]] = SimpleQueue()
         for worker in self._workers:
-            worker.orders.put((set_up, waiting, done))
+            worker.orders.put((not is_forked, set_up, waiting, done))
         try:
             for _ in jobs:
                 with suppress(IndexError):
                     if done.empty():
                         index, job = waiting.popleft()
-                        done.put((index, _result(job, [shared] if set_up else [])))
+                        done.put((index, _result(job, arguments)))
                 yield done.get()
         finally:
             waiting.clear()
+            if is_forked:
+                self._stop()
 
 
 def _result(job: Job, arguments: list[object]) -> Any:
@@ -66,29 +76,22 @@ def _result(job: Job, arguments: list[object]) -> Any:
         return error
 
 
-_Order = tuple[Job | None, deque[tuple[int, Job]], SimpleQueue[tuple[int, Any]]]
+_Order = tuple[bool, Job | None, deque[tuple[int, Job]], SimpleQueue[tuple[int, Any]]]
 
 
 class _Worker:
     """A process, and the thread that feeds it."""
 
-    def __init__(self) -> None:
+    def __init__(self, process: subprocess.Popen[bytes] | _Fork) -> None:
         self.orders: SimpleQueue[_Order | None] = SimpleQueue()
-        # -P keeps the folder under check from shadowing a module.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        )
+        self._process = process
         self._thread = Thread(target=self._feed, daemon=True)
         self._thread.start()
 
     def _feed(self) -> None:
         while order := self.orders.get():
-            set_up, waiting, done = order
-            if waiting and self._ask(True, set_up) is not None:
+            is_unprepared, set_up, waiting, done = order
+            if waiting and is_unprepared and self._ask(True, set_up) is not None:
                 return
             with suppress(IndexError):
                 while self._process.returncode is None:
@@ -110,17 +113,76 @@ class _Worker:
         self.orders.put(None)
         self._process.kill()
         self._thread.join()
-        with suppress(OSError), self._process:
-            pass
+        for pipe in filter(None, (self._process.stdin, self._process.stdout)):
+            with suppress(OSError):
+                pipe.close()
+        self._process.wait()
+
+
+def _interpreter() -> subprocess.Popen[bytes]:
+    # -P keeps the folder under check from shadowing a module.
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+    )
+
+
+def _may_fork() -> bool:
+    """Only on Linux, and with no other thread, which might hold a lock."""
+    with suppress(OSError):
+        return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1
+    return False
+
+
+class _Fork:
+    """A copy of this process that calls its jobs with `arguments`. It is handled like a `Popen`."""
+
+    def __init__(self, arguments: list[object]) -> None:
+        (orders, self.stdin), (self.stdout, replies) = _pipe(), _pipe()
+        self.returncode: int | None = None
+        self._pid = os.fork()
+        if not self._pid:
+            try:
+                self.stdin.close()
+                self.stdout.close()
+                gc.freeze()  # A collection would copy every page.
+                _answer(orders, replies, arguments)
+            finally:
+                os._exit(0)
+        orders.close()
+        replies.close()
+
+    def kill(self) -> None:
+        if self.returncode is None:
+            with suppress(ProcessLookupError):
+                os.kill(self._pid, signal.SIGKILL)
+
+    def wait(self) -> None:
+        if self.returncode is None:
+            self.returncode = -signal.SIGKILL
+            with suppress(ChildProcessError):
+                os.waitpid(self._pid, 0)
+
+
+def _pipe() -> tuple[IO[bytes], IO[bytes]]:
+    reading, writing = os.pipe()
+    return open(reading, "rb"), open(writing, "wb")
 
 
 def serve() -> None:
-    """A worker's life: it ends when its parent closes the pipe."""
+    """The life of a new interpreter."""
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
-    arguments: list[object] = []
+    _answer(sys.stdin.buffer, replies, [])
+
+
+def _answer(orders: IO[bytes], replies: IO[bytes], arguments: list[object]) -> None:
+    """It ends when the parent closes the pipe."""
     with suppress(EOFError):
         while True:
-            is_set_up, job = pickle.load(sys.stdin.buffer)
+            is_set_up, job = pickle.load(orders)
             if is_set_up:
                 arguments = [job()] if job else []
             replies.write(pickle.dumps(None if is_set_up else _result(job, arguments)))

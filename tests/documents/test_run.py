@@ -1,6 +1,8 @@
+import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -8,7 +10,7 @@ from threading import Event
 import pytest
 
 from derivations import DerivationsError, check
-from derivations.documents import gathering, rechecking
+from derivations.documents import gathering, rechecking, workers
 from derivations.documents.judging import Plan
 from derivations.documents.workers import Pool, _Worker
 from derivations.reports.machine import check_json
@@ -96,12 +98,24 @@ def test_an_internal_error_costs_one_file(book, monkeypatch, module, name):
     assert "internal error: ZeroDivisionError" in report.problems[0].message
 
 
+@pytest.fixture(params=["fork", "interpreter"] if sys.platform == "linux" else ["interpreter"])
+def kind_of_worker(request, monkeypatch):
+    monkeypatch.setattr(workers, "_may_fork", lambda: request.param == "fork")
+
+
+def test_no_process_is_forked_beside_a_thread():
+    with ThreadPoolExecutor(1) as threads:
+        assert not threads.submit(workers._may_fork).result()
+
+
+@pytest.mark.usefixtures("kind_of_worker")
 def test_processes_change_nothing(monkeypatch):
     monkeypatch.setattr(rechecking, "_SIGNS_PER_PROCESS", 1)
     alone, shared = (check_json(check(EXAMPLES, jobs=jobs, cache=False)) for jobs in (1, 2))
     assert alone == shared
 
 
+@pytest.mark.usefixtures("kind_of_worker")
 def test_the_relations_of_one_file_are_shared_out(book, monkeypatch):
     """This process holds its first share until a worker has answered one."""
     book(a_md=" ".join(f"${k} + 1 = {k + 1 + k % 2}$" for k in range(1, 9)))
@@ -113,14 +127,19 @@ def test_the_relations_of_one_file_are_shared_out(book, monkeypatch):
             answered.set()
         return answer
 
-    attempt = Plan.attempt
-    monkeypatch.setattr(Plan, "attempt", lambda *both: answered.wait(60) and attempt(*both))
+    parent = os.getpid()
+
+    def held(*both, attempt=Plan.attempt):
+        return (os.getpid() != parent or answered.wait(60)) and attempt(*both)
+
+    monkeypatch.setattr(Plan, "attempt", held)
     monkeypatch.setattr(_Worker, "_ask", asked)
     monkeypatch.setattr(rechecking, "_RELATIONS_PER_PROCESS", 1)
     assert check_json(check("a.md", jobs=2, cache=False)) == alone
     assert answered.is_set()
 
 
+@pytest.mark.usefixtures("kind_of_worker")
 def test_a_worker_that_dies_costs_one_job(tmp_path):
     """The first job keeps this process busy until the worker has taken the second."""
     flag = tmp_path / "taken"
