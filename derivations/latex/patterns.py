@@ -30,12 +30,13 @@ def items_of(node: Syntax) -> Sequence[Syntax]:
 
 def is_letter(node: Syntax | None, *texts: str) -> bool:
     """Whether a node is one of these letters, upright or slanted."""
-    plain = isinstance(node, Letter) and node.font in ("", "roman") and not node.accents
-    return plain and isinstance(node, Letter) and node.text in texts
+    if type(node) is not Letter or node.text not in texts:
+        return False
+    return node.font in ("", "roman") and not node.accents
 
 
 def is_transpose(node: Syntax | None) -> bool:
-    return is_mark(node, r"\top") or is_letter(node, "T")
+    return node is not None and (is_mark(node, r"\top") or is_letter(node, "T"))
 
 
 def is_slice(node: Syntax) -> bool:

@@ -7,7 +7,9 @@ from derivations import terms as t
 from derivations.refuter.domains import domains
 from derivations.terms import Node, Prop, Symbol, free, walk
 from derivations.terms.records import cached_property
+from derivations.terms.tree import kinds_in, remembered
 
+_SHAPED = t.Var, t.Call, t.Filled, t.Identity, t.Stack
 _PIECEWISE = t.Rank | t.Pseudoinverse | t.Largest | t.MatrixNorm | t.Eigenvalues
 
 
@@ -26,8 +28,9 @@ class Case:
         self.nodes = list(walk(*trees))
         self.integers = t.integer_symbols(*trees)
         self.domains = domains((*facts, *premises), self.integers)
-        self.asks_for_rank = any(isinstance(n, (t.Rank, t.Pseudoinverse)) for n in self.nodes)
-        for node in self.nodes:
+        kinds = set(map(type, self.nodes))
+        self.asks_for_rank = t.Rank in kinds or t.Pseudoinverse in kinds
+        for node in self.nodes if t.Eigenvalues in kinds or t.MatrixFunction in kinds else ():
             if isinstance(node, t.Eigenvalues) and isinstance(node.arg, t.Var):
                 self.domains.of[node.arg.symbol].structure.add("real in its spectrum")
             if isinstance(node, t.MatrixFunction) and isinstance(node.arg, t.Var) and node.domain():
@@ -41,7 +44,7 @@ class Case:
 
     def _mentions(self) -> Iterator[Symbol]:
         for node in self.nodes:
-            if isinstance(node, (t.Var, t.Call, t.Filled, t.Identity, t.Stack)):
+            if isinstance(node, _SHAPED) and not node.is_scalar:
                 yield from map(Symbol, t.size_letters(*node.shape))
             if isinstance(node, (t.Var, t.Call)):
                 yield node.symbol
@@ -67,33 +70,33 @@ class Case:
         return free(*filter(None, places))
 
     @cached_property
-    def constants(self) -> list[Fraction]:
+    def constants(self) -> list[Fraction | int]:
         """The magnitudes beyond which the claim may behave differently, largest last."""
-        found: set[Fraction] = set()
+        found: set[Fraction | int] = set()
         for node in self.nodes:
             match node:
+                case t.Var():
+                    found.update([t.linear_parts(size)[1] for size in node.shape])
                 case t.Num(value):
-                    found.add(abs(value))
+                    found.add(abs(value.numerator) if value.denominator == 1 else abs(value))
                 case t.Pow(t.Num(base), t.Num(k) | t.Neg(t.Num(k))) if (
                     0 < abs(base) < 100 and 0 < k < 400
                 ):
                     found.add(abs(base) ** int(k))
-                case t.Var():
-                    found.update(Fraction(t.linear_parts(size)[1]) for size in node.shape)
         return sorted(value for value in found if value > 0)
 
     @cached_property
     def degree(self) -> int:
         """The degree of polynomial that no derivative in the claim wipes out."""
-        depths: dict[Node, int] = {}
+        return max(3, 1 + max(map(_depth, (self.conclusion, *self.premises))))
 
-        def depth(node: Node) -> int:
-            if node not in depths:
-                inner = max(map(depth, node.children), default=0)
-                depths[node] = inner + isinstance(node, t.Derivative)
-            return depths[node]
 
-        return max(3, 1 + max(map(depth, (self.conclusion, *self.premises))))
+@remembered
+def _depth(node: Node) -> int:
+    """How many derivatives stand inside one another."""
+    if t.Derivative not in kinds_in(node):
+        return 0
+    return max(map(_depth, node.children)) + isinstance(node, t.Derivative)
 
 
 def has_kink(node: Node) -> bool:

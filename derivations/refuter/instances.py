@@ -100,6 +100,6 @@ def _reach(index: t.Var, body: Prop, point: Point, used: range) -> tuple[range, 
 
 def _varies(node: Node, point: Point) -> bool:
     """Whether a random symbol stands outside every expectation."""
-    if isinstance(node, t.Expect) or point.random.isdisjoint(free(node)):
+    if not point.random or isinstance(node, t.Expect) or point.random.isdisjoint(free(node)):
         return False
     return isinstance(node, t.Var) or any(_varies(child, point) for child in node.children)

@@ -101,6 +101,8 @@ class Sampler:
 
     def _fits(self, sizes: Sizes) -> bool:
         self.budget.spend(10)
+        if not self._size_facts and self.case.domains.of.keys().isdisjoint(self.case.sizes):
+            return True
         values = dict(zip(self.case.sizes, sizes, strict=True))
         point = Point(self.case, values, drawing(SIGNED, self.chance), self.chance, self.budget)
         with suppress(Undefined):

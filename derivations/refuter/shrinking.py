@@ -72,7 +72,12 @@ def _smaller(found: Judged, budget: Budget) -> Iterator[Judged]:
 def _cost(x: Number) -> int:
     if type(x) is not fmpq:
         return 1_000
-    return SIMPLE.index(x) if x in SIMPLE else 10 + 4 * (x.p.bit_length() + 3 * x.q.bit_length())
+    is_short = x.height_bits() <= 3
+    return (
+        SIMPLE.index(x)
+        if is_short and x in SIMPLE
+        else 10 + 4 * (x.p.bit_length() + 3 * x.q.bit_length())
+    )
 
 
 def _total_cost(found: Judged) -> int:
@@ -85,12 +90,14 @@ def _simpler(found: Judged, key: Key, budget: Budget) -> Iterator[Judged]:
         return
     rows = found.point.values[key]
     places = [(i, j) for i, row in enumerate(rows) for j in range(len(row))]
+    least = _total_cost(found)
     for place in [None, *places]:
         for candidate in _candidates(found.point, key, place):
             point = found.point.copy(SMALL, budget)
             point.values[key] = candidate
             judged = _refuting(point) if point.admits(key.symbol, candidate) else None
-            if judged and _total_cost(judged) < _total_cost(found):
+            if judged and (cost := _total_cost(judged)) < least:
+                least = cost
                 yield (found := judged)
                 break
 
@@ -107,12 +114,14 @@ def _candidates(point: Point, key: Key, place: tuple[int, int] | None) -> Iterat
         return
     i, j = place
     x = rows[i][j]
+    if not (cost := _cost(x)):
+        return
     for simple in [*SIMPLE, fmpq(middle(x).round())]:
         outside = symbol in point.case.positions and simple < min(x, 1)
         if symbol in point.case.positions and simple > x:
             continue
         if (
-            _cost(simple) < _cost(x)
+            _cost(simple) < cost
             and not outside
             and not (symbol in point.integers and simple < min(x, 0))
         ):

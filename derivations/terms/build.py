@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 
 from derivations.terms.errors import ShapeError, Unsupported
 from derivations.terms.nodes import (
@@ -35,9 +35,10 @@ from derivations.terms.sizes import (
 )
 from derivations.terms.statements import Relation
 from derivations.terms.symbols import fresh
-from derivations.terms.tree import Node, Term, walk
+from derivations.terms.tree import Node, Term, remembered, walk
 
 
+@lru_cache(maxsize=1 << 10)
 def num(value: int | Fraction) -> Num:
     return Num(Fraction(value))
 
@@ -106,6 +107,7 @@ def size_term(size: Size) -> Term:
     return add(*terms, *[num(constant)] * bool(constant))
 
 
+@remembered
 def term_size(term: Term) -> Size:
     """The size that a term such as d + 1 spells.
 
@@ -130,6 +132,6 @@ def term_size(term: Term) -> Size:
 
 def is_open(node: Node) -> bool:
     """Whether it is an integral, a limit, or a sum or product without end."""
-    if isinstance(node, Sum | Product):
+    if isinstance(node, (Sum, Product)):
         return INFINITY in walk(node.lower, node.upper)
-    return isinstance(node, Integral | Limit)
+    return isinstance(node, (Integral, Limit))

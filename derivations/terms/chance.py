@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import field, replace
+from functools import partial
 from types import UnionType
 from typing import Any, Literal, TypeVar, cast
 
@@ -34,7 +35,7 @@ from derivations.terms.records import cached_property
 from derivations.terms.sizes import Shape
 from derivations.terms.substitution import substitute
 from derivations.terms.symbols import free
-from derivations.terms.tree import Node, Prop, Term, shared, walk
+from derivations.terms.tree import Node, Prop, Term, kinds_in, shared, walk
 
 N = TypeVar("N", bound=Node)
 Quality = Literal["independent", "identically distributed", "a Markov chain", "a partition"]
@@ -344,19 +345,18 @@ def found_in(kind: type[N], *nodes: Node) -> list[N]:
 
 
 def has_any(kinds: type | UnionType, *nodes: Node) -> bool:
-    return any(isinstance(node, kinds) for node in walk(*nodes))
+    return any(issubclass(kind, kinds) for kind in frozenset().union(*map(kinds_in, nodes)))
 
 
 def rewritten(node: N, change: Callable[[Any], Node]) -> N:
     """The tree with `change` applied to each node, innermost first."""
-    done: dict[Node, Node] = {}
+    return cast(N, _rewritten(change, {}, node))
 
-    def visit(part: Node) -> Node:
-        if part not in done:
-            done[part] = change(part.map(visit))
-        return done[part]
 
-    return cast(N, visit(node))
+def _rewritten(change: Callable[[Any], Node], done: dict[Node, Node], node: Node) -> Node:
+    if node not in done:
+        done[node] = change(node.map(partial(_rewritten, change, done)))
+    return done[node]
 
 
 def replaced(node: N, old: Node, new: Node) -> N:

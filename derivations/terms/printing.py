@@ -10,7 +10,7 @@ from derivations.terms.build import ONE, ZERO, num, size_term
 from derivations.terms.functions import FUNCTIONS
 from derivations.terms.notations import Latex, Text
 from derivations.terms.substitution import substitute
-from derivations.terms.tree import Node, Prop, Term
+from derivations.terms.tree import Node, Prop, Term, remembered
 
 
 def to_latex(node: Node, spellings: Mapping[str, str] | None = None) -> str:
@@ -29,7 +29,12 @@ def to_text(node: Node, spellings: Mapping[str, str] | None = None) -> str:
     >>> to_text(n.Pow(n.Var(r"\hat{\beta}", indices=(n.Var("i"),)), num(2)))
     'β̂ᵢ²'
     """
-    return Printer(Text(), spellings or {}).show(node)
+    return Printer(Text(), spellings).show(node) if spellings else _text(node)
+
+
+@remembered
+def _text(node: Node) -> str:
+    return Printer(Text(), {}).show(node)
 
 
 def numbered_name(member: n.Var) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from itertools import count
+from typing import Any
 
 from derivations.terms.nodes import (
     Add,
@@ -28,11 +29,13 @@ from derivations.terms.sizes import size_letters
 from derivations.terms.statements import And, ForAll, Is, Member, Normal, Relation
 from derivations.terms.tree import Node, Term, remembered, walk
 
+_NONE: frozenset[Any] = frozenset()
+
 
 def free(*nodes: Node) -> frozenset[Symbol]:
     """The symbols that no sum or other binder binds. Letters that occur only in shapes are not
     among them. Sort the result before you depend on its order."""
-    return free_in(nodes[0]) if len(nodes) == 1 else frozenset().union(*map(free_in, nodes))
+    return free_in(nodes[0]) if len(nodes) == 1 else _NONE.union(*map(free_in, nodes))
 
 
 @remembered
@@ -46,20 +49,27 @@ def free_in(node: Node) -> frozenset[Symbol]:
             return free(body) - free(*node.parameters)
         case At(body, bindings):
             return free(*bindings) | (free(body) - {binding.head.symbol for binding in bindings})
-    return free(*node.children)
+    return _NONE.union(*map(free_in, node.children))
 
 
 def fresh(var: Var, *nodes: Node) -> Var:
     """`var`, with as many primes as it takes to be a name that the trees do not use."""
-    taken = {node.name for node in walk(*nodes) if isinstance(node, Var)} | shape_letters(*nodes)
+    taken = shape_letters(*nodes).union(*map(_names, nodes))
+    if var.name not in taken:
+        return var
     names = (var.name + "'" * primes for primes in count())
     return replace(var, name=next(name for name in names if name not in taken))
+
+
+@remembered
+def _names(node: Node) -> frozenset[str]:
+    return frozenset([part.name for part in walk(node) if type(part) is Var])
 
 
 def shape_letters(*nodes: Node) -> frozenset[str]:
     if len(nodes) == 1:
         return _shape_letters(nodes[0])
-    return frozenset().union(*map(_shape_letters, nodes))
+    return _NONE.union(*map(_shape_letters, nodes))
 
 
 @remembered
@@ -72,7 +82,7 @@ def _shape_letters(node: Node) -> frozenset[str]:
 def size_symbols(*nodes: Node) -> frozenset[Symbol]:
     """The integers ≥ 1: letters of shapes, and the free letters of the upper limits of sums,
     unless a statement admits 0 for them."""
-    if counts := frozenset().union(*map(_counts, nodes)):
+    if counts := _NONE.union(*map(_counts, nodes)):
         counts &= free(*nodes)
         counts -= {var.symbol for node in nodes for var in _may_be_zero(node)}
     return counts.union(map(Symbol, shape_letters(*nodes)))
@@ -80,7 +90,7 @@ def size_symbols(*nodes: Node) -> frozenset[Symbol]:
 
 @remembered
 def _counts(node: Node) -> frozenset[Symbol]:
-    found = frozenset().union(*map(_counts, node.children))
+    found = _NONE.union(*map(_counts, node.children))
     if type(node) is Sum or type(node) is Product:
         return found.union(var.symbol for var in _summands(node.upper))
     return found
@@ -107,7 +117,7 @@ def integer_symbols(*nodes: Node) -> frozenset[Symbol]:
 
 @remembered
 def _integers(node: Node) -> frozenset[Symbol]:
-    found = frozenset().union(*map(_integers, node.children))
+    found = _NONE.union(*map(_integers, node.children))
     if places := _whole_places(node):
         return found.union([var.symbol for place in places if place for var in _summands(place)])
     return found

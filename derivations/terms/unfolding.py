@@ -34,7 +34,7 @@ from derivations.terms.sizes import Size, describe
 from derivations.terms.statements import And, Claim, ForAll
 from derivations.terms.substitution import rename_index, resize, substitute
 from derivations.terms.symbols import free, fresh, shape_letters, size_symbols
-from derivations.terms.tree import Node, Term, remembered
+from derivations.terms.tree import Node, Term, kinds_in, remembered
 
 N = TypeVar("N", bound=Node)
 Held = frozenset[Symbol]
@@ -93,6 +93,11 @@ def _expansions(definitions: tuple[Definition, ...], sizes: Held) -> dict[tuple[
     return {}
 
 
+@remembered
+def _may_bind(kinds: frozenset[type[Node]]) -> bool:
+    return any(issubclass(kind, (Binder, ForAll, Derivative, Definition, At)) for kind in kinds)
+
+
 class _Unfolder:
     """`held` symbols are bound or being varied, so their definitions do not apply."""
 
@@ -113,11 +118,15 @@ class _Unfolder:
     def expand(self, node: N, held: Held) -> N:
         expanded: N | None = self.done.get((node, held))
         if expanded is None:
-            expanded = cast(N, self._expand(node, held))
+            expanded = node if self._is_plain(node) else cast(N, self._expand(node, held))
             if expanded.weight > MAX_WEIGHT:
                 raise OutOfBudget(f"with its definitions the step has over {MAX_WEIGHT:,} parts")
             self.done[node, held] = expanded
         return expanded
+
+    def _is_plain(self, node: Node) -> bool:
+        """Whether it has no defined symbol, and nothing that binds or varies one."""
+        return not _may_bind(kinds_in(node)) and free(node).isdisjoint(self.definitions)
 
     def _expand(self, node: Node, held: Held) -> Node:
         match node:

@@ -164,6 +164,8 @@ def up_to_rounding(relation: Relation) -> Relation | None:
 
     So 1/3 + x/3 = 0.333 + 0.333x is no slip. A decimal of one digit is taken to be exact.
     """
+    if not any(type(node) is t.Num and node.digits for node in t.walk(relation)):
+        return None
     if not t.free(relation) and not _has_digits(relation.right) and _has_digits(relation.left):
         relation = t.equation(relation.right, relation.left)  # 1.7321² = 3
     old = set(t.walk(relation.left))

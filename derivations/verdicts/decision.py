@@ -13,6 +13,7 @@ from derivations.prover import Proof, find_proof
 from derivations.refuter import Effort, Undefined, search
 from derivations.terms import Budget, Claim, OutOfBudget, Prop, Relation, ShapeError, Unsupported
 from derivations.terms.chance import POSITIVE, Settled, has_any
+from derivations.terms.defined import has_defined
 from derivations.terms.densities import Density
 from derivations.verdicts import decimals
 from derivations.verdicts.conditions import beyond_range
@@ -31,6 +32,7 @@ WORK = 1_000_000
 GUESS_WORK = WORK // 8
 _ROUNDED = "the sides agree only as far as the decimals are rounded"
 _FAILS = "this step does not follow"
+_REDUCIBLE = Settled | Density | t.Integral
 _LIKELY = Verdict.PROVED, Verdict.CONDITIONAL
 
 
@@ -61,9 +63,10 @@ def _is_strict(statement: Prop) -> bool:
 def _verdict(claim: Claim, work: int, at_a_glance: bool) -> Result:
     try:
         statement, *facts = t.unfold_all([claim.statement, *claim.facts], claim.definitions)
-        if has_any(Settled | Density | t.Integral, statement, *facts):
+        if has_any(_REDUCIBLE, statement, *facts):
             return _reduced(statement, one_by_one(facts), work, at_a_glance)
-        unfolded = t.unfold(claim)
+        is_plain = not any(map(has_defined, (statement, *facts)))
+        unfolded = Claim(statement, tuple(facts)) if is_plain else t.unfold(claim)
         return _plainly(unfolded, work, at_a_glance)
     except (ShapeError, Undefined) as error:
         return Result(Verdict.ILL_FORMED, str(error))
@@ -150,6 +153,7 @@ def glance(claim: Claim, work: int = GUESS_WORK) -> bool | None:
     return None if result.verdict == Verdict.TESTED else result.verdict in _LIKELY
 
 
+@lru_cache(maxsize=16)
 def _glance(statement: Prop, facts: Facts, work: int) -> Result:
     """A stand-in for `_decide` that takes one point for a proof. Only `glance` sees its verdict."""
     # Sampling would misjudge decimals and limits, so only `decide` can tell.
@@ -171,7 +175,7 @@ def _decide(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
         return _decide_exactly(statement, facts, work)
     if printed := decimals.printed_result(statement):
         return _decide_digits(statement, *printed)
-    result = _decide_exactly(replace(statement, sign="="), facts, work)
+    result = _decide_exactly(t.equation(statement.left, statement.right), facts, work)
     if result.verdict != Verdict.REFUTED:
         return result
     if statement.sign == "~=":
@@ -239,14 +243,13 @@ def _decide_digits(
 
 def _decide_exactly(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
     found = search(statement, facts, Budget(work), Effort.QUICK)
-    thoroughly = cache(lambda: search(statement, facts, Budget(work)))
-    if not (found.witnessed or found.is_spent):
-        found = thoroughly()
+    if is_thorough := not (found.witnessed or found.is_spent):
+        found = search(statement, facts, Budget(work))
     proof, obstacle = None, "no proof was sought"
     if found.witnessed and not found.counterexample:
         proof, obstacle = _proof(statement, facts, work)
-        if not proof or proof.conditions or found.degenerate:
-            found = thoroughly()
+        if not is_thorough and (not proof or proof.conditions or found.degenerate):
+            found = search(statement, facts, Budget(work))
     if not found.counterexample and (fault := found.undefined or found.degenerate):
         return Result(Verdict.ILL_FORMED, fault)
     if proof and proof.conditions and found.witnessed and not found.counterexample:

@@ -74,6 +74,8 @@ class Definitions:
         """Whether it hangs on a binding of one of the names that has given way to another."""
         for name in names:
             notes = self.symbols.definitions.at(name, self.link.number)
+            if len(notes) < 2:
+                continue
             since = [n for n in notes if note.position < n.position <= self.link.number]
             renewed = {
                 n.naming.key

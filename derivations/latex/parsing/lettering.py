@@ -195,7 +195,7 @@ def share_bounds(nodes: Sequence[N]) -> list[N | Chain]:
 
 def base_of(node: Syntax) -> Syntax:
     """A node without its scripts."""
-    while isinstance(node, Script):
+    while type(node) is Script:
         node = node.base
     return node
 
@@ -220,7 +220,7 @@ def unraised(node: Script) -> Syntax:
 
 
 def is_mark(node: Syntax | None, *texts: str) -> bool:
-    return isinstance(node, Mark) and node.text in texts
+    return type(node) is Mark and node.text in texts
 
 
 def awaits_operand(node: Syntax) -> bool:

@@ -18,7 +18,7 @@ from derivations.terms.records import cached_property
 
 MAX_DEPTH = 64  # operators, brackets and definitions inside one another
 
-_BINDABLE = Letter, Script, Mark
+_BINDABLE = {Letter, Script, Mark}
 
 
 class Question(NamedTuple):
@@ -79,9 +79,10 @@ class Context:
         return [node for node in nodes if isinstance(node, Script) and big_operator(node)]
 
     def read(self, node: Syntax) -> Term:
-        if self.frame.bound and type(node) in _BINDABLE and node in self.frame.bound:
-            return self.current(self.frame.bound[node])
-        key = self.known is not None and (id(node), *self.frame.bound.values())
+        bound = self.frame.bound
+        if bound and type(node) in _BINDABLE and (value := bound.get(node)):
+            return self.current(value)
+        key = self.known is not None and (id(node), *bound.values())
         if self.known and key in self.known:
             return self.current(self.known[key][1])
         self.depth += 1

@@ -11,6 +11,7 @@ from derivations.latex.syntax import Span
 from derivations.terms import (
     ONE,
     ZERO,
+    Add,
     Div,
     Mul,
     Neg,
@@ -35,9 +36,11 @@ from derivations.terms import (
     walk,
 )
 from derivations.terms.records import record
+from derivations.terms.tree import kinds_in, remembered
 
 DOTS = Var(r"\dots")
 
+_LINEAR = {Num, Var, Add, Neg, Mul}
 Kind = type[Sum] | type[Product] | type[Stack]
 
 
@@ -142,9 +145,10 @@ def _steps(slots: list[tuple[Size, Size]], earlier: list[tuple[Size, Size]] | No
     return [1 if _is_positive(_minus(last, first)) else -1 for first, last in slots]
 
 
+@remembered
 def _whole(term: Node) -> Size | None:
     """The term as a sum of letters and a number. In n² the whole numbers are n and 2."""
-    if not isinstance(term, Term) or any(isinstance(part, Pow) for part in walk(term)):
+    if not isinstance(term, Term) or not kinds_in(term) <= _LINEAR:
         return None
     try:
         size = term_size(term)
@@ -175,6 +179,7 @@ def _like(term: Node, model: Node) -> Node:
     return term
 
 
+@remembered
 def _slots(term: Node, model: Node) -> list[tuple[Size, Size]] | None:
     """The whole numbers in which two terms differ, or None if they differ in anything else."""
     if term == model:

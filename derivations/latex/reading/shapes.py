@@ -239,8 +239,8 @@ def _is_constant(ctx: Context, term: Term) -> bool:
 
 def read_index(ctx: Context, node: Syntax) -> Term:
     """An index is a scalar, whatever else its letter stands for."""
-    is_free = node not in ctx.frame.bound
-    if isinstance(node, Letter) and is_free and node.text not in ctx.scope.definitions:
+    bound, defined = ctx.frame.bound, ctx.scope.definitions
+    if type(node) is Letter and node.text not in defined and not (bound and node in bound):
         return Var(letter_name(node, ctx.scope))
     if is_slice(node):
         raise Unsupported("a row or a column is taken of a symbol that has no declared shape")

@@ -274,7 +274,7 @@ def _read_naming(ctx: Context, naming: Naming) -> Definition:
         fitted = body
     if not body.is_scalar:
         ctx.learn("whole", use.key)
-    return Definition(replace(head, shape=fitted.shape), body)
+    return Definition(Var(use.name, fitted.shape, indices, raised=head.raised), body)
 
 
 def _only_entries(ctx: Context, parameter: Mention, naming: Naming) -> bool:

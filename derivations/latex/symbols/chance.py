@@ -19,6 +19,7 @@ from derivations.latex.syntax import (
     Span,
     Syntax,
     Word,
+    per_node,
     walk,
 )
 
@@ -73,6 +74,7 @@ def split(head: Syntax, inside: Syntax) -> Written:
     return Written(head, items[:cut], items[cut:], marks)
 
 
+@per_node
 def calls_in(node: Syntax) -> list[Written]:
     """Each letter with a bracket after it, in reading order."""
     return [
@@ -174,14 +176,17 @@ def is_surely_probability(call: Written) -> bool:
 
 def may_be_probability(call: Written) -> bool:
     """p(x) and q(x, z) are, among probabilities; p(1 − p) is not."""
+    if family_letter(call) is None:
+        return False
     is_plain = all(
         isinstance(base_of(item), (Letter, Number, Word, Mark)) and base_of(item) != call.letter
         for item in call.events
     )
     is_value = call.letter.text == "Q" and len(call.events) > 1  # the Q(s, a) of a policy
-    return is_surely_probability(call) or (bool(family_letter(call)) and is_plain and not is_value)
+    return is_surely_probability(call) or (is_plain and not is_value)
 
 
+@per_node
 def speaks_of_chance(node: Syntax) -> bool:
     """Whether a formula shows that its p(x) is a probability, and no polynomial or price."""
     calls = [call for call in calls_in(node) if may_be_probability(call)]
@@ -238,6 +243,7 @@ def _is_whole_integral(factor: Syntax) -> bool:
     return is_mark(base_of(factor), r"\int", r"\iint") and (not upper or is_mark(upper, r"\infty"))
 
 
+@per_node
 def laws_in(node: Syntax) -> set[Syntax]:
     """The letters that a formula averages under: the r of E_r, of x ∼ r and of KL(r ‖ p)."""
     laws: list[Syntax] = []

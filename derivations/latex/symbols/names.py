@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.parsing.source import spelt, to_source
@@ -30,9 +30,10 @@ from derivations.latex.syntax import (
     Word,
     walk,
 )
+from derivations.terms.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Mention:
     """One use of a symbol. `power` is what remains of the superscript, a transpose included.
 
@@ -54,13 +55,16 @@ class Mention:
 
     @property
     def key(self) -> str:
-        return key_of(self.name, len(self.lower), len(self.raised))
+        is_indexed = self.lower or self.raised
+        return key_of(self.name, len(self.lower), len(self.raised)) if is_indexed else self.name
 
     @property
     def primed(self) -> Mention:
         """The mention with its primes taken as part of the name."""
+        if not self.primes:
+            return self
         name = f"{{{self.name}}}" if "^" in self.name else self.name
-        return replace(self, name=name + "'" * self.primes, primes=0) if self.primes else self
+        return replace(self, name=name + "'" * self.primes, primes=0)
 
     @property
     def is_capital(self) -> bool:
@@ -76,6 +80,8 @@ def letter_name(letter: Letter | Word, scope: Scope) -> str:
     font = letter.font
     if isinstance(letter, Word):
         return spelt(letter, font)
+    if not font and not letter.accents:
+        return letter.text
     fonts = scope.usage.fonts.get(stem(letter), {})
     is_greek = font == "roman" and letter.text.startswith("\\")  # It looks the same either way.
     drifts = is_greek or stem(letter) not in scope.usage.side_by_side
@@ -89,7 +95,7 @@ def letter_name(letter: Letter | Word, scope: Scope) -> str:
 @per_scope
 def mention(node: Syntax, scope: Scope, bound: Collection[str] = frozenset()) -> Mention | None:
     """The symbol that a node mentions. `bound` are the letters that enclosing sums run over."""
-    if isinstance(node, Letter | Word):
+    if isinstance(node, (Letter, Word)):
         return Mention(node, letter_name(node, scope))
     if not isinstance(node, Script) or (use := mention(node.base, scope, bound)) is None:
         return None
@@ -102,7 +108,7 @@ def mention(node: Syntax, scope: Scope, bound: Collection[str] = frozenset()) ->
         if labels:
             name += f"_{{{labels}}}"
             numbers = _digits(node.sub, use.letter, scope)
-    if isinstance(power, Product) and isinstance(power.factors[0], Bracket | Mark | Word):
+    if isinstance(power, Product) and isinstance(power.factors[0], (Bracket, Mark, Word)):
         # x^{(i)T} and w^{*2} hold two superscripts in one.
         if len(power.factors) == 2 and _is_exponent(power.factors[1]):
             inner = Script(node.span, node.base, node.sub, power.factors[0], node.primes)
@@ -173,6 +179,8 @@ def _positions(script: Syntax, letter: Letter | Word, scope: Scope) -> Sequence[
 
 
 def _is_matrix(letter: Letter | Word, scope: Scope) -> bool:
+    if not scope.shapes:
+        return False
     bold = letter_name(replace(letter, font="bold"), scope)
     capital = letter_name(replace(letter, text=letter.text.upper()), scope)
     names = letter_name(letter, scope), letter.text.upper(), bold, capital

@@ -168,7 +168,8 @@ class Usage:
 
     def _compound(self, node: Syntax, inside: Sequence[Syntax]) -> None:
         last = inside[-1:] if isinstance(node, Product) else inside
-        self.bare_delta |= any(is_letter(base_of(part), r"\Delta") for part in last)
+        for part in last:
+            self.bare_delta |= is_letter(base_of(part), r"\Delta")
         match node:
             case Command(
                 arguments=(Product(factors=(d, Letter() as f)), Product(factors=(_, Letter() as v)))
@@ -200,9 +201,8 @@ class Usage:
                 self.numbers.update([bounded.text] * bounded.text.isupper())
             case Chain(sides=(left, *_)) if word := plain_word(factors_of(left)):
                 self.runs[word] += 1
-        if isinstance(node, (Product, Terms, Listing, Grid)) and any(
-            type(part) is Mark and part.text in known.DOTS for part in inside
-        ):
+        marks = [part for part in inside if type(part) is Mark and part.text in known.DOTS]
+        if marks and isinstance(node, (Product, Terms, Listing, Grid)):
             for part in walk(node):
                 if isinstance(part, Script) and isinstance(part.base, Letter):
                     self.subscripts[stem(part.base)].update("+" * bool(part.sub))

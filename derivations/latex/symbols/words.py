@@ -50,8 +50,9 @@ def separate(node: Syntax, scope: Scope) -> Product:
     if scope.usage.primes_transpose and len(factors) > 1:
         factors = [_as_transpose(*pair, scope) for pair in zip_longest(factors, factors[1:])]
         node = Product(node.span, tuple(factors), gaps)
-    words = len(factors) > 1 and sum(type(base_of(factor)) is Letter for factor in factors) > 1
-    if not words and not any(isinstance(base_of(factor), Word) for factor in factors):
+    kinds = [type(base_of(factor)) for factor in factors]
+    words = kinds.count(Letter) > 1
+    if not words and Word not in kinds:
         return node if isinstance(node, Product) else Product(node.span, (node,))
     done: list[Syntax] = []
     moved = set()
@@ -114,7 +115,11 @@ def _join_increment(factors: list[Syntax], scope: Scope) -> None:
 
 def _join_word(factors: list[Syntax], scope: Scope, following: Sequence[Syntax]) -> None:
     """Join the last factors, if they spell a name that the text defines or an abbreviation."""
-    if type(base_of(factors[-1])) is not Letter:
+    if (
+        len(factors) < 2
+        or type(factors[-2]) is not Letter
+        or type(base_of(factors[-1])) is not Letter
+    ):
         return
     goes_on = type(factors[-1]) is Letter and any(type(base_of(f)) is Letter for f in following)
     for length in range(min(len(factors), 8), 1, -1):

@@ -14,7 +14,6 @@ from derivations.latex.reading.shapes import read_index
 from derivations.latex.symbols import chance
 from derivations.latex.symbols.chance import Written, is_capital, is_greek
 from derivations.latex.symbols.operators import bracket_at
-from derivations.latex.symbols.scope import Scope, per_scope
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -50,23 +49,8 @@ def around(ctx: Context) -> tuple[Syntax, ...]:
     return (*ctx.statement, *filter(None, [ctx.head]))
 
 
-@per_scope
-def _calls(node: Syntax, _: Scope) -> list[Written]:
-    return chance.calls_in(node)
-
-
-@per_scope
-def _speaks(node: Syntax, _: Scope) -> bool:
-    return chance.speaks_of_chance(node)
-
-
-@per_scope
-def _laws(node: Syntax, _: Scope) -> set[Syntax]:
-    return chance.laws_in(node)
-
-
 def calls_around(ctx: Context) -> list[Written]:
-    return [call for node in around(ctx) for call in _calls(node, ctx.scope)]
+    return [call for node in around(ctx) for call in chance.calls_in(node)]
 
 
 def probabilities_around(ctx: Context) -> list[Written]:
@@ -75,7 +59,7 @@ def probabilities_around(ctx: Context) -> list[Written]:
 
 def is_probability(ctx: Context, call: Written) -> bool:
     """A p(x) that the text defines is that function, unless something is averaged under it."""
-    is_law = any(call.letter in _laws(node, ctx.scope) for node in around(ctx))
+    is_law = any(laws and call.letter in laws for laws in map(chance.laws_in, around(ctx)))
     if (
         is_law
         and call.letter.text != "N"
@@ -102,7 +86,7 @@ def is_probability(ctx: Context, call: Written) -> bool:
         return False
     typed = (fact.chain for fact in ctx.scope.facts if fact.text)
     is_drawn = any(getattr(base_of(e), "text", "") in ctx.scope.random for e in call.events)
-    return is_drawn or any(_speaks(node, ctx.scope) for node in (*around(ctx), *typed))
+    return is_drawn or any(chance.speaks_of_chance(node) for node in (*around(ctx), *typed))
 
 
 def is_probability_at(ctx: Context, run: Product, at: int) -> bool:
