@@ -191,7 +191,10 @@ def _agree_roughly(statement: Relation, facts: tuple[Prop, ...], work: int) -> b
 def _decide_limits(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
     """Decide with closed forms for integrals, limits and infinite sums, where those converge."""
     from derivations.verdicts.analysis import closed_forms
+    from derivations.verdicts.series import by_partial_sums
 
+    if by_terms := by_partial_sums(statement, facts, _decider(work, False)):
+        return by_terms
     closed = closed_forms(statement, facts)
     if closed is None:
         from derivations.refuter.quadrature import by_estimates

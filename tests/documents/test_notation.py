@@ -135,6 +135,65 @@ TWINS = {
     "an expectation without brackets": (
         r"$$V = E[(\hat{b} - E\hat{b})^2] = E[\hat{b}^2] ? (E[\hat{b}])^2$$", "-", "+",
     ),
+    "an indicator by itself": (
+        r"$$N = \sum_{i=1}^n \mathbb{1}_{\{y_i = 1\}} ? \sum_{i=1}^n \mathbb{1}_{\{y_i \ne 1\}}"
+        r" = \sum_{i=1}^n (y_i - y_i + 1)$$", "+", "-",
+    ),
+    "bits": (r"$$H = \frac{1}{2} + \frac{1}{2} \cdot 2 = ? \text{ bits}$$", "1.5", "2.5"),
+    "a verb in a formula": (r"$$\text{choosing } k = 1/2$$ $$f = 4k = ?$$", "2", "3"),
+    "a range after a calculation": (
+        r"$$f = (p + 1)^2 ? p^2 + 1 = 1 + p^2, \quad p \in \mathbb{N}^+$$ $$g = 2a = a + a$$",
+        ">", "<",
+    ),
+    "a stationary distribution": (
+        r"Let $\pi = \pi P$. Then $$r = \pi P^2 - \pi P = ?$$",
+        r"\pi P (P - I)", r"\pi P (I + P)",
+    ),
+    "entries in square brackets": (
+        r"$$y = \sum_{k=0}^n h[k] x[n-k] = \sum_{k=0}^n h[?] x[k]$$", "n-k", "k",
+    ),
+    "a function by its entries": (
+        r"Let $f(\mathbf{z})_j = z_j^2$. $$s = f(2 \mathbf{z})_j = ? f(\mathbf{z})_j$$", "4", "2",
+    ),
+    "a function of entries": (r"Let $f(z) = \sum_{j=1}^K z_j$. $$s = f(2z) = ? f(z)$$", "2", ""),
+    "a weighted inner product": (
+        r"$$s = \langle x, y \rangle_A ? \langle x, z \rangle_A = x^T A (y + z)$$", "+", "-",
+    ),
+    "a Hilbert space": (
+        r"$$d = \|u - v\|_{\mathcal{H}}^2 = \|u\|_{\mathcal{H}}^2"
+        r" ? 2 \langle u, v \rangle_{\mathcal{H}} + \|v\|_{\mathcal{H}}^2$$", "-", "+",
+    ),
+    "a scaled determinant": (
+        r"$$s = \log |2 \pi \Sigma| = d \log 2\pi ? \log |\Sigma|$$", "+", "-",
+    ),
+    "a blank diagonal": (
+        r"$$v = \begin{bmatrix} a & \\ & b \end{bmatrix} \begin{bmatrix} 1 \\ 2 \end{bmatrix}"
+        r" = \begin{bmatrix} a \\ ? b \end{bmatrix}$$", "2", "3",
+    ),
+    "all but one index": (
+        r"$$s = \sum_{\substack{j=1 \\ j \ne i}}^n x_j = ? \sum_{j \ne i} x_j$$", "", "2",
+    ),
+    "a union": (r"$$s = \sum_{i \in A \cup B} 2 x_i = ? \sum_{i \in A \cup B} x_i$$", "2", "4"),
+    "a return": (
+        r"$$G_t = r_{t+1} + \gamma r_{t+2} + \gamma^2 r_{t+3} + \cdots"
+        r" = r_{t+1} ? \gamma (r_{t+2} + \gamma r_{t+3} + \cdots)$$", "+", "-",
+    ),
+    "a return by the next": (
+        r"$$G_t = \sum_{k=0}^\infty \gamma^k r_{t+k+1} = r_{t+1} ? \gamma G_{t+1}$$", "+", "-",
+    ),
+    "a shifted series": (
+        r"$$G = \sum_{k=t+1}^\infty \gamma^{k-t-1} r_k = \sum_{k=0}^\infty \gamma^k r_{t+k+?}$$",
+        "1", "2",
+    ),
+    "noise by its moments": (
+        r"Let $y = X\beta + \varepsilon$ with $\varepsilon \sim (0, \sigma^2 I)$."
+        r" $$V = \mathrm{Var}(A y) = A \mathrm{Var}(\varepsilon) A^T = ? A A^T$$",
+        r"\sigma^2", r"-\sigma^2",
+    ),
+    "factors that are assumed square": (
+        r"Let $A, B \in \mathbb{R}^{m \times n}$. Then $C = (AB)^{-1} = ?$"
+        r" (assuming the factors are invertible).", "B^{-1} A^{-1}", "A^{-1} B^{-1}",
+    ),
 }  # fmt: skip
 
 
@@ -178,6 +237,12 @@ OPEN = {
     "a definition with an unwritten sum": (
         r"Let $z_j = w_i x_i$. $$s = \sum_i \sum_j z_j a_i = \sum_j \sum_i w_i x_i a_i$$"
     ),
+    "a sum over a union": (
+        r"$$s = \sum_{i \in A \cup B} x_i = \sum_{i \in A} x_i + \sum_{i \in B} x_i$$"
+    ),
+    "closing dots beside a finite sum": r"$$s = x_1 + x_2 + \dots = \sum_{i=1}^n x_i$$",
+    "two terms of a series": r"$$s = \frac12 + \frac14 + \dots = \sum_{k=1}^\infty 2^{-k}$$",
+    "entries are no product": r"$$s = x[n] + x[n-1] = y (2n - 1)$$",
     "a French interval": r"We take $I = [0:n[$.",
     "the diagonal of centred data": r"The $x_{ij}$ are centred. $$s = \sum_{i=1}^n x_{ii} = 0 n$$",
     "an index for every entry": (

@@ -16,6 +16,7 @@ from derivations.documents.judging.resolving import (
     Symbols,
 )
 from derivations.documents.links import Link
+from derivations.documents.prose.cues import Stance
 from derivations.documents.prose.narrative import DISPLAY
 from derivations.latex import Declaration, Naming, Random
 from derivations.latex import syntax as s
@@ -61,8 +62,15 @@ class Definitions:
 
     def _applies(self, note: Note) -> bool:
         is_free = self.link.differentiates and note.is_solution
-        is_gone = note.is_from(self.link) or self.is_outdated(note, note.rests)
+        is_own = note.is_from(self.link) and not self._is_other_member(note)
+        is_gone = is_own or self.is_outdated(note, note.rests)
         return not (is_free or is_gone or self._is_worked_out(note.naming))
+
+    def _is_other_member(self, note: Note) -> bool:
+        """Whether a chain that opens with G_t = … comes to G_{t+1}."""
+        is_opening = note.link is self.link.first and note.link is not self.link
+        is_family = note.naming.key.endswith("_") and not note.naming.parameters
+        return is_opening and is_family and note.naming.left not in s.walk(self.link.chain)
 
     def _is_worked_out(self, naming: Naming) -> bool:
         """x² = 4 defines nothing where x has a definition."""
@@ -157,6 +165,8 @@ class Definitions:
             is_ahead = note.position > self.link.number and note.age(self.link) >= DISPLAY
             is_earlier = note.line.passage != self.link.line.passage and not note.line.is_stated
             if note.said.name in self.symbols.constants:  # I takes any size.
+                return True
+            if Stance.SQUARE in self.link.line.stances and len(set(sizes)) == 2:
                 return True
             is_old = note.age(self.link) > 2 * VALUE or self._is_named_anew(note.said.name)
             if is_ahead or (is_earlier and is_old) or self._drifts(note):

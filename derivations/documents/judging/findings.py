@@ -90,7 +90,8 @@ class Reporter:
         if Stance.RECKONS in link.line.stances and relation.role is Role.APPROXIMATION:
             return _unproved(relation, record)
         if record["verdict"] == Verdict.CONDITIONAL:
-            conditions.append(record["message"].partition("holds if ")[2] or record["message"])
+            said = record["message"].replace("holds unless", "holds if it is not so that")
+            conditions.append(said.partition("holds if ")[2] or said)
         if (layout := record.get("layout")) is not None:
             first, where = self.layouts.setdefault(link.first, (layout, link))
             conditions += [f"derivatives are laid out otherwise than on {where.where}"] * (

@@ -30,7 +30,7 @@ from derivations.terms import DerivationsError
 # How far each kind of statement reaches, in the units of `narrative`.
 SUPPOSITION, VALUE, EQUATION, FRESH, LASTING = 3.0, 7.5, 24.0, 32.0, 400.0
 _CONSTANTS = {"I", "1", "0", r"\pi"}
-_NUMBER_SETS = {rf"\mathbb{{{letter}}}" for letter in "NZQRC"}
+_NUMBER_SETS = tuple(rf"\mathbb{{{letter}}}" for letter in "NZQRC")  # with any scripts
 _CONDITIONS = {"in", "sim", "perp", "!=", "<", "<=", ">", ">=", "succ", "succeq"}
 
 
@@ -117,7 +117,7 @@ class Symbols:
             if isinstance(node, s.Chain):
                 names = frozenset().union(*map(self.names, node.sides))
             else:
-                found = latex.names_in(node, self.scope) - _NUMBER_SETS
+                found = latex.names_in(node, self.scope)
                 names = frozenset(name for name in found if self._is_symbol(name))
                 uses = latex.mentions(node, self.scope)
                 self.constants |= {
@@ -173,6 +173,8 @@ class Symbols:
         return notes
 
     def _is_symbol(self, name: str) -> bool:
+        if name.startswith(_NUMBER_SETS):
+            return False
         return name in self._named or name in self.conventions or not forms.is_power(name)
 
     def _observe(self, lines: Sequence[Line], links: Sequence[Link]) -> None:

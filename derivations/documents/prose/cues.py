@@ -76,6 +76,7 @@ class Stance(Enum):
     OPTIMISES = "the text calls it an optimum"
     CONSTRAINS = "the text speaks of a constraint"
     MATRICES = "the text speaks of matrices"
+    SQUARE = "the text assumes that its matrices are square"
     VECTORS = "the text speaks of vectors"
     COMPLEX = "the text speaks of complex numbers"
     MEAN = "the text speaks of a mean"
@@ -171,6 +172,10 @@ STANCES = [
     )),
     Cue(Stance.CONSTRAINS, words(r"subject to|s\.t\.|constrain\w+|lagrang\w+", "约束|拉格朗日"), 8),
     Cue(Stance.MATRICES, words(r"matri(?:x|ces)", "矩阵"), after=2),
+    Cue(Stance.SQUARE, words(
+        r"(?:assuming|provided|if)(?: [a-z]+){1,5} (?:is|are) (?:invertible|square|non-?singular)",
+        "(?:假设|如果|若)[一-鿿]{1,8}(?:可逆|方阵)",
+    )),
     Cue(Stance.VECTORS, words(r"vectors?", "向量"), after=1),
     Cue(Stance.COMPLEX, words(
         r"complex(?: (?:number|plane|conjugate|exponential|root)s?|(?=\W*(?:$|⟨|⟦)))|imaginary"

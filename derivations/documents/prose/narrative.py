@@ -262,6 +262,13 @@ class _Narrator:
                 statement = replace(statement, labels=(*labels,))
             concludes = statement.connective is not None or is_answer
             own = Tone.CONCLUDES if concludes else cues.tone_of(statement.lead)
+            if (
+                not own
+                and lines
+                and lines[-1].formula is formula
+                and _qualifies(statement, lines[-1])
+            ):
+                own = Tone.EXPLAINS
             line = Line(len(lines), statement, formula, self.time, own or tone, *where)
             line.is_in_exercise = self.is_in_exercise
             line.infers = statement.connective is not None
@@ -313,6 +320,15 @@ def _spread_stances(sentences: list[_Sentence]) -> None:
             if near and words.search(text):
                 for line in (line for place in near for line in groups[place][1]):
                     line.stances.add(stance)
+
+
+def _qualifies(statement: s.Statement, before: Line) -> bool:
+    """Whether it gives a symbol its range after a calculation: `… = x², x > 0`."""
+    (symbol, *others), signs = statement.chain.sides, statement.chain.signs
+    is_bound = len(others) == 1 and forms.is_atom(others[0]) and not forms.letters(others[0])
+    is_range = len(signs) == 1 and (signs[0].kind == "in" or (is_bound and signs[0].kind != "="))
+    is_last = len(before.chain.signs) > 1 and statement.span.start >= before.statement.span.end
+    return is_range and is_last and symbol in forms.letters(before.chain)
 
 
 def _mind_words(before: Line, line: Line) -> None:

@@ -81,7 +81,9 @@ def _centred(subject: s.Syntax, line: Line, scope: Scope) -> str:
 def _slice(subject: s.Syntax, trait: Trait, scope: Scope) -> str:
     """u_j is a column of U, or x_iᵀ a row of X. A row without its transpose may lie either way."""
     use, is_row = mention(subject, scope), trait.says == properties.ROW_OF
-    if not (use and len(use.indices) == 1 and is_transpose(use.power) == is_row):
+    if not (
+        use and "_" not in use.name and len(use.indices) == 1 and is_transpose(use.power) == is_row
+    ):
         return ""
     matrix, index = map(latex.to_source, (trait.others[0], use.indices[0]))
     if isinstance(subject, s.Script) and is_row:

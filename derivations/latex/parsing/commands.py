@@ -180,4 +180,5 @@ PLAIN_WORDS = OPERATORS - words("lg sec inf sup arg deg dim ker") | words("const
 PROSE = words("""
     all also and any as assuming at because but by each else for from given hence if iff in is
     let of on or otherwise since so that then therefore thus to using when whenever where while with
+    assume choosing find maximise maximize minimise minimize now setting solve suppose taking
 """)

@@ -22,11 +22,14 @@ from derivations.latex.syntax import (
     Formula,
     Letter,
     Listing,
+    Product,
     Sign,
     Span,
     Statement,
     Syntax,
     Unreadable,
+    Word,
+    walk,
 )
 
 _SOFT = known.words(r"& \quad")
@@ -37,6 +40,7 @@ _LEADS = {r"\forall": "for all", r"\exists": "there exists", r"\because": "becau
 _CONJUNCTIONS = {r"\land": "and", r"\wedge": "and", r"\lor": "or", r"\vee": "or"}
 _REMARKS = known.words(r"\eqref \ref \textcircled \square \blacksquare \Box \checkmark \qed")
 _QUALIFYING = re.compile(r"(.* )?for( all| each| every| any)?")
+_UNITS = known.words("bit bits nat nats")
 _TAG = re.compile(r"\(\s*(\d[\d.\-]*\w?)\s*\)")
 
 
@@ -288,6 +292,11 @@ def _statement(draft: _Draft, braces: list[Chain]) -> Statement:
     signs = tuple(map(sign_of, draft.signs))
     places = [signs[0].span.start if signs else 0, *(sign.span.end for sign in signs)]
     sides = tuple(_side(side, at, braces) for side, at in zip(draft.sides, places, strict=True))
+    sides = (
+        _without_unit(sides)
+        if signs and draft.sides[-1][-1:] and draft.sides[-1][-1].note in _UNITS
+        else sides
+    )
     span = Span(sides[0].span.start, max(side.span.end for side in sides))
     return Statement(
         span,
@@ -298,6 +307,15 @@ def _statement(draft: _Draft, braces: list[Chain]) -> Statement:
         tuple(draft.labels),
         row=draft.row,
     )
+
+
+def _without_unit(sides: tuple[Syntax, ...]) -> tuple[Syntax, ...]:
+    """Bits and nats are pure numbers, and mostly named only after the result."""
+    units = [p for side in sides for p in walk(side) if isinstance(p, Word) and p.text in _UNITS]
+    match sides[-1]:
+        case Product(factors=(value, unit)) if units == [unit]:
+            return *sides[:-1], value
+    return sides
 
 
 def _side(tokens: list[Token], place: int, braces: list[Chain]) -> Syntax:

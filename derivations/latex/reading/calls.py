@@ -12,7 +12,7 @@ from derivations.latex.reading.ellipses import DOTS
 from derivations.latex.reading.matrices import read_items
 from derivations.latex.reading.powers import raise_to
 from derivations.latex.reading.probability.events import SAMPLE, calls_around, is_probability
-from derivations.latex.reading.shapes import guessed_shape, read_index, same_shape
+from derivations.latex.reading.shapes import guessed_shape, promote, read_index, same_shape
 from derivations.latex.reading.symbols import definition, read_symbol
 from derivations.latex.symbols.chance import Written, split
 from derivations.latex.symbols.given import arguments_of, numbered
@@ -56,11 +56,13 @@ from derivations.terms import (
     Var,
     call,
     entrywise,
+    free,
     fresh,
     length,
     num,
     to_latex,
 )
+from derivations.terms import walk as walk_terms
 
 
 def read_call(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
@@ -320,6 +322,8 @@ def _instance(ctx: Context, use: Mention, found: Definition, arguments: tuple[Te
     if len(arguments) != len(parameters):
         raise Unsupported(f"{use.name} is defined with {len(parameters)} arguments")
     pairs = list(zip(parameters, arguments, strict=True))
+    for parameter in (want for want, got in pairs[len(use.indices) :] if want != got):
+        _require_use(ctx, use, found, parameter)
     if any(want.is_scalar != got.is_scalar for want, got in pairs):
         naming = ctx.scope.definitions[use.key]
         scalars = found.body.is_scalar and all(want.is_scalar for want, _ in pairs)
@@ -335,6 +339,17 @@ def _instance(ctx: Context, use: Mention, found: Definition, arguments: tuple[Te
             raise Revised
     fitted = tuple(same_shape(ctx, pair)[1] for pair in pairs)
     return Call(use.name, fitted, ctx.current(found.head).shape)
+
+
+def _require_use(ctx: Context, use: Mention, found: Definition, parameter: Term) -> None:
+    """f(z) = Σ z_j has z by its entries. Read as a family of their own, they would not vary."""
+    if not isinstance(parameter, Var) or parameter.symbol in free(found.body):
+        return
+    members = (part for part in walk_terms(found.body) if isinstance(part, Var) and part.indices)
+    if member := next((m for m in members if m.name.lower() == parameter.name.lower()), None):
+        if use.key not in ctx.constraints.parameters:
+            promote(ctx, {parameter.name: "vector" if len(member.indices) == 1 else "matrix"})
+        raise Unsupported(f"how {use.name} depends on {parameter.name} is not clear")
 
 
 def _treats_as_vector(body: Syntax) -> bool:

@@ -35,7 +35,7 @@ def standard_symbol(ctx: Context, use: Mention) -> Term | None:
     if use.indices or not is_letter(letter, "e", r"\pi") or "_" in use.name or "^" in use.name:
         return None
     usage = ctx.scope.usage
-    chance = letter.text != "e" and stem(letter) in usage.probabilities
+    chance = letter.text != "e" and stem(letter) in usage.probabilities | usage.stationary
     if chance or is_transpose(use.power) or ctx.knows("varied", use.name):
         return None
     return E if letter.text == "e" else PI

@@ -1,10 +1,11 @@
 """A d or a ∂ before a symbol, a bracket or a function: dx, d(X⁻¹), ∂ tr X."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from derivations import terms as t
 from derivations.latex.parsing.lettering import as_script, base_of, is_mark
-from derivations.latex.patterns import is_differential, is_letter
+from derivations.latex.patterns import factors_of, is_differential, is_letter
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.derivatives import order_of
 from derivations.latex.symbols.operators import bracket_at, is_operator, is_sign
@@ -91,12 +92,21 @@ def _is_meant(ctx: Context, sign: Syntax) -> bool:
     if any(is_letter(factor, "d") for factor in spaced):
         return True
     is_number = "d" in scope.usage.numbers and prefixes < 2
+    pairs = (pair for run in nodes if isinstance(run, Product) for pair in pairwise(run.factors))
+    scales = (is_letter(d, "d") and getattr(f, "text", "") in ("log", "ln") for d, f in pairs)
+    is_number |= (
+        prefixes == 1 and any(scales) and ctx.head is not None and not _opens_with_d(ctx.head)
+    )
     letters = {node.text for node in nodes if isinstance(node, Letter)} - {"d"}
     is_number |= all(letter in Usually.COUNT or letter in Usually.CONSTANT for letter in letters)
     is_number |= any(is_letter(node, "c") for node in nodes) and any(
         is_letter(node, "a", "b") for node in nodes
     )
     return is_number == ctx.choose(f"d is {'a differential' if is_number else 'a number'}")
+
+
+def _opens_with_d(side: Syntax) -> bool:
+    return is_differential(factors_of(side)[0])
 
 
 def _operand_end(ctx: Context, run: Product, start: int) -> int:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from derivations.latex.errors import LatexError
 from derivations.latex.syntax import Span
 from derivations.terms import (
+    INFINITY,
     ONE,
     ZERO,
     Add,
@@ -17,6 +18,7 @@ from derivations.terms import (
     Neg,
     Node,
     Num,
+    Part,
     Pow,
     Product,
     Size,
@@ -79,6 +81,40 @@ def with_ranges(terms: Sequence[Term], kind: Kind, span: Span) -> list[Term]:
         elif not _gather(terms, places[0], kind):
             raise LatexError("what the dots stand for is not clear", span)
     return terms
+
+
+def as_series(terms: Sequence[Term], span: Span) -> list[Term]:
+    """The terms before closing dots, with the last as the start of an infinite sum.
+
+    Three terms have to show the pattern, or two in which a subscript moves.
+    """
+    if len(terms) > 1:
+        last = terms[-1]
+        factors = last.factors if isinstance(last, Mul) else ()
+        raised = Mul((Pow(factors[0], ONE), *factors[1:])) if factors else last
+        for model in (last, raised):
+            if series := _series(terms[:-1], model):
+                return [*terms[:-1], series]
+    raise LatexError("what the dots stand for is not clear", span)
+
+
+def _series(before: Sequence[Term], model: Term) -> Term | None:
+    slots = _slots(before[-1], model) or []
+    moves = [_minus(last, first) for first, last in slots]
+    steps = [move for move in moves if isinstance(move, int)]
+    if not slots or len(steps) < len(slots):
+        return None
+    pattern = _Pattern(model, [last for _, last in slots], steps)
+    members = (part for part in walk(model) if isinstance(part, Var | Part) and part.children)
+    needed = 1 if any(member not in walk(before[-1]) for member in members) else 2
+    if (pattern.following(reversed(before), 0, -1) or 0) < needed:
+        return None
+    index = fresh(Var("k"), model)
+    values = [
+        add(index if step == 1 else mul(num(step), index), size_term(number))
+        for number, step in reversed(list(zip(pattern.numbers, steps, strict=True)))
+    ]
+    return Sum(index, ZERO, INFINITY, _filled(before[-1], model, values))
 
 
 def _gather(terms: list[Term], at: int, kind: Kind) -> bool:

@@ -11,7 +11,8 @@ from derivations.latex.patterns import factors_of, is_slice, is_transpose, items
 from derivations.latex.reading import matrices
 from derivations.latex.reading.constants import single_entry, sized_filler
 from derivations.latex.reading.context import Context
-from derivations.latex.reading.ellipses import DOTS, with_ranges
+from derivations.latex.reading.ellipses import DOTS, as_series, with_ranges
+from derivations.latex.reading.functions import read_indicator_at
 from derivations.latex.reading.gradients import read_primed
 from derivations.latex.reading.integrals import read_evaluation
 from derivations.latex.reading.norms import order_of, read_norm
@@ -21,6 +22,7 @@ from derivations.latex.reading.products import read_product
 from derivations.latex.reading.propositions import read_cases, read_indicator
 from derivations.latex.reading.reach import with_reach
 from derivations.latex.reading.shapes import (
+    determinant,
     expect_matrix,
     may_be_matrix,
     read_index,
@@ -33,6 +35,7 @@ from derivations.latex.reading.sums import cardinality, mean_of
 from derivations.latex.reading.symbols import fitted_part, read_symbol
 from derivations.latex.symbols.names import Mention
 from derivations.latex.symbols.priors import Usually
+from derivations.latex.symbols.uses import mentions
 from derivations.latex.symbols.words import is_quotient, separate
 from derivations.latex.syntax import (
     Bracket,
@@ -59,7 +62,6 @@ from derivations.terms import (
     ONE,
     TWO,
     Call,
-    Det,
     Diag,
     Div,
     Eigenvalues,
@@ -90,6 +92,9 @@ def read_node(ctx: Context, node: Syntax) -> Term:
             return _number(digits)
         case Product():
             return read_product(ctx, separate(node, ctx.scope))
+        case Script(base=Letter() | Number(), sub=Chain() | Bracket(body=Chain()), sup=None):
+            found = read_indicator_at(ctx, Product(node.span, (node,)), 0)
+            return found[0] if found else _scripted(ctx, node)
         case Script(base=Letter()):
             return _scripted(ctx, node)
         case Script() | Word():
@@ -139,9 +144,25 @@ def _trouble(node: Syntax) -> str:
 def _terms(ctx: Context, node: Terms) -> Term:
     nodes = with_reach(ctx, node.terms)
     terms = [_dots(term) or read_constant(ctx, term) or ctx.read(term) for term in nodes]
+    if terms[-1] == DOTS and DOTS not in terms[:-1] and _is_endless(ctx):
+        terms = as_series(terms[:-1], node.span)
     if DOTS in terms or Neg(DOTS) in terms:
         terms = with_ranges(terms, Sum, node.span)
     return add(*same_shape(ctx, terms, broadcast=True))
+
+
+def _is_endless(ctx: Context) -> bool:
+    """Whether every side goes on for ever. Beside a finite sum, closing dots may have an end."""
+    chains = [top for top in ctx.statement if isinstance(top, Chain)]
+    sides = [side for chain in chains for side in chain.sides]
+    return bool(ctx.frame.owner) or all(
+        any(
+            is_mark(part, r"\infty") or (isinstance(part, Terms) and _dots(part.terms[-1]))
+            for part in walk(side)
+        )
+        or ctx.scope.definitions.keys() & {use.key for use in mentions(side, ctx.scope)}
+        for side in sides
+    )
 
 
 def _dots(node: Syntax) -> Term | None:
@@ -229,8 +250,9 @@ def _scripted(ctx: Context, node: Script) -> Term:
             return raise_to(ctx, read_norm(ctx, base.body, sub), node.sup)
         if base.kind == "<" and not isinstance(base.body, Listing):
             return raise_to(ctx, _average(ctx, base.body, sub), node.sup)
-        if base.kind == "<" and order_of(sub):
-            return raise_to(ctx, ctx.read(base), node.sup)
+        if base.kind == "<" and isinstance(base.body, Listing):
+            weight = None if order_of(sub) else ctx.read(sub)
+            return raise_to(ctx, matrices.read_angles(ctx, base.body, weight), node.sup)
         limits = base.kind in ("eval", "[") and node.sup is not None and not is_transpose(node.sup)
         if base.kind == "{" and isinstance(sub, Chain):
             raise LatexError("a sequence stands where a value should", node.span)
@@ -295,7 +317,7 @@ def _bars(ctx: Context, body: Syntax) -> Term:
         if is_number == ctx.choose(f"the bars are {other}"):
             expect_matrix(ctx, term, capitals_only=True)
     if 1 not in term.shape:
-        return Det(square(ctx, term))
+        return determinant(ctx, square(ctx, term))
     if term.is_scalar or isinstance(term, Eigenvalues) or ctx.choose("the bars act on each entry"):
         return call("abs", term)
     return Norm(term)
@@ -329,6 +351,8 @@ def _bracket(ctx: Context, node: Bracket) -> Term:
 def _command(ctx: Context, node: Command) -> Term:
     if node.name == r"\frac" and is_quotient(node):
         return read_product(ctx, Product(node.span, (node,)))
+    if node.name == r"\vec":
+        raise Unsupported("an arrow over several letters is not understood")
     if node.name == r"\bar":
         return mean_of(ctx, node.arguments[0])
     first, *others = (ctx.read(argument) for argument in node.arguments)

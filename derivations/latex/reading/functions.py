@@ -1,7 +1,7 @@
 """Named functions and operators, with or without brackets: log x, tr(A), E[X], max(a, b)."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 
 from derivations.latex.errors import LatexError
 from derivations.latex.parsing.lettering import as_script, base_of
@@ -16,7 +16,7 @@ from derivations.latex.reading.probability.events import is_probability
 from derivations.latex.reading.probability.moments import MOMENTS, read_moment
 from derivations.latex.reading.probability.operators import read_chance
 from derivations.latex.reading.propositions import read_indicator
-from derivations.latex.reading.shapes import expect_matrix, same_shape, scalar, square
+from derivations.latex.reading.shapes import determinant, expect_matrix, same_shape, scalar, square
 from derivations.latex.symbols.chance import calls_in
 from derivations.latex.symbols.operators import (
     OPTIMA,
@@ -45,7 +45,6 @@ from derivations.latex.syntax import (
 from derivations.terms import (
     FUNCTIONS,
     ZERO,
-    Det,
     Diag,
     Div,
     Filled,
@@ -70,6 +69,10 @@ def _of_square(build: Callable[[Term], Term]) -> Builder:
         return build(square(ctx, matrix))
 
     return apply
+
+
+def _determinant(ctx: Context, arguments: list[Term]) -> Term:
+    return _of_square(partial(determinant, ctx))(ctx, arguments)
 
 
 def _diagonal(ctx: Context, arguments: list[Term]) -> Term:
@@ -109,7 +112,7 @@ _NAMED: dict[str, tuple[Builder, int, int]] = {
         if row.arity == 1
     },
     **dict.fromkeys(("tr", "Tr", "trace", "Trace"), (_of_square(Trace), 1, 1)),
-    **dict.fromkeys(("det", "Det"), (_of_square(Det), 1, 1)),
+    **dict.fromkeys(("det", "Det"), (_determinant, 1, 1)),
     **dict.fromkeys(("diag", "Diag"), (_diagonal, 1, 1)),
     **{name: (_extreme(name), 2, 20) for name in ("max", "min")},
     "lg": (lambda ctx, arguments: call("log_base", *arguments, num(10)), 1, 1),
@@ -168,7 +171,7 @@ def _stems(bracket: Bracket) -> list[tuple[str, tuple[str, ...]]]:
 
 
 def read_function(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
-    if (indicator := _indicator(ctx, run, at)) is not None:
+    if (indicator := read_indicator_at(ctx, run, at)) is not None:
         return indicator
     if (chance := read_chance(ctx, run, at)) is not None:
         return outer_scripts(ctx, chance, run.factors[at + 1]), at + 2
@@ -326,7 +329,7 @@ def _base_of_log(ctx: Context, argument: Term) -> int | None:
     return next((base for base in bases if ctx.choose(f"log is to base {base}")), None)
 
 
-def _indicator(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
+def read_indicator_at(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
     r"""`\mathbb{1}[x > 0]`, `I(y = k)` and `\mathbf{1}_{\{x > 0\}}`."""
     factor = run.factors[at]
     base = base_of(factor)

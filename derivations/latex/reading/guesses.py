@@ -18,6 +18,9 @@ def fix_sizes(ctx: Context) -> None:
     declared = [s for d in ctx.scope.shapes.values() for s in d.sizes if isinstance(s, Letter)]
     names = [use.name for use in ctx.used.values()]
     counts = [name for name in names if name in Usually.COUNT or name in Usually.SIZE]
+    counts = counts or [
+        name for name in names if name in Usually.CAPITAL_SIZE and t.Var(name) in ctx.keys
+    ]
     options = list(dict.fromkeys([*counts, *(size.text for size in declared)]))
     for size in sorted(ctx.fitting) if counts or (options and ctx.definitions) else ():
         if ctx.size(size) == size:

@@ -7,7 +7,7 @@ from derivations.latex.parsing import commands as known
 from derivations.latex.parsing.lettering import is_mark
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.ellipses import DOTS, with_ranges
-from derivations.latex.reading.shapes import expect_matrix, same_shape
+from derivations.latex.reading.shapes import expect_matrix, same_shape, square, times
 from derivations.latex.syntax import Empty, Grid, Listing, Span, Syntax
 from derivations.terms import (
     ONE,
@@ -22,6 +22,7 @@ from derivations.terms import (
     Term,
     Trace,
     Transpose,
+    Unsupported,
     common_shape,
     zeros,
 )
@@ -30,6 +31,8 @@ from derivations.terms import (
 def read_grid(ctx: Context, grid: Grid) -> Term:
     if diagonal := _dotted_diagonal(grid):
         entries = block(ctx, [[term] for term in read_items(ctx, diagonal, grid.span)])
+        if not all(is_mark(cell, *known.DOTS) or ctx.read(cell).is_scalar for cell in diagonal):
+            raise Unsupported("a diagonal of blocks with dots or blanks is not understood")
         is_identity = isinstance(entries, Filled) and entries.value == 1
         return Identity(entries.shape[0]) if is_identity else Diag(entries)
     if {len(cells) for cells in grid.rows} == {1} and _is_filled([cell for (cell,) in grid.rows]):
@@ -59,11 +62,13 @@ def _is_filled(cells: Sequence[Syntax]) -> bool:
 
 
 def _dotted_diagonal(grid: Grid) -> list[Syntax]:
-    """The diagonal of a square with ⋱ on it, and with only zeros, dots and blanks beside it."""
+    """The diagonal of a square that has ⋱ on it and zeros beside it, or only blanks beside it."""
     if any(len(cells) != len(grid.rows) for cells in grid.rows):
         return []
     diagonal = [cells[at] for at, cells in enumerate(grid.rows)]
-    others = (cell for at, row in enumerate(grid.rows) for cell in (*row[:at], *row[at + 1 :]))
+    others = [cell for at, row in enumerate(grid.rows) for cell in (*row[:at], *row[at + 1 :])]
+    if others and all(isinstance(cell, Empty) for cell in others):
+        return diagonal
     is_clear = all(
         isinstance(cell, Empty) or is_mark(cell, *known.DOTS) or getattr(cell, "digits", "") == "0"
         for cell in others
@@ -146,11 +151,17 @@ def read_transposed_list(ctx: Context, items: Listing) -> Term:
     return block(ctx, [[_flipped(term)] for term in _side_by_side(ctx, items.items, items.span)])
 
 
-def read_angles(ctx: Context, items: Listing) -> Term:
-    """⟨u, v⟩ is an inner product. Of scalars it may be a vector, as ⟨a, b, c⟩ always is."""
-    if len(items.items) != 2:
+def read_angles(ctx: Context, items: Listing, weight: Term | None = None) -> Term:
+    """⟨u, v⟩ is an inner product, and ⟨u, v⟩_A is uᵀAv. Of scalars it may be a vector."""
+    if len(items.items) != 2 and weight is None:
         return read_list(ctx, items, "(")
-    first, second = (ctx.read(item) for item in items.items)
+    first, second, *others = (ctx.read(item) for item in items.items)
+    if weight is not None:
+        expect_matrix(ctx, first)
+        expect_matrix(ctx, weight, capitals_only=True)
+        if others or weight.is_scalar or first.shape[1] != 1:
+            raise Unsupported("this inner product is not understood")
+        return times(ctx, [_flipped(first), square(ctx, weight), second])
     if first.is_scalar and second.is_scalar:
         is_list = first not in ctx.keys
         other = "are an inner product" if is_list else "list the entries of a vector"

@@ -8,7 +8,7 @@ from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import expect_matrix
 from derivations.latex.symbols.operators import is_derivative
-from derivations.latex.syntax import Bracket, Chain, Script, Syntax, walk
+from derivations.latex.syntax import Bracket, Chain, Letter, Script, Syntax, walk
 from derivations.terms import ONE, ZERO, Term
 
 _ORDERS = {
@@ -22,7 +22,9 @@ _ORDERS = {
 
 
 def order_of(sub: Syntax) -> Any:
-    """The order that a subscript names, or None."""
+    """The order that a subscript names, or None. A space such as ℋ has its own inner product."""
+    if isinstance(sub, Letter) and sub.font == "cal" and sub.text == "H":
+        return "2"
     return _ORDERS.get(re.sub(r"\\(math|text|operator)[a-z]*|[\\{} ]", "", to_source(sub)))
 
 

@@ -122,10 +122,13 @@ def randomness(
         d.is_typed for d in scope.shapes.values()
     )
 
+    has_noise = any(uses[s.name].letter.text in _NOISE for s in stated & symbols if s.name in uses)
+
     def may_be_random(symbol: Symbol) -> bool:
         use = uses[symbol.name]
         declared = scope.shapes.get(use.key)
-        if stated & symbols and 1 not in symbol.shape:  # a design matrix, beside stated noise
+        is_weight = has_noise and use.letter.text in Usually.WEIGHT and not use.letter.accents
+        if stated & symbols and (is_weight or 1 not in symbol.shape):  # the X and β of Xβ + ε
             ctx.taken.append(f"{t.to_text(Var(symbol.name))} as not random")
             return False
         if (

@@ -61,7 +61,9 @@ def read_ranges(ctx: Context, sign: Script, body: Syntax) -> tuple[list[Range], 
         elif len(item.sides) > 2 and not isinstance(first, Letter):
             ranges += _from_inequalities(item)
         else:
-            waiting += [i for i in limit_indices(item) if _is_new(ctx, i, item, taken)]
+            new = [i for i in limit_indices(item) if _is_new(ctx, i, item, taken)]
+            used = [i for i in new if is_free_in(i, body)] if item.signs[0].kind == "!=" else []
+            waiting += used or new
             conditions.append(item)
     ranges += [Range(index, upper=sign.sup) for index in waiting]
     if not ranges and not sign.sup:  # y_i = k runs over i.

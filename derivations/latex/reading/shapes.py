@@ -25,6 +25,7 @@ from derivations.terms import (
     Apply,
     Call,
     Derivative,
+    Det,
     Div,
     Expect,
     Filled,
@@ -52,6 +53,8 @@ def guessed_shape(ctx: Context, use: Mention, key: str) -> Shape:
     """The most general shape that the evidence leaves to an undeclared symbol."""
     ctx.consulted.add(("shape", key))
     kind = ctx.constraints.kinds.get(key)
+    if kind is None and not use.indices and stem(use.letter) in ctx.scope.usage.stationary:
+        kind = ctx.constraints.kinds[key] = "row"
     if kind is None and len(use.lower) < 2:
         usage = ctx.scope.usage
         transposed = use.is_capital and not use.indices and stem(use.letter) in usage.matrices
@@ -188,6 +191,14 @@ def _spread(ctx: Context, term: Term, shape: Shape) -> Term:
 def square(ctx: Context, term: Term) -> Term:
     ctx.unify(*term.shape)
     return ctx.current(term)
+
+
+def determinant(ctx: Context, matrix: Term) -> Term:
+    """|cA| = cᵈ |A| names the size of A, as tr I = d does that of I."""
+    is_scaled = isinstance(matrix, Mul) and any(factor.is_scalar for factor in matrix.factors)
+    if is_scaled and ctx.is_free(matrix.shape[0]):
+        ctx.fitting.add(str(matrix.shape[0]))
+    return Det(matrix)
 
 
 def scalar(ctx: Context, term: Term) -> Term:

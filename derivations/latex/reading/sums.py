@@ -171,6 +171,8 @@ def _set(ctx: Context, members: Syntax, index: Var) -> tuple[Term | None, Term]:
     use, inside = applied(members, ctx.scope) or (None, None)
     if use is not None and inside is not None:  # N(i) is N_i.
         use = replace(use, lower=(*use.lower, *items_of(inside)))
+    if use is None and isinstance(members, Product):
+        return _combined(ctx, members, index)
     if use is None or use.letter.font == "bb":
         raise Unsupported("a sum over this set is not understood")
     if isinstance(members, Script) and members.primes:
@@ -179,6 +181,18 @@ def _set(ctx: Context, members: Syntax, index: Var) -> tuple[Term | None, Term]:
     ctx.opaque.add(name)
     indices = tuple(read_index(ctx, place) for place in use.indices)
     return (Var(rf"\chi_{{{use.name}}}", indices=(*indices, index)) if indices else None), Var(name)
+
+
+def _combined(ctx: Context, members: Product, index: Var) -> tuple[Term, Term]:
+    """A ∪ B or V ∖ {i} is a set of its own. How it stands to any other range is not known."""
+    limits = (items_of(sign.sub)[0] for sign in ctx.signs if sign.sub)
+    if any(not isinstance(limit, Chain) or limit.sides[-1] != members for limit in limits):
+        ctx.unknown.add("a combination of sets")
+    letters = dict.fromkeys(part for part in walk(members) if isinstance(part, Letter))
+    places = [read_index(ctx, x) for x in letters if x in ctx.frame.bound or x.text.islower()]
+    name = to_source(members)
+    ctx.opaque.add(f"|{name}|")
+    return Var(rf"\chi_{{{name}}}", indices=(*places, index)), Var(f"|{name}|")
 
 
 def cardinality(ctx: Context, body: Syntax) -> Term | None:

@@ -170,6 +170,13 @@ def _distribution(chain: Chain, scope: Scope) -> list[Given]:
     use = mention(chain.sides[0], scope)
     if use is None or use.power is not None:
         return [Fact(chain)]
+    match chain.sides[1]:
+        case Bracket(kind="(", body=Listing(items=(mean, variance))):  # ε ∼ (0, σ²I)
+            span, inside = chain.span, Bracket(chain.span, "(", chain.sides[0])
+            heads: list[Syntax] = [Letter(span, "E", "bb"), Word(span, "Var")]
+            moments = zip(heads, (mean, variance), strict=True)
+            facts = (relate(Product(span, (f, inside)), Sign(span, "="), v) for f, v in moments)
+            return [Random(use.primed.name), *map(Fact, facts)]
     law = applied(chain.sides[1], scope)
     unnamed = law is not None and (law[1] is None or law[0].letter.text in ("p", "q", "P"))
     unnamed &= not any(map(chance.is_greek, walk(chain.sides[1])))

@@ -18,6 +18,7 @@ class Usually(Enum):
     WHOLE_NUMBER = "i j k l m n t"
     COUNT = "n N m"
     SIZE = "n d k m p q r s"
+    CAPITAL_SIZE = "D K M P"
     CONSTANT = r"a b c k C \mu"
     CAPITAL_NUMBER = "C K L M N"
     COEFFICIENT = r"\lambda \alpha \eta \gamma \tau \rho \sigma \pi \kappa \nu n m N"

@@ -47,6 +47,7 @@ Stem = tuple[str, tuple[str, ...]]  # a letter with its accents, in whatever fon
 EXPECTATIONS = known.words("E Var var Cov cov V")
 
 
+_OPERATORS = EXPECTATIONS | known.words(r"P I 1 \delta")
 # What a reader may ask of letters that a formula lacks, such as the end of a bare sum.
 _NEEDED = {
     "fonts": {*Usually.COUNT.letters, "T"},
@@ -56,7 +57,7 @@ _NEEDED = {
 }
 _BY_LETTER = known.words(
     "fonts side_by_side subscripts superscripts two_indices iterated indexing indices ranges"
-    " numbers matrices called overloaded operands probabilities"
+    " numbers matrices called overloaded operands probabilities bracketed entried stationary"
 )
 
 
@@ -85,6 +86,9 @@ class Usage:
     operands: set[Stem] = field(default_factory=set)  # added or multiplied with no bracket after
     averaged: set[Stem] = field(default_factory=set)  # E[X]
     probabilities: set[Stem] = field(default_factory=set)  # 1 - π
+    bracketed: set[Stem] = field(default_factory=set)  # x[n]
+    entried: set[Stem] = field(default_factory=set)  # defined by its entries: f(z)_j = …
+    stationary: set[Stem] = field(default_factory=set)  # π = πP
     doubled: set[Syntax] = field(default_factory=set)  # the i of x_{2i-1}, or of a sum up to 2i
     # The v of ∂f/∂v under "f", and of f(u, v) under "f()".
     depends: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
@@ -177,7 +181,8 @@ class Usage:
                 self.depends[f.text].add(v.text)
             case Product(factors=(Letter() as f, Bracket(kind="(", body=Listing(items=items)))):
                 self.depends[f"{f.text}()"].update(v.text for v in items if type(v) is Letter)
-        self.own_star |= isinstance(node, Chain) and _defines_star(node)
+        if isinstance(node, Chain) and node.signs and node.signs[0].kind == "=":
+            self._equation(node)
         match node:
             case Product():
                 self._product(inside)
@@ -208,6 +213,20 @@ class Usage:
                     self.subscripts[stem(part.base)].update("+" * bool(part.sub))
                     self.superscripts[stem(part.base)].update("+" * isinstance(part.sup, Bracket))
 
+    def _equation(self, chain: Chain) -> None:
+        self.own_star |= _defines_star(chain)
+        match sorted(chain.sides[:2], key=lambda side: isinstance(side, Product)):
+            case (Letter() as x, Product(factors=(same, Letter() as p))) if x == same:
+                if x.text == r"\pi" and p.text.isupper():
+                    self.stationary.add(stem(x))
+        match chain.sides[0]:
+            case Product(
+                factors=(Letter() as f, Script(base=Bracket(kind="("), sub=Letter() as j, sup=None))
+            ):
+                is_defined = j in walk(chain.sides[1]) and f not in walk(chain.sides[1])
+                if is_defined and f.text in Usually.FUNCTION:
+                    self.entried.add(stem(f))
+
     def _script(self, node: Script) -> None:
         base, sub, sup = base_of(node), node.sub, node.sup
         if is_mark(base, r"\sum", r"\prod") or is_letter(base, r"\Sigma", r"\Pi"):
@@ -236,6 +255,7 @@ class Usage:
         if isinstance(sign, Letter) and not isinstance(sub, Chain):
             return
         self.indices.update(index.text for index in limit_indices(sub)[:2])
+        self.indexing.update(index.text for index in limit_indices(sub))
         if sup is not None:
             self.doubled.update(
                 limit_indices(sub)[:1] + _multiplied(sup) if _multiplied(sup) else ()
@@ -244,6 +264,13 @@ class Usage:
             match sub:
                 case Chain(sides=(Letter() as index, Number() as first)) if type(sup) is Letter:
                     self.ranges.setdefault(index.text, (first, sup))
+
+    def _placed(self, head: Letter, place: Syntax) -> None:
+        """Brackets around a lone index, as in x[n], would be pointless in a product."""
+        if all(isinstance(item, Letter) for item in items_of(place)):
+            self.bracketed.add(stem(head))
+            self.subscripts[stem(head)].add("+")
+            self._script(Script(head.span, head, place))
 
     def _product(self, factors: Sequence[Syntax]) -> None:
         for at, factor in enumerate(factors):
@@ -255,6 +282,8 @@ class Usage:
             if is_letter(base, r"\Sigma") and _sums(factor, factors[at + 1 :]):
                 self.sigma_sums += 1
             after = base_of(factors[at + 1]) if at + 1 < len(factors) else None
+            if isinstance(after, Bracket) and type(factor) is Letter and is_place(factor, after):
+                self._placed(factor, after.body)
             if not (isinstance(after, Bracket) and after.kind in ("(", "[")):
                 before = factors[at - 1]
                 if not (at and (is_differential(before) or is_mark(base_of(before), r"\nabla"))):
@@ -269,6 +298,16 @@ class Usage:
                 listed = isinstance(after.body, Listing)
                 if self.arities.setdefault(stem(base), listed) != listed:
                     self.overloaded.add(stem(base))
+
+
+def is_place(head: Letter, bracket: Bracket) -> bool:
+    """Whether x[n − k] or w[i, j] may be an entry: it has whole numbers, and x is no operator."""
+    if bracket.kind != "[" or head.text in _OPERATORS or head.font in ("bb", "cal"):
+        return False
+    inside = list(walk(bracket.body))
+    is_plain = all(isinstance(p, Letter | Number | Terms | Signed | Listing) for p in inside)
+    letters = (part.text for part in inside if isinstance(part, Letter))
+    return is_plain and all(text in Usually.WHOLE_NUMBER or text in "cN" for text in letters)
 
 
 def _defines_star(chain: Chain) -> bool:

@@ -10,7 +10,7 @@ from string import ascii_uppercase
 
 from derivations.latex.errors import LatexError
 from derivations.latex.parsing import commands as known
-from derivations.latex.parsing.lettering import base_of, product, rebased
+from derivations.latex.parsing.lettering import as_script, base_of, product, rebased
 from derivations.latex.parsing.source import spelt
 from derivations.latex.patterns import (
     factors_of,
@@ -21,6 +21,7 @@ from derivations.latex.patterns import (
 )
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.scope import Scope, per_scope
+from derivations.latex.symbols.usage import is_place, stem
 from derivations.latex.syntax import (
     Bracket,
     Command,
@@ -47,6 +48,9 @@ def separate(node: Syntax, scope: Scope) -> Product:
     if scope.usage.sigma_sums and not scope.usage.sigma_symbols:
         factors = [_as_sum(factor) for factor in factors]
         node = Product(node.span, tuple(factors), gaps)
+    if (scope.usage.bracketed or scope.usage.entried) and len(factors) > 1:
+        node = _with_subscripts(Product(node.span, tuple(factors), gaps), scope)
+        factors, gaps = node.factors, node.gaps
     if scope.usage.primes_transpose and len(factors) > 1:
         factors = [_as_transpose(*pair, scope) for pair in zip_longest(factors, factors[1:])]
         node = Product(node.span, tuple(factors), gaps)
@@ -69,6 +73,25 @@ def separate(node: Syntax, scope: Scope) -> Product:
 def _as_sum(factor: Syntax) -> Syntax:
     typed = is_letter(base_of(factor), r"\Sigma")
     return rebased(factor, Mark(factor.span, r"\sum")) if typed else factor
+
+
+def _with_subscripts(run: Product, scope: Scope) -> Product:
+    """x[n] is x_n, and f(z)_j is f_j(z) where the text defines f by its entries."""
+    done: list[Syntax] = []
+    gaps = set()
+    for at, factor in enumerate(run.factors):
+        head, bracket, scripts = done[-1] if done else None, base_of(factor), as_script(factor)
+        if type(head) is Letter and isinstance(bracket, Bracket):
+            span = Span(head.span.start, factor.span.end)
+            if stem(head) in scope.usage.bracketed and is_place(head, bracket) and not scripts.sub:
+                done[-1] = Script(span, head, bracket.body, scripts.sup, scripts.primes)
+                continue
+            if stem(head) in scope.usage.entried and bracket.kind == "(" and scripts.sub:
+                done[-1] = Script(head.span, head, scripts.sub)
+                factor = replace(scripts, sub=None) if scripts.sup else bracket
+        gaps.update([len(done)] * (at in run.gaps))
+        done.append(factor)
+    return Product(run.span, tuple(done), frozenset(gaps))
 
 
 def _as_transpose(factor: Syntax, after: Syntax | None, scope: Scope) -> Syntax:

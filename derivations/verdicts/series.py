@@ -1,0 +1,81 @@
+"""Series over arbitrary terms, such as a discounted return, by their partial sums."""
+
+from dataclasses import replace
+
+from derivations import terms as t
+from derivations.terms import Node, Prop, Term
+from derivations.terms.chance import Proviso, rewritten
+from derivations.verdicts.reductions import Decide, Facts, assuming, is_proved, is_refuted
+from derivations.verdicts.result import Result
+
+# So many terms at least stay in the first series, so that those split off it are within its range.
+_HEAD = 6
+_CONTINUOUS = t.Relation, t.Add, t.Neg, t.Mul, t.Div, t.Transpose
+
+
+def by_partial_sums(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
+    """Series that converge are equal if their partial sums up to any one member x_m are.
+
+    A counterexample to that has x_k = 0 beyond m, if x_k is a factor of each term.
+    """
+    series = _series(statement)
+    if not (series and isinstance(statement, t.Relation) and statement.sign == "="):
+        return None
+    members = [
+        next(filter(None, (_member(p, s.index) for p in t.walk(s.body))), None) for s in series
+    ]
+    if not (found := [member for member in members if member]) or None in members:
+        return None
+    more = t.fresh(t.Var("m"), statement, *facts)
+    last = t.add(t.substitute(found[0].indices[0], {series[0].index: series[0].lower}), more)
+    partial: dict[Node, Node] = {}
+    for each, member in zip(series, found, strict=True):
+        offset = t.substitute(member.indices[0], {each.index: t.ZERO})
+        upper = t.size_term(t.term_size(t.sub(t.add(last, t.num(_HEAD)), offset)))
+        partial[each] = replace(each, upper=upper)
+    finite = rewritten(statement, lambda part: partial.get(part, part))
+    is_whole = t.Is(more, "integer"), t.Relation(">=", more, t.ONE)
+    result = decide(finite, (*facts, *is_whole))
+    if is_proved(result):
+        return assuming(result, [Proviso("each series converges")])
+    ends = all(_is_factor(member, each.body) for each, member in zip(series, found, strict=True))
+    is_one_family = len({member.symbol for member in found}) == 1
+    is_free = found[0].symbol not in t.free(*(fact for fact in facts if not _is_sign(fact)))
+    return result if is_refuted(result) and ends and is_one_family and is_free else None
+
+
+def _series(node: Node) -> list[t.Sum] | None:
+    """The infinite sums, or None if one stands where a limit cannot be taken through."""
+    if isinstance(node, t.Sum) and node.upper == t.INFINITY:
+        return None if t.INFINITY in t.walk(node.lower, node.body) else [node]
+    if not isinstance(node, _CONTINUOUS):
+        return None if t.INFINITY in t.walk(node) else []
+    inner = [_series(child) for child in node.children]
+    return None if None in inner else [each for some in inner for each in some or ()]
+
+
+def _member(node: Node, index: t.Var) -> t.Var | None:
+    """The node, if it is a member x_{k + c} of a family."""
+    if not isinstance(node, t.Var) or len(node.indices) != 1:
+        return None
+    try:
+        letters, _ = t.linear_parts(t.term_size(node.indices[0]))
+    except t.Unsupported:
+        return None
+    return node if (index.name, 1) in letters else None
+
+
+def _is_factor(member: Term, body: Node) -> bool:
+    if isinstance(body, t.Mul | t.Neg):
+        return any(_is_factor(member, factor) for factor in body.children)
+    return body == member or (isinstance(body, t.Div) and _is_factor(member, body.children[0]))
+
+
+def _is_sign(fact: Prop) -> bool:
+    """Whether it reads x_k > 0, which a tail that is small enough satisfies."""
+    match fact:
+        case t.ForAll(_, body):
+            return _is_sign(body)
+        case t.Relation(sign, t.Var(), right):
+            return sign in (">", ">=") and right == t.ZERO
+    return False
