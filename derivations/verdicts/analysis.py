@@ -8,11 +8,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from math import factorial
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from derivations import terms as t
 from derivations.terms import Claim, Node, Prop, Symbol, Term, Unsupported, Var, free
+from derivations.verdicts.first_forms import first_form
 from derivations.verdicts.matrix_series import matrix_series
+
+if TYPE_CHECKING:
+    from derivations.refuter.estimates import Estimate
 
 N = TypeVar("N", bound=Node)
 
@@ -108,6 +112,8 @@ def _closed_form(term: t.Binder, facts: tuple[Prop, ...]) -> ClosedForm | None:
     values = estimates(term, facts)
     if len(values) < (2 if free(term) else 1):
         return None
+    if (first := first_form(term)) and _agrees(ClosedForm(*first), values):
+        return ClosedForm(*first)
 
     from derivations.verdicts.analysis_sympy import evaluate
 
@@ -120,10 +126,12 @@ def _closed_form(term: t.Binder, facts: tuple[Prop, ...]) -> ClosedForm | None:
     if free(value) & alphabet.remainders:
         return None
     form = ClosedForm(alphabet.restore(value), tuple(map(alphabet.restore, conditions)))
-    # Where the term converges though the conditions fail, they would hide a counterexample.
-    if all(v.equals(form.value) and all(map(v.satisfies, form.conditions)) for v in values):
-        return form
-    return None
+    return form if _agrees(form, values) else None
+
+
+def _agrees(form: ClosedForm, values: Sequence["Estimate"]) -> bool:
+    """Where the term converges though the conditions fail, they would hide a counterexample."""
+    return all(v.equals(form.value) and all(map(v.satisfies, form.conditions)) for v in values)
 
 
 def _exponential_series(term: t.Binder) -> Term | None:

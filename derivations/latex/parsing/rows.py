@@ -18,6 +18,7 @@ _BREAKS = known.words(r"\\ &")
 _BEFORE_STATEMENT = _BREAKS | known.VERBATIM | {"", ",", ":", ";", r"\quad", r"\{", r"\end"}
 _TAKING_NOTHING = _BEFORE_STATEMENT | {r"\begin", *known.RELATIONS}
 _GROUPING = {*known.RELATIONS, *known.OPENERS, *known.CLOSERS, "{", "}"}
+_PAIRING = {*_GROUPING, *_OPENERS, r"\end"}
 _MAX_UNWRAPPING = 8
 
 
@@ -64,6 +65,8 @@ def _plain_signs(tokens: Sequence[Token]) -> Sequence[Token]:
 
 def _signs_out_of_fonts(tokens: Sequence[Token]) -> Sequence[Token]:
     r"""Write `\mathbf{Ax = b}` as `\mathbf{Ax} = \mathbf{b}`."""
+    if known.FONTS.keys().isdisjoint([token.text for token in tokens]):
+        return tokens
     done: list[Token] = []
     opened: list[Token | None] = []  # for each open bracket, the font that it belongs to
     for token in tokens:
@@ -106,7 +109,8 @@ def _partners(tokens: Sequence[Token]) -> dict[int, int]:
     partners = {}
     opened: list[int] = []
     for at, token in enumerate(tokens):
-        text = token.text
+        if (text := token.text) not in _PAIRING:
+            continue
         aligned = text in known.RELATIONS and at > 0 and tokens[at - 1].text in _BREAKS
         if aligned or text in ("}", r"\end"):
             while opened and tokens[opened[-1]].text in known.OPENERS:

@@ -23,6 +23,7 @@ _BEFORE_OPERAND = set(known.RELATIONS) | known.SIGNS | known.TIMES | {"(", "{"}
 _STARS = r"\star", "⋆"
 _SCRIPT_EDGES, _CLOSING = known.words("^ _ { ( ,"), known.words("} ) ,")
 _SKIPPED = known.words(r"\quad \label \tag")
+_LAYOUT = {*_SKIPPED, "&", "\\\\"}
 _LENGTH = re.compile(r"-?[\d.]+ ?(pt|em|ex|mm|cm|in)|.*skip.*")
 _WIDE = re.compile(r"[1-9][\d.]* ?em|[\d.]+ ?(cm|in)|[1-9]\d[\d.]* ?(pt|mm)")
 _SPACING_IN_TEXT = re.compile(r"\\[hv]space\*?\{[^}]*\}|\\q?quad|\\[,;:! ]|~")
@@ -181,6 +182,8 @@ def _angles(tokens: list[Token]) -> list[Token]:
 
 def without_layout(tokens: Sequence[Token]) -> list[Token]:
     """Outside a matrix, a line break or an alignment within one expression means nothing."""
+    if _LAYOUT.isdisjoint([token.text for token in tokens]):
+        return list(tokens)
     kept: list[Token] = []
     depth = 0
     for token in tokens:
@@ -205,6 +208,8 @@ def double_bars(tokens: list[Token]) -> list[Token]:
 
 def sign_of(token: Token) -> Sign:
     """The sign that a relation token writes. Its `note` is whatever stood over it."""
+    if not token.note:
+        return Sign(token.span, known.RELATIONS[token.text], token.text in known.DEFINING)
     words = re.sub(r"\\(text|math)\w*|[{} ]", "", token.note)
     defines = token.text in known.DEFINING or words in known.DEFINING_NOTES
     references = tuple(re.findall(r"\\(?:eq)?ref\{([^}]*)\}", token.note))
