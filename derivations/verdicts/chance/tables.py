@@ -32,6 +32,7 @@ from derivations.verdicts.chance.sequences import by_pattern
 from derivations.verdicts.chance.spaces import Run, Space
 from derivations.verdicts.chance.survey import Concession, Summation, Survey, loose_values, variable
 
+MAX_WRITTEN = 24
 _NUMBERED = re.compile(r"_\{?(\d+)\}*$")
 
 
@@ -63,7 +64,9 @@ class Translation(Survey):
         probs = [prob for prob in self.probs if prob.family == name]
         summed = {variable(node).letter for node in self.sums}
         layout, merged = (Layout(probs, self.bound, summed, m) for m in (False, True))
-        written = [v for prob in probs for v in variables_of(prob)]
+        written = list(dict.fromkeys(v for prob in probs for v in variables_of(prob)))
+        if len(written) > MAX_WRITTEN:
+            raise t.Unsupported(f"a law of over {MAX_WRITTEN} variables is past the limit")
         apart = [(a, b) for a, b in combinations(written, 2) if layout.slot(a) != layout.slot(b)]
         alike = [
             f"{to_text(a)} and {to_text(b)}" for a, b in apart if merged.slot(a) == merged.slot(b)
@@ -96,7 +99,6 @@ class Translation(Survey):
 
     def _among_members(self, written: list[Variable], family: str) -> Iterator[Independent]:
         """What independence, or a Markov chain, says of the numbered members that occur."""
-        written = list(dict.fromkeys(written))
         places = {v: found[1] for v in written if (found := _NUMBERED.search(t.to_latex(v)))}
         numbered = sorted(places, key=lambda v: int(places[v]))
         facts = [*self.nodes, *self.said]
