@@ -60,7 +60,8 @@ def by_estimates(statement: Prop, facts: Sequence[Prop]) -> Counterexample | Non
     integrals = _open(statement)
     bound = {node.index.symbol for node in integrals}
     # The u of ∫ u dx = ∫ u du is a function of x, and a γ may be Euler's constant.
-    is_tied = any(symbol in bound or symbol.name == r"\gamma" for symbol in t.free(statement))
+    outer = {symbol.name for symbol in t.free(statement) - t.free(*integrals)}
+    is_tied = not bound.isdisjoint(t.free(statement)) or r"\gamma" in outer
     if is_tied or not all(map(_is_plain, integrals)) or _open(*facts):
         return None
     with suppress(Unsupported, OutOfBudget), precision(_BITS), mpmath.workdps(DIGITS):
@@ -140,7 +141,9 @@ def _integral(term: t.Integral, scope: Scope) -> Any:
     if value is None or not mpmath.isfinite(value):
         raise Undecided("no value was found")
     if abs(value) < MARGIN:
-        raise Unsupported("the integral may be 0, or have a narrow peak that no node has met")
+        if any(isinstance(part, t.Apply) and part.name in ("sin", "cos") for part in t.walk(term)):
+            raise Unsupported("the integral may be 0 just where its parameters are whole")
+        raise Undecided("there may be a narrow peak that no node has met")
     return arb(float(value), MARGIN * abs(float(value)))
 
 

@@ -305,6 +305,7 @@ class Proviso(Settled, Prop):
 
 
 POSITIVE = Proviso("every probability is positive")
+CONVERGES = Proviso("sums and integrals converge absolutely")
 
 
 def plain_name(label: str) -> str:

@@ -145,6 +145,8 @@ _ROWS = (
 
     Function("erf", ("erf",), "erf", "erf",
              lambda x: mul(Div(TWO, call("sqrt", PI)), call("exp", Neg(_square(x)))), odd=True),
+    Function("normal_cdf", ("normcdf",), compared=">",
+             expansion=lambda x: Div(add(ONE, call("erf", Div(x, call("sqrt", TWO)))), TWO)),
     Function("gamma", (r"\Gamma",), "gamma", "gamma",
              lambda x: mul(call("gamma", x), call("digamma", x)), domain=_positive, compared=">"),
     Function("digamma", ("digamma",), "digamma", "digamma", domain=_positive),

@@ -125,9 +125,9 @@ def _uncorrelated(claim: Claim) -> Guesses:
         yield f"{to_text(a)} and {to_text(b)} are uncorrelated", (fact,)
 
 
-def _of_chance(name: str) -> Callable[[Claim], Guesses]:
+def _of_chance(name: str, kinds: tuple[type, ...] = (Prob, Given)) -> Callable[[Claim], Guesses]:
     def guess(claim: Claim) -> Guesses:
-        if any(isinstance(node, (Prob, Given)) for node in t.walk(claim.statement)):
+        if any(isinstance(node, kinds) for node in t.walk(claim.statement)):
             yield from getattr(import_module("derivations.verdicts.chance"), name)(claim)
 
     return guess
@@ -177,6 +177,8 @@ KINDS: dict[str, Callable[[Claim], Guesses]] = {
     "unit": _each(lambda var: var.shape[0] != 1 == var.shape[1], "of length 1", _orthonormal),
     "uncorrelated": _uncorrelated,
     "independent": _of_chance("independences"),
+    "factors": _of_chance("independent_factors", (t.Expect,)),
+    "disjoint": _of_chance("disjoint_events"),
     "binary": _each(_is_label, "0 or 1", lambda var: t.Member(var, (ZERO, ONE))),
     "sign": _each(_is_label, "−1 or 1", lambda var: t.Member(var, (t.num(-1), ONE))),
     "centred": _total(ZERO),

@@ -44,6 +44,11 @@ def decide(claim: Claim, *, work: int = WORK) -> Result:
     <Verdict.PROVED: 'proved'>
     """
     result = _verdict(claim, work, False)
+    if result.counterexample and has_any(t.Cases, claim.statement):
+        from derivations.verdicts.chance import without_ties
+
+        statement, *facts = t.unfold_all([claim.statement, *claim.facts], claim.definitions)
+        result = without_ties(result, statement, tuple(facts), _decider(work, False))
     if POSITIVE in result.assumed and any(map(_is_strict, _conclusions(claim.statement))):
         result = only_if(result, POSITIVE.words)  # P(A) < 1 says no more than that.
     return replace(result, claim=claim)
@@ -80,6 +85,7 @@ def _verdict(claim: Claim, work: int, at_a_glance: bool) -> Result:
 def _reductions() -> tuple[Reduction, ...]:
     """In the order in which they are tried. Most claims need none, so they are loaded late."""
     from derivations.verdicts import chance
+    from derivations.verdicts.antiderivatives import by_antiderivatives
     from derivations.verdicts.bounds import by_instances
     from derivations.verdicts.optima import by_optima
     from derivations.verdicts.proportions import by_two_points
@@ -94,6 +100,8 @@ def _reductions() -> tuple[Reduction, ...]:
         by_two_points,
         by_optima,
         chance.by_kernels,
+        chance.by_distribution_functions,
+        by_antiderivatives,
         chance.by_joint_law,
         chance.by_tables,
         chance.by_moments,

@@ -16,7 +16,8 @@ VERDICTS = {
     "Q": {"proved"} | NEITHER,
     "U": NEITHER,
 }
-LINES = (Path(__file__).parent / "reductions.txt").read_text().splitlines()
+FILES = "reductions.txt", "distributions.txt"
+LINES = [line for name in FILES for line in (Path(__file__).parent / name).read_text().splitlines()]
 
 
 @pytest.mark.parametrize("line", [line for line in LINES if line and line[0] != "#"])
@@ -35,6 +36,21 @@ def test_the_independence_that_a_step_needs_is_named():
     result = prove(r"p(x, y, z) = p(x) p(y | x) p(z | y)")
     assert result.assumption == "z is independent of x given y"
     assert prove(r"p(x | y) = p(y | x) p(x) p(y)").assumption is None
+
+
+@pytest.mark.parametrize(
+    ("claim", "assumption"),
+    [
+        ("P(A, B | C) = P(A | C) P(B | C)", "B is independent of A given C"),
+        (r"P(A \cup B) = P(A) + P(B)", "A and B are disjoint"),
+        ("E[X^2 Y^2] = E[X^2] E[Y^2]", "X is independent of Y"),
+        (r"Var(\sum_{i=1}^n X_i) = \sum_{i=1}^n Var(X_i)", "the Xᵢ are independent"),
+        (r"Var(\sum_{i=1}^n X_i) = n \sum_{i=1}^n Var(X_i)", None),
+        (r"P(A \cup B) = P(A) - P(B)", None),
+    ],
+)
+def test_what_events_and_means_leave_unsaid_is_named(claim, assumption):
+    assert prove(claim).assumption == assumption
 
 
 def test_a_proof_lists_what_it_rests_on():

@@ -123,6 +123,7 @@ def randomness(
     )
 
     has_noise = any(uses[s.name].letter.text in _NOISE for s in stated & symbols if s.name in uses)
+    compared = free(*found_in(t.Relation, *means))  # The x of P(X ≤ x) is a value.
 
     def may_be_random(symbol: Symbol) -> bool:
         use = uses[symbol.name]
@@ -136,6 +137,8 @@ def randomness(
             and declared
             and (declared.is_typed or (symbol in outside and declared.sizes[1:]))
         ):
+            return False
+        if has_capitals and symbol in compared and not use.is_capital and not use.letter.accents:
             return False
         if symbol in outside or (random and is_typed):
             return _is_usually_random(use, symbol, has_capitals or SAMPLE.symbol in symbols)

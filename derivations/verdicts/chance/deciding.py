@@ -12,6 +12,7 @@ from derivations import terms as t
 from derivations.refuter.retelling import OWN, Retold, Row
 from derivations.terms import Node, Prop, Var, to_text
 from derivations.terms.chance import (
+    CONVERGES,
     POSITIVE,
     Follows,
     Independent,
@@ -42,7 +43,6 @@ from derivations.verdicts.reductions import (
 from derivations.verdicts.result import Result, Verdict
 
 _USUAL = frozenset(Concession) - {Concession.LISTED}
-_CONVERGES = Proviso("sums and integrals converge absolutely")
 _INTERCHANGE = Proviso("derivatives pass under sums and integrals")
 
 
@@ -167,7 +167,7 @@ def _judged(translation: Translation, decide: Decide) -> Result:
         return result
     statement = translation.nodes[0]
     provisos = [POSITIVE] * bool(translation.probs) + list(map(Proviso, translation.provisos))
-    provisos += [_CONVERGES] * bool(translation.sums)
+    provisos += [CONVERGES] * bool(translation.sums)
     varied = found_in(t.Derivative, statement)
     provisos += [_INTERCHANGE] * bool(varied and translation.sums)
     own = [need for need in result.assumed if OWN not in t.to_latex(need)]
@@ -203,7 +203,7 @@ def variables_by_family(statement: Node) -> dict[str, list[Variable]]:
     for prob in probs:
         others = [other for other in probs if other.family == prob.family]
         for v in (o.variable for o in prob.outcomes if o.variable.label):
-            if not all(v.letter in [o.variable.letter for o in p.right] for p in others) or any(
+            if not all(_is_given(v, p, others) for p in others) or any(
                 v.letter == o.variable.letter for p in others for o in p.left
             ):
                 twins = sum(o.variable.name == v.name for o in prob.outcomes) > 1
@@ -212,9 +212,23 @@ def variables_by_family(statement: Node) -> dict[str, list[Variable]]:
     return {family: list(variables.values()) for family, variables in found.items()}
 
 
+def _is_given(variable: Variable, prob: Prob, family: list[Prob]) -> bool:
+    """θ and θ̂ are one condition, unless they stand together as θ₁ and θ₂ do."""
+    if any(sum(o.variable.letter == variable.letter for o in p.right) > 1 for p in family):
+        return variable in [o.variable for o in prob.right]
+    return variable.letter in [o.variable.letter for o in prob.right]
+
+
+def always_given(statement: Node, family: str) -> tuple[Variable, ...]:
+    """The conditions, other than parameters, that every probability of a family has."""
+    first, *others = (prob for prob in found_in(Prob, statement) if prob.family == family)
+    shared = (o.variable for o in first.right if all(o in other.right for other in others))
+    return tuple(v for v in shared if v.label and v.letter[:1] != "\\")
+
+
 def all_independent(statement: Prop) -> list[Independent]:
     return [
-        Independent((variable,), tuple(variables[:k]), (), family)
+        Independent((variable,), tuple(variables[:k]), always_given(statement, family), family)
         for family, variables in variables_by_family(statement).items()
         for k, variable in enumerate(variables)
         if k

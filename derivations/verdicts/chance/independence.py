@@ -4,12 +4,23 @@ First come those that its own factors show, and then single ones, weakest first.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations, islice
 
 from derivations import terms as t
 from derivations.terms import Claim, Prop, to_text
-from derivations.terms.chance import Given, Independent, Outcome, Prob, Variable, found_in, outcome
-from derivations.verdicts.chance.deciding import all_independent, variables_by_family
+from derivations.terms.chance import (
+    Compound,
+    Given,
+    Independent,
+    Outcome,
+    Prob,
+    Variable,
+    found_in,
+    outcome,
+    variable_of,
+)
+from derivations.verdicts.chance.deciding import all_independent, always_given, variables_by_family
 from derivations.verdicts.chance.moments import random_symbols
 
 MAX_GUESSES = 30
@@ -30,6 +41,26 @@ def drastic_independences(claim: Claim) -> Iterator[Guess]:
         yield "all the variables are independent", tuple(facts)
 
 
+def disjoint_events(claim: Claim) -> Iterator[Guess]:
+    for prob in found_in(Prob, claim.statement):
+        for union in (c for c in found_in(Compound, prob) if c.kind == "or"):
+            pairs = combinations(union.events, 2)
+            facts = (t.equation(Prob(prob.family, pair, (), True), t.ZERO) for pair in pairs)
+            yield f"{' and '.join(map(to_text, union.events))} are disjoint", tuple(facts)
+
+
+def independent_factors(claim: Claim) -> Iterator[Guess]:
+    """For plain means: that the members of a family are independent, or that two symbols are."""
+    random = random_symbols(claim.facts)
+    means = found_in(t.Expect, claim.statement)
+    values = list({v.symbol: v for v in found_in(t.Var, *means) if v.symbol in random}.values())
+    for var in (v for v in values if v.indices):
+        yield f"the {to_text(var)} are independent", (t.Is(var, "independent"),)
+    for a, b in combinations(values, 2) if len(values) == 2 else ():
+        fact = Independent((variable_of(a),), (variable_of(b),))
+        yield _worded(fact), (fact,)
+
+
 def _with_probabilities(claim: Claim) -> Prop:
     """The statement, beside a joint law of what its conditional expectations average."""
     means, random = found_in(Given, claim.statement), random_symbols(claim.facts)
@@ -43,11 +74,16 @@ def _with_probabilities(claim: Claim) -> Prop:
 def _guesses(claim: Claim) -> Iterator[Guess]:
     statement = _with_probabilities(claim)
     for side in statement.children:
-        if facts := _factorising(found_in(Prob, side), statement):
+        if facts := [_in_full(f, statement) for f in _factorising(found_in(Prob, side), statement)]:
             yield ", and ".join(map(_worded, facts)), tuple(facts)
     for family, variables in variables_by_family(statement).items():
         for fact in islice(_single(variables, family), MAX_GUESSES):
-            yield _worded(fact), (fact,)
+            yield _worded(whole := _in_full(fact, statement)), (whole,)
+
+
+def _in_full(fact: Independent, statement: Prop) -> Independent:
+    given = (*fact.given, *always_given(statement, fact.family))
+    return replace(fact, given=tuple(dict.fromkeys(given)))
 
 
 def _single(variables: list[Variable], family: str) -> Iterator[Independent]:

@@ -6,6 +6,7 @@ a row of a table of integrals.
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -233,6 +234,21 @@ def _on_unit(kernel: Kernel) -> Closed:
     return Closed(t.Div(ONE, a) if b == ONE else beta(a, b), _positive(a, b))
 
 
+def _between(ends: tuple[Term, Term], kernel: Kernel) -> Closed:
+    """∫ exp(s x − a x²) dx is its whole mass times erf(√a (x − s/2a))/2, up to a constant."""
+    if kernel.power != ZERO or kernel.square == ZERO:
+        raise NoKernel("the limits are not those of a named law")
+    whole, a = _on_line(kernel), _minus(kernel.square)
+    centre = t.Div(kernel.linear, _times(TWO, a))
+    lower, upper = (
+        t.num(2 * LINE.index(end) - 1)
+        if end in LINE
+        else call("erf", t.mul(call("sqrt", a), t.sub(end, centre)))
+        for end in ends
+    )
+    return Closed(t.mul(whole.value, t.Div(t.sub(upper, lower), TWO)), whole.conditions)
+
+
 _INTEGRALS = {LINE: _on_line, HALF_LINE: _on_half_line, UNIT: _on_unit}
 
 
@@ -259,7 +275,9 @@ def integral(body: Term, x: Var, ends: tuple[Term, Term] | None) -> Closed:
             ends = UNIT
         elif all(kernel.degree is None for kernel in kernels):
             ends = HALF_LINE
-    if ends is None or ends not in _INTEGRALS:
+    if ends is not None and ends not in _INTEGRALS:
+        return _total(_Expander(x, LINE).terms(body), partial(_between, ends))
+    if ends is None:
         raise NoKernel("the limits are not those of a named law")
     return _total(_Expander(x, ends).terms(body), _INTEGRALS[ends])
 

@@ -124,6 +124,12 @@ def family_of(ctx: Context, call: Written) -> tuple[str, tuple[Outcome, ...]]:
 
 def read_probability(ctx: Context, call: Written) -> Term:
     ctx.measures.add(None)
+    head = call.head
+    is_primed = isinstance(head, Script) and head.primes and chance.names_variables(call)
+    if is_primed and not call.events[1:] and not ctx.choose(f"{to_source(head)} is another law"):
+        assert isinstance(head, Script)
+        plain = read_probability(ctx, call._replace(head=replace(head, primes=0)))
+        return _slope(plain, head.primes)
     items = call.events + call.conditions
     if all(_is_comparison(ctx, item) for item in items):
         return _by_indicators(ctx, call)
@@ -132,11 +138,25 @@ def read_probability(ctx: Context, call: Written) -> Term:
     events, conditions = (read_events(ctx, some, is_mass) for some in call[1:3])
     if chance.names_variables(call):
         names = [variable_of(read_value(ctx, node)) for node in chance.subscripts(call.head)]
+        uses = map(ctx.mention, chance.subscripts(call.head))
+        if any(use and use.key in ctx.scope.definitions for use in uses):
+            ctx.unknown.add("the density of a function of other variables")
         renamed = list(
             starmap(_renamed, zip_longest(events + conditions, names[: len(events + conditions)]))
         )
         events, conditions = tuple(renamed[: len(events)]), tuple(renamed[len(events) :])
     return Prob(family, events, tuple(dict.fromkeys(conditions + parameters)), is_mass)
+
+
+def _slope(density: Term, order: int) -> Term:
+    """The derivative f′_X(x)."""
+    if not isinstance(density, Prob) or not density.left[0].value.is_scalar:
+        raise t.Unsupported("this derivative of a density is not understood")
+    u, (point,) = t.fresh(t.Var("u"), density), density.left
+    slope: Term = replace(density, events=(replace(point, value=u),))
+    for _ in range(order):
+        slope = t.Derivative(slope, u)
+    return t.At(slope, (t.Definition(u, point.value),))
 
 
 def _renamed(event: Event, variable: Variable | None) -> Event:
@@ -169,8 +189,12 @@ def _by_indicators(ctx: Context, call: Written) -> Term:
         span, commas = items[0].span, (",",) * (len(items) - 1)
         return t.Expect(read_indicator(ctx, Listing(span, items, commas)))
 
-    if not ctx.scope.random:
-        ctx.unknown.add("a variable that may be continuous")
+    sides = [side for top in ctx.statement if isinstance(top, Chain) for side in top.sides]
+    is_lone = not all(
+        (isinstance(s, Number) and s.digits in "01") or chance.calls_in(s) for s in sides
+    )
+    if is_lone and not ctx.scope.random:
+        ctx.unknown.add("a law that is not stated")
     both = mass(call.events + call.conditions)
     return t.Div(both, mass(call.conditions)) if call.conditions else both
 

@@ -39,6 +39,8 @@ def read_information(ctx: Context, call: Written) -> Term | None:
     use = ctx.mention(call.head)
     if isinstance(call.head, Script) or (use and use.key in ctx.scope.shapes):
         return None
+    if letter.text == "H" and not call.conditions and (listed := _listed(ctx, call)):
+        return t.Neg(t.add(*(t.mul(share, _log(ctx, share)) for share in listed)))
     subjects = [item.sides[0] if isinstance(item, Chain) else item for item in items]
     if letter.text == "I":
         is_pair = bool(call.conditions) and all(isinstance(base_of(s), Letter) for s in subjects)
@@ -52,6 +54,26 @@ def read_information(ctx: Context, call: Written) -> Term | None:
     ):
         return _entropy(ctx, call, "sum" if letter.text == "H" else "integral")
     return None
+
+
+def _listed(ctx: Context, call: Written) -> list[Term]:
+    """The probabilities of H(1/2, 1/4, 1/4) that are not 0, if all are numbers and add up to 1."""
+    use = ctx.mention(call.head)
+    has_letters = any(
+        isinstance(node, (Letter, Word)) for item in call.events for node in walk(item)
+    )
+    if has_letters or not call.events[1:] or (use and use.key in ctx.scope.definitions):
+        return []
+    shares = []
+    for term in map(ctx.read, call.events):
+        match term:
+            case t.Num(share):
+                shares.append(share)
+            case t.Div(t.Num(top), t.Num(bottom)) if bottom:
+                shares.append(top / bottom)
+            case _:
+                return []
+    return [t.num(share) for share in shares if share] if sum(shares) == 1 else []
 
 
 def _is_law(node: Syntax) -> bool:
