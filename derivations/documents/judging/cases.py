@@ -10,6 +10,8 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import lru_cache
+from typing import Any
 
 from derivations import latex
 from derivations.documents.judging.roles import Role
@@ -115,9 +117,17 @@ class Case:
     def scope(self, known: Iterable[Known]) -> latex.Scope:
         scope = latex.Scope(functions=set(self.functions), usage=self.usage, log_base=self.log_base)
         scope.is_complex = Stance.COMPLEX in self.stances
-        for each in known:
+        for each in (known := tuple(known)):
             scope.add(each.said)
+        bindings = tuple(each for each in known if not isinstance(each.said, Fact))
+        scope.worked_out = _stores(self).setdefault(bindings, {})
         return scope
+
+
+@lru_cache(maxsize=1)
+def _stores(_: Case) -> dict[tuple[Known, ...], dict[Any, Any]]:
+    """What the scopes of the case at hand have worked out."""
+    return {}
 
 
 def _way(way: Way) -> object:

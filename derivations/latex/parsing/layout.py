@@ -32,6 +32,7 @@ from derivations.latex.syntax import (
     walk,
 )
 
+_STANDARD = Macros()
 _SOFT = known.words(r"& \quad")
 _PUNCTUATION = known.words(", ; . : ?")
 _INFIX = known.SIGNS | known.TIMES
@@ -51,7 +52,7 @@ def parse(text: str, macros: Macros | None = None) -> Formula:
     >>> [len(statement.chain.signs) for statement in formula.statements]
     [2, 1]
     """
-    return _parse(text, Frozen(macros or Macros()))
+    return _parse(text, Frozen(macros or _STANDARD))
 
 
 @lru_cache(maxsize=20_000)  # An editor has the same formulas parsed again at each keystroke.

@@ -1,7 +1,7 @@
 """What stands under and over a summation sign, and what is meant where nothing does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from derivations.latex.errors import LatexError
 from derivations.latex.parsing.lettering import share_bounds
@@ -15,9 +15,10 @@ from derivations.latex.symbols.uses import mentions
 from derivations.latex.syntax import Bracket, Chain, Letter, Script, Span, Syntax, relate
 from derivations.terms import Part, Term, Var, size_term
 from derivations.terms import walk as walk_terms
+from derivations.terms.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Range:
     """One index of a summation sign. An upper limit that is not written is found later."""
 
@@ -53,7 +54,7 @@ def read_ranges(ctx: Context, sign: Script, body: Syntax) -> tuple[list[Range], 
         starts = item.signs[0].kind == "in" or (item.signs[0].kind == "=" and not ranges)
         if isinstance(first, Letter) and first not in taken and starts:
             found = _from_equation(first, item, sign.sup)
-            ranges += [replace(found, index=index) for index in (*waiting, first)]
+            ranges += [*(replace(found, index=index) for index in waiting), found]
             conditions += [
                 relate(first, *pair) for pair in zip(item.signs[1:], item.sides[2:], strict=True)
             ]

@@ -45,6 +45,7 @@ _SENTENCE = (
     r"(?P<subjects>.+?) (?:(?:is|are|forms?) )?(?:{})"
     r"(?: of (?P<other>\S+))?(?:,? given (?P<given>.+?))?\.?"
 )
+_ANY_QUALITY = re.compile("|".join(QUALITIES.values()))
 NOWHERE = Span(0, 0)
 
 
@@ -294,7 +295,7 @@ def said_in_words(text: str) -> list[tuple[str, str]]:
     """
     plain = re.sub(r"\\text\w*\{([^{}]*)\}", r" \1 ", text).replace("$", " ").replace("\\ ", " ")
     plain = " ".join(plain.split())
-    for quality, pattern in QUALITIES.items():
+    for quality, pattern in QUALITIES.items() if _ANY_QUALITY.search(plain) else ():
         if found := re.fullmatch(_SENTENCE.format(pattern), plain):
             parts = [found["subjects"], *filter(None, [found["other"]])]
             subjects = re.sub(r",? and ", " , ", " , ".join(parts))

@@ -95,11 +95,11 @@ class Scope:
         """Note how formulas that stand together use their letters, before reading any of them."""
         statements = (s for formula in formulas for s in formula.statements)
         self.usage.observe([c for s in statements for c in (s.chain, *s.qualifiers)])
-        self.worked_out.clear()
+        self.worked_out = {}
 
     def add(self, given: Given) -> None:
         """Learn something. It shadows what was known of the same symbol."""
-        self.worked_out.clear()
+        self.worked_out = {}
         match given:
             case Declaration():
                 self.shapes[given.key] = given
@@ -122,7 +122,10 @@ class Scope:
 
 
 def per_scope(function: F) -> F:
-    """Keep what a function makes of a node in a scope, for as long as the scope stays as it is."""
+    """Keep what a function makes of a node in a scope, for as long as the scope stays as it is.
+
+    The function must not look at the facts: scopes that differ only in those may share the store.
+    """
 
     @wraps(function)
     def remembering(node: object, scope: Scope, *others: Hashable) -> Any:

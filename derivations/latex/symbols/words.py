@@ -32,6 +32,7 @@ from derivations.latex.syntax import (
     Span,
     Syntax,
     Word,
+    per_node,
 )
 
 _ABBREVIATIONS = known.words(
@@ -67,6 +68,8 @@ def separate(node: Syntax, scope: Scope) -> Product:
         if words:
             _join_increment(done, scope)
             _join_word(done, scope, factors[at + 1 : at + 2])
+    if isinstance(node, Product) and tuple(done) == node.factors and moved == gaps:
+        return node
     return Product(node.span, tuple(done), frozenset(moved))
 
 
@@ -172,7 +175,16 @@ def span_of(run: Product, start: int, end: int | None = None) -> Syntax:
     """Some neighbouring factors as a node of their own."""
     if not run.factors[start:end]:
         raise LatexError("something is missing here", Span(run.span.end, run.span.end))
-    return product(run.factors[start:end], {gap - start for gap in run.gaps if gap > start})
+    if (start, end) not in (spans := _spans(run)):
+        gaps = {gap - start for gap in run.gaps if gap > start}
+        spans[start, end] = product(run.factors[start:end], gaps)
+    return spans[start, end]
+
+
+@per_node
+def _spans(_: Product) -> dict[tuple[int, int | None], Syntax]:
+    """The same factors are the same node each time, so what is kept for that node is found."""
+    return {}
 
 
 def is_quotient(node: Command) -> bool:
