@@ -1,10 +1,7 @@
 """The ways out of the program: standard output, standard error, and files written whole."""
 
-import json
 import os
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +14,9 @@ from derivations.reports.escaping import printable
 @contextmanager
 def replacing(path: Path, inputs: Iterable[str | Path] = ()) -> Iterator[Path]:
     """A scratch path with the name of `path`, which takes its place only if the block succeeds."""
+    import shutil
+    import tempfile
+
     refuse_to_overwrite(path, inputs)
     if path.is_char_device() or path.is_fifo():
         yield path
@@ -50,6 +50,8 @@ def emit(text: str, output: Path | None = None, inputs: Iterable[str | Path] = (
 
 
 def emit_json(data: object, output: Path | None = None, inputs: Iterable[str | Path] = ()) -> None:
+    import json
+
     emit(json.dumps(data, indent=2), output, inputs)
 
 

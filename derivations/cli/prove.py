@@ -26,11 +26,13 @@ def prove(claim: str, given: tuple[str, ...], explain: bool, form: str) -> None:
     The exit status is 0 only on a proof.
     """
     from derivations import verdicts
-    from derivations.reports import machine, terminal
+    from derivations.reports import terminal
 
     result = verdicts.prove(claim, given=given)
     if form == "json":
-        emit_json(machine.result_json(result, explain))
+        from derivations.reports.machine import result_json
+
+        emit_json(result_json(result, explain))
     elif result.is_unreadable:
         warn(f"error: {result.message}")
     else:

@@ -1,4 +1,7 @@
-"""From a statement to its goals, and the attempts at each."""
+"""From a statement to its goals, and the attempts at each.
+
+Most proofs need neither lemmas nor inequalities, so those are loaded late.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import field
@@ -7,13 +10,11 @@ from functools import partial
 from derivations import terms as t
 from derivations.prover.algebra.workspace import Undefined, Workspace
 from derivations.prover.assumed_conditions import stated_conditions
-from derivations.prover.inequalities import prove_inequality
-from derivations.prover.lemmas import variants
-from derivations.prover.lemmas.inverses import solves_a_fact
 from derivations.prover.lowered_claim import LoweredClaim
 from derivations.prover.lowering.lowerer import SIGNS
 from derivations.prover.lowering.survey import Survey
 from derivations.terms.records import record
+from derivations.terms.tree import kinds_in
 
 Facts = tuple[t.Prop, ...]
 Attempt = Callable[[t.Prop, Facts, Survey, t.Budget], "Proof | None"]
@@ -76,14 +77,19 @@ def _proof_of_all(
 
 
 def _with_lemmas(goal: t.Prop, facts: Facts, survey: Survey, budget: t.Budget) -> Proof | None:
-    if solves_a_fact(goal, facts):
-        return Proof((), "multiplying a hypothesis by an inverse")
+    if facts and t.Inverse in kinds_in(goal):
+        from derivations.prover.lemmas.inverses import solves_a_fact
+
+        if solves_a_fact(goal, facts):
+            return Proof((), "multiplying a hypothesis by an inverse")
     return _proof_of(goal, facts, survey, budget) or budget.within(
         LEMMA_WORK, partial(_by_lemmas, goal, facts, survey)
     )
 
 
 def _by_lemmas(goal: t.Prop, facts: Facts, survey: Survey, budget: t.Budget) -> Proof | None:
+    from derivations.prover.lemmas import variants
+
     def attempt(statement: t.Prop, known: Facts, work: int) -> Proof | None:
         return budget.within(
             work, lambda own: _proof_of_all(statement, known, survey.claim, own, _proof_of)
@@ -149,13 +155,19 @@ def _proof_of(goal: t.Prop, facts: Facts, survey: Survey, budget: t.Budget) -> P
     return None
 
 
+def _inequality(lowered: LoweredClaim) -> str | None:
+    from derivations.prover.inequalities import prove_inequality
+
+    return prove_inequality(lowered)
+
+
 def _method(lowered: LoweredClaim) -> str | None:
     goal = lowered.goal
     if not isinstance(goal, t.Relation) or goal.sign not in SIGNS:
-        return prove_inequality(lowered)
+        return _inequality(lowered)
     if goal.sign != "=":
         signs = map(lowered.known.settled_signs, lowered.differences)
-        return prove_inequality(lowered) if any(s & ~SIGNS[goal.sign] for s in signs) else "signs"
+        return _inequality(lowered) if any(s & ~SIGNS[goal.sign] for s in signs) else "signs"
     methods = []
     for poly in lowered.differences:
         if not (method := lowered.method(poly)):

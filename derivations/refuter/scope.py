@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Hashable, Mapping, Set
 from typing import Any, Protocol, TypeAlias
 
 from flint import fmpq
@@ -54,14 +54,15 @@ class Scope:
         self.reader = reader or world.read
         self.depth: int = parent.depth + 1 if parent else 0
         self.price: int = parent.price if parent else 1  # of one operation; derivatives raise it
-        self.known: dict[Node, Any] = {}
+        self.known: dict[Hashable, Any] = {}
         self.places: dict[Node, int] = {}  # the indices of the sums directly around
 
     def at(self, index: Var, k: int) -> Scope:
         """The scope of one term of a sum."""
         rows = [[fmpq(k)]]
         inner = Scope(self.world, self, free_in(index), lambda *_: rows)
-        inner.known[index] = rows[0][0]
+        # All the sums over one index share the values of their parts.
+        inner.known = self.known.setdefault((index, k), {index: rows[0][0]})
         inner.places = {**self.places, index: k}
         return inner
 

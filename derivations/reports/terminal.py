@@ -9,7 +9,6 @@ from click import style
 from rich.cells import cell_len
 
 from derivations.reports.escaping import one_line
-from derivations.reports.machine import explanation
 from derivations.verdicts import Result, Verdict
 
 if TYPE_CHECKING:
@@ -50,6 +49,8 @@ def result_text(result: Result, explain: bool = False) -> str:
     if result.suggestion:
         remarks.append(f"fix (proved): {result.suggestion}")
     if explain:
+        from derivations.reports.machine import explanation
+
         remarks += explanation(result)
     lines = [_headline(result.verdict, result.message)]
     return "\n".join(lines + [f"  = {one_line(remark)}" for remark in remarks])
