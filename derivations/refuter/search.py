@@ -154,6 +154,8 @@ def _with_whole_exponents(case: Case, budget: Budget) -> list[Search]:
             symbols = free(node.exponent) - case.integers
             if free(node.base) and t.is_integer(node.exponent, case.integers | symbols):
                 exponents |= symbols
+    if not exponents:
+        return []
     varied = {t.root(node.wrt).symbol for node in case.nodes if isinstance(node, t.Derivative)}
     if not (exponents := (exponents & case.symbols) - varied):
         return []
@@ -177,6 +179,11 @@ def _points(sampler: Sampler, record: _Record, effort: Effort) -> Iterator[Point
     def is_spent() -> bool:
         return start - budget.left > (ample if record.generic_witnesses else utmost)
 
+    def is_over() -> bool:
+        """A quick search goes on only to settle whether the claim exists, not just degenerately."""
+        settled = record.generic_witnesses or (record.witnesses and not record.generic_failures)
+        return is_spent() or (effort is Effort.QUICK and bool(settled))
+
     if not case.symbols and not case.sizes:
         yield next(generic)
         record.complete = True
@@ -194,10 +201,10 @@ def _points(sampler: Sampler, record: _Record, effort: Effort) -> Iterator[Point
         return
     if not is_equation(case.conclusion) and start - budget.left < utmost:
         yield from sampler.edges()
+    if is_over():
+        return
     for point in chain(sampler.special(), islice(generic, 10)):
-        # A quick search goes on only to settle whether the claim exists, and not just degenerately.
-        settled = record.generic_witnesses or (record.witnesses and not record.generic_failures)
-        if is_spent() or (effort is Effort.QUICK and settled):
+        if is_over():
             return
         yield point
     record.complete = True

@@ -27,7 +27,7 @@ from derivations.terms.nodes import (
 )
 from derivations.terms.sizes import size_letters
 from derivations.terms.statements import And, ForAll, Is, Member, Normal, Relation
-from derivations.terms.tree import Node, Term, remembered, walk
+from derivations.terms.tree import Node, Term, kinds_in, remembered, walk
 
 _NONE: frozenset[Any] = frozenset()
 
@@ -147,7 +147,7 @@ def _whole_places(node: Node) -> Sequence[Term | None]:
 def random_symbols(*facts: Node) -> frozenset[Symbol]:
     """The symbols that the facts make random."""
     found = set()
-    for node in walk(*facts):
+    for node in walk(*(fact for fact in facts if not kinds_in(fact).isdisjoint((Is, Normal)))):
         match node:
             case Is(Var() as var, "random" | "independent") | Normal(var):
                 found.add(var.symbol)
