@@ -109,6 +109,14 @@ def _total_count(claim: Claim) -> Guesses:
             yield to_text(fact), (fact,)
 
 
+def _ordered(claim: Claim) -> Guesses:
+    """Guess that a sum from a to b is not empty."""
+    for node in t.walk(claim.statement):
+        if isinstance(node, (t.Sum, t.Product)) and t.free(node.lower) and t.free(node.upper):
+            fact = Relation("<=", node.lower, node.upper)
+            yield from [(to_text(fact), (fact,))] * (t.free(fact) <= t.free(claim.statement))
+
+
 def _commuting(claim: Claim) -> Guesses:
     for a, b in combinations(filter(_is_square, _unknowns(claim)), 2):
         if a.shape == b.shape and not a.indices + b.indices:
@@ -169,6 +177,7 @@ KINDS: dict[str, Callable[[Claim], Guesses]] = {
     "nonzero": _each(_is_scalar, "not zero", lambda var: Relation("!=", var, ZERO)),
     "positive": _each(_is_scalar, "positive", lambda var: Relation(">", var, ZERO)),
     "count": _each(_is_count, "at least 1", lambda var: Relation(">=", var, ONE)),
+    "ordered": _ordered,
     "definite": _each(_is_square, "positive definite", lambda var: t.Is(var, "positive definite")),
     "invertible": _each(_is_square, "invertible", lambda var: t.Is(var, "invertible")),
     "normalised": _total(ONE),

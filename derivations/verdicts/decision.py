@@ -23,6 +23,7 @@ from derivations.verdicts.reductions import (
     Reduction,
     assuming,
     by_parts,
+    is_settled,
     one_by_one,
     only_if,
 )
@@ -131,7 +132,12 @@ def _plainly(claim: Claim, work: int, at_a_glance: bool) -> Result:
         return _glance(statement, facts, work)
     result = _decide(statement, facts, work)
     is_open = result.verdict in (Verdict.TESTED, Verdict.UNCHECKED)
-    if not is_open or not any(isinstance(fact, t.ForAll) for fact in facts):
+    if is_open and has_any(t.Expect, statement):
+        from derivations.verdicts.chance import by_tails
+
+        found = by_tails(statement, facts, _decider(work, False))
+        result = found if found and is_settled(found) else result
+    if not is_open or is_settled(result) or not any(isinstance(fact, t.ForAll) for fact in facts):
         return result
     from derivations.verdicts.bounds import by_repetition
 
@@ -193,7 +199,8 @@ def _decide(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
 
 def _agree_roughly(statement: Relation, facts: tuple[Prop, ...], work: int) -> bool:
     loose = decimals.up_to_rounding(statement)
-    return loose is not None and not search(loose, facts, Budget(work)).counterexample
+    found = loose and search(loose, facts, Budget(work))
+    return bool(found and found.witnessed and not (found.counterexample or found.is_spent))
 
 
 def _decide_limits(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:

@@ -12,7 +12,7 @@ from derivations.latex.reading.context import Context
 from derivations.latex.reading.matrices import read_list
 from derivations.latex.reading.optima import read_optimum
 from derivations.latex.reading.powers import raise_to
-from derivations.latex.reading.probability.events import is_probability
+from derivations.latex.reading.probability.events import is_probability, ratio_end
 from derivations.latex.reading.probability.moments import MOMENTS, read_moment
 from derivations.latex.reading.probability.operators import read_chance
 from derivations.latex.reading.propositions import read_indicator
@@ -223,6 +223,9 @@ def _takes_scripts(ctx: Context, name: str, factor: Syntax) -> bool:
 
 def _reach(ctx: Context, run: Product, start: int, name: str) -> int:
     """Where an argument without brackets ends: sin 2x cos x, but cos φ\\,x and ln a · x."""
+    whole = ratio_end(ctx, run, start) if name in _LOGARITHMS else None
+    if whole and not ctx.choose(f"{name} ends at the slash", run.factors[start]):
+        return whole
     ends = [_unit_end(ctx, run, start)]
     match run.factors[start : start + 3]:
         case (Number(), Mark(text="/"), Number()):

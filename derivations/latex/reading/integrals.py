@@ -100,6 +100,10 @@ def _integrand(ctx: Context, run: Product, at: int) -> tuple[Syntax, list[Syntax
             while not is_inner and end + 1 < len(run.factors) and is_letter(run.factors[end], "d"):
                 variables, end = [*variables, run.factors[end + 1]], end + 2
             return body, variables, end
+    sign = as_script(run.factors[at])
+    named = list(items_of(sign.sub)) if sign.sub is not None and sign.sup is None else []
+    if named and all(item in walk(span_of(run, at + 1)) and _is_variable(item) for item in named):
+        return span_of(run, at + 1), named, len(run.factors)
     calls = calls_in(span_of(run, at + 1))
     arguments = {call.events for call in calls if is_probability(ctx, call)}
     arguments = arguments or {call.events for call in calls if not isinstance(call.letter, Word)}
@@ -108,6 +112,11 @@ def _integrand(ctx: Context, run: Product, at: int) -> tuple[Syntax, list[Syntax
     ):
         raise LatexError("the integral lacks its differential", run.factors[at].span)
     return span_of(run, at + 1), list(arguments.pop()), len(run.factors)
+
+
+def _is_variable(node: Syntax) -> bool:
+    base = base_of(node)
+    return isinstance(base, Letter) and base.font not in ("cal", "bb")
 
 
 def _over_domain(

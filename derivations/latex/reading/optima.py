@@ -5,10 +5,14 @@ from derivations.latex.parsing.lettering import base_of, share_bounds
 from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import factors_of, items_of, limit_indices
 from derivations.latex.reading.context import Context
-from derivations.latex.reading.probability.events import is_probability, read_value
+from derivations.latex.reading.probability.events import (
+    is_probability,
+    probabilities_around,
+    read_value,
+)
 from derivations.latex.reading.propositions import all_of, read_condition
 from derivations.latex.reading.shapes import scalar
-from derivations.latex.symbols.chance import calls_in
+from derivations.latex.symbols.chance import calls_in, is_greek, subscripts
 from derivations.latex.symbols.given import split_space
 from derivations.latex.syntax import Chain, Letter, Syntax, walk
 from derivations.terms import Term, Var
@@ -23,6 +27,8 @@ def read_optimum(ctx: Context, name: str, sub: Syntax | None, body: Syntax) -> T
     objective = ctx.read(body)
     calls = (call for call in calls_in(body) if not is_probability(ctx, call))
     functions = {call.letter for call in calls} & set(map(base_of, written))
+    if all(type(node) is Letter for node in written) and not _is_known(ctx, sub):
+        functions = set()  # `parameters` makes the function depend on its own letter.
     places = t.free(*(i for var in found_in(Var, objective) for i in var.indices))
     places |= t.free(*(i for p in found_in(t.Part, objective) for i in (p.row, p.column) if i))
     variables = [_as_used(ctx.current(x), objective) for x in unknowns if isinstance(x, Var)]
@@ -64,9 +70,12 @@ def _limits(sub: Syntax, body: Syntax) -> tuple[list[Syntax], list[Chain]]:
 
 
 def _as_law(ctx: Context, node: Syntax) -> Syntax:
-    """An optimum over q(z) is one over q."""
+    """An optimum over q(z) is one over q, and one over p_θ is one over θ."""
     calls = calls_in(node) if len(factors_of(node)) == 2 else []
-    return calls[0].head if calls and is_probability(ctx, calls[0]) else node
+    head = calls[0].head if calls and is_probability(ctx, calls[0]) else node
+    is_law = any(call.head == head for call in probabilities_around(ctx))
+    named = subscripts(head) if is_law else []
+    return named[0] if len(named) == 1 and is_greek(named[0]) else head
 
 
 def _as_used(x: Var, objective: Term) -> Var:
@@ -84,14 +93,19 @@ def _as_used(x: Var, objective: Term) -> Var:
 
 def _has_members(x: Var, objective: Term) -> bool:
     """Whether w stands for all the w_i, which are then no entries of it."""
-    return any(s.name == x.name and s.arity for s in t.free(objective))
+    return any(s.name == x.name and s.arity and not s.is_function for s in t.free(objective))
+
+
+def _is_known(ctx: Context, sub: Syntax | None) -> bool:
+    """Whether something is assumed of a letter that an optimum runs over."""
+    letters = {letter.text for letter in limit_indices(sub)}
+    known = {n.text for f in ctx.scope.facts for n in walk(f.chain) if isinstance(n, Letter)}
+    return bool(letters & (known | set(ctx.scope.definitions)) - ctx.scope.usage.indices)
 
 
 def _opaque(ctx: Context, name: str, sub: Syntax | None, objective: Term, over: list[Term]) -> Term:
-    """Over a function, an index or nothing named, optima are equal if their objectives are."""
-    letters = {letter.text for letter in limit_indices(sub)}
-    known = {n.text for f in ctx.scope.facts for n in walk(f.chain) if isinstance(n, Letter)}
-    if letters & (known | set(ctx.scope.definitions)) - ctx.scope.usage.indices:
+    """Over an index, a family or nothing named, optima are equal if their objectives are."""
+    if _is_known(ctx, sub):
         raise t.Unsupported(f"{name} runs over a symbol of which something is assumed")
     ctx.unknown.add(name)
     label = rf"\mathrm{{{name}}}_{{{to_source(sub) if sub else ''}}}"

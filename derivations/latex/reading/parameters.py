@@ -17,6 +17,7 @@ from derivations.terms.chance import Follows, Given, Prob, found_in, outcome, pl
 from derivations.terms.optima import Optimum
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|(?<![A-Za-z])[A-Za-z](?![A-Za-z])")
+_PARAMETERS = r"\theta", r"\phi"
 _PREDICTION = {r"\hat{y}", r"\hat{Y}"}
 
 
@@ -29,7 +30,7 @@ def with_parameters(
         return parts
     wrts = (t.root(d.wrt) for d in found_in(t.Derivative, statement))
     for x in dict.fromkeys([*(node.index for node in optima), *wrts]):
-        if not x.indices:
+        if t.free(*x.indices) <= t.free(statement):
             parts = _depending(parts, x, _labelled(ctx, parts, x, optima))
     for node in found_in(Optimum, parts.statement):
         if unseen := _unseen(node, parts):
@@ -46,7 +47,7 @@ def _labelled(
     probs = found_in(Prob, *nodes)
     letter, is_optimised = plain_name(x.name), any(node.index == x for node in optima)
     laws = {p.family for p in probs if any(x == o.value for o in p.right)} - {"p"}
-    marks = {letter, *laws} if letter in Usually.WEIGHT or is_optimised else set()
+    marks = {letter, x.name, *laws} if letter in Usually.WEIGHT or is_optimised else set()
     if not marks:
         return frozenset()
 
@@ -63,14 +64,31 @@ def _labelled(
         if shows(_scripts(call.name)) and x not in call.args
     }
     found |= {prob.family for prob in probs if shows(_scripts(prob.family))}
-    if is_optimised and any(prob.family == letter for prob in probs):
-        found.add(letter)
-        if not any(node.region for node in optima):  # Two objectives may agree on the best law.
-            ctx.unknown.add("an optimum over all distributions")
-    if letter in Usually.WEIGHT and not probs:
+    calls = found_in(t.Call, *nodes)
+    is_function = any(prob.family == letter for prob in probs) or any(
+        _is_named(c, x) for c in calls
+    )
+    if is_optimised and is_function:  # So are f₁, f⁻¹ and q₁ made of it.
+        found |= {call.symbol for call in calls if shows(call.name)}
+        found |= {prob.family for prob in probs if shows(prob.family)}
+        # Objectives that rank two functions differently may agree on the best of all.
+        if not any(node.region for node in optima):
+            ctx.unknown.add("an optimum over all functions")
+    if letter in _PARAMETERS:  # the normaliser Z_θ
+        found |= {
+            v.symbol
+            for v in found_in(Var, *nodes)
+            if v.name[0] in "ZLJ" and shows(_scripts(v.name))
+        }
+    if (letter in Usually.WEIGHT or (is_optimised and is_function)) and not probs:
         wrts = {t.root(d.wrt).name for d in found_in(t.Derivative, *nodes)}
         found |= {v.symbol for v in found_in(Var, *nodes) if v.name in _PREDICTION - wrts}
     return frozenset(found)
+
+
+def _is_named(call: t.Call, x: Var) -> bool:
+    """The reader may have put the arguments into the name of h(x)."""
+    return call.name == x.name or call.name.startswith(f"{{{x.name}}}_")
 
 
 def _scripts(name: str) -> str:

@@ -73,7 +73,9 @@ def _taken(ctx: Context, sign: Syntax, rest: Sequence[Syntax], later: Sequence[S
     if is_optimum(sign):
         rivals = (k for k, term in enumerate(later) if any(map(is_optimum, walk(term))))
         count = next(rivals, len(later))
-        return 0 if count and ctx.choose("the optimum ends at the next + or −", sign) else count
+        unknowns = limit_indices(sign.sub) if isinstance(sign, Script) else ()
+        is_open = count and not any(is_free_in(x, later[count - 1]) for x in unknowns)
+        return 0 if is_open and ctx.choose("the optimum ends at the next + or −", sign) else count
     limit = isinstance(base, Word) and base.text == "lim"
     if not (isinstance(sign, Script) and (limit or big_operator(sign) == r"\sum")):
         return 0

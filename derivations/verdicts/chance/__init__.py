@@ -13,6 +13,7 @@ from derivations.verdicts.chance.independence import (
 from derivations.verdicts.chance.models import by_model, by_recursion
 from derivations.verdicts.chance.moments import by_closure, by_moments
 from derivations.verdicts.chance.named import by_domains, by_kernels
+from derivations.verdicts.chance.tails import by_tails
 
 __all__ = [
     "by_closure",
@@ -24,6 +25,7 @@ __all__ = [
     "by_moments",
     "by_recursion",
     "by_tables",
+    "by_tails",
     "disjoint_events",
     "drastic_independences",
     "independences",

@@ -3,6 +3,9 @@
 That is how conditions, independence and the parameters of a law come to bear on them.
 """
 
+from dataclasses import replace
+from typing import Any
+
 from derivations import terms as t
 from derivations.terms import Node, Prop, Term, Var, to_text
 from derivations.terms.chance import (
@@ -25,6 +28,8 @@ from derivations.verdicts.result import Result
 
 
 def by_joint_law(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
+    if (spread := rewritten(statement, lambda node: _by_terms(node, facts))) != statement:
+        return decide(spread, facts)
     nodes = statement, *facts
     means = [node for node in t.walk(*nodes) if isinstance(node, (t.Expect, Given))]
     laws = {f.term.symbol: f.law for f in found_in(Follows, *facts) if isinstance(f.law, Prob)}
@@ -57,6 +62,30 @@ def by_joint_law(statement: Prop, facts: Facts, decide: Decide) -> Result | None
     is_plain = not has_any(Given | Prob | Over, statement) and not found_in(Given, *facts)
     is_named = any(not isinstance(fact.law, Prob) for fact in found_in(Follows, *facts))
     return None if is_plain and is_named and not laws and not is_settled(result) else result
+
+
+def _by_terms(node: Node, facts: Facts) -> Node:
+    """E[Σ Xᵢ | Y] as Σ E[Xᵢ | Y], each of which averages over a few members only."""
+    random = random_symbols(facts)
+    if not isinstance(node, Given) or _is_finite(node, random):
+        return node
+
+    def inner(part: Any) -> Any:
+        return _by_terms(replace(node, arg=part), facts) if random & t.free(part) else part
+
+    match node.arg:
+        case t.Add() | t.Neg():
+            return node.arg.map(inner)
+        case t.Mul(parts) if sum(bool(random & t.free(part)) for part in parts) == 1:
+            return node.arg.map(inner)
+        case t.Div(_, fixed) if random.isdisjoint(t.free(fixed)):
+            return node.arg.map(inner)
+        case t.Sum(index, lower, upper, body) if random.isdisjoint(t.free(lower, upper)):
+            if t.INFINITY not in t.walk(lower, upper) and index.symbol not in t.free(
+                *node.conditions
+            ):
+                return replace(node.arg, body=inner(body))
+    return node
 
 
 def _says_random(fact: Prop) -> bool:

@@ -5,7 +5,16 @@ from itertools import permutations
 
 from derivations import terms as t
 from derivations.terms import Node, Prop, Var, to_text
-from derivations.terms.chance import TRAJECTORY, Follows, Over, Prob, found_in, has_any, variable_of
+from derivations.terms.chance import (
+    TRAJECTORY,
+    Follows,
+    Over,
+    Prob,
+    Variable,
+    found_in,
+    has_any,
+    variable_of,
+)
 from derivations.terms.optima import Proportional
 from derivations.verdicts.chance.survey import Summation, variable
 from derivations.verdicts.chance.tables import Translation, bound_to
@@ -23,10 +32,14 @@ def doubt(translation: Translation) -> str | None:
             return f"how the {symbol.name}ᵢ belong to the law {symbol.name} is not stated"
     for prob in found_in(Prob, statement):
         others = [p for p in found_in(Prob, statement) if p.family == prob.family]
+        letters = {o.variable.letter for o in prob.left}
+        others = [p for p in others if any(o.variable.letter in letters for o in p.outcomes)]
         if any(not o.variable.label for o in prob.right) and not all(
             any(not o.variable.label for o in other.right) for other in others
         ):
             return f"the condition of {to_text(prob)} is not understood"
+    if hot := _one_hot(statement):
+        return f"whether just one of the {to_text(hot)} is 1 is not stated"
     sums = [node for node in t.walk(statement) if isinstance(node, Summation)]
     for node in sums:
         if reason := _of_one(node, translation):
@@ -40,6 +53,21 @@ def doubt(translation: Translation) -> str | None:
         if left - right and right - left and not _are_joint(left ^ right, translation.probs):
             return "a change of variables is not understood"
     return None
+
+
+def _one_hot(statement: Node) -> Variable | None:
+    """The t_c of a sum over the events t_c = 1 that only one side has."""
+    sides = [
+        [
+            o.variable
+            for run in found_in(t.Sum, side)
+            for prob in found_in(Prob, run.body)
+            for o in prob.left
+            if run.index in o.variable.indices and o.value == t.ONE
+        ]
+        for side in statement.children
+    ]
+    return None if all(sides) else next((v for side in sides for v in side), None)
 
 
 def _are_joint(letters: set[str], probs: list[Prob]) -> bool:

@@ -26,7 +26,7 @@ from derivations.verdicts.optima.problems import (
     same_place,
 )
 from derivations.verdicts.optima.quadratics import in_closed_form, opens
-from derivations.verdicts.proportions import Copy
+from derivations.verdicts.optima.ranking import by_ranking
 from derivations.verdicts.reductions import (
     Decide,
     Facts,
@@ -115,14 +115,7 @@ def _two_places(statement: Prop, sides: list[Optimum], facts: Facts, decide: Dec
     bowls = [opens(peeled(task, facts, decide), facts, decide) for task in (one, other)]
     if not ((one.is_generic and other.is_generic) or set(bowls) == {1, -1}):
         return OPEN
-    moved = Copy(one.symbols, statement, one.objective, *facts)
-    sign: t.Sign = "<" if one.sign > 0 else ">"
-    better = Relation(sign, moved(one.objective), one.objective)
-    kept = Relation("<=" if other.sign > 0 else ">=", moved(other.objective), other.objective)
-    known = moved.facts((*facts, *one.feasible(one.unknowns)))
-    result = decide(t.Implies(better, kept), known)
-    message = "this step does not follow: the objectives rank two points differently"
-    return replace(result, message=message) if is_refuted(result) else OPEN
+    return by_ranking(one, other, statement, facts, decide)
 
 
 def _claimed(statement: Prop, task: Problem, value: Term, facts: Facts, decide: Decide) -> Result:

@@ -245,9 +245,8 @@ def _scales(term: Term, symbols: frozenset[t.Symbol]) -> Iterator[Term]:
         case t.Add(parts):
             yield from (scale for part in parts for scale in _scales(part, symbols))
         case t.Sum(index, _, _, body) | Over(index, _, _, body):
-            yield from (
-                s if index.symbol not in t.free(s) else t.ONE for s in _scales(body, symbols)
-            )
+            for scale in _scales(body, symbols):
+                yield _product([s for s in factors(scale) if index.symbol not in t.free(s)])
         case t.Expect(arg) | t.Apply("log", (t.Apply("exp", (arg,)) | t.Pow(t.Const("e"), arg),)):
             yield from _scales(arg, symbols)
         case t.Apply("log", (t.Product() as whole,)):

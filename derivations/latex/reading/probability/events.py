@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, starmap, zip_longest
+from typing import Literal
 
 from derivations import terms as t
 from derivations.latex.errors import LatexError
 from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.parsing.source import to_source
-from derivations.latex.patterns import is_letter
+from derivations.latex.patterns import factors_of, is_letter
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import read_index
 from derivations.latex.symbols import chance
@@ -26,6 +27,7 @@ from derivations.latex.syntax import (
     Script,
     Syntax,
     Word,
+    walk,
 )
 from derivations.terms import Term
 from derivations.terms.chance import (
@@ -135,7 +137,10 @@ def read_probability(ctx: Context, call: Written) -> Term:
         return _by_indicators(ctx, call)
     family, parameters = family_of(ctx, call)
     is_mass = call.letter.text in ("P", "Pr", "Prob")
-    events, conditions = (read_events(ctx, some, is_mass) for some in call[1:3])
+    try:
+        events, conditions = (read_events(ctx, some, is_mass) for some in call[1:3])
+    except LatexError:
+        return _opaque(ctx, call, family, parameters)
     if chance.names_variables(call):
         names = [variable_of(read_value(ctx, node)) for node in chance.subscripts(call.head)]
         uses = map(ctx.mention, chance.subscripts(call.head))
@@ -146,6 +151,48 @@ def read_probability(ctx: Context, call: Written) -> Term:
         )
         events, conditions = tuple(renamed[: len(events)]), tuple(renamed[len(events) :])
     return Prob(family, events, tuple(dict.fromkeys(conditions + parameters)), is_mass)
+
+
+def _opaque(ctx: Context, call: Written, family: str, parameters: Sequence[Outcome]) -> Term:
+    """A probability whose event is not understood is some function of all the symbols in it."""
+    items = call.events + call.conditions
+    sides = (" , ".join(map(to_source, some)) for some in call[1:3] if some)
+    args = [term for item in items for term in _symbols(ctx, item)]
+    ctx.unknown.add("this event")
+    name = f"{{{family}[{' | '.join(sides)}]}}"
+    return t.Call(name, (*dict.fromkeys(args), *(o.value for o in parameters)))
+
+
+def _symbols(ctx: Context, node: Syntax) -> Iterator[Term]:
+    """The symbols of a formula, and the indices that sums around it bind."""
+    parts = list(walk(node))
+    yield from (
+        ctx.read(part) for part in parts if isinstance(part, Letter) and part in ctx.frame.bound
+    )
+    functions = {call.head for call in chance.calls_in(node)}
+    scripts = [part for part in parts if isinstance(part, Script) and ctx.mention(part)]
+    inner = {id(each) for part in scripts for each in walk(part) if each is not part}
+    for part in parts:
+        is_symbol = isinstance(part, Letter) or part in scripts
+        if is_symbol and id(part) not in inner:
+            use = ctx.mention(part)
+            if part in functions and use and use.key in ctx.scope.definitions:
+                raise LatexError("this event is not understood", node.span)
+            if part not in functions:
+                yield read_value(ctx, part)
+
+
+def ratio_end(ctx: Context, run: Product, start: int) -> int | None:
+    """The end of p(x | z) p(z) / q(z), all of which a logarithm before it is likely to take."""
+    end, slashes = start, 0
+    while end < len(run.factors) and is_probability_at(ctx, run, end):
+        end += 2
+        if end + 1 < len(run.factors) and is_mark(run.factors[end], "/") and not slashes:
+            slashes = is_probability_at(ctx, run, end + 1)
+            end += slashes
+        elif slashes:
+            break
+    return end if slashes else None
 
 
 def _slope(density: Term, order: int) -> Term:
@@ -171,6 +218,8 @@ def _is_event_letter(node: Syntax) -> bool:
 
 def _is_comparison(ctx: Context, item: Syntax) -> bool:
     if not isinstance(item, Chain):
+        return False
+    if any(is_mark(part, *chance.SET_SIGNS) for side in item.sides for part in factors_of(side)):
         return False
     kinds = [sign.kind for sign in item.signs]
     return kinds not in (["="], ["!="]) or not _is_symbol(ctx, item.sides[0])
@@ -289,6 +338,15 @@ def _event(ctx: Context, node: Syntax, is_mass: bool) -> Event:
         case Chain(sides=(subject, value), signs=(sign,)) if not _is_comparison(ctx, node):
             equal = Outcome(variable_of(read_value(ctx, subject)), read_value(ctx, value))
             return equal if sign.kind == "=" else Compound("not", (equal,))
+        case Chain(sides=(first, Product(factors=middle), last), signs=(one, other)) if (
+            len(middle) == 3
+            and is_mark(middle[1], *chance.SET_SIGNS)
+            and not is_mark(middle[1], r"\neg", *_DIFFERENCES)
+        ):  # X = x ∩ Y = y
+            parts = ((first, middle[0], one), (middle[2], last, other))
+            both = (replace(node, sides=(a, b), signs=(sign,)) for a, b, sign in parts)
+            kind: Literal["or", "and"] = "or" if is_mark(middle[1], *_UNIONS) else "and"
+            return Compound(kind, tuple(_event(ctx, part, is_mass) for part in both))
         case Chain() | Listing() | Bracket(kind="{"):
             raise LatexError("this event is not understood", node.span)
         case Product(factors=factors) if any(is_mark(f, *chance.SET_SIGNS) for f in factors) or (

@@ -49,7 +49,7 @@ def mean(ctx: Context, measures: Sequence[Measure], body: Term) -> Term:
     for measure in reversed(measures):
         measure = Measure(tuple(map(ctx.current, measure.outcomes)), ctx.current(measure.law))
         body = ctx.current(body)
-        outcomes = [as_used(each, body) for each in measure.outcomes]
+        outcomes = [as_used(each, body, is_mean=True) for each in measure.outcomes]
         for each in outcomes:
             body = with_entries(each, body)
         body = _with_dependence(ctx, body, outcomes)

@@ -15,23 +15,39 @@ from derivations.latex.reading.probability.events import (
 from derivations.latex.reading.probability.named import has_density
 from derivations.latex.syntax import Chain, Letter, Script, Syntax, walk
 from derivations.terms import Term, Var, to_text
-from derivations.terms.chance import Outcome, Over, found_in, plain_name, rewritten, variable_of
+from derivations.terms.chance import (
+    Outcome,
+    Over,
+    found_in,
+    outcome,
+    plain_name,
+    rewritten,
+    variable_of,
+)
 
 Kind = Literal["sum", "integral", "mean"]
 
 
-def as_used(written: Outcome, body: Term) -> Outcome:
+def as_used(written: Outcome, body: Term, *, is_mean: bool = False) -> Outcome:
     """The variable as the body spells it: the X of E_X, or the T of Σ_T, may be x or bold there."""
     value, free = written.value, t.free(body)
     if written.variable.last or not isinstance(value, Var):
         return written
     alike = [v for v in found_in(Var, body) if v.symbol in free and _is_alike(v, value)]
     same = [v for v in alike if v.indices == value.indices]
+    if is_mean and len(alike) == 1 and not value.indices and _is_marginal(alike[0], value, body):
+        return outcome(alike[0])
     if alike and not same and not value.indices:
         raise t.Unsupported(f"whether {to_text(value)} stands for {to_text(alike[0])} is not clear")
     value = value if value in same or not same else same[0]
     named = (o.variable for o in found_in(Outcome, body) if o.value == value and o.variable.label)
     return Outcome(next(named, written.variable), value)
+
+
+def _is_marginal(member: Var, value: Var, body: Term) -> bool:
+    """A mean over z of a term in one z_i is a mean over z_i, be that z itself or a part of it."""
+    is_one = bool(member.indices) and t.free(*member.indices) <= t.free(body)
+    return is_one and member.shape == value.shape
 
 
 def with_entries(written: Outcome, body: Term) -> Term:
