@@ -110,9 +110,9 @@ def _total_count(claim: Claim) -> Guesses:
 
 
 def _ordered(claim: Claim) -> Guesses:
-    """Guess that a sum from a to b is not empty."""
+    """Guess that a sum from one symbol to another is not empty."""
     for node in t.walk(claim.statement):
-        if isinstance(node, (t.Sum, t.Product)) and t.free(node.lower) and t.free(node.upper):
+        if isinstance(node, (t.Sum, t.Product)) and {type(node.lower), type(node.upper)} == {Var}:
             fact = Relation("<=", node.lower, node.upper)
             yield from [(to_text(fact), (fact,))] * (t.free(fact) <= t.free(claim.statement))
 
