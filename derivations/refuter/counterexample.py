@@ -19,6 +19,7 @@ from derivations.refuter.shrinking import shrink
 from derivations.refuter.truth import holds
 from derivations.refuter.values import matrix
 from derivations.terms import Budget, Prop, Symbol, to_text
+from derivations.terms.chance import Settled
 from derivations.terms.records import cached_property
 
 MAX_SHOWN = 12
@@ -59,6 +60,10 @@ class Counterexample:
             members = dict.fromkeys((key.symbol, key.indices) for key in keys)
             values = dict(_assignments(point, list(members)))
             return {"values": values, **_sides(point.case.conclusion, Scope(point))}
+
+    def can_weed(self, statement: Prop) -> bool:
+        """Whether `refutes` can judge edits of the statement that this was found for."""
+        return not any(isinstance(n, Settled) or t.is_open(n) for n in t.walk(statement))
 
     def refutes(self, statement: Prop, *, if_undefined: bool = False) -> bool:
         """Whether another statement fails at the same point. What else it reads is drawn freely,

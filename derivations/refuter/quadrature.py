@@ -118,7 +118,7 @@ def _is_plain(term: t.Binder) -> bool:
         and term.is_scalar
         and is_mild
         and not any(
-            isinstance(part, t.Call | t.Part | t.Expect | t.Cases)
+            isinstance(part, t.Call | t.At | t.Part | t.Expect | t.Cases)
             or t.is_open(part)
             or (
                 isinstance(part, t.Apply)

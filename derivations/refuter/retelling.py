@@ -1,6 +1,6 @@
 """A counterexample to a translated claim, told in the terms of the claim as it was written."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -32,11 +32,21 @@ class Row(NamedTuple):
     runs: Runs = ()
 
 
+class Source(NamedTuple):
+    """The statement that was translated, and how to put another into the same tables."""
+
+    statement: Prop
+    translated: Callable[[Prop], Prop]
+
+
 class Retold(Counterexample):
     """It shows the `rows` in place of the symbols that the author did not write."""
 
-    def __init__(self, example: Counterexample, rows: Mapping[str, Row]) -> None:
+    def __init__(
+        self, example: Counterexample, rows: Mapping[str, Row], source: Source | None = None
+    ) -> None:
         super().__init__(example._found)
+        self._source = source
         self._rows: dict[str, Row] = {**getattr(example, "_rows", {}), **rows}
 
     @cached_property
@@ -53,8 +63,16 @@ class Retold(Counterexample):
             values = shown | {k: v for k, v in own.items() if OWN not in k and k not in shown}
             return {"values": values, **_sides(point.case.conclusion, Scope(point))}
 
+    def can_weed(self, statement: Prop) -> bool:
+        source: Source | None = getattr(self, "_source", None)
+        return source is not None and source.statement == statement
+
     def refutes(self, statement: Prop, *, if_undefined: bool = False) -> bool:
-        return False  # Another statement has other tables.
+        """An entry that was not read yet may be drawn negative, so no side counts as undefined."""
+        if source := getattr(self, "_source", None):
+            with suppress(DerivationsError, KeyError, ValueError):  # It needs other tables.
+                return super().refutes(source.translated(statement))
+        return False
 
 
 def _table(term: Term, runs: Runs, scope: Scope) -> str:

@@ -37,7 +37,10 @@ def by_antiderivatives(statement: Prop, facts: Facts, decide: Decide) -> Result 
     if not integrals:
         return None
     if (exact := rewritten(statement, _fundamental)) != statement:
-        return assuming(decide(exact, facts), [_CONTINUOUS])
+        result = assuming(decide(exact, facts), [_CONTINUOUS])
+        # Linearity may need an integral that has gone.
+        if is_settled(result) or not has_any(t.Integral, exact):
+            return result
     if len({(n.lower, n.upper) for n in integrals}) > 1:
         named = _with_antiderivatives(statement, integrals)
         if named and is_proved(result := decide(named, facts)):

@@ -9,7 +9,7 @@ from derivations import terms as t
 from derivations.latex.symbols.priors import Usually
 from derivations.terms import ONE, ZERO, Claim, Prop, Relation, Var, equation, to_text
 from derivations.terms.chance import Given, Prob
-from derivations.verdicts.decision import WORK, glance, is_provable, limits_in
+from derivations.verdicts.decision import WORK, costly_limits, glance, is_provable
 
 MAX_GUESSES = 60
 
@@ -33,7 +33,7 @@ def usual_assumption(claim: Claim, kinds: Collection[str] | None = None) -> Assu
         unfolded = t.unfold(claim)
     except t.DerivationsError:
         return None
-    if limits_in(unfolded.statement):  # Each guess would cost a call to SymPy.
+    if costly_limits(unfolded.statement):  # Each guess would cost a call to SymPy.
         return None
     guesses = (
         Assumption(kind, text, facts)

@@ -12,7 +12,7 @@ from derivations import terms as t
 from derivations.prover import Proof, find_proof
 from derivations.refuter import Effort, Undefined, search
 from derivations.terms import Budget, Claim, OutOfBudget, Prop, Relation, ShapeError, Unsupported
-from derivations.terms.chance import POSITIVE, Settled, has_any
+from derivations.terms.chance import POSITIVE, Prob, Settled, has_any
 from derivations.terms.defined import has_defined
 from derivations.terms.densities import Density
 from derivations.verdicts import decimals
@@ -294,8 +294,14 @@ def _proof(statement: Prop, facts: tuple[Prop, ...], work: int) -> tuple[Proof |
         return None, f"no proof: {error}"
 
 
+def costly_limits(statement: Prop) -> set[t.Node]:
+    """Those that cost a call to SymPy each. An integral of an unknown function never does."""
+    unknown = t.Call | Prob
+    return {n for n in limits_in(statement) if isinstance(n, t.Limit) or not has_any(unknown, n)}
+
+
 def limits_in(statement: Prop) -> set[t.Node]:
-    """The integrals, limits and infinite sums, each of which costs a call to SymPy."""
+    """The integrals, limits and infinite sums."""
     return set(filter(t.is_open, t.walk(statement)))
 
 

@@ -10,7 +10,7 @@ from derivations import terms as t
 from derivations.latex import Edit
 from derivations.terms import Claim, DerivationsError
 from derivations.verdicts.decimals import right_digits
-from derivations.verdicts.decision import glance, is_provable, limits_in
+from derivations.verdicts.decision import costly_limits, glance, is_provable
 
 Reread = Callable[[str], Iterable[Claim]]
 
@@ -78,7 +78,7 @@ def _fixes(text: str, start: int, end: int, reread: Reread, edits: Iterable[Edit
         edited = edit.apply(text)
         try:
             for claim in reread(edited):
-                more = limits | limits_in(t.unfold(claim).statement)
+                more = limits | costly_limits(t.unfold(claim).statement)
                 if claim in tried or len(more) > MAX_LIMITS:
                     continue
                 tried.add(claim)

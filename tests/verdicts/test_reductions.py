@@ -32,6 +32,17 @@ def test_a_counterexample_is_a_table_in_the_authors_notation():
     assert shown["p(x | y)"] != shown["p(y | x)"]
 
 
+def test_a_table_weeds_out_the_edits_that_fail_on_it():
+    wrong = prove(r"p(x | y) = \frac{p(y | x) p(y)}{p(x)}")
+    assert wrong.counterexample.can_weed(wrong.claim.statement)
+    right, other = (
+        prove(rf"p(x | y) = \frac{{p(y | x) p(x)}}{{{below}}}").claim.statement
+        for below in ("p(y)", "p(x, y)")
+    )
+    assert wrong.counterexample.refutes(other)
+    assert not wrong.counterexample.refutes(right)
+
+
 def test_the_independence_that_a_step_needs_is_named():
     result = prove(r"p(x, y, z) = p(x) p(y | x) p(z | y)")
     assert result.assumption == "z is independent of x given y"

@@ -21,7 +21,6 @@ from derivations.documents.judging.roles import Role
 from derivations.documents.judging.trials import Trial, Trier, vanishes
 from derivations.latex import Edit, Fact, Naming
 from derivations.latex import syntax as s
-from derivations.refuter.retelling import Retold
 from derivations.terms.records import cached_property
 from derivations.verdicts import Fix, find_fix, is_provable, recompute
 
@@ -30,7 +29,7 @@ FEW_EDITS, MANY_EDITS, LEFT_EDITS = 12, 40, 4
 CLOSE_CALL = 3
 # So many edits are listed, so many of those are parsed, and so many are read in full.
 MAX_LISTED, MAX_EDITS, MAX_READ = 600, 200, 3
-# A misfit, or a table of probabilities, weeds out no edit.
+# A misfit weeds out no edit, and nor does a counterexample to a claim that was rewritten.
 MAX_UNWEEDED = 12
 # The left side was copied from the line before, so only the likeliest slips are sought there.
 MAX_LEFT_COST = 3.5
@@ -200,8 +199,7 @@ class Search:
 
     def _likely(self, edits: Iterator[tuple[Edit, s.Chain]]) -> Iterator[Edit]:
         """A few of the edits that hold at the counterexample."""
-        is_weeded = self._variants and not isinstance(self.trial.result.counterexample, Retold)
-        left = MAX_READ if is_weeded else MAX_UNWEEDED
+        left = MAX_READ if self._is_weeded else MAX_UNWEEDED
         for edit, chain in edits:
             with suppress(t.DerivationsError):
                 if self._passes(chain) and not self._is_variation(chain):
@@ -209,9 +207,14 @@ class Search:
                     if not (left := left - 1):
                         return
 
+    @cached_property
+    def _is_weeded(self) -> bool:
+        example, refuted = self.trial.result.counterexample, self.trial.refuted
+        return bool(self._variants and example and refuted and example.can_weed(refuted.statement))
+
     def _passes(self, chain: s.Chain) -> bool:
         example, claim = self.trial.result.counterexample, self.trial.result.claim
-        if not (self._variants and example and claim):
+        if not (self._is_weeded and self._variants and example and claim):
             return True
         edited = replace(claim, statement=self._variants(self._with_formulas(chain)))
         return not example.refutes(t.unfold(edited).statement)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from derivations import terms as t
-from derivations.refuter.retelling import OWN, Retold, Row
+from derivations.refuter.retelling import OWN, Retold, Row, Source
 from derivations.terms import Node, Prop, Var, to_text
 from derivations.terms.chance import (
     CONVERGES,
@@ -160,7 +160,9 @@ def _fewest(
 def _judged(translation: Translation, decide: Decide) -> Result:
     result = decide(translation.statement, translation.facts)
     if result.counterexample:
-        return replace(result, counterexample=Retold(result.counterexample, translation.rows))
+        source = Source(translation.source, translation.alike)
+        retold = Retold(result.counterexample, dict(translation.rows), source)
+        return replace(result, counterexample=retold)
     if not is_proved(result):
         if result.verdict == Verdict.ILL_FORMED or OWN in result.message:
             return Result(Verdict.UNCHECKED, "no table was found for which both sides exist")

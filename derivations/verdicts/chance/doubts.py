@@ -13,6 +13,7 @@ from derivations.terms.chance import (
     Variable,
     found_in,
     has_any,
+    rewritten,
     variable_of,
 )
 from derivations.terms.optima import Proportional
@@ -98,27 +99,32 @@ def _of_one(node: Summation, translation: Translation) -> str | None:
         return "no closed form was found for an integral"
     inner = [n for n in t.walk(body) if x.symbol in t.free(n)]
     has_slope = any(isinstance(n, t.At) and x.symbol in t.free(*n.bindings) for n in inner)
-    if has_slope and len(set(map(_slopes, translation.nodes[0].children))) > 1:
+    if has_slope and _may_be_by_parts(translation.nodes[0]):
         return "integration by parts is not understood"
     is_weighed = any(isinstance(n, Prob) and x in [o.value for o in n.left] for n in inner)
     args = [arg for n in inner if isinstance(n, t.Call) for arg in n.args]
     if not is_weighed and any(arg != x and x.symbol in t.free(arg) for arg in args):
         return "a change of variables is not understood"
-    moves = isinstance(node, t.Integral) and t.free(node.lower, node.upper)
-    if moves and has_any(t.Derivative | t.Limit, translation.nodes[0]):
+    varied = [t.root(d.wrt) for d in found_in(t.Derivative, translation.nodes[0])]
+    varied += [limit.index for limit in found_in(t.Limit, translation.nodes[0])]
+    if isinstance(node, t.Integral) and t.free(node.lower, node.upper) & t.free(*varied):
         return "the derivative of an integral by its limit is not understood"
     return None
 
 
-def _slopes(side: Node) -> frozenset[Node]:
-    """What is differentiated on one side."""
-    return frozenset(found_in(t.Derivative, side))
+def _may_be_by_parts(statement: Node) -> bool:
+    """Whether the sides differentiate other things, or a function stands outside the integrals."""
+    slopes = {frozenset(found_in(t.Derivative, side)) for side in statement.children}
+    outer = rewritten(statement, lambda n: t.zeros(n.shape) if isinstance(n, Summation) else n)
+    return len(slopes) > 1 or has_any(t.Call, outer)
 
 
 def _is_unknown(term: Node, x: t.Symbol) -> bool:
     """Whether each summand has a factor that is an unknown function of x."""
     match term:
         case t.Call() | Prob():
+            return x in t.free(term)
+        case t.At(body) if has_any(t.Call, body):
             return x in t.free(term)
         case t.Add(parts):
             return all(_is_unknown(part, x) for part in parts)

@@ -49,7 +49,7 @@ class Survey:
         self.provisos: list[str] = []
         has_means = bool(found_in(t.Expect, statement, *facts))
         self.said = [fact for fact in facts if _is_structural(fact, has_means)]
-        nodes = _as_scalars([statement, *(fact for fact in facts if fact not in self.said)])
+        nodes = as_scalars([statement, *(fact for fact in facts if fact not in self.said)])
         self.nodes, self.is_equation = nodes, getattr(statement, "sign", "") == "="
         self.probs = found_in(Prob, *nodes)
         self.sums: list[Summation] = [n for n in t.walk(*nodes) if isinstance(n, Summation)]
@@ -254,7 +254,7 @@ def _is_universe(node: Over) -> bool:
     return named.letter in (node.variable.letter, r"\Omega", "r") or "mathcal" in node.region
 
 
-def _as_scalars(nodes: list[Prop]) -> list[Prop]:
+def as_scalars(nodes: list[Prop]) -> list[Prop]:
     """A vector that only ever names an outcome is as good as a number, and is cheaper."""
     used: defaultdict[str, bool] = defaultdict(bool)
     for parent in t.walk(*nodes):

@@ -30,7 +30,14 @@ from derivations.terms.chance import (
 from derivations.verdicts.chance.families import Family, Layout, Slot, variables_of
 from derivations.verdicts.chance.sequences import by_pattern
 from derivations.verdicts.chance.spaces import Run, Space
-from derivations.verdicts.chance.survey import Concession, Summation, Survey, loose_values, variable
+from derivations.verdicts.chance.survey import (
+    Concession,
+    Summation,
+    Survey,
+    as_scalars,
+    loose_values,
+    variable,
+)
 
 MAX_WRITTEN = 24
 _NUMBERED = re.compile(r"_\{?(\d+)\}*$")
@@ -42,6 +49,7 @@ class Translation(Survey):
     def __init__(self, statement: Prop, facts: Sequence[Prop], conceded: Set[Concession]) -> None:
         super().__init__(statement, facts, conceded)
         self.rows: dict[str, Row] = {}
+        self.source = statement
         nodes = self.nodes
         self.families = {
             name: self._family(name) for name in dict.fromkeys(prob.family for prob in self.probs)
@@ -59,6 +67,12 @@ class Translation(Survey):
         return all(self.families.values()) and not any(
             variable.last for variable in found_in(Variable, *self.nodes)
         )
+
+    def alike(self, statement: Prop) -> Prop:
+        """Another statement, in the tables of this one."""
+        (plain,) = as_scalars([statement])
+        lowered: Prop = self._lowered(plain, ())
+        return t.unfold(t.Claim(lowered)).statement
 
     def _family(self, name: str) -> Family | None:
         probs = [prob for prob in self.probs if prob.family == name]
