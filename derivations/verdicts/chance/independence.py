@@ -42,7 +42,9 @@ def drastic_independences(claim: Claim) -> Iterator[Guess]:
 
 
 def disjoint_events(claim: Claim) -> Iterator[Guess]:
-    for prob in found_in(Prob, claim.statement):
+    """Unless an intersection is written, which that would empty."""
+    probs = found_in(Prob, claim.statement)
+    for prob in probs if not any(prob.events[1:] for prob in probs) else ():
         for union in (c for c in found_in(Compound, prob) if c.kind == "or"):
             pairs = combinations(union.events, 2)
             facts = (t.equation(Prob(prob.family, pair, (), True), t.ZERO) for pair in pairs)
@@ -53,12 +55,21 @@ def independent_factors(claim: Claim) -> Iterator[Guess]:
     """For plain means: that the members of a family are independent, or that two symbols are."""
     random = random_symbols(claim.facts)
     means = found_in(t.Expect, claim.statement)
+    if any(map(_is_covariance, means)):  # Nobody writes one that is 0.
+        return
     values = list({v.symbol: v for v in found_in(t.Var, *means) if v.symbol in random}.values())
     for var in (v for v in values if v.indices):
         yield f"the {to_text(var)} are independent", (t.Is(var, "independent"),)
     for a, b in combinations(values, 2) if len(values) == 2 else ():
         fact = Independent((variable_of(a),), (variable_of(b),))
         yield _worded(fact), (fact,)
+
+
+def _is_covariance(mean: t.Expect) -> bool:
+    match mean.arg:
+        case t.Mul((t.Add((one, t.Neg(t.Expect()))), t.Add((other, t.Neg(t.Expect()))))):
+            return one != other
+    return False
 
 
 def _with_probabilities(claim: Claim) -> Prop:
