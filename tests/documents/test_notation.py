@@ -242,7 +242,6 @@ OPEN = {
     ),
     "closing dots beside a finite sum": r"$$s = x_1 + x_2 + \dots = \sum_{i=1}^n x_i$$",
     "two terms of a series": r"$$s = \frac12 + \frac14 + \dots = \sum_{k=1}^\infty 2^{-k}$$",
-    "entries are no product": r"$$s = x[n] + x[n-1] = y (2n - 1)$$",
     "a French interval": r"We take $I = [0:n[$.",
     "the diagonal of centred data": r"The $x_{ij}$ are centred. $$s = \sum_{i=1}^n x_{ii} = 0 n$$",
     "an index for every entry": (
@@ -281,3 +280,24 @@ def test_two_formulas_for_one_name_are_equal(tmp_path):
     )
     assert findings(tmp_path, text.replace("?", ""))[-1].verdict == "proved"
     assert findings(tmp_path, text.replace("?", "2"))[-1].verdict != "proved"
+
+
+# The last step of each is false, and would follow from a binding that the text does not make.
+FALSE = {
+    "a mean defines no function": r"So $E(Y_t) = Y_0$. $$m = E(X^2) + 1 = E(X) + 1$$",
+    "a value defines no function": r"We fit $f(x_i) = y_i$. $$m = f(a) + 1 = f(b) + 1$$",
+    "a case that has ended": (
+        r"When $f(x) = h(x)$, all is well."
+        "\n\n# Next\n\n"
+        r"$$d = f(x) - h(x) = h(x) - f(x)$$"
+    ),
+    "what held in that case": (
+        r"When $a > b$, $u v = 1$." "\n\n# Next\n\n" r"$$d = u v + c = 1 + c$$"
+    ),
+    "an entry as a product": r"$$s = x[n] + x[n-1] = x (2n - 1)$$",
+}
+
+
+@pytest.mark.parametrize("name", FALSE)
+def test_a_false_step_is_not_proved(tmp_path, name):
+    assert findings(tmp_path, FALSE[name])[-1].verdict != "proved"

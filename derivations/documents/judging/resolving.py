@@ -262,7 +262,11 @@ class Symbols:
                 return inf
             case Naming(body=body) if not self.names(body) or isinstance(body, s.Letter):
                 return SUPPOSITION if line.tone is Tone.SUPPOSES else VALUE
+            case Naming(body=body) if line.tone is Tone.SUPPOSES and self.name_of(body):
+                return SUPPOSITION  # "When f(x) = h(x), …"
             case Fact() if line.tone is Tone.SUPPOSES:
+                return SUPPOSITION
+            case Fact() if line.is_conditional and not line.tone.is_stipulated:
                 return SUPPOSITION
             case Fact(chain=chain):
                 is_opening = (

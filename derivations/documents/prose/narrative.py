@@ -58,6 +58,7 @@ class Line:
     is_stated: bool = False
     is_judged: bool = True
     is_one_case: bool = False
+    is_conditional: bool = False  # its sentence has supposed something before it
     is_brace: bool = False
     is_alternative: bool = False  # it follows an "or"
     is_premise: bool = False  # an arrow follows it
@@ -207,6 +208,10 @@ class _Narrator:
                 if line.chain.signs:
                     break
         lines = [line for lines in sentence.formulas for line in lines]
+        is_supposed = False
+        for line in lines:
+            line.is_conditional = is_supposed and not line.formula.display
+            is_supposed |= line.tone is Tone.SUPPOSES and bool(line.chain.signs)
         if _WITH.match(sentence.text):
             for line in lines:  # "With a symmetric A, define f" holds for as long as f does.
                 line.tone = (

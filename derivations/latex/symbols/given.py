@@ -271,6 +271,7 @@ def _function(use: Mention, inside: Syntax, chain: Chain, scope: Scope) -> Namin
     built_in = use.letter.text in _BUILT_IN and use.letter.text not in (r"\Gamma", "E")
     if use.letter.text == "E":
         built_in = bool(use.letter.font or scope.random) or to_source(left).endswith("]")
+        built_in |= is_letter(base_of(inside), *Usually.RANDOM.letters)
     declared = scope.shapes.get(use.key)
     if use.primes or use.power is not None or built_in or (declared and declared.sizes):
         return None
@@ -320,5 +321,10 @@ def _is_parameter(node: Syntax, body: Syntax, scope: Scope) -> bool:
         return False
     is_start = use.numbers[:1] == (Number(node.span, "0"),)
     point = is_start or bool(set(use.letter.accents) - {"vec"}) or "*" in use.name
+    if use.indices and not point:  # Neither does f(x_i) = y_i say what f is elsewhere.
+        uses = mentions(body, scope)
+        point = not any(other.name == use.name for other in uses) and any(
+            set(other.indices) & set(use.indices) for other in uses
+        )
     squared = use.power is None or use.power == Number(node.span, "2")
     return squared and (not point or any(other.name == use.name for other in mentions(body, scope)))
