@@ -294,6 +294,14 @@ FALSE = {
     "what held in that case": (
         r"When $a > b$, $u v = 1$." "\n\n# Next\n\n" r"$$d = u v + c = 1 + c$$"
     ),
+    "a hidden argument": r"Let $L(w) = \sum_i (y_i - \hat{y}_i)^2$. $$s = L(u) = L(v)$$",
+    "numbered entries": r"Let $J(t, x) = t_0 + t_1 x$. $$s = J(2t, x) = J(t, x)$$",
+    "another norm": r"$$s = \|x\|_{\mathcal{H}}^2 = \|x\|_2^2$$",
+    "a scaled column": (
+        r"Let $u_j$ be the $j$-th column of $U$, normalised."
+        r" $$g = U U^T = \sum_{j=1}^p u_j u_j^T$$"
+    ),
+    "any sigmoid": r"Let $g$ be a sigmoid function, such as tanh. $$h = g(0) + 1 = \frac32$$",
     "an entry as a product": r"$$s = x[n] + x[n-1] = x (2n - 1)$$",
 }
 

@@ -41,7 +41,7 @@ PROPERTIES = [
         (r"concave(?: functions?)?$", "凹函数$", "concave"),
         (r"(?:cent(?:e?ring)|orthogonal projection|hat) matri(?:x|ces)$", "(?:中心化|投影)矩阵$",
          r"#^\top = #, \quad # # = #"),
-        (r"(?:^|the |a |logistic )sigmoid(?: activation)?(?: function| nonlinearity)?$"
+        (r"(?:^|the |logistic )sigmoid(?: activation)?(?: function| nonlinearity)?$"
          r"|logistic function$", r"sigmoid\s*函数$|对数几率函数$", SIGMOID),
         (r"identity matri(?:x|ces)$", "单位矩?阵$", "# = I"),
         (r"(?:all-)?ones vectors?$", r"全\s*[1一]\s*(?:的列?)?向量$", r"# = \mathbf{1}"),
@@ -102,8 +102,9 @@ _BE = r"\s*(?:is|are|be|forms?)(?: an?| two| mutually| statistically| all)*"
 def _line_of(english: str, chinese: str) -> list[str]:
     nth, symbol = r"(?:(?:[⟦⟨]\d+[⟧⟩]|[a-z])(?:-?th)? )?", f"({_SYMBOL})"
     noun = rf"{nth}{english}(?: vector)?s?"
+    end = r"(?=\s*(?:[.;:)⟨]|,?\s*$|,? (?:and|so|then|we|which|where)\b|, ⟦))"
     return [
-        rf"{symbol}\s*(?:is|are|be|denotes?) the {noun} of (?:the )?(?:matrix )?{symbol}",
+        rf"{symbol}\s*(?:is|are|be|denotes?) the {noun} of (?:the )?(?:matrix )?{symbol}{end}",
         rf"the {noun} {symbol} of {symbol}",
         rf"{symbol}\s*(?:是|为|表示)(?:矩阵)?\s*{symbol}\s*的第\s*{_SYMBOL}\s*个?{chinese}",
     ]

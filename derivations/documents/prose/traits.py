@@ -12,6 +12,7 @@ from derivations.latex.parsing.lettering import unraised
 from derivations.latex.patterns import factors_of, is_transpose, items_of
 from derivations.latex.symbols.given import members_of, split_space
 from derivations.latex.symbols.names import mention
+from derivations.latex.symbols.priors import Usually
 
 _JOINT = {
     properties.INDEPENDENT,
@@ -44,7 +45,8 @@ def described(trait: Trait, line: Line, scope: Scope) -> Iterator[Given]:
         if says == properties.CONSTANT:
             yield Dependence(name, ())
         elif says == properties.SIGMOID:
-            function = latex.to_source(factors_of(subject)[0])
+            if (function := latex.to_source(factors_of(subject)[0])) in Usually.VARIABLE:
+                continue  # "the input of the sigmoid function, z"
             yield from givens_of(rf"{function}(t) = \frac{{1}}{{1 + e^{{-t}}}}", scope)
         elif says == properties.CENTRED:
             yield from givens_of(_centred(subject, line, scope), scope)

@@ -9,10 +9,11 @@ from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import is_argument, is_letter, is_transpose, items_of
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.ellipses import DOTS
+from derivations.latex.reading.instances import instance
 from derivations.latex.reading.matrices import read_items
 from derivations.latex.reading.powers import raise_to
 from derivations.latex.reading.probability.events import SAMPLE, calls_around, is_probability
-from derivations.latex.reading.shapes import guessed_shape, promote, read_index, same_shape
+from derivations.latex.reading.shapes import guessed_shape, read_index
 from derivations.latex.reading.symbols import definition, read_symbol
 from derivations.latex.symbols.chance import Written, split
 from derivations.latex.symbols.given import arguments_of, numbered
@@ -20,7 +21,6 @@ from derivations.latex.symbols.names import Mention, letter_name
 from derivations.latex.symbols.operators import bracket_at
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.scope import Naming, Scope
-from derivations.latex.symbols.unification import Revised
 from derivations.latex.symbols.usage import EXPECTATIONS, stem
 from derivations.latex.symbols.uses import applied, function_name, has_variables, names_in
 from derivations.latex.syntax import (
@@ -39,30 +39,22 @@ from derivations.latex.syntax import (
     walk,
 )
 from derivations.terms import (
-    ONE,
     SCALAR,
     Apply,
     At,
-    Block,
     Call,
     Definition,
     Derivative,
     Num,
-    Part,
     Stack,
     Term,
-    Transpose,
     Unsupported,
     Var,
     call,
     entrywise,
-    free,
     fresh,
-    length,
-    num,
     to_latex,
 )
-from derivations.terms import walk as walk_terms
 
 
 def read_call(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
@@ -239,7 +231,7 @@ def apply(ctx: Context, use: Mention, inside: Syntax) -> Term:
     arguments = _arguments(ctx, inside)
     ctx.used.setdefault(use.key, use)
     if naming is not None and (found := definition(ctx, use.key)) is not None:
-        return _instance(ctx, use, found, (*indices, *arguments))
+        return instance(ctx, use, found, (*indices, *arguments))
     if len(arguments) == 1 and not indices and use.name in (r"\Gamma", r"\sigma"):
         if use.name == r"\Gamma":
             return call("gamma", *arguments)
@@ -311,61 +303,6 @@ def _at_its_variables(ctx: Context, use: Mention, inside: Syntax) -> Term:
     if not all(point and not point.letter.accents and "*" not in point.name for point in points):
         raise Unsupported(f"{use.name} is defined without arguments, but is given some")
     return term
-
-
-def _instance(ctx: Context, use: Mention, found: Definition, arguments: tuple[Term, ...]) -> Term:
-    parameters = found.parameters
-    if len(arguments) == 1 < len(parameters) and length(arguments[0]) == len(parameters):
-        arguments = _components(arguments[0])
-    elif len(parameters) == 1 < len(arguments) and not parameters[0].is_scalar:
-        arguments = (Block(tuple((argument,) for argument in arguments)),)
-    if len(arguments) != len(parameters):
-        raise Unsupported(f"{use.name} is defined with {len(parameters)} arguments")
-    pairs = list(zip(parameters, arguments, strict=True))
-    for parameter in (want for want, got in pairs[len(use.indices) :] if want != got):
-        _require_use(ctx, use, found, parameter)
-    if any(want.is_scalar != got.is_scalar for want, got in pairs):
-        naming = ctx.scope.definitions[use.key]
-        scalars = found.body.is_scalar and all(want.is_scalar for want, _ in pairs)
-        if scalars and not _treats_as_vector(naming.body):
-            shape = same_shape(ctx, [got for got in arguments if not got.is_scalar])[0].shape
-            return Call(use.name, tuple(map(ctx.current, arguments)), shape)
-        guessed = any(
-            got in ctx.keys and got.is_scalar for want, got in pairs if not want.is_scalar
-        )
-        if use.key not in ctx.constraints.parameters and not guessed:
-            shapes = tuple(got.shape for got in arguments[len(use.indices) :])
-            ctx.constraints.parameters[use.key] = shapes
-            raise Revised
-    fitted = tuple(same_shape(ctx, pair)[1] for pair in pairs)
-    return Call(use.name, fitted, ctx.current(found.head).shape)
-
-
-def _require_use(ctx: Context, use: Mention, found: Definition, parameter: Term) -> None:
-    """f(z) = Σ z_j has z by its entries. Read as a family of their own, they would not vary."""
-    if not isinstance(parameter, Var) or parameter.symbol in free(found.body):
-        return
-    members = (part for part in walk_terms(found.body) if isinstance(part, Var) and part.indices)
-    if member := next((m for m in members if m.name.lower() == parameter.name.lower()), None):
-        if use.key not in ctx.constraints.parameters:
-            promote(ctx, {parameter.name: "vector" if len(member.indices) == 1 else "matrix"})
-        raise Unsupported(f"how {use.name} depends on {parameter.name} is not clear")
-
-
-def _treats_as_vector(body: Syntax) -> bool:
-    return any(
-        is_transpose(node) or (isinstance(node, Bracket) and node.kind == "||")
-        for node in walk(body)
-    )
-
-
-def _components(vector: Term) -> tuple[Term, ...]:
-    if isinstance(vector, Block) and all(cell.is_scalar for row in vector.rows for cell in row):
-        return tuple(cell for row in vector.rows for cell in row)
-    column = vector if vector.shape[1] == 1 else Transpose(vector)
-    count = length(vector)
-    assert isinstance(count, int)
-    return tuple(Part(column, num(k + 1), ONE) for k in range(count))
 
 
 def derived(term: Term, order: int) -> Term:

@@ -15,7 +15,7 @@ from derivations.latex.reading.ellipses import DOTS, as_series, with_ranges
 from derivations.latex.reading.functions import read_indicator_at
 from derivations.latex.reading.gradients import read_primed
 from derivations.latex.reading.integrals import read_evaluation
-from derivations.latex.reading.norms import order_of, read_norm
+from derivations.latex.reading.norms import is_own_space, order_of, read_norm
 from derivations.latex.reading.powers import divide, is_iterate, power, raise_to
 from derivations.latex.reading.probability.relations import read_constant
 from derivations.latex.reading.products import read_product
@@ -251,7 +251,7 @@ def _scripted(ctx: Context, node: Script) -> Term:
         if base.kind == "<" and not isinstance(base.body, Listing):
             return raise_to(ctx, _average(ctx, base.body, sub), node.sup)
         if base.kind == "<" and isinstance(base.body, Listing):
-            weight = None if order_of(sub) else ctx.read(sub)
+            weight = None if order_of(sub) or is_own_space(ctx, sub) else ctx.read(sub)
             return raise_to(ctx, matrices.read_angles(ctx, base.body, weight), node.sup)
         limits = base.kind in ("eval", "[") and node.sup is not None and not is_transpose(node.sup)
         if base.kind == "{" and isinstance(sub, Chain):

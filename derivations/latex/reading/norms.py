@@ -5,6 +5,7 @@ from typing import Any
 
 from derivations import terms as t
 from derivations.latex.parsing.source import to_source
+from derivations.latex.patterns import is_transpose
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import expect_matrix
 from derivations.latex.symbols.operators import is_derivative
@@ -22,15 +23,25 @@ _ORDERS = {
 
 
 def order_of(sub: Syntax) -> Any:
-    """The order that a subscript names, or None. A space such as ℋ has its own inner product."""
-    if isinstance(sub, Letter) and sub.font == "cal" and sub.text == "H":
-        return "2"
+    """The order that a subscript names, or None."""
     return _ORDERS.get(re.sub(r"\\(math|text|operator)[a-z]*|[\\{} ]", "", to_source(sub)))
+
+
+def is_own_space(ctx: Context, sub: Syntax | None) -> bool:
+    """Whether it is the ℋ of a statement that has no other norm or inner product."""
+    if not (isinstance(sub, Letter) and sub.font == "cal" and sub.text == "H"):
+        return False
+    nodes = [node for top in ctx.statement for node in walk(top)]
+    fences = sum(isinstance(node, Bracket) and node.kind in ("||", "<") for node in nodes)
+    if fences > nodes.count(sub) or any(map(is_transpose, nodes)):
+        raise t.Unsupported("how the norm of a Hilbert space stands to others is not known")
+    return True
 
 
 def read_norm(ctx: Context, body: Syntax, sub: Syntax | None) -> Term:
     term = ctx.read(body)
     expect_matrix(ctx, term)
+    sub = None if is_own_space(ctx, sub) else sub
     order: Any = "" if sub is None else order_of(sub)
     if sub is not None and order is None:
         return _with_parameter(ctx, term, ctx.read(sub))
