@@ -78,8 +78,9 @@ def is_integer(node: s.Syntax) -> bool:
 
 @s.per_node
 def looks_scalar(node: s.Syntax) -> bool:
-    """Whether it has no capital, bold letter or matrix."""
-    return not has_matrix(node) and not any(
+    """Whether it has no capital, bold letter, matrix or softmax."""
+    is_softmax = any(isinstance(part, s.Word) and part.text == "softmax" for part in s.walk(node))
+    return not (has_matrix(node) or is_softmax) and not any(
         each.font or each.text.lstrip("\\")[0].isupper() for each in letters(node)
     )
 

@@ -112,6 +112,8 @@ class _Attempt:
             if trial.holds and not self.trier.is_vacuous(trial):
                 return trial
             self.trials += [trial] * (not trial.holds)
+            if one := self.trier.from_one(trial):
+                return one
         return self._bare(self.trials[0]) if self.trials else None
 
     def _bare(self, first: Trial) -> Trial | None:

@@ -19,6 +19,7 @@ from derivations.latex import syntax as s
 from derivations.latex.symbols.chance import speaks_of_chance
 
 MAX_FACTS = 8
+_UNNAMED = {r"\mathbb{E}", r"\delta"}  # A fact may have these, though the step has not.
 
 
 class CaseMaker:
@@ -243,7 +244,9 @@ class CaseMaker:
         is_law = fact.relation.signs[0].kind == "sim"
         is_law = is_law and not any({"|", "||", ";"} & {*part.separators} for part in lists)
         needed = self.symbols.names(fact.relation.sides[0]) if is_law else fact.names
-        return needed <= names | self.symbols.counters
+        ranges = (each.sides[0] for each in getattr(fact.said, "qualifiers", ()) if not each.signs)
+        needed = needed.difference(*map(self.symbols.names, ranges))  # It holds for any x.
+        return needed <= names | self.symbols.counters | _UNNAMED
 
     def _facts(self, name: str) -> list[Note]:
         """The standing conditions on a symbol. A newer bound shadows an older one."""

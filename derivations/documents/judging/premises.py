@@ -213,7 +213,7 @@ class Premises:
         if link.is_inner:
             is_problem = len(unknowns) == 1 and Stance.ASKS in note.line.stances
             lone = self.definitions.left ^ self.definitions.right
-            is_lemma = not isinstance(left, s.Terms) or forms.is_zero(right)
+            is_lemma = not isinstance(left, s.Terms) or forms.is_atom(right)
             is_needed = is_constraint or (is_lemma and not lone.isdisjoint(note.names))
             return self._is_recurrence(note) or (
                 is_needed and not is_problem and self._is_covered(note)

@@ -209,6 +209,8 @@ class Symbols:
         for trait in line.traits:
             for said in described(trait, line, self.scope):
                 self._file(said, line, place, VALUE if line.tone is Tone.SUPPOSES else LASTING)
+        for said in (said for text in line.ties for said in givens_of(text, self.scope)):
+            self._file(said, line, place, VALUE if line.tone is Tone.SUPPOSES else LASTING)
         for fact in decomposition(line.decomposition, line.chain) if line.decomposition else ():
             self._file(fact, line, place, LASTING)
         for chain in line.statement.qualifiers:

@@ -131,6 +131,15 @@ class Trier:
         """An estimate does nothing for an equation, and makes it hard to find a sample point."""
         return self._is_algebra and isinstance(said, Fact) and forms.is_estimate(said.chain)
 
+    def from_one(self, trial: Trial) -> Trial | None:
+        """A step that several earlier equations leave undecided may follow from one of them."""
+        way, is_open = trial.way, trial.is_open or not (trial.holds or trial.fails)
+        is_step = self.case.role is Role.STEP and not self.is_costly
+        if not (is_step and is_open and trial.reading and way.ground is Ground.EQUATIONS):
+            return None
+        trials = (self.trial(replace(way, extra=(one,))) for one in way.extra if way.extra[1:])
+        return next((one for one in trials if one.holds and not self.is_vacuous(one)), None)
+
     def bare(self, trial: Trial) -> Trial:
         """Definitions that are undecided, or that belong to another example, hide no identity."""
         known = tuple(filter(_is_basic, trial.known))

@@ -15,6 +15,7 @@ from derivations.documents.prose import properties
 from derivations.documents.prose.cues import Stance
 from derivations.documents.prose.narrative import Line
 from derivations.latex import syntax as s
+from derivations.latex.symbols.given import members_of
 
 MEAN = r"\frac{{1}}{{{size}}} {sign} {x}{place}"
 COVARIANCE = (
@@ -79,6 +80,10 @@ def _statistics(line: Line, parts: list[s.Syntax]) -> Iterator[_Statistic]:
         if isinstance(part, s.Letter) and part.accents == ("bar",):
             letter = s.Letter(part.span, part.text, part.font)
             yield _Statistic(part, MEAN, letter, letter)
+    for trait in line.traits:
+        match members_of(trait.others[0]) if trait.says == properties.SAMPLE_MEAN else ():
+            case [s.Script(base=s.Letter() as letter)] if isinstance(line.subjects[0], s.Letter):
+                yield _Statistic(line.subjects[0], MEAN, letter, letter)
     if any(trait.says == properties.SAMPLE_COVARIANCE for trait in line.traits):
         for subject in line.subjects:
             match subject:

@@ -15,6 +15,7 @@ from derivations import latex
 from derivations.documents import forms
 from derivations.documents.prose import cues, properties
 from derivations.documents.prose.cues import Stance, Tone
+from derivations.documents.prose.ties import ties
 from derivations.documents.source import Document, Formula, Given, Heading, Prose
 from derivations.latex import syntax as s
 from derivations.latex.patterns import one_of
@@ -69,6 +70,7 @@ class Line:
     decomposition: str = ""  # what the sentence calls it, such as "thin SVD"
     stances: set[Stance] = field(default_factory=set)
     traits: list[Trait] = field(default_factory=list)
+    ties: list[str] = field(default_factory=list)  # what the prose says of its symbol, as LaTeX
 
     @property
     def is_laid_down(self) -> bool:
@@ -207,6 +209,8 @@ class _Narrator:
                 line.traits.append(Trait(says, nodes))
                 if line.chain.signs:
                     break
+        for subject, said in ties(sentence.text, [each[0].chain for each in sentence.formulas]):
+            sentence.formulas[subject][0].ties.append(said)
         lines = [line for lines in sentence.formulas for line in lines]
         is_supposed = False
         for line in lines:

@@ -19,7 +19,7 @@ class Property(NamedTuple):
 
 
 CONSTANT, SAMPLE_COVARIANCE, CENTRED = "constant", "sample covariance", "centred"
-SIGMOID, COLUMN_OF, ROW_OF = "sigmoid", "a column of", "a row of"
+SAMPLE_MEAN = "sample mean"
 MATRIX, VECTOR, ROW = "matrix", "vector", "row vector"
 # An adjective counts anywhere in the phrase; a noun only at its end ("matrix", not "matrix norm").
 PROPERTIES = [
@@ -36,16 +36,19 @@ PROPERTIES = [
         (r"linearly independent columns|full column rank", "列满秩", "full column rank"),
         (r"orthonormal columns", "列正交", "orthonormal"),
         (r"ortho(?:gonal|normal) matri(?:x|ces)$", "正交矩?阵$", "orthogonal"),
+        (r"(?:rotation|permutation) matri(?:x|ces)$", "(?:旋转|置换)矩阵$", "orthogonal"),
+        (r"lower[ -]triangular", "下三角", "lower triangular"),
+        (r"upper[ -]triangular", "上三角", "upper triangular"),
+        (r"row[ -]stochastic", "行随机", r"# \mathbf{1} = \mathbf{1}"),
         (r"idempotent|projection matri(?:x|ces)$", "幂等", "idempotent"),
         (r"(?<!strongly )convex(?: functions?)?$", "凸函数$", "convex"),
         (r"concave(?: functions?)?$", "凹函数$", "concave"),
         (r"(?:cent(?:e?ring)|orthogonal projection|hat) matri(?:x|ces)$", "(?:中心化|投影)矩阵$",
          r"#^\top = #, \quad # # = #"),
-        (r"(?:^|the |logistic )sigmoid(?: activation)?(?: function| nonlinearity)?$"
-         r"|logistic function$", r"sigmoid\s*函数$|对数几率函数$", SIGMOID),
         (r"identity matri(?:x|ces)$", "单位矩?阵$", "# = I"),
         (r"(?:all-)?ones vectors?$", r"全\s*[1一]\s*(?:的列?)?向量$", r"# = \mathbf{1}"),
-        (r"unit vectors?$|unit (?:length|norm)(?: vectors?)?$", "单位向量$", r"#^\top # = 1"),
+        (r"unit (?:eigen)?vectors?$|unit (?:length|norm)(?: vectors?)?$", "单位向量$",
+         r"#^\top # = 1"),
         (r"one-hot", "独热", r"\sum_j #_j = 1"),
         (r"probability vectors?$", "概率向量$", r"\sum_j #_j = 1, \quad #_j \ge 0"),
         (r"cent(?:e?red)(?: data)?(?: matri(?:x|ces))?$", "中心化$", CENTRED),
@@ -99,17 +102,6 @@ _NOT_GIVEN = r"(?![^.]{0,40}(?:given|conditional))"
 _BE = r"\s*(?:is|are|be|forms?)(?: an?| two| mutually| statistically| all)*"
 
 
-def _line_of(english: str, chinese: str) -> list[str]:
-    nth, symbol = r"(?:(?:[⟦⟨]\d+[⟧⟩]|[a-z])(?:-?th)? )?", f"({_SYMBOL})"
-    noun = rf"{nth}{english}(?: vector)?s?"
-    end = r"(?=\s*(?:[.;:)⟨]|,?\s*$|,? (?:and|so|then|we|which|where)\b|, ⟦))"
-    return [
-        rf"{symbol}\s*(?:is|are|be|denotes?) the {noun} of (?:the )?(?:matrix )?{symbol}{end}",
-        rf"the {noun} {symbol} of {symbol}",
-        rf"{symbol}\s*(?:是|为|表示)(?:矩阵)?\s*{symbol}\s*的第\s*{_SYMBOL}\s*个?{chinese}",
-    ]
-
-
 # What is said of several symbols together, or of one with the help of others. In a template, #
 # is the first of them and @ the second.
 INDEPENDENT, INDEPENDENT_GIVEN, IID = "independent", "independent given", "i.i.d."
@@ -131,8 +123,9 @@ _TOGETHER = [
          "# = #(@)"),
         (rf"({_SYMBOL}) (?:changes|varies) (?:with|over|in) time", "# = #(t)"),
         (rf"^[^⟦]*({_SYMBOL}).* it is (?:also |itself )?random", r"# \sim p"),
-        *((pattern, COLUMN_OF) for pattern in _line_of("column", "列")),
-        *((pattern, ROW_OF) for pattern in _line_of("row", "行")),
+        (rf"({_SYMBOL}){_BE} the (?:(?:sample|empirical|arithmetic) mean|average) of (?:the )?"
+         rf"({_SYMBOL})(?! and| over)", SAMPLE_MEAN),
+        (rf"({_SYMBOL})\s*(?:是|为|表示)\s*({_SYMBOL})\s*的(?:样本均|平均)值", SAMPLE_MEAN),
         (rf"({_SYMBOL}){_BE} (?:the )?eigenvalues of ({_SYMBOL})",
          r"# = \operatorname{eig}(@)"),
     ]

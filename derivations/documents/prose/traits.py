@@ -8,11 +8,9 @@ from derivations.documents.prose import properties
 from derivations.documents.prose.narrative import Line, Trait
 from derivations.latex import Declaration, Dependence, Given, Scope
 from derivations.latex import syntax as s
-from derivations.latex.parsing.lettering import unraised
-from derivations.latex.patterns import factors_of, is_transpose, items_of
+from derivations.latex.patterns import items_of
 from derivations.latex.symbols.given import members_of, split_space
 from derivations.latex.symbols.names import mention
-from derivations.latex.symbols.priors import Usually
 
 _JOINT = {
     properties.INDEPENDENT,
@@ -22,12 +20,15 @@ _JOINT = {
     "strongly convex",
     "Lipschitz",
 }
+_CONVENTIONS = properties.SAMPLE_COVARIANCE, properties.SAMPLE_MEAN
 _SHAPES = properties.MATRIX, properties.VECTOR, properties.ROW
 
 
 def givens_of(text: str, scope: Scope) -> list[Given]:
     statements = latex.parse(text).statements
-    return [said for each in statements for said in latex.classify(each.chain, scope)]
+    return [
+        said for each in statements for said in latex.classify(each.chain, scope, each.qualifiers)
+    ]
 
 
 def described(trait: Trait, line: Line, scope: Scope) -> Iterator[Given]:
@@ -35,19 +36,12 @@ def described(trait: Trait, line: Line, scope: Scope) -> Iterator[Given]:
     if says in _JOINT:
         yield _jointly(trait, line)
         return
-    for subject in members_of(line.chain.sides[0]) if says != properties.SAMPLE_COVARIANCE else ():
-        if says in (properties.COLUMN_OF, properties.ROW_OF):
-            yield from givens_of(_slice(subject, trait, scope), scope)
-            continue
+    for subject in members_of(line.chain.sides[0]) if says not in _CONVENTIONS else ():
         if not (name := latex.name_of(subject, scope)):
             continue
         symbol, *others = map(latex.to_source, (subject, *trait.others))
         if says == properties.CONSTANT:
             yield Dependence(name, ())
-        elif says == properties.SIGMOID:
-            if (function := latex.to_source(factors_of(subject)[0])) in Usually.VARIABLE:
-                continue  # "the input of the sigmoid function, z"
-            yield from givens_of(rf"{function}(t) = \frac{{1}}{{1 + e^{{-t}}}}", scope)
         elif says == properties.CENTRED:
             yield from givens_of(_centred(subject, line, scope), scope)
         elif "#" in says:
@@ -78,19 +72,6 @@ def _centred(subject: s.Syntax, line: Line, scope: Scope) -> str:
     if is_matrix or len(split_space(line.chain.sides[-1])[1] or ()) == 2:
         return rf"{{{symbol}}}^\top \mathbf{{1}} = 0"
     return rf"\sum_i {{{symbol}}}_i = 0"
-
-
-def _slice(subject: s.Syntax, trait: Trait, scope: Scope) -> str:
-    """u_j is a column of U, or x_iᵀ a row of X. A row without its transpose may lie either way."""
-    use, is_row = mention(subject, scope), trait.says == properties.ROW_OF
-    if not (
-        use and "_" not in use.name and len(use.indices) == 1 and is_transpose(use.power) == is_row
-    ):
-        return ""
-    matrix, index = map(latex.to_source, (trait.others[0], use.indices[0]))
-    if isinstance(subject, s.Script) and is_row:
-        return rf"{latex.to_source(unraised(subject))} = ({matrix}_{{{index},:}})^\top"
-    return f"{latex.to_source(subject)} = {{{matrix}}}_{{:,{index}}}"
 
 
 def _shape(subject: s.Syntax, kind: str, sizes: list[str], scope: Scope) -> Iterator[Given]:

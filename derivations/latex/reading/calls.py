@@ -286,7 +286,9 @@ def unknown_call(ctx: Context, use: Mention, arguments: tuple[Term, ...]) -> Ter
     activation = (
         use.name in Usually.ACTIVATION and len(arguments) == 1 and not arguments[0].is_scalar
     )
-    if activation and not ctx.choose(f"{use.name} takes the whole vector"):
+    is_feature = activation and _is_feature_map(ctx, use)
+    other = "acts on each entry" if is_feature else "takes the whole vector"
+    if activation and is_feature == ctx.choose(f"{use.name} {other}"):
         return entrywise(lambda entry: Call(use.name, (entry,)), *arguments)
     key = f"{use.key}()"
     ctx.used.setdefault(key, use)
@@ -294,6 +296,18 @@ def unknown_call(ctx: Context, use: Mention, arguments: tuple[Term, ...]) -> Ter
     if not use.name.startswith("{"):
         ctx.keys[term] = key
     return term
+
+
+def _is_feature_map(ctx: Context, use: Mention) -> bool:
+    """Whether the statement has φ(x)ᵀ φ(y), where φ may have any length."""
+    runs = (node for top in ctx.statement for node in walk(top) if isinstance(node, Product))
+    return any(
+        first == use.letter == second and is_transpose(as_script(bracket).sup)
+        for run in runs
+        for first, bracket, second in zip(
+            run.factors, run.factors[1:], run.factors[2:], strict=False
+        )
+    )
 
 
 def _at_its_variables(ctx: Context, use: Mention, inside: Syntax) -> Term:

@@ -291,9 +291,12 @@ def entry_of(ctx: Context, term: Term, sub: Syntax) -> Term:
         entry = Part(term, indices[0], indices[1])
         return fitted_part(ctx, entry) or entry
     if len(indices) == 1 and not term.is_scalar and indices[0]:
-        if term.shape[0] == 1:
-            return Part(term, ONE, indices[0])
-        return Part(term, indices[0], ONE if term.shape[1] == 1 else None)
+        entry = (
+            Part(term, indices[0], ONE if term.shape[1] == 1 else None)
+            if term.shape[0] != 1
+            else Part(term, ONE, indices[0])
+        )
+        return fitted_part(ctx, entry) or entry
     raise LatexError("this subscript is not understood", sub.span)
 
 

@@ -1,6 +1,5 @@
 """A call of a function that the text defines: its arguments, fitted to the parameters."""
 
-
 from derivations.latex.patterns import is_transpose
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.shapes import promote, same_shape

@@ -10,7 +10,7 @@ from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import factors_of, items_of
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.probability.relations import read_chance_link
-from derivations.latex.reading.shapes import expect_matrix, same_shape, square
+from derivations.latex.reading.shapes import expect_matrix, same_shape, square, times
 from derivations.latex.reading.spectra import read_spectra
 from derivations.latex.symbols.given import split_space
 from derivations.latex.symbols.words import span_of
@@ -109,6 +109,10 @@ def read_link(ctx: Context, link: Chain) -> Prop:
         return entries
     if (chance := read_chance_link(ctx, link)) is not None:
         return chance
+    if sign.kind == "perp" and not ctx.scope.random:
+        first, second = ctx.read(left), ctx.read(right)
+        if first.shape[1] == 1 and not (first.is_scalar or second.is_scalar):
+            return equation(times(ctx, [Transpose(first), second]), ZERO)
     if sign.kind in _DEFINITE:
         larger, smaller = (left, right) if sign.kind.startswith("succ") else (right, left)
         matrix, bound = ctx.read(larger), ctx.read(smaller)

@@ -18,10 +18,12 @@ from derivations.latex.reading.shapes import (
     stated_shape,
 )
 from derivations.latex.symbols.names import Mention, letter_name
+from derivations.latex.symbols.operators import is_derivative
 from derivations.latex.symbols.scope import Naming, Scope, key_of, per_scope
 from derivations.latex.symbols.unification import Revised
 from derivations.latex.symbols.uses import applied, mentions
 from derivations.latex.syntax import Letter, Mark, Number, Script, Syntax, Word
+from derivations.latex.syntax import walk as walk_syntax
 from derivations.terms import (
     ONE,
     SCALAR,
@@ -31,6 +33,7 @@ from derivations.terms import (
     Num,
     Part,
     Shape,
+    Stack,
     Term,
     Transpose,
     Unsupported,
@@ -55,6 +58,8 @@ def read_symbol(ctx: Context, use: Mention) -> Term:
             ctx.used.setdefault(key, use)
             if isinstance(definition.head, Call):
                 return _bare_call(ctx, use, definition)
+            if use.lower and ctx.knows("whole", use.name):
+                _entry(ctx, use)  # A sum over the entries shows the size of the whole.
             return _member(ctx, _variable(ctx, use, definition.head.shape), definition)
     if key not in scope.shapes and (entry := _entry(ctx, use)) is not None:
         return entry
@@ -66,7 +71,30 @@ def read_symbol(ctx: Context, use: Mention) -> Term:
     ctx.used.setdefault(key, use)
     if not variable.is_scalar:
         ctx.learn("whole", key)
+        _assemble(ctx, use, variable)
     return variable
+
+
+def _assemble(ctx: Context, use: Mention, whole: Var) -> None:
+    """After K_ij = …, the matrix K has those entries. One that is varied stays free."""
+    key = use.key + "_" * (2 - whole.shape.count(1))
+    naming = ctx.scope.definitions.get(key)
+    if use.indices or not naming or naming.parameters or use.key in ctx.definitions:
+        return
+    is_varied = any(is_derivative(node) for top in ctx.statement for node in walk_syntax(top))
+    is_circular = any(other.key == use.key for other in mentions(naming.body, ctx.scope))
+    if is_varied or is_circular or ctx.frame.owner == key or use.key in ctx.frame.parameters:
+        return
+    found = definition(ctx, key)
+    if found is None or not (isinstance(found.head, Var) and found.head.is_scalar):
+        return
+    places, whole = [i for i in found.head.indices if isinstance(i, Var)], ctx.current(whole)
+    rows, columns = whole.shape
+    entries: Term = found.head
+    if columns != 1:
+        entries = Transpose(Stack(places.pop(), columns, entries))
+    entries = Stack(places.pop(), rows, entries) if rows != 1 else entries
+    ctx.definitions[use.key] = Definition(whole, entries)
 
 
 def _variable(ctx: Context, use: Mention, shape: Shape) -> Var:

@@ -3,11 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derivations.latex.parsing.lettering import base_of, is_mark, product
+from derivations.latex.parsing.lettering import as_script, base_of, is_mark, product
 from derivations.latex.parsing.source import to_source
-from derivations.latex.patterns import factors_of, is_composition, is_letter, is_transpose, items_of
+from derivations.latex.patterns import (
+    factors_of,
+    is_composition,
+    is_letter,
+    is_transpose,
+    items_of,
+    limit_indices,
+)
 from derivations.latex.symbols import chance
-from derivations.latex.symbols.names import Mention, mention
+from derivations.latex.symbols.names import Mention, letter_name, mention
 from derivations.latex.symbols.operators import is_free_in
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.scope import (
@@ -37,6 +44,7 @@ from derivations.latex.syntax import (
     Terms,
     Text,
     Word,
+    parts,
     relate,
     walk,
 )
@@ -82,6 +90,8 @@ def classify(chain: Chain, scope: Scope, qualifiers: Sequence[Chain] = ()) -> li
                 found += _membership(single, scope)
             elif sign.kind == "sim":
                 found += _distribution(single, scope)
+            elif sign.kind == "=" and (by_entries := _by_entries(single, scope)):
+                found.append(by_entries)
             elif sign.kind == "=" and not conditional and (named := _naming(single, scope)):
                 found.append(named)
             else:
@@ -164,6 +174,35 @@ def _sizes(node: Syntax) -> tuple[Syntax, ...]:
         sizes[-1].append(replace(term, body=first) if isinstance(term, Signed) else first)
         sizes += ([other] for other in others)
     return tuple(Terms(node.span, tuple(size)) if size[1:] else size[0] for size in sizes)
+
+
+def _by_entries(chain: Chain, scope: Scope) -> Given | None:
+    """A = (a_ij) only names the entries, while K = [k(x_i, x_j)]_ij and [K]_ij = … define them."""
+    match chain.sides:
+        case Script(base=Bracket(kind="(" | "[", body=Letter() as whole), sup=None) as entry, body:
+            if not isinstance(body, Empty) and whole not in walk(body) and not entry.primes:
+                return _naming(relate(replace(entry, base=whole), chain.signs[0], body), scope)
+        case Letter() as whole, Bracket(kind="(" | "[") | Script(
+            base=Bracket(kind="(" | "[")
+        ) as body:
+            inside, sub = parts(base_of(body))[0], as_script(body).sub
+            use, places = mention(inside, scope), limit_indices(sub)
+            if use and use.letter.text.lower() == whole.text.lower() and use.power is None:
+                if (
+                    len(use.lower) in (1, 2)
+                    and all(type(i) is Letter for i in use.lower)
+                    and not use.raised
+                ):
+                    sizes, name = (None,) * len(use.lower), letter_name(whole, scope)
+                    return Declaration(name, sizes, source=to_source(chain))
+            elif (
+                len(places) == 2
+                and all(is_free_in(i, inside) for i in places)
+                and not is_transpose(as_script(body).sup)
+            ):
+                entry = Script(whole.span, whole, Listing(whole.span, tuple(places), (",",)))
+                return _naming(relate(entry, chain.signs[0], inside), scope)
+    return None
 
 
 def _distribution(chain: Chain, scope: Scope) -> list[Given]:

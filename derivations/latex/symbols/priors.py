@@ -29,6 +29,7 @@ class Usually(Enum):
     DIFFERENTIATED = r"f g h F G \ell \phi \varphi \psi \sigma"  # f′ is never a transpose
     ONLY_FUNCTION = "f g h"
     ACTIVATION = r"\phi \varphi \sigma"
+    NONLINEARITY = r"\sigma \phi \varphi \psi \varsigma f g h s a S"
     DENSITY = "p P q"
     RANDOM = "X Y Z"
     OF_POLICY = r"v q d r p \rho \mu \eta"  # as a capital is, with a raised π

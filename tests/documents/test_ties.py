@@ -1,0 +1,93 @@
+"""What prose says of a symbol proves the step that needs it, and no false twin of that step."""
+
+import pytest
+
+from derivations import check
+
+RESIDUAL = r"r^T r = (y ? Xw)^T (y - Xw)", "-", "+"
+PYTHAGORAS = r"\|u + v\|^2 = \|u\|^2 ? \|v\|^2", "+", "-"
+WEIGHTED = r"\sum_{i=1}^n w_i (x_i + c) = \sum_{i=1}^n w_i x_i ? c", "+", "-"
+KERNEL = r"a^T K a = ? \sum_{i=1}^n \sum_{j=1}^n a_i a_j k(x_i, x_j)", "", "2"
+GRAM = r"X^T X = ? \sum_{i=1}^n x_i x_i^T", "", "2"
+
+# A sentence, and a step in which `?` is filled once with what is right and once with a slip.
+CASES = [
+    (r"Let $r$ denote $y - Xw$.", *RESIDUAL),
+    (r"The residual $r$ is $y - Xw$.", *RESIDUAL),
+    (r"We write $r$ for $y - Xw$.", *RESIDUAL),
+    (r"Denote $y - Xw$ by $r$.", *RESIDUAL),
+    (r"Let $y - Xw = r$.", *RESIDUAL),
+    (r"记 $y - Xw$ 为 $r$。", *RESIDUAL),
+    (r"用 $r$ 表示 $y - Xw$。", *RESIDUAL),
+    (r"Let $u$ and $v$ be orthogonal vectors.", *PYTHAGORAS),
+    (r"Here $u$ is perpendicular to $v$.", *PYTHAGORAS),
+    (r"Let $u \perp v$.", *PYTHAGORAS),
+    (r"设 $u$ 与 $v$ 正交。", *PYTHAGORAS),
+    (r"The weights $w_i$ sum to one.", *WEIGHTED),
+    (r"$w_i$ 之和为 1。", *WEIGHTED),
+    (r"Let $K_{ij} = k(x_i, x_j)$.", *KERNEL),
+    (r"Let $[K]_{ij} = k(x_i, x_j)$.", *KERNEL),
+    (r"Let $K = [k(x_i, x_j)]_{ij}$.", *KERNEL),
+    (r"Let $K$ be the matrix with entries $k(x_i, x_j)$.", *KERNEL),
+    (r"Let $X$ be the matrix whose rows are $x_i^T$.", *GRAM),
+    (r"Let $A = (a_{ij})$.", r"\mathrm{tr}(A) = \sum_{i=1}^n a_{i?}", "i", "1"),
+    (r"Let $D$ be the diagonal matrix with entries $d_i$.",
+     r"x^T D x = \sum_{i=1}^n d_i x_i?", "^2", ""),
+    (r"Let $m$ be the sample mean of $x_1, \dots, x_n$.",
+     r"\sum_{i=1}^n (x_i - m)^2 = \sum_{i=1}^n x_i^2 ? n m^2", "-", "+"),
+    (r"Let $X$ have mean $\mu$ and variance $\sigma^2$.", r"E[X^2] = \sigma^2 ? \mu^2", "+", "-"),
+    (r"The noise $\epsilon$ has zero mean and variance $\sigma^2$.",
+     r"E[(a + \epsilon)^2] = a^2 ? \sigma^2", "+", "-"),
+    (r"Let $v$ be an eigenvector of $A$ with eigenvalue $\lambda$.",
+     r"A^2 v = \lambda? v", "^2", ""),
+    (r"Let $q_1, \dots, q_n$ be orthonormal vectors.", r"q_1^T (q_1 + q_2) = ?", "1", "2"),
+    (r"Let $e_i$ be the $i$-th standard basis vector.", r"e_i^T A e_j = A_{?}", "ij", "ji"),
+    (r"The label $y$ is either 0 or 1.", r"y^2 + a = ? y + a", "", "-"),
+    (r"Let $B$ be the inverse of $A$.", r"A B x = ? x", "", "-"),
+    (r"Let $B$ be the transpose of $A$.", r"(A x)^T = x^T ?", "B", "B^T"),
+    (r"Let $L$ be lower triangular.", r"\det L = ? \prod_{i=1}^n L_{ii}", "", "-"),
+    (r"Let $R$ be a rotation matrix.", r"\|Rx\|^2 = ? \|x\|^2", "", "2"),
+    (r"Let $f$ be an even function.", r"f(-u) ? f(u) = 2 f(u)", "+", "-"),
+    (r"Let $\sigma$ be the ReLU function.", r"\sigma(x) ? \sigma(-x) = x", "-", "+"),
+    (r"Let $\sigma$ be the tanh activation.", r"\sigma'(z) = 1 ? \sigma(z)^2", "-", "+"),
+    (r"Let $\sigma$ denote the softmax function.", r"\sum_{j=1}^K \sigma(z)_j = ?", "1", "K"),
+    (r"Let $p = \mathrm{softmax}(z)$.",
+     r"\frac{\partial p_i}{\partial z_j} = p_i (\delta_{ij} ? p_j)", "-", "+"),
+    (r"Let $z_i = \phi(x_i) \in \mathbb{R}^k$ and $x_i \in \mathbb{R}^d$.",
+     r"z_i^T z_j = ? \phi(x_i)^T \phi(x_j)", "", "2"),
+]  # fmt: skip
+
+# None of these says what the step needs.
+UNTIED = [
+    (r"The derivative of $f$ is $2x + 1$.", "f - 1 = 2x"),
+    (r"The sum of $a$ and $b$ is $c + d$.", "b - d = c"),
+    (r"The gradient wrt $w$ is $2x + 1$.", "w - 1 = 2x"),
+    (r"The point $p$ is $2x + 1$ away from here.", "p - 1 = 2x"),
+    (r"The cost $T$ is $O(n)$.", "T - O(n) + n = n"),
+    (r"Let $U$ and $V$ be orthogonal.", "U^T V + I = I"),
+    (r"The vectors $u$ and $v$ are not orthogonal.", r"\|u + v\|^2 = \|u\|^2 + \|v\|^2"),
+    (r"Let $g$ be the inverse of $f$.", "g f = 1"),
+    (r"Let $v$ be a left eigenvector of $A$ with eigenvalue $c$.", "A v + v = (c + 1) v"),
+    (r"The squares of $w_i$ sum to one.", r"\sum_{i=1}^n w_i + 1 = 2"),
+    (r"The square of $X$ has mean $\mu$.", r"E[X] + 1 = \mu + 1"),
+    (r"Now $Y$ has mean $\mu$ given $X$.", r"E[Y] + 1 = \mu + 1"),
+    (r"Let $\mu$ be the mean of the $x_i$.", r"\sum_{i=1}^n x_i = n \mu"),
+    (r"The derivative of $f$ is an even function.", "f(-u) + 1 = f(u) + 1"),
+    (r"The input of the sigmoid function $z$ is small.", r"z(0) + 1 = \frac32"),
+]
+
+
+def last(tmp_path, sentence, step):
+    (path := tmp_path / "notes.md").write_text(f"{sentence}\n\n$$s = {step}$$", "utf-8")
+    return list(check(path, cache=False))[-1]
+
+
+@pytest.mark.parametrize(("sentence", "step", "right", "wrong"), CASES)
+def test_a_phrase_proves_a_step_and_not_its_twin(tmp_path, sentence, step, right, wrong):
+    assert last(tmp_path, sentence, step.replace("?", right)).verdict == "proved"
+    assert last(tmp_path, sentence, step.replace("?", wrong)).verdict != "proved"
+
+
+@pytest.mark.parametrize(("sentence", "step"), UNTIED)
+def test_a_phrase_that_only_looks_alike_proves_nothing(tmp_path, sentence, step):
+    assert last(tmp_path, sentence, step).verdict != "proved"
