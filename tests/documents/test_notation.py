@@ -194,6 +194,9 @@ TWINS = {
         r"Let $A, B \in \mathbb{R}^{m \times n}$. Then $C = (AB)^{-1} = ?$"
         r" (assuming the factors are invertible).", "B^{-1} A^{-1}", "A^{-1} B^{-1}",
     ),
+    "a target with a hat": (
+        r"$$g = \frac{\partial}{\partial w} (xw - \hat{y})^2 = ? x (xw - \hat{y})$$", "2", "-2",
+    ),
 }  # fmt: skip
 
 

@@ -80,10 +80,19 @@ def _labelled(
             for v in found_in(Var, *nodes)
             if v.name[0] in "ZLJ" and shows(_scripts(v.name))
         }
-    if (letter in Usually.WEIGHT or (is_optimised and is_function)) and not probs:
+    is_model = letter in Usually.WEIGHT and not _is_written_out(parts.statement, x)
+    if (is_model or (is_optimised and is_function)) and not probs:
         wrts = {t.root(d.wrt).name for d in found_in(t.Derivative, *nodes)}
         found |= {v.symbol for v in found_in(Var, *nodes) if v.name in _PREDICTION - wrts}
     return frozenset(found)
+
+
+def _is_written_out(statement: Prop, x: Var) -> bool:
+    """Whether it has the prediction Xw and no plain y, so that its ŷ is the target."""
+    if any(plain in ("y", "Y") for plain in (symbol.name for symbol in t.free(statement))):
+        return False
+    products = (t.free(product) for product in found_in(t.Mul, statement))
+    return any(x.symbol in some and any(s.name in ("x", "X") for s in some) for some in products)
 
 
 def _is_named(call: t.Call, x: Var) -> bool:
