@@ -8,6 +8,7 @@ from derivations.refuter.retelling import OWN
 from derivations.terms import Node, Prop, Relation, Term, Var
 from derivations.terms.chance import (
     CONVERGES,
+    Given,
     Prob,
     Proviso,
     found_in,
@@ -108,7 +109,7 @@ def _with_antiderivatives(statement: Prop, integrals: list[t.Integral]) -> Prop 
     """Each integral as G(b) − G(a), with one unknown G for each integrand, if some share one."""
     x, names = Var(f"x{OWN}"), dict[Term, str]()
     bodies = {node: t.substitute(node.body, {node.index: x}) for node in integrals}
-    if len(set(bodies.values())) == len(bodies):
+    if len(set(bodies.values())) == len(bodies) or has_any(t.Expect | Given, statement):
         return None
     moving = {node.index.symbol for node in found_in(t.Binder, statement)}
     moving |= {t.root(node.wrt).symbol for node in found_in(t.Derivative, statement)}

@@ -123,16 +123,6 @@ def _commuting(claim: Claim) -> Guesses:
             yield f"{to_text(a)} and {to_text(b)} commute", (equation(t.mul(a, b), t.mul(b, a)),)
 
 
-def _uncorrelated(claim: Claim) -> Guesses:
-    random = [f.term for f in claim.facts if isinstance(f, t.Is) and f.property == "random"]
-    for a, b in combinations(
-        [var for var in _unknowns(claim) if var in random and var.shape[1] == 1], 2
-    ):
-        covariance = t.covariance(a, b)
-        fact = equation(covariance, t.zeros(covariance.shape))
-        yield f"{to_text(a)} and {to_text(b)} are uncorrelated", (fact,)
-
-
 def _of_chance(name: str, kinds: tuple[type, ...] = (Prob, Given)) -> Callable[[Claim], Guesses]:
     def guess(claim: Claim) -> Guesses:
         if any(isinstance(node, kinds) for node in t.walk(claim.statement)):
@@ -184,7 +174,7 @@ KINDS: dict[str, Callable[[Claim], Guesses]] = {
     "total": _total_count,
     "orthonormal": _each(lambda var: 1 not in var.shape, "orthonormal by columns", _orthonormal),
     "unit": _each(lambda var: var.shape[0] != 1 == var.shape[1], "of length 1", _orthonormal),
-    "uncorrelated": _uncorrelated,
+    "uncorrelated": _of_chance("uncorrelated", (t.Expect,)),
     "independent": _of_chance("independences"),
     "factors": _of_chance("independent_factors", (t.Expect,)),
     "disjoint": _of_chance("disjoint_events"),

@@ -17,6 +17,7 @@ from derivations.terms.defined import has_defined
 from derivations.terms.densities import Density
 from derivations.verdicts import decimals
 from derivations.verdicts.conditions import beyond_range
+from derivations.verdicts.jumps import moves_jump, refuse_jumps
 from derivations.verdicts.reductions import (
     Decide,
     Facts,
@@ -69,7 +70,7 @@ def _is_strict(statement: Prop) -> bool:
 def _verdict(claim: Claim, work: int, at_a_glance: bool) -> Result:
     try:
         statement, *facts = t.unfold_all([claim.statement, *claim.facts], claim.definitions)
-        if has_any(_REDUCIBLE, statement, *facts):
+        if has_any(_REDUCIBLE, statement, *facts) or moves_jump(statement):
             return _reduced(statement, one_by_one(facts), work, at_a_glance)
         is_plain = not any(map(has_defined, (statement, *facts)))
         unfolded = Claim(statement, tuple(facts)) if is_plain else t.unfold(claim)
@@ -102,6 +103,7 @@ def _reductions() -> tuple[Reduction, ...]:
         by_optima,
         chance.by_kernels,
         chance.by_distribution_functions,
+        refuse_jumps,
         by_antiderivatives,
         chance.by_joint_law,
         chance.by_tables,
@@ -199,6 +201,8 @@ def _decide(statement: Prop, facts: tuple[Prop, ...], work: int) -> Result:
 
 def _agree_roughly(statement: Relation, facts: tuple[Prop, ...], work: int) -> bool:
     loose = decimals.up_to_rounding(statement)
+    if has_any(t.Expect, statement.left) and not has_any(t.Expect, statement.right, *facts):
+        return False  # Nothing ties that mean down, so it is near the right side only by chance.
     found = loose and search(loose, facts, Budget(work))
     return bool(found and found.witnessed and not (found.counterexample or found.is_spent))
 

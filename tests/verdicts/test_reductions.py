@@ -58,6 +58,8 @@ def test_the_independence_that_a_step_needs_is_named():
         (r"Var(\sum_{i=1}^n X_i) = \sum_{i=1}^n Var(X_i)", "the Xᵢ are independent"),
         (r"Var(\sum_{i=1}^n X_i) = n \sum_{i=1}^n Var(X_i)", None),
         (r"P(A \cup B) = P(A) - P(B)", None),
+        ("Var(X) + Var(Y) + 2 Cov(X, Y) = Var(X) + Var(Y)", "X and Y are uncorrelated"),
+        ("Var(X + Y) = Var(X) + Var(Y) + Cov(X, Y)", None),
         (r"P(A \cup B) = P(A) + P(B) - 2 P(A \cap B)", None),
         (r"Var(\sum_i X_i) = \sum_i Var(X_i) + 3 \sum_{i \ne j} Cov(X_i, X_j)", None),
     ],

@@ -13,6 +13,7 @@ from derivations.terms import (
     Call,
     Definition,
     Derivative,
+    Expect,
     Part,
     Prop,
     Relation,
@@ -228,6 +229,9 @@ def _varying(ctx: Context, body: Term, wrt: Var, defined: dict[Symbol, Definitio
     while isinstance(body, (Transpose, Part)):
         body = body.arg
     if wrt.symbol in reached or found_in(Prob, body):  # A law has its own parameters.
+        return []
+    laws = (f.chain for f in ctx.scope.facts if any(s.kind == "sim" for s in f.chain.signs))
+    if found_in(Expect, body) and any(wrt.name in names_in(law, ctx.scope) for law in laws):
         return []
     stated = ctx.scope.dependent
     if not isinstance(body, Var) or body.symbol in defined:

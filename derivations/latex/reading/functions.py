@@ -151,6 +151,8 @@ def function_at(ctx: Context, run: Product, at: int) -> str:
         return "V" if base.font == "roman" or is_random else ""
     if base.font or bracket.kind != "(" or isinstance(bracket.body, Listing):
         return "E"
+    if any(is_probability(ctx, call) for call in calls_in(bracket.body)):
+        return "E"
     capitals = any(letter.isupper() for letter, _ in _stems(bracket))
     return "E" if ctx.scope.random or (averaged and capitals) or _is_averaging(ctx) else ""
 

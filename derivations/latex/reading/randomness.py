@@ -24,7 +24,15 @@ from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.usage import stem
 from derivations.latex.syntax import walk as walk_syntax
 from derivations.terms import Definition, Node, Prop, Symbol, Unsupported, Var, free
-from derivations.terms.chance import Follows, Given, Independent, Prob, found_in, plain_name
+from derivations.terms.chance import (
+    Follows,
+    Given,
+    Independent,
+    Prob,
+    found_in,
+    plain_name,
+    rewritten,
+)
 from derivations.terms.optima import Optimum
 
 _NOISE = r"\epsilon", r"\varepsilon", r"\xi"
@@ -123,7 +131,7 @@ def randomness(
     )
 
     has_noise = any(uses[s.name].letter.text in _NOISE for s in stated & symbols if s.name in uses)
-    compared = free(*found_in(t.Relation, *means))  # The x of P(X ≤ x) is a value.
+    compared = _thresholds(means)
 
     def may_be_random(symbol: Symbol) -> bool:
         use = uses[symbol.name]
@@ -157,6 +165,21 @@ def randomness(
     if any(not free(mean) & random for mean in found_in(t.Expect, unfolded[0])):
         ctx.dropped.append("what is random")
     return [t.Is(_generic(var), "random") for symbol, var in variables.items() if symbol in random]
+
+
+def _thresholds(means: Sequence[Node]) -> frozenset[Symbol]:
+    """The x of P(X ≤ x): what some means have only on a side of a comparison that has no X."""
+
+    def without(node: Node) -> Node:
+        if not isinstance(node, t.Relation):
+            return node
+        is_random = [any(s.name in Usually.RANDOM for s in free(side)) for side in node.children]
+        kept = node.children[is_random[1]]
+        return t.equation(kept, kept) if sum(is_random) == 1 else node  # type: ignore[arg-type]
+
+    if not found_in(t.Relation, *means):
+        return frozenset()
+    return free(*means) - free(*(rewritten(mean, without) for mean in means))
 
 
 def _check_parameters(ctx: Context, statement: Node) -> None:

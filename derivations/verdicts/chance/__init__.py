@@ -9,6 +9,7 @@ from derivations.verdicts.chance.independence import (
     drastic_independences,
     independences,
     independent_factors,
+    uncorrelated,
 )
 from derivations.verdicts.chance.models import by_model, by_recursion
 from derivations.verdicts.chance.moments import by_closure, by_moments
@@ -30,6 +31,7 @@ __all__ = [
     "drastic_independences",
     "independences",
     "independent_factors",
+    "uncorrelated",
     "unstated_law",
     "without_ties",
 ]

@@ -42,20 +42,30 @@ def drastic_independences(claim: Claim) -> Iterator[Guess]:
 
 
 def disjoint_events(claim: Claim) -> Iterator[Guess]:
-    """Unless an intersection is written, which that would empty."""
-    probs = found_in(Prob, claim.statement)
-    for prob in probs if not any(prob.events[1:] for prob in probs) else ():
+    """Unless the result of the step has an intersection, which that would empty."""
+    if any(prob.events[1:] for prob in found_in(Prob, *claim.statement.children[-1:])):
+        return
+    for prob in found_in(Prob, claim.statement):
         for union in (c for c in found_in(Compound, prob) if c.kind == "or"):
             pairs = combinations(union.events, 2)
             facts = (t.equation(Prob(prob.family, pair, (), True), t.ZERO) for pair in pairs)
             yield f"{' and '.join(map(to_text, union.events))} are disjoint", tuple(facts)
 
 
+def uncorrelated(claim: Claim) -> Iterator[Guess]:
+    said = [f.term for f in claim.facts if isinstance(f, t.Is) and f.property == "random"]
+    values = [v for v in found_in(t.Var, claim.statement) if v in said and v.shape[1] == 1]
+    for a, b in () if _keeps_covariance(claim.statement) else combinations(values, 2):
+        covariance = t.covariance(a, b)
+        fact = t.equation(covariance, t.zeros(covariance.shape))
+        yield f"{to_text(a)} and {to_text(b)} are uncorrelated", (fact,)
+
+
 def independent_factors(claim: Claim) -> Iterator[Guess]:
     """For plain means: that the members of a family are independent, or that two symbols are."""
     random = random_symbols(claim.facts)
     means = found_in(t.Expect, claim.statement)
-    if any(map(_is_covariance, means)):  # Nobody writes one that is 0.
+    if _keeps_covariance(claim.statement):
         return
     values = list({v.symbol: v for v in found_in(t.Var, *means) if v.symbol in random}.values())
     for var in (v for v in values if v.indices):
@@ -65,10 +75,13 @@ def independent_factors(claim: Claim) -> Iterator[Guess]:
         yield _worded(fact), (fact,)
 
 
-def _is_covariance(mean: t.Expect) -> bool:
-    match mean.arg:
-        case t.Mul((t.Add((one, t.Neg(t.Expect()))), t.Add((other, t.Neg(t.Expect()))))):
-            return one != other
+def _keeps_covariance(statement: Prop) -> bool:
+    """Whether the result of a step has a covariance, which its author then does not take for 0."""
+    for mean in found_in(t.Expect, *statement.children[-1:]):
+        match mean.arg:
+            case t.Mul((t.Add((one, t.Neg(t.Expect()))), t.Add((other, t.Neg(t.Expect()))))):
+                if one != other:
+                    return True
     return False
 
 

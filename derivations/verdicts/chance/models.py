@@ -1,6 +1,6 @@
 """Facts that state a model: a factorisation, or a formula for one of its probabilities."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -56,6 +56,11 @@ def by_model(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
         if has_any(Prob, explicit):
             raise t.Unsupported(f"how the probabilities depend on {hidden} is not understood")
         return decide(explicit, rest)
+    if moved := _varied_laws(statement, laws):
+        explicit = rewritten(statement, lambda node: _explicit(node, list(laws.values())))
+        if has_any(Prob, explicit):
+            raise t.Unsupported(f"how the law of {to_text(moved[0].term)} varies is not understood")
+        return decide(explicit, (*rest, *moved))
     general = decide(statement, rest)
     if is_proved(general) and not has_any(Over | t.Integral, statement):
         return general
@@ -95,6 +100,13 @@ def _optimised_in(statement: Prop, formulas: list[Formula]) -> str | None:
             if is_used and node.index.symbol in t.free(body) - t.free(head):
                 return to_text(node.index)
     return None
+
+
+def _varied_laws(statement: Prop, laws: Iterable[Follows]) -> list[Follows]:
+    """Those that have a parameter by which a plain mean is differentiated."""
+    derivatives = [d for d in found_in(t.Derivative, statement) if has_any(t.Expect, d)]
+    varied = t.free(*(t.root(d.wrt) for d in derivatives))
+    return [law for law in laws if varied & t.free(law) - t.free(law.term)]
 
 
 def _have_one_support(formulas: list[Formula], statement: Prop) -> bool:

@@ -28,6 +28,9 @@ def read_cumulative(ctx: Context, call: Written) -> Term | None:
         return None if named or call.events[1:] else _standard(ctx, call.events[0])
     if len(named) != len(call.events) or not all(is_letter(base_of(x), *_RANDOM) for x in named):
         return None
+    letters = {n.text for item in call.events for n in walk(item) if isinstance(n, Letter)}
+    if not letters.isdisjoint((*Usually.RANDOM.letters, *ctx.scope.random)):
+        return None  # F_X(Y) is random itself.
     is_among = probabilities_around(ctx) or any(c.letter.text == "E" for c in calls_around(ctx))
     kin = (x for c in calls_around(ctx) if c.letter == letter for x in chance.subscripts(c.head))
     is_defined = any(getattr(ctx.mention(x), "key", "") in ctx.scope.definitions for x in kin)

@@ -133,7 +133,7 @@ def read_probability(ctx: Context, call: Written) -> Term:
         plain = read_probability(ctx, call._replace(head=replace(head, primes=0)))
         return _slope(plain, head.primes)
     items = call.events + call.conditions
-    if all(_is_comparison(ctx, item) for item in items):
+    if all(_is_comparison(ctx, item) for item in items) and _has_one_law(ctx, call):
         return _by_indicators(ctx, call)
     family, parameters = family_of(ctx, call)
     is_mass = call.letter.text in ("P", "Pr", "Prob")
@@ -230,6 +230,22 @@ def _is_symbol(ctx: Context, node: Syntax) -> bool:
     return use is not None and use.power is None
 
 
+def _has_one_law(ctx: Context, call: Written) -> bool:
+    """Whether all means around may be under the law of this one, as P_θ and P_φ may not."""
+
+    def law(each: Written) -> tuple[object, ...]:
+        scripts = (each.head.sub, each.head.sup) if isinstance(each.head, Script) else (None, None)
+        return chance.family_letter(each) or "p", each.letter.accents, *scripts
+
+    others = [c for c in probabilities_around(ctx) if all(map(_is_chain, c.events))]
+    means = [c for c in calls_around(ctx) if c.letter.text == "E"]
+    return all(law(other) == law(call) for other in others + means * (law(call)[0] != "p"))
+
+
+def _is_chain(node: Syntax) -> bool:
+    return isinstance(node, Chain)
+
+
 def _by_indicators(ctx: Context, call: Written) -> Term:
     """P(X > a) is the mean of an indicator."""
     from derivations.latex.reading.propositions import read_indicator
@@ -244,6 +260,7 @@ def _by_indicators(ctx: Context, call: Written) -> Term:
     )
     if is_lone and not ctx.scope.random:
         ctx.unknown.add("a law that is not stated")
+    ctx.measures.add(getattr(call.head, "sub", None))
     both = mass(call.events + call.conditions)
     return t.Div(both, mass(call.conditions)) if call.conditions else both
 
