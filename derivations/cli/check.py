@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -75,7 +76,9 @@ def check(
     if update_baseline and not baseline:
         raise click.UsageError("--update-baseline needs --baseline FILE")
     from derivations import documents
+    from derivations.documents.rechecking import PACE
 
+    gc.set_threshold(*PACE)  # Else it would go through all that the judge leaves, to no end.
     if output:
         refuse_to_overwrite(output, [*paths, *filter(None, [baseline])])
     run = partial(

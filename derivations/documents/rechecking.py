@@ -29,7 +29,7 @@ _SIGNS_PER_PROCESS = 150
 _RELATIONS_PER_PROCESS = 30
 _RELATIONS_PER_JOB = 3
 # At Python's usual pace the garbage collector takes a tenth of a check's time.
-_PACE = 50_000, 100
+PACE = 1_000_000, 10
 _FIELDS = [field.name for field in fields(Finding) if field.name != "formula"]
 
 
@@ -162,7 +162,7 @@ def _attempts(indices: Sequence[int], plan: Plan) -> list[Any]:
 @contextmanager
 def _unhurried_collector() -> Iterator[None]:
     usual = gc.get_threshold()
-    gc.set_threshold(*_PACE)
+    gc.set_threshold(*PACE)
     try:
         yield
     finally:
