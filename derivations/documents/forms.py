@@ -129,6 +129,11 @@ def has_matrix(node: s.Syntax) -> bool:
     return any(isinstance(part, s.Grid) and not part.cases for part in s.walk(node))
 
 
+def has_call(node: s.Syntax) -> bool:
+    runs = (part.factors for part in s.walk(node) if isinstance(part, s.Product))
+    return any(_is_arguments(factor) for factors in runs for factor in factors[1:])
+
+
 def is_like(first: s.Syntax, second: s.Syntax) -> bool:
     """Whether they have the same letters in the same order."""
     return letters(first) == letters(second)

@@ -197,6 +197,32 @@ TWINS = {
     "a target with a hat": (
         r"$$g = \frac{\partial}{\partial w} (xw - \hat{y})^2 = ? x (xw - \hat{y})$$", "2", "-2",
     ),
+    "a symmetric matrix in Chinese": (
+        r"设 $A$ 是对称矩阵。$$g = \nabla_x x^T A x = ? A x$$", "2", "3",
+    ),
+    "a length in Chinese": (
+        r"设 $x$ 是 $d$ 维向量。$$s = \mathrm{tr}(x x^T + I) = x^T x ? d$$", "+", "-",
+    ),
+    "a length in words": (
+        r"Here $x$ is a $k$-dimensional vector. $$s = \mathbf{1}^T (x + \mathbf{1})"
+        r" = \mathbf{1}^T x ? k$$", "+", "-",
+    ),
+    "a Hessian by its letter": (
+        r"Let $f(u, v) = u^2 v$. $$M = \mathbf{H} f(1, 0)"
+        r" = \begin{bmatrix} 0 & 2 \\ 2 & ? \end{bmatrix}$$", "0", "2",
+    ),
+    "a Jacobian by its letter": (
+        r"Let $h(\mathbf{x}) = A \mathbf{x}$. $$M = \mathrm{J}_{\mathbf{x}} h(\mathbf{x}) = ? A$$",
+        "", "2",
+    ),
+    "entries beside numbered ones": (
+        r"Let $o_1 = a + b$ and $o_2 = a - b$. $$p = \frac{e^{o_j}}{\sum_{k=1}^q e^{o_k}}"
+        r" = ? \mathrm{softmax}(\mathbf{o})_j$$", "", "2",
+    ),
+    "a function of the last section": (
+        r"Let $a(u, v) = u + v$." "\n\n# Next\n\n" r"$$\frac{d}{du} (a + u)^2 = ? (a + u)$$",
+        "2", "4",
+    ),
 }  # fmt: skip
 
 

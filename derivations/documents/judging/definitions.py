@@ -20,6 +20,7 @@ from derivations.documents.prose.cues import Stance
 from derivations.documents.prose.narrative import DISPLAY
 from derivations.latex import Declaration, Naming, Random
 from derivations.latex import syntax as s
+from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.table import MAX_BINDINGS
 
 MAX_DEFINITIONS, MAX_SHADOWED = 14, 5
@@ -120,9 +121,9 @@ class Definitions:
                     uses[note.naming.key] = note
             for note in uses.values():
                 is_data = name not in self.left ^ self.right and self._is_model(note)
-                if not is_data and (
-                    not self.is_weak(note) or self._fits(note, reached, chosen, written)
-                ):
+                if self._is_unrelated_function(note, written):
+                    continue
+                if not is_data and (not self.is_weak(note) or self._fits(note, reached, chosen)):
                     chosen.append(note)
                     written.append(note.naming.body)
                     pending += sorted(note.names - reached)
@@ -192,18 +193,22 @@ class Definitions:
         )
         return self.link.differentiates and any(isinstance(kind.said, Random) for kind in kinds)
 
-    def _fits(
-        self, note: Note, names: Set[str], chosen: Iterable[Note], written: Iterable[s.Syntax]
-    ) -> bool:
+    def _is_unrelated_function(self, note: Note, written: Iterable[s.Syntax]) -> bool:
+        """The u of (x − uv)² is not the u(a, b) of an earlier section."""
+        naming, is_earlier = note.naming, note.line.passage < self.link.line.passage
+        letters = forms.letters(naming.left)[:1] if naming.parameters else []
+        if not letters or (letter := letters[0].text) not in naming.name or note in self.cited:
+            return False
+        is_old = self.is_weak(note) or (is_earlier and letter not in Usually.FUNCTION)
+        is_stated = note.line.is_stated
+        return is_old and not (is_stated or any(forms.is_applied(letter, n) for n in written))
+
+    def _fits(self, note: Note, names: Set[str], chosen: Iterable[Note]) -> bool:
         """Whether an old definition is about the symbols at hand, and not about another example."""
         naming = note.naming
         users = (other for other in chosen if naming.name in other.names)
         is_called_for = self.link.differentiates and naming.name in self.left - self.right
-        if naming.parameters:  # The u of (x − uv)² is not the u(a, b) of long ago.
-            letters = forms.letters(naming.left)[:1]
-            is_word = not letters or letters[0].text not in naming.name
-            return is_word or any(forms.is_applied(letters[0].text, node) for node in written)
-        if is_called_for:
+        if naming.parameters or is_called_for:
             return True
         if any(abs(other.line.time - note.line.time) <= VALUE for other in users):
             return True

@@ -20,6 +20,7 @@ from derivations.documents.links import Link
 from derivations.documents.prose.conventions import Conventions
 from derivations.documents.prose.cues import Stance, Tone
 from derivations.documents.prose.narrative import Line
+from derivations.documents.prose.renewals import Renewal
 from derivations.documents.prose.traits import described, givens_of
 from derivations.latex import Fact, Given, Naming
 from derivations.latex import syntax as s
@@ -206,6 +207,9 @@ class Symbols:
 
     def _file_line(self, line: Line) -> None:
         place = self._place(line)
+        for subject in line.subjects if line.renewals else ():
+            if isinstance(subject, s.Letter) and (name := self.name_of(subject)):
+                self._renew(name, line, place)
         for trait in line.traits:
             for said in described(trait, line, self.scope):
                 self._file(said, line, place, VALUE if line.tone is Tone.SUPPOSES else LASTING)
@@ -222,6 +226,17 @@ class Symbols:
                     if isinstance(said, Naming) and said.parameters and Stance.ASKS in line.stances:
                         said = Fact(chain)
                     self._file(said, line, link.number + 1, self._reach(said, line), link, chain)
+
+    def _renew(self, name: str, line: Line, place: int) -> None:
+        """End what was said of a name. What is said of f(x) holds for a new x as well."""
+        facts = (n for n in self.facts.at(name, place) if not forms.has_call(n.relation))
+        definitions = (n for n in self.definitions.at(name, place) if n.naming.key == name)
+        for note in (*facts, *(definitions if line.renewals != {Renewal.DENIED} else ())):
+            is_earlier = note.line.passage < line.passage or (
+                line.renewals != {Renewal.NEW} and note.line.time < line.time
+            )
+            if is_earlier and not note.line.is_stated:
+                note.end = place
 
     def _told(self, link: Link) -> Iterator[s.Chain]:
         """What a link adds: of a calculation, its first step and its result."""

@@ -98,9 +98,9 @@ class Trier:
         self.is_costly = case.chain.signs[0].kind != "=" or forms.has_limit(case.chain)
         is_step = case.role is Role.STEP and case.chain.signs[0].kind == "="
         self._is_algebra = is_step and not forms.is_piecewise(case.chain)
-        self._is_slope = forms.differentiates(case.head) and not any(
-            map(forms.is_zero, case.chain.sides)
-        )
+        self._is_slope = any(
+            map(forms.differentiates, (case.head, case.chain.sides[0]))
+        ) and not any(map(forms.is_zero, case.chain.sides))
 
     def trial(self, way: Way, *, is_thorough: bool = False) -> Trial:
         """A use that conflicts with an old or weak binding starts a new one."""

@@ -15,6 +15,7 @@ from derivations import latex
 from derivations.documents import forms
 from derivations.documents.prose import cues, properties
 from derivations.documents.prose.cues import Stance, Tone
+from derivations.documents.prose.renewals import Renewal, renewals
 from derivations.documents.prose.ties import ties
 from derivations.documents.source import Document, Formula, Given, Heading, Prose
 from derivations.latex import syntax as s
@@ -70,6 +71,7 @@ class Line:
     decomposition: str = ""  # what the sentence calls it, such as "thin SVD"
     stances: set[Stance] = field(default_factory=set)
     traits: list[Trait] = field(default_factory=list)
+    renewals: set[Renewal] = field(default_factory=set)
     ties: list[str] = field(default_factory=list)  # what the prose says of its symbol, as LaTeX
 
     @property
@@ -209,8 +211,12 @@ class _Narrator:
                 line.traits.append(Trait(says, nodes))
                 if line.chain.signs:
                     break
-        for subject, said in ties(sentence.text, [each[0].chain for each in sentence.formulas]):
-            sentence.formulas[subject][0].ties.append(said)
+        firsts = [each[0] for each in sentence.formulas]
+        chains = [line.chain for line in firsts]
+        for subject, said in ties(sentence.text, chains) if firsts else ():
+            firsts[subject].ties.append(said)
+        for subject, renewal in renewals(sentence.text, chains) if firsts else ():
+            firsts[subject].renewals.add(renewal)
         lines = [line for lines in sentence.formulas for line in lines]
         is_supposed = False
         for line in lines:

@@ -77,14 +77,15 @@ PROPERTIES = [
 _SYMBOL, _SIZE = r"⟦\d+⟧", r"⟪(\d+)⟫"
 _SUBJECTS = re.compile(rf"{_SYMBOL}(?:\s*(?:,? ?and|[,，、和与及])?\s*{_SYMBOL})*")
 _COPULA = re.compile(
-    r"\s*(?:(?:(?:is|are|be|denotes?|has|have)\b|[均都也]?(?:是|为|表示))|(?=[一-鿿]))"
+    r"\s*(?:(?:(?:is|are|be|denotes?|has|have)\b|[均都也]?(?:是|为|表示))"
+    r"|(?=[一-鿿])(?![维个阶行列次类种条]))"  # In "d 维向量", d is no vector.
 )
 # What ends the phrase around a symbol. "With" starts a phrase that still describes it.
 _LIMIT = words(
     r"of|for|in|on|at|to|by|from|over|than|that|which|whose|where|when|if|as|so|then|times|between"
     r"|is|are|be|has|have|not|but|or|given|into|under|against|via|using|about"
     r"|and (?:an?|the|let|we)|and(?=\s*$|\s*⟦)",
-    r"[.,;:()，。；：（）\n⟦⟧⟨⟩]|[与和对把将在由]",
+    r"[.,;:()，。；：（）\n⟦⟧⟨⟩]|[与和把将在由]|对(?![称角])",
 )
 _DENIAL = words("not|no|never|necessarily", "不(?!为零)|未必|是否")
 _UNVARYING = re.compile(
@@ -126,6 +127,11 @@ _TOGETHER = [
         (rf"({_SYMBOL}){_BE} the (?:(?:sample|empirical|arithmetic) mean|average) of (?:the )?"
          rf"({_SYMBOL})(?! and| over)", SAMPLE_MEAN),
         (rf"({_SYMBOL})\s*(?:是|为|表示)\s*({_SYMBOL})\s*的(?:样本均|平均)值", SAMPLE_MEAN),
+        (rf"({_SYMBOL}){_BE} ({_SYMBOL})-dimensional (?:column )?vectors?(?! space| field)",
+         VECTOR),
+        (rf"({_SYMBOL})\s*(?:是|为|表示)(?:一个)?\s*({_SYMBOL})\s*维的?列?向量(?!空间)", VECTOR),
+        (rf"({_SYMBOL})\s*(?:是|为|表示)(?:一个)?\s*{_SYMBOL}\s*阶的?实?对称[矩方]?阵",
+         "symmetric"),
         (rf"({_SYMBOL}){_BE} (?:the )?eigenvalues of ({_SYMBOL})",
          r"# = \operatorname{eig}(@)"),
     ]

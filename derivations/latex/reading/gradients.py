@@ -23,7 +23,7 @@ from derivations.latex.symbols.operators import bracket_at
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.uses import mentions
 from derivations.latex.symbols.words import is_quotient, separate, span_of
-from derivations.latex.syntax import Command, Product, Syntax, walk
+from derivations.latex.syntax import Command, Letter, Mark, Number, Product, Script, Syntax, walk
 from derivations.terms import (
     At,
     Call,
@@ -86,6 +86,34 @@ def read_gradient(ctx: Context, run: Product, at: int) -> tuple[Term, int] | Non
         else:
             term = chained(ctx, body, [(_sole_variable(ctx, body, True), False)] * order, "nabla")
     return (Transpose(term) if row else term), end
+
+
+def read_lettered(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
+    r"""A Hessian `\mathrm{H}_x f(x)` or `\mathbf{H} f(a)`, or a Jacobian `\mathrm{J}_x f`."""
+    head = as_script(run.factors[at])
+    letter, function = (
+        head.base,
+        ctx.mention(run.factors[at + 1]) if run.factors[at + 1 :] else None,
+    )
+    if not (isinstance(letter, Letter) and function and letter.font) or head.sup or head.primes:
+        return None
+    use, naming = ctx.mention(run.factors[at]), ctx.scope.definitions.get(function.key)
+    if not (use and naming and naming.parameters) or letter.accents or letter.font in ("cal", "bb"):
+        return None
+    is_known = any(
+        key in names
+        for key in (use.key, use.name)
+        for names in (ctx.scope.definitions, ctx.scope.shapes)
+    )
+    if is_known or (head.sub not in naming.parameters and (head.sub or letter.text != "H")):
+        return None
+    if ctx.choose(f"{to_source(run.factors[at])} is a matrix of its own"):
+        return None
+    order = Number(head.span, "2") if letter.text == "H" else None
+    sign = Script(head.span, Mark(head.span, r"\nabla"), head.sub, order)
+    return read_gradient(
+        ctx, replace(run, factors=(*run.factors[:at], sign, *run.factors[at + 1 :])), at
+    )
 
 
 def _gradient_at(ctx: Context, call: Term, order: int) -> Term:

@@ -17,7 +17,7 @@ from derivations.latex.reading.differentials import read_differential
 from derivations.latex.reading.ellipses import DOTS, with_ranges
 from derivations.latex.reading.extremes import read_extreme_entry
 from derivations.latex.reading.functions import read_function
-from derivations.latex.reading.gradients import read_gradient
+from derivations.latex.reading.gradients import read_gradient, read_lettered
 from derivations.latex.reading.integrals import read_integral, read_limit
 from derivations.latex.reading.linear_algebra import of_whole_matrix, read_operator
 from derivations.latex.reading.powers import divide, entry_quotient
@@ -100,6 +100,8 @@ def _unit(ctx: Context, run: Product, at: int) -> tuple[Term, int]:
     is_delta = is_letter(base, r"\delta") and len(getattr(ctx.mention(factor), "lower", ())) == 2
     if (is_delta and not bracket_at(run, at + 1, "[", "{")) or _scales_a_transpose(ctx, run, at):
         return ctx.read(factor), at + 1
+    if getattr(base, "text", "") in ("H", "J") and (found := read_lettered(ctx, run, at)):
+        return found
     if not plain or bracket_at(run, at + 1, "(", "[", "{"):
         for reader in _READERS.get(type(base), ()):
             if (found := reader(ctx, run, at)) is not None:

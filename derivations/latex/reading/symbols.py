@@ -58,7 +58,7 @@ def read_symbol(ctx: Context, use: Mention) -> Term:
             ctx.used.setdefault(key, use)
             if isinstance(definition.head, Call):
                 return _bare_call(ctx, use, definition)
-            if use.lower and ctx.knows("whole", use.name):
+            if use.lower and _has_whole(ctx, use):
                 _entry(ctx, use)  # A sum over the entries shows the size of the whole.
             return _member(ctx, _variable(ctx, use, definition.head.shape), definition)
     if key not in scope.shapes and (entry := _entry(ctx, use)) is not None:
@@ -178,6 +178,11 @@ def _kindred(use: Mention, count: int) -> list[Letter | Word]:
     ]
 
 
+def _has_whole(ctx: Context, use: Mention) -> bool:
+    """Whether the statement has the array of which this may be an entry."""
+    return any(ctx.knows("whole", whole.key) for whole, _, _ in _wholes(use, ctx.scope))
+
+
 def _is_whole(ctx: Context, whole: Mention) -> bool:
     key = whole.key
     if ctx.frame.parameters.get(key, SCALAR) not in (None, SCALAR):
@@ -249,6 +254,9 @@ def defined(ctx: Context, use: Mention) -> Definition | None:
     members = [
         k for k in known if k.startswith(key) and k[len(key) : len(key) + 1] not in ("_", "^")
     ]
+    is_general = key not in members and not all(isinstance(i, Number) for i in use.indices)
+    if members and is_general and _has_whole(ctx, use):
+        return None  # Beside the vector o, its entry o_j is not just one of o_1, o_2 and o_3.
     found = [definition(ctx, member) for member in members]
     return next((d for d in reversed(found) if d is not None), None)
 
