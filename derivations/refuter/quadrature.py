@@ -15,7 +15,7 @@ from flint import arb, fmpq
 from derivations import terms as t
 from derivations.refuter.case import Case
 from derivations.refuter.counterexample import Counterexample, _assignments, _matrix
-from derivations.refuter.estimates import DIGITS, estimate
+from derivations.refuter.estimates import estimate
 from derivations.refuter.judging_points import judge
 from derivations.refuter.numbers import Undecided, Undefined, precision
 from derivations.refuter.point import Point, drawing
@@ -23,13 +23,14 @@ from derivations.refuter.sampling import ABOVE_ONE, FRACTIONS, POSITIVE, Sampler
 from derivations.refuter.scope import Scope
 from derivations.refuter.truth import holds
 from derivations.refuter.values import evaluate, matrix
-from derivations.terms import Budget, OutOfBudget, Prop, Relation, Term, Unsupported
+from derivations.terms import Budget, Claim, OutOfBudget, Prop, Relation, Term, Unsupported
+from derivations.terms.chance import Settled, has_any
 
 WORK = 600_000
 # So many points must fail, or at so many one side must diverge while the other does not.
 FAILURES, DIVERGENCES = 2, 3
 MARGIN = 1e-6
-_BITS = 200
+_BITS, _DIGITS = 128, 14
 _FAR, _NEARER = (10**3, 10**4, 10**5, 10**6), (10, 20, 40)
 _WHOLE = fmpq(2), fmpq(3), fmpq(4)  # A parameter may be meant as a whole number.
 _POOLS = _WHOLE, FRACTIONS, POSITIVE, ABOVE_ONE, FRACTIONS, POSITIVE
@@ -48,25 +49,28 @@ class Estimated(Counterexample):
         self._data = {"values": values, "left": sides[0], "right": sides[1]}
 
 
-def by_estimates(statement: Prop, facts: Sequence[Prop]) -> Counterexample | None:
+def by_estimates(claim: Claim) -> Counterexample | None:
     """Undeclared symbols are positive here, as most are that stand in an integral.
 
     >>> x = t.Var("x")
-    >>> print(by_estimates(t.equation(t.Integral(x, t.ZERO, t.ONE, t.Pow(x, x)), t.ONE), ()))
+    >>> print(by_estimates(Claim(t.equation(t.Integral(x, t.ZERO, t.ONE, t.Pow(x, x)), t.ONE))))
     the left side is ≈0.7834 and the right side is 1
     """
-    if not isinstance(statement, Relation) or statement.sign == "~=":
-        return None
+    with suppress(t.DerivationsError), precision(_BITS), mpmath.workdps(_DIGITS):
+        plain = t.unfold(claim)
+        if isinstance(plain.statement, Relation) and _is_suited(plain.statement, plain.facts):
+            return _search(plain.statement, plain.facts)
+    return None
+
+
+def _is_suited(statement: Relation, facts: Sequence[Prop]) -> bool:
     integrals = _open(statement)
     bound = {node.index.symbol for node in integrals}
     # The u of ∫ u dx = ∫ u du is a function of x, and a γ may be Euler's constant.
     outer = {symbol.name for symbol in t.free(statement) - t.free(*integrals)}
     is_tied = not bound.isdisjoint(t.free(statement)) or r"\gamma" in outer
-    if is_tied or not all(map(_is_plain, integrals)) or _open(*facts):
-        return None
-    with suppress(Unsupported, OutOfBudget), precision(_BITS), mpmath.workdps(DIGITS):
-        return _search(statement, facts)
-    return None
+    is_known = not (has_any(Settled, statement, *facts) or _open(*facts))
+    return statement.sign != "~=" and is_known and not is_tied and all(map(_is_plain, integrals))
 
 
 def _search(statement: Relation, facts: Sequence[Prop]) -> Counterexample | None:

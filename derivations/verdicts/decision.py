@@ -35,6 +35,7 @@ GUESS_WORK = WORK // 8
 _ROUNDED = "the sides agree only as far as the decimals are rounded"
 _FAILS = "this step does not follow"
 _REDUCIBLE = Settled | Density | t.Integral
+_OPEN = "no closed form was found for an integral, limit or infinite sum"
 _LIKELY = Verdict.PROVED, Verdict.CONDITIONAL
 
 
@@ -45,6 +46,17 @@ def decide(claim: Claim, *, work: int = WORK) -> Result:
     >>> decide(Claim(t.equation(t.add(x, x), t.mul(t.TWO, x)))).verdict
     <Verdict.PROVED: 'proved'>
     """
+    result = _checked(claim, work)
+    if result.message == _OPEN:
+        from derivations.refuter.quadrature import by_estimates
+
+        if found := by_estimates(claim):
+            result = Result(Verdict.REFUTED, f"{_FAILS}, by numeric values", counterexample=found)
+    return replace(result, claim=claim)
+
+
+def _checked(claim: Claim, work: int) -> Result:
+    """The verdict, without what holds or fails only because outcomes are few and positive."""
     result = _verdict(claim, work, False)
     if result.counterexample and has_any(t.Cases, claim.statement):
         from derivations.verdicts.chance import without_ties
@@ -53,7 +65,7 @@ def decide(claim: Claim, *, work: int = WORK) -> Result:
         result = without_ties(result, statement, tuple(facts), _decider(work, False))
     if POSITIVE in result.assumed and any(map(_is_strict, _conclusions(claim.statement))):
         result = only_if(result, POSITIVE.words)  # P(A) < 1 says no more than that.
-    return replace(result, claim=claim)
+    return result
 
 
 def _conclusions(statement: Prop) -> list[Prop]:
@@ -160,7 +172,7 @@ def decide_readings(claims: Iterable[Claim], decide: Callable[[Claim], Result] =
 
 def is_provable(claim: Claim, *, work: int = GUESS_WORK) -> bool:
     """Whether `decide` proves a guess. Most guesses are false, and a glance rejects those."""
-    return glance(claim, work) is not False and decide(claim, work=work).verdict == Verdict.PROVED
+    return glance(claim, work) is not False and _checked(claim, work).verdict == Verdict.PROVED
 
 
 def glance(claim: Claim, work: int = GUESS_WORK) -> bool | None:
@@ -216,11 +228,7 @@ def _decide_limits(statement: Prop, facts: tuple[Prop, ...], work: int) -> Resul
         return by_terms
     closed = closed_forms(statement, facts)
     if closed is None:
-        from derivations.refuter.quadrature import by_estimates
-
-        if found := by_estimates(statement, facts):
-            return Result(Verdict.REFUTED, f"{_FAILS}, by numeric values", counterexample=found)
-        raise Unsupported("no closed form was found for an integral, limit or infinite sum")
+        raise Unsupported(_OPEN)
     result = assuming(_decide(closed.statement, facts + closed.facts, work), closed.facts)
     return _at_boundaries(statement, facts, result, work) if result.proof else result
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from derivations import terms as t
 from derivations.refuter.retelling import OWN
 from derivations.terms import Node, Prop, Relation, Term, Var, to_text
-from derivations.terms.chance import Prob, Proviso, found_in, has_any, variable_of
+from derivations.terms.chance import Over, Prob, Proviso, found_in, has_any, variable_of
 from derivations.verdicts.chance.moments import random_symbols, stated_laws
 from derivations.verdicts.reductions import (
     Decide,
@@ -101,13 +101,16 @@ def _range(mean: t.Expect, random: frozenset[t.Symbol]) -> tuple[Var, Term, Term
 def without_ties(result: Result, statement: Prop, facts: Facts, decide: Decide) -> Result:
     """On a few outcomes X = a has a probability of its own, which a continuous X does not give it.
     So a counterexample counts only if no outcome is such a tie."""
-    cases = found_in(t.Cases, *found_in(t.Expect, statement)) if is_refuted(result) else []
+    means = (node for node in t.walk(statement) if isinstance(node, t.Expect | Over))
+    cases = found_in(t.Cases, *means) if is_refuted(result) else []
     events = [r for r in found_in(Relation, *cases) if r.sign[0] in "<>" and r.left.is_scalar]
     apart = tuple(dict.fromkeys(replace(event, sign="!=") for event in events))
     if set(apart) <= set(facts):
         return result
-    if not t.free(*apart) <= t.free(statement):
-        return doubted(result, "whether the variables are continuous is not stated")
+    if has_any(Over, statement) or not t.free(*apart) <= t.free(statement):
+        # No fact can speak of what a sum binds. A tie shows where two events compare one pair.
+        is_twice = len({frozenset(event.children) for event in events}) < len(events)
+        return doubted(result, "whether ties can occur is not stated" if is_twice else None)
     again = decide(statement, (*facts, *apart))
     tie = to_text(replace(events[0], sign="="))
     return only_if(again, f"a tie such as {tie} has probability 0") if is_proved(again) else again

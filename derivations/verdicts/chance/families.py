@@ -15,7 +15,7 @@ from derivations.terms.chance import Compound, Event, Independent, Outcome, Prob
 from derivations.verdicts.chance.graphs import Separation, ancestors, factorisation
 from derivations.verdicts.chance.spaces import Space, everywhere_positive
 
-MAX_VARIABLES = 8
+MAX_VARIABLES, MAX_ENTRIES = 8, 4_000
 
 Values = dict["Slot", Term]
 Ratio = tuple[list[Term], list[Term]]
@@ -47,6 +47,7 @@ class Layout:
         self, probs: Sequence[Prob], bound: Set[t.Symbol], summed: Set[str], merged: bool
     ) -> None:
         self.probs, self.merged = probs, merged
+        self._slots: dict[Variable, Slot] = {}
         self.twins = {
             letter
             for prob in probs
@@ -69,6 +70,11 @@ class Layout:
             self.is_tabular &= len(arities) == 1 and all(len(some) < 2 for some in places)
 
     def slot(self, variable: Variable) -> Slot:
+        if variable not in self._slots:
+            self._slots[variable] = self._slot(variable)
+        return self._slots[variable]
+
+    def _slot(self, variable: Variable) -> Slot:
         letter = variable.letter
         if self._is_one(letter):
             return Slot(letter)
@@ -118,6 +124,7 @@ class Family:
         self.name, self.layout, self.space = name, layout, space
         self.facts: dict[Prop, None] = {}
         self.impossible: list[Prob] = []
+        self.entries = 0
         written = [[layout.slot(v) for v in variables_of(prob)] for prob in layout.probs]
         self.variables = {layout.slot(v): v for p in layout.probs[::-1] for v in variables_of(p)}
         slots = list(dict.fromkeys(slot for some in written for slot in some))
@@ -254,6 +261,9 @@ class Family:
         )
 
     def _entry(self, block: Block, values: Mapping[Slot, Term], plate: tuple[Term, ...]) -> Term:
+        self.entries += 1
+        if self.entries > MAX_ENTRIES:
+            raise t.Unsupported("the tables of these probabilities are past the limit")
         slots = block.slots + block.parents
         for prob in self.impossible if len(self.blocks) == 1 else ():
             if all(values.get(self.layout.slot(o.variable)) == o.value for o in prob.left):

@@ -70,6 +70,8 @@ class Translation(Survey):
 
     def alike(self, statement: Prop) -> Prop:
         """Another statement, in the tables of this one."""
+        for family in filter(None, self.families.values()):
+            family.entries = 0
         (plain,) = as_scalars([statement])
         lowered: Prop = self._lowered(plain, ())
         return t.unfold(t.Claim(lowered)).statement

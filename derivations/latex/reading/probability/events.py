@@ -248,11 +248,16 @@ def _is_chain(node: Syntax) -> bool:
 
 def _by_indicators(ctx: Context, call: Written) -> Term:
     """P(X > a) is the mean of an indicator."""
+    from derivations.latex.reading.probability import measures
     from derivations.latex.reading.propositions import read_indicator
+
+    sub = getattr(call.head, "sub", None)
+    laws = measures.of_subscript(ctx, sub) if isinstance(sub, Chain) else None  # P_{x ∼ D}
 
     def mass(items: tuple[Syntax, ...]) -> Term:
         span, commas = items[0].span, (",",) * (len(items) - 1)
-        return t.Expect(read_indicator(ctx, Listing(span, items, commas)))
+        indicator = read_indicator(ctx, Listing(span, items, commas))
+        return measures.mean(ctx, laws, indicator) if laws else t.Expect(indicator)
 
     sides = [side for top in ctx.statement if isinstance(top, Chain) for side in top.sides]
     is_lone = not all(
@@ -260,7 +265,7 @@ def _by_indicators(ctx: Context, call: Written) -> Term:
     )
     if is_lone and not ctx.scope.random:
         ctx.unknown.add("a law that is not stated")
-    ctx.measures.add(getattr(call.head, "sub", None))
+    ctx.measures.add(None if laws else sub)
     both = mass(call.events + call.conditions)
     return t.Div(both, mass(call.conditions)) if call.conditions else both
 
