@@ -54,6 +54,10 @@ def edits(text, macros=None):
         ("symbol", r"\arg\max_w f", r"\arg\min_w f"),
         ("symbol", r"\Sigma + \Sigma_k", r"\Sigma_k + \Sigma_k"),
         ("number", "5 x + y", "13 x + y"),
+        ("factor", r"-\frac{1}{\sqrt{x}}", r"\frac{1}{2}\frac{1}{\sqrt{x}}"),
+        ("factor", r"\sin u \, x + y", r"\sin u \, x + \sin u \, y"),
+        ("factor", "a f(x) g(x)", "a g(x)"),
+        ("symbol", "f(x) + f(y) g(x)", "f(x) + g(y) g(x)"),
     ],
 )
 def test_a_slip_is_undone(kind, wrong, right):
@@ -81,6 +85,7 @@ def test_the_edit_that_the_other_side_bears_out_comes_early(text, meant):
     ("text", "idle", "fair"),
     [
         (r"1 = \frac{m}{n}", r"\frac{n}{n}", r"\frac{n}{m}"),
+        ("y = a f(x)", "a f", "f(x)"),
         (r"0 = tr(A - B)", "tr(A - A)", "tr(A + B)"),
         (r"0 = -x - x", "-x + x", "x - x"),
         (r"4 = 4\sqrt{2}", r"4\sqrt{1}", r"4\sqrt{3}"),

@@ -12,6 +12,7 @@ from derivations.latex.parsing.macros import Macros
 from derivations.latex.parsing.source import join
 from derivations.latex.patterns import is_argument, is_differential, is_transpose, items_of
 from derivations.latex.symbols.operators import big_operator, is_operator, is_sign
+from derivations.latex.symbols.priors import Usually
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -93,7 +94,14 @@ class Step:
         """The symbols of the formula, each with its indices."""
         sites = (site for side in self.sides for site in _sites(side, "side", 0, None))
         found = [site.node for site in sites if site.role in ("side", "term", "factor", "base")]
-        return [node for node in found if is_symbol(node)]
+        return [node for node in found if is_symbol(node) and id(node) not in self.calls]
+
+    @cached_property
+    def calls(self) -> dict[int, tuple[Syntax, Syntax]]:
+        """The name and the bracket of each f(x) or E[x], under the `id` of either."""
+        runs = (node.factors for node in self.nodes if isinstance(node, Product))
+        pairs = (pair for run in runs for pair in pairwise(run) if _is_applied(*pair))
+        return {id(node): pair for pair in pairs for node in pair}
 
     @cached_property
     def symbols(self) -> list[str]:
@@ -180,6 +188,14 @@ def is_call(name: Syntax, after: Syntax) -> bool:
     """Whether two factors look like f(x) or p(x | y)."""
     is_named = isinstance(base_of(name), Letter)
     return is_named and isinstance(after, Bracket) and after.kind == "(" and is_argument(after.body)
+
+
+def _is_applied(name: Syntax, after: Syntax) -> bool:
+    letter = base_of(name)
+    if not (isinstance(letter, Letter) and isinstance(after, Bracket) and after.kind in ("(", "[")):
+        return False
+    is_usual = letter.text in Usually.ONLY_FUNCTION or letter.text == "E" or letter.font == "bb"
+    return is_usual or (is_call(name, after) and not isinstance(after.body, Number))
 
 
 def has_capital(node: Syntax) -> bool:

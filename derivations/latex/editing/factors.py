@@ -1,6 +1,7 @@
 """Edits that bring in or take out a factor."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 
 from derivations.latex.editing.edits import Change, Step, are_apart, has_capital, is_value, replaced
 from derivations.latex.parsing.lettering import awaits_operand, base_of, is_mark
@@ -9,6 +10,7 @@ from derivations.latex.patterns import factors_of, is_differential
 from derivations.latex.symbols.operators import big_operator, is_derivative, is_sign
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.syntax import (
+    Bracket,
     Command,
     Number,
     Product,
@@ -27,6 +29,15 @@ def lost_half(step: Step) -> Iterator[Change]:
 
 def lost_two(step: Step) -> Iterator[Change]:
     return _scaled(step, "2")
+
+
+def wrong_multiple(step: Step) -> Iterator[Change]:
+    """A sign and a 2 that are both wrong, as in the derivative of a root or of 1/x²."""
+    for side in (side for side in step.own_sides if not isinstance(side, Terms)):
+        body, sign = (side.body, "") if isinstance(side, Signed) else (side, "-")
+        if not _is_numeric(factors_of(body)[0]):
+            factors = "2", r"\frac{1}{2}"
+            yield from ((side.span, join([sign, factor, step(body)])) for factor in factors)
 
 
 def lost_number(step: Step) -> Iterator[Change]:
@@ -54,9 +65,8 @@ def _scaled(step: Step, factor: str) -> Iterator[Change]:
     """Not before a number, nor before 1/n with n itself: there the author's own is wrong."""
     for node in step.summands:
         first = factors_of(node)[0]
-        is_numeric = all(isinstance(part, Number) for part in parts(first) or [first])
         cancels = _divides_by(step, first, factor)
-        if not (is_numeric or cancels or is_differential(first) or is_sign(first)):
+        if not (_is_numeric(first) or cancels or is_differential(first) or is_sign(first)):
             yield replaced(step, node, join([factor, step(node)]))
 
 
@@ -85,6 +95,18 @@ def lost_factor(step: Step) -> Iterator[Change]:
                     yield replaced(step, factor, f"{step(factor)} {symbol}")
 
 
+def lost_multiplier(step: Step) -> Iterator[Change]:
+    """A sin φ or a (1 − p) that some terms were multiplied by, and one was not."""
+    runs = [node.factors for node in step.nodes if isinstance(node, Product)]
+    found = [step(f) for run in runs for f in run if isinstance(f, Bracket) and f.kind == "("]
+    calls = (pair for run in runs for pair in pairwise(run) if isinstance(base_of(pair[0]), Word))
+    found += [join([step(base_of(name)), step(argument)]) for name, argument in calls]
+    for side in (side for side in step.own_sides if isinstance(side, Terms)):
+        for term in (t.body if isinstance(t, Signed) else t for t in side.terms):
+            lacking = [text for text in dict.fromkeys(found) if text not in step(term)]
+            yield from ((term.span, rf"{text} \, {step(term)}") for text in lacking[:4])
+
+
 def lost_identity(step: Step) -> Iterator[Change]:
     """XᵀX + λ, for XᵀX + λI."""
     for node in step.where("side"):
@@ -98,21 +120,36 @@ def extra_factor(step: Step) -> Iterator[Change]:
     for node in step.where("side", "term", "factor", "exponent", "base"):
         match node:
             case Product(factors=factors) if are_apart(factors):
-                yield from _without_each(factors)
+                yield from _without_each(step, factors)
             case Command(name=r"\frac", arguments=(above, below)) if not is_derivative(node):
                 whole = f"({step(above)})" if isinstance(above, Terms) else step(above)
                 yield from [(node.span, whole)] * (whole != "1" and are_apart((above, below)))
 
 
-def _without_each(factors: Sequence[Syntax]) -> Iterator[Change]:
+def extra_coefficient(step: Step) -> Iterator[Change]:
+    """A 2 or a ½ too many."""
+    for node in step.summands:
+        first, *others = factors = factors_of(node)
+        if others and are_apart(factors[:2]) and _is_numeric(first):
+            yield from islice(_without_each(step, factors), 1)
+
+
+def _is_numeric(factor: Syntax) -> bool:
+    return all(isinstance(part, Number) for part in parts(factor) or [factor])
+
+
+def _without_each(step: Step, factors: Sequence[Syntax]) -> Iterator[Change]:
+    """A call goes as a whole."""
     for at, factor in enumerate(factors):
         if is_sign(factor) or is_differential(factor) or isinstance(base_of(factor), Word):
             continue
-        if is_mark(factor, r"\%"):
+        first, last = step.calls.get(id(factor), (factor, factor))
+        end = at + (last is not factor)
+        if is_mark(factor, r"\%") or first is not factor or end - at + 1 == len(factors):
             continue
-        if at + 1 < len(factors):
-            after = factors[min(at + 1 + is_sign(factors[at + 1]), len(factors) - 1)]
+        if end + 1 < len(factors):
+            after = factors[min(end + 1 + is_sign(factors[end + 1]), len(factors) - 1)]
             yield Span(factor.span.start, after.span.start), ""
         elif is_sign(factors[at - 1]) or not awaits_operand(factors[at - 1]):
             before = factors[max(at - 1 - is_sign(factors[at - 1]), 0)]
-            yield Span(before.span.end, factor.span.end), ""
+            yield Span(before.span.end, last.span.end), ""

@@ -41,7 +41,15 @@ def lost_operator(step: Step) -> Iterator[Change]:
     found = (f for node in step.nodes if isinstance(node, Product) for f in node.factors[:-1])
     names = step.texts(f for f in found if is_operator(f) or isinstance(f, Word))
     for name in [name for name in names if name not in (r"\log", r"\ln", r"\partial")][:3]:
-        yield from (replaced(step, n, join([name, step(n)])) for n in _arguments(step))
+        bare = (n for n in _arguments(step) if not _is_under(step, n, name))
+        yield from (replaced(step, n, join([name, step(n)])) for n in bare)
+
+
+def _is_under(step: Step, node: Syntax, name: str) -> bool:
+    """Whether a factor is such an operator, or stands in a product after one."""
+    runs = (each.factors for each in step.nodes if isinstance(each, Product))
+    reaches = (Span(f.span.start, run[-1].span.end) for run in runs for f in run if step(f) == name)
+    return any(start <= node.span.start < end for start, end in reaches)
 
 
 def _arguments(step: Step) -> Iterator[Syntax]:

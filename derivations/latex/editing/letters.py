@@ -98,12 +98,20 @@ def wrong_symbol(step: Step) -> Iterator[Change]:
         yield from (replaced(step, node, number) for number in numbers)
 
 
+def wrong_name(step: Step) -> Iterator[Change]:
+    """f(x) for g(x), or p(z) for q(z)."""
+    names = [name for key, (name, _) in step.calls.items() if key == id(name)]
+    for node in (name for name in names if step.holds(name.span)):
+        yield from (replaced(step, node, text) for text in step.texts(names)[:4])
+
+
 def renamed_symbol(step: Step) -> Iterator[Change]:
     return _renamed(step, list(filter(is_symbol, _places(step))), [*step.symbols, *step.counts])
 
 
 def _places(step: Step) -> Iterator[Syntax]:
-    return step.where("side", "term", "factor", "base", "exponent")
+    found = step.where("side", "term", "factor", "base", "exponent")
+    return (node for node in found if id(node) not in step.calls)
 
 
 def _renamed(step: Step, nodes: Sequence[Syntax], texts: Sequence[str]) -> Iterator[Change]:

@@ -98,7 +98,9 @@ def extra_inverse(step: Step) -> Iterator[Change]:
 
 
 def lost_square(step: Step) -> Iterator[Change]:
-    yield from (with_power(step, node, "2") for node in step.operands)
+    """Of a call, f(x)² and not f²(x)."""
+    names = {id(name) for name, _ in step.calls.values()}
+    yield from (with_power(step, node, "2") for node in step.operands if id(node) not in names)
     for node in step.where("factor"):
         if isinstance(node, Word) and node.text.startswith(("sin", "cos", "tan", "sec")):
             yield with_power(step, node, "2")
@@ -137,5 +139,7 @@ def wrong_root(step: Step) -> Iterator[Change]:
             body = node.arguments[0]
             is_open = isinstance(body, (Terms, Signed)) and node not in step.own_sides
             yield node.span, f"({step(body)})" if is_open else step(body)
-        elif (is_symbol(node) or node in step.own_sides) and step(node) not in ("0", "1"):
+        elif id(node) in step.calls or step(node) in ("0", "1"):
+            continue
+        elif is_symbol(node) or node in step.own_sides:
             yield replaced(step, node, rf"\sqrt{{{step(node)}}}")

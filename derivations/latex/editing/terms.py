@@ -66,7 +66,8 @@ def lost_term(step: Step) -> Iterator[Change]:
         if not isinstance(side, Number):
             for text in dict.fromkeys(("1", *step.counts, *step.symbols[:6], *copied[:6])):
                 # With all its terms in another order, the side would be a mere copy.
-                if {text, *_bodies(step, side)} not in whole:
+                bodies = _bodies(step, side)
+                if text not in bodies and {text, *bodies} not in whole:
                     yield from ((side.span, f"{step(side)} {sign} {text}") for sign in "+-")
 
 
