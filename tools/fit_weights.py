@@ -3,11 +3,11 @@
     python tools/fit_weights.py gather ACCEPTANCE EXAMPLES.jsonl [PART...]
     python tools/fit_weights.py fit ACCEPTANCE EXAMPLES.jsonl [--write]
 
-`gather` attempts every relation of the corpora. One that fails in a well-kept book is a negative
-example, unless it is a listed slip. A proved one is tried again with a planted slip, which is a
-positive example, and so is each slip of the short suites. `fit` runs our own logistic solver and
-keeps each weight on the side that its sign speaks for. It scores each book with weights that were
-fitted without that book.
+`gather` attempts every relation of the corpora. One that fails is a negative example, unless
+`slips.jsonl` lists it as a slip or as unclear. A proved one is tried again with a planted slip,
+which is a positive example, and so is each slip of the short suites. `fit` runs our own logistic
+solver and keeps each weight on the side that its sign speaks for. It scores each book with weights
+that were fitted without that book.
 """
 
 import argparse
@@ -19,6 +19,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -37,12 +38,28 @@ Example = dict[str, Any]
 SLACK = 2.0  # A near miss is sought this far short of an alarm, so that weights can move.
 PLANTED_PER_FILE = 3
 # Each weight is drawn towards 1, so that a rare sign keeps its say.
-RIDGE = 2.0
+RIDGE = 4.0
 # What an example counts. Planted slips are plentiful, and more regular than real ones.
 PLANTED, REAL, RIGHT, QUIET = 0.5, 4.0, 1.5, 2.0
 REAL_MISFIT = 12.0  # Few planted slips are misfits, so the real ones stand in for them.
+# Where a relation may define or model something, a planted change need be no slip.
+MAY_BE_MEANT = {"restatement", "other example", "new model", "rate", "summed", "after a ratio"}
 THRESHOLD_ODDS = 2.2
+# The corpora, and where in a path of each the name of its book stands.
+PARTS = (
+    "shelf",
+    "books/docs",
+    "reserve/docs",
+    "chapters/docs",
+    "homework",
+    "errata",
+    "quiet",
+    "passages",
+)
+BOOK_AT = {"shelf": 1, "books": 2, "reserve": 2}
 SLIPS = Path(__file__).with_name("slips.jsonl")
+# Short right passages that fail, of kinds that the corpora seldom have.
+PASSAGES = Path(__file__).with_name("right_passages.txt")
 # Slips that `plant.py` lacks, because no small edit need undo them.
 MORE_EDITS = {
     "digit": (r"(?<![_^{\w.\\])\d(?![\d.])", lambda m: str(int(m[0]) + 1)),
@@ -109,28 +126,27 @@ def examples(path: Path, root: Path, edits: dict[str, Any], planted: int) -> Ite
 
 def gather(acceptance: Path, output: Path, parts: list[str]) -> None:
     edits = runpy.run_path(str(acceptance / "plant.py"))["EDITS"] | MORE_EDITS
-    with output.open("w", encoding="utf-8") as file:
-        for part in parts or [
-            "shelf",
-            "books/docs",
-            "chapters/docs",
-            "homework",
-            "errata",
-            "quiet",
-        ]:
-            for path in documents(acceptance / part):
+    with output.open("w", encoding="utf-8") as file, TemporaryDirectory() as scratch:
+        own = Path(scratch).resolve()
+        (own / "passages").mkdir()
+        for number, text in enumerate(PASSAGES.read_text("utf-8").split("\n%%\n")):
+            (own / f"passages/{number}.md").write_text(text, "utf-8")
+        for part in parts or PARTS:
+            root = own if part == "passages" else acceptance
+            for path in documents(root / part):
                 planted = 0 if path.stem == "wrong" else PLANTED_PER_FILE
-                for example in examples(path, acceptance / part, edits, planted):
-                    example["path"] = (
-                        Path(example["path"]).resolve().relative_to(acceptance).as_posix()
-                    )
+                for example in examples(path, root / part, edits, planted):
+                    example["path"] = Path(example["path"]).resolve().relative_to(root).as_posix()
                     print(json.dumps(example), file=file, flush=True)
 
 
 def labelled(found: list[Example], acceptance: Path) -> list[Example]:
     """Each example with its `book`, whether it `is_slip`, and its `weight`."""
-    slips = defaultdict(list)
+    slips, unclear = defaultdict(list), set()
     for row in rows(SLIPS):
+        if row.get("unclear"):
+            unclear.add((row["path"], row.get("cell"), row["line"]))
+            continue
         slips[row["path"], row.get("cell")].append((row["line"], row["line"]))
     for row in rows(acceptance / "books/alarms.jsonl"):
         slips[f"books/docs/{row['path']}", row["cell"]] += [(row["line"],) * 2] * row["real"]
@@ -145,15 +161,17 @@ def labelled(found: list[Example], acceptance: Path) -> list[Example]:
     kept = []
     for example in found:
         (first, last), parts = example["lines"], example["path"].split("/")
-        book = parts[0] if parts[0] not in ("shelf", "books") else parts[1 + (parts[0] == "books")]
+        book = parts[BOOK_AT.get(parts[0], 0)]
         near = [
             tuple(n)
             for n in slips[example["path"], example["cell"]]
             if n[0] <= last and first <= n[1]
         ]
         if "planted" in example:
-            if "restatement" not in example["signs"]:  # A changed definition is no slip.
+            if MAY_BE_MEANT.isdisjoint(example["signs"]):
                 kept.append(example | {"book": book, "is_slip": True, "weight": PLANTED})
+        elif (example["path"], example["cell"], first) in unclear:
+            continue
         elif near:  # Of the relations on the lines of a slip, the likeliest is taken for it.
             key = example["path"], example["cell"], near[0]
             rival = best.get(key, example)
@@ -163,7 +181,7 @@ def labelled(found: list[Example], acceptance: Path) -> list[Example]:
                 key=lambda e: ("book" in e, evidence.margin(e["signs"])),
             )
         elif not example["follows"] and "/wrong." not in example["path"]:
-            weight = QUIET if book == "quiet" else RIGHT
+            weight = QUIET if book in ("quiet", "passages") else RIGHT
             kept.append(example | {"book": book, "is_slip": False, "weight": weight})
     for example in best.values():
         weight = REAL_MISFIT if "misfit" in example["signs"] else REAL

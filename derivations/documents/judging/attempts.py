@@ -24,8 +24,9 @@ from derivations.verdicts import Result, Verdict
 from derivations.verdicts.meanings import in_general
 
 MAX_UNDECIDED, MAX_SUSPECTS = 2, 2
-CLOSE = -1.5
+CLOSE = -2.0
 _THOUSANDS = re.compile(r"\d,\d{3}(?!\d)")
+_OF_EDITS = "likely slip", "slip of the pen"
 _BRANCHED = {"arcsin", "arccos", "arctan"}
 
 
@@ -119,7 +120,8 @@ class _Attempt:
     def _bare(self, first: Trial) -> Trial | None:
         """What the text says around a relation may be all that kept it from being decided."""
         is_hindered = first.reading and first.reading.unknown and not first.used
-        if (first.refuted and not is_hindered) or (self.trier.is_costly and first.reading):
+        is_futile = self.trier.is_costly and first.reading and self.case.role is not Role.STEP
+        if (first.refuted and not is_hindered) or is_futile:
             return None
         bare = self.trier.bare(first)
         if (
@@ -173,8 +175,8 @@ class _Attempt:
             return _record(agreeing)
         failures = [Failure(case, trial, trials) for trial in self._suspects()]
         failures = [each for each in failures if self._is_understood(each)]
-        if not (case.role.claims or case.role is Role.DEMAND):
-            failures = []
+        if not case.role.claims:  # Even an assumption has to be well-formed.
+            failures = [each for each in failures if each.trial.error and case.role is Role.DEMAND]
         if not failures:
             return _undecided(trials[0])
         widened = {"arrays"} if is_widened else set()
@@ -218,8 +220,7 @@ class _Attempt:
             return not (trial.reading.unknown or Stance.COMPLEX in self.case.stances)
         applied = {p.name for p in t.walk(trial.refuted.statement) if isinstance(p, t.Apply)}
         picks_branch = self.case.role is Role.CONSEQUENCE and not applied.isdisjoint(_BRANCHED)
-        copied = {symbol.name for symbol in failure.symbols} if failure.is_algebra else set()
-        return trial.reading.unknown <= copied and not picks_branch
+        return trial.reading.unknown <= failure.copied_functions and not picks_branch
 
     def _may_be_identity(self, trial: Trial) -> bool:
         failure = Failure(self.case, trial, ())
@@ -227,15 +228,14 @@ class _Attempt:
 
     def _near_miss(self, failure: Failure, signs: set[str]) -> NearMiss | None:
         hoped = with_near_miss(signs)
-        if not failure.is_close or evidence.margin({*hoped, "likely slip"}) < -self.slack:
+        if not failure.is_close or evidence.margin({*hoped, *_OF_EDITS}) < -self.slack:
             return None
-        max_cost = inf if evidence.margin(hoped) >= -self.slack else MAX_LIKELY_COST
-        left, right = failure.sides
-        is_wide = (
-            (failure.is_even or left ^ right <= t.free(*failure.claim.facts))
-            and not self.trier.is_costly
-            and not signs & {"in passing", "stipulated"}
+        max_cost = (
+            inf if evidence.margin({*hoped, "slip of the pen"}) >= -self.slack else MAX_LIKELY_COST
         )
+        left, right = failure.sides
+        is_even = failure.is_even or left ^ right <= t.free(*failure.claim.facts)
+        is_wide = is_even and not self.trier.is_costly
         search = Search(self.trier, failure.trial, failure.lonely, max_cost)
         return search.near_miss(
             is_wide=is_wide, is_close_call=evidence.margin(hoped - {"near miss"}) >= CLOSE
@@ -253,7 +253,10 @@ class _Attempt:
             record["follows"] = before
         is_at_stake = evidence.margin(signs) >= -self.slack
         is_calculation = (
-            "step" in signs and failure.is_even and not trial.used and trial.refuted is not None
+            self.case.role is Role.STEP
+            and failure.is_even
+            and not trial.used
+            and trial.refuted is not None
         )
         if (is_at_stake or is_calculation) and (excuse := doubts.usual_assumption(failure, miss)):
             needed = Record(needed_given=excuse.given) if excuse.given else Record()
@@ -268,11 +271,13 @@ class _Attempt:
             search = Search(self.trier, trial, set())
             miss = (
                 search.near_miss(is_wide=True)
-                if failure.symbols or not trial.refuted
+                if failure.symbols or not trial.refuted or forms.letters(self.case.chain.sides[1])
                 else search.recomputed()
             )
         if miss:
             record |= Record(side=miss.side, fix=miss.fix.text, has_rival=miss.fix.has_rival)
+        if trial.result.counterexample and evidence.margin(signs) >= -evidence.MAX_SHORTFALL:
+            record["counterexample"] = str(trial.result.counterexample)
         return record | Record(signs=sorted(signs))
 
     def _skips(self) -> list[tuple[s.Syntax | None, s.Syntax | None]]:
@@ -295,8 +300,6 @@ def _record(trial: Trial) -> Record:
     )
     if way.ground is Ground.LAPSED and trial.holds:
         record["lapsed"] = [known.number for known in way.extra]
-    if result.counterexample:
-        record["counterexample"] = str(result.counterexample)
     return record
 
 

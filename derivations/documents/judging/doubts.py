@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 from derivations import latex
@@ -17,6 +17,8 @@ from derivations.documents.judging.trials import GUESS_WORK, WORK, Trial, Trier
 from derivations.documents.prose.cues import Stance
 from derivations.latex import Declaration
 from derivations.latex import syntax as s
+from derivations.latex.symbols.priors import Usually
+from derivations.terms.chance import has_any
 from derivations.verdicts import Result, Verdict, is_provable, usual_assumption
 from derivations.verdicts.assumptions import KINDS, Assumption
 from derivations.verdicts.conditions import conjuncts
@@ -56,7 +58,11 @@ class Doubts:
         assert trial.reading is not None and trial.result.claim is not None
         # These rescue flips, signs and lost inverses too.
         drastic = (
-            {"unrelated", *["orthonormal"] * (Stance.ORTHONORMAL not in self.case.stances)}
+            {
+                "unrelated",
+                "uncorrelated",
+                *["orthonormal"] * (Stance.ORTHONORMAL not in self.case.stances),
+            }
             if miss
             else set()
         )
@@ -119,7 +125,9 @@ class Doubts:
         if renewed := self.trier.renewed(suspect):
             return renewed
         narrowed = self.trier.narrowed(suspect) if suspect.reading else ()
-        for claim, words in chain(narrowed, _in_everyday_terms(suspect.refuted)):
+        for claim, words in chain(
+            narrowed, _with_named_size(suspect.refuted), _in_everyday_terms(suspect.refuted)
+        ):
             result = self.trier.decide(claim, work=WORK)
             if result.verdict is Verdict.PROVED:
                 return replace(suspect, result=holds_if(result, words))
@@ -179,6 +187,20 @@ def _is_ruled_out(assumption: Assumption, trial: Trial, miss: NearMiss | None) -
         isinstance(part, t.Var) and part.name in names and part.shape[0] != part.shape[1]
         for part in parts
     )
+
+
+def _with_named_size(claim: t.Claim | None) -> Iterator[tuple[t.Claim, str]]:
+    """In |cΣ| = cⁿ|Σ| and tr(Σ⁻¹Σ) = n, the n is a size that the text never tied to Σ."""
+    if claim is None or not has_any(t.Det | t.Trace, claim.statement):
+        return
+    written = {symbol.name for symbol in t.free(claim.statement) if not symbol.arity}
+    arrays = (part for part in t.walk(claim.statement) if isinstance(part, t.Var))
+    squares = {x.shape[0]: x for x in arrays if x.shape[0] == x.shape[1]}
+    names = written | {symbol.name for symbol in t.size_symbols(claim.statement)}
+    for (size, matrix), name in product(squares.items(), sorted(names)):
+        if isinstance(size, str) and size not in {*written, name} and name.lower() in Usually.SIZE:
+            statement, *facts = (t.resize(p, {size: name}) for p in (claim.statement, *claim.facts))
+            yield t.Claim(statement, tuple(facts)), f"{t.to_text(matrix)} is {name} × {name}"
 
 
 def _in_everyday_terms(claim: t.Claim | None) -> Iterator[tuple[t.Claim, str]]:

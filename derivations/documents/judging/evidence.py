@@ -10,7 +10,6 @@ from importlib.resources import files
 
 # What speaks for a slip.
 FOR = {
-    "step": "it carries on a calculation",
     "value": "it gives the value of something known",
     "solved": "it solves its premise for a symbol",
     "arithmetic": "it has only numbers",
@@ -18,12 +17,14 @@ FOR = {
     "derivative": "it works out a derivative, an integral or a limit",
     "display": "it is displayed",
     "general": "the text says that it holds in general",
+    "declared": "the text says what each of its symbols is",
+    "arrow": "an arrow draws it from the line before",
     "alike": "much of it is copied from what precedes it",
-    "long": "it is too long for a condition",
+    "long": "both sides are too long for a condition",
     "elementary": "it has few symbols, and none with an index",
     "first mention": "hardly any other formula has spoken of its symbols",
-    "no mention": "no other formula has",
     "same symbols": "both sides have the same symbols",
+    "plain algebra": "it is a step of a calculation, and all of it is understood",
     "misfit": "its shapes or its indices do not fit",
     "definition": "it is the right side of a definition, read by itself",
     "stated shapes": "the text states those shapes",
@@ -31,12 +32,18 @@ FOR = {
     "near miss": "one small edit makes it provable",
     "arrays": "it holds for numbers, but the text speaks of matrices or vectors",
     "likely slip": "that edit undoes a common slip",
+    "slip of the pen": "that edit is of a sign, a factor, a power or an index",
+    "stray": "that edit replaces a symbol that no earlier formula has",
+    "sign slip": "that edit changes a sign",
     "skipped": "the sides before and after the faulty one agree",
 }
 # What speaks for our own ignorance, or for a relation that claims nothing.
 AGAINST = {
     "restatement": "it may define its name anew",
     "stipulated": "the text lays it down",
+    "another case": "the text turns to another case",
+    "reasoned": "the text gives a reason in words",
+    "equation": "its symbol had a value, but may be an unknown again",
     "in passing": "it stands alone in running text",
     "inequality": "an inequality often rests on what is known of its symbols",
     "zero side": "it may be an equation to solve",
@@ -61,7 +68,6 @@ AGAINST = {
     "undecided": "something that bears on it was not read, or not decided",
     "guessed premise": "what it is drawn from is a guess",
     "fragile": "no counterexample has only positive numbers",
-    "posed": "the text seems to ask for it, or to assume it",
     "other example": "the definitions that it was checked with may belong to another example",
     "new model": "it may state a new model or condition",
     "rate": "it may be a differential equation",
@@ -73,6 +79,9 @@ AGAINST = {
     "negated": "a quantity and its negative often go by one name",
 }
 SIGNS = FOR | AGAINST
+
+# A relation that is no further short of an alarm than this is listed as a doubt.
+MAX_SHORTFALL = 4.0
 
 _FITTED = json.loads(files(__package__).joinpath("weights.json").read_text("utf-8"))
 WEIGHTS: dict[str, float] = _FITTED["weights"]

@@ -27,13 +27,16 @@ _OF_ROLE = {
     "bare symbols",
     "inequality",
     "stipulated",
+    "reasoned",
 }
 _OPENING = Role.RESTATEMENT, Role.CONSEQUENCE
 MAX_LIKELY_COST = 3.5
+_OF_THE_PEN = {"sign", "factor", "number", "inverse", "exponent", "index", "limit"}
 _SWAPS = {"symbol", "index", "term"}
 # An edit that is proved with no more knowledge shows that these did not stand in the way.
 _IGNORANCE = {"unknown function", "expectation", "probability", "entries", "misread"}
-_ANSWERED = {*_IGNORANCE, "evaluated", "summed", "new model"}
+_ANSWERED = {*_IGNORANCE, "evaluated", "summed", "new model", "plain algebra"}
+_UNPLAIN = {*_IGNORANCE, "namesakes", "dots", "undecided", "inequality", "summed", "after a ratio"}
 _OPAQUE = t.Call | t.Expect | Settled
 
 
@@ -70,6 +73,12 @@ class Failure:
         """Whether all that may have rules of its own is only copied: the f(x) and the E[y]."""
         left, right = ({atom for node in half for atom in _atoms(node)} for half in self._halves)
         return bool(left) and left == right
+
+    @property
+    def copied_functions(self) -> set[str]:
+        """The functions that have the same arguments in both halves."""
+        left, right = ({p for p in t.walk(*half) if isinstance(p, t.Call)} for half in self._halves)
+        return {call.name for call in left} - {call.name for call in left ^ right}
 
     @cached_property
     def lonely(self) -> set[str]:
@@ -108,7 +117,8 @@ class Failure:
         is_defining &= bool(self.trial.used)
         is_old = any(known.is_weak or known.is_earlier for known in self.trial.used)
         is_stale = self.case.role is Role.RESTATEMENT and any(k.is_weak for k in self.trial.used)
-        return is_stale or is_defining + is_old + ("in passing" in self.case.signs) > 1
+        hints = self.case.signs & {"in passing", "another case"}
+        return is_stale or is_defining + is_old + len(hints) > 1
 
     def _is_new_model(self, *, has_miss: bool) -> bool:
         """Whether it may be a new model or condition, which differs by more than a slip."""
@@ -170,8 +180,10 @@ class Failure:
         is_inherited = any(known.is_earlier for known in stated)
         signs = {
             "numbers": (is_refuted and not self.symbols and not has_chance) or self._is_singular(),
+            "arithmetic": is_refuted and not (self.symbols or has_chance or trial.known),
             "same symbols": is_refuted and (self.symbols or has_chance) and self.is_even,
             "far apart": not self.is_close and self.symbols,
+            "declared": is_refuted and self._is_declared(),
             "misfit": trial.error is not None and is_stated,
             "guessed misfit": trial.is_misshapen,
             "stated shapes": trial.error is not None and stated,
@@ -201,8 +213,7 @@ class Failure:
             "undecided": trial.is_open
             or (reading and reading.dropped)
             or any(not other.fails for other in others),
-            "posed": is_refuted and self.case.role is Role.DEMAND,
-            "other example": self._is_other_example(),
+            "other example": is_refuted and self._is_other_example(),
             "new model": self._is_new_model(has_miss=False),
             "rate": self._is_differential_equation(),
             "summed": self._may_be_summed(),
@@ -210,13 +221,19 @@ class Failure:
             or (trial.way.ground is Ground.PREMISE and not self.case.is_drawn),
         }
         wording = self.case.signs - {"sketch"} if is_refuted else self.case.signs - _OF_ROLE
+        wording -= {"stray"}
         wording -= {"spelt out"} if is_refuted and not used else set()
         found = {*wording, *(name for name, applies in signs.items() if applies)}
         if self.is_algebra and (
             copied := found & {"unknown function", "expectation", "probability"}
         ):
-            return found - copied | {"copied parts"}
-        return found
+            found = found - copied | {"copied parts"}
+        is_plain = (
+            self.case.role is Role.STEP
+            and found & {"same symbols", "numbers"}
+            and not found & _UNPLAIN
+        )
+        return found | {"plain algebra"} if is_plain else found
 
     def signs_with(self, signs: set[str], miss: NearMiss) -> set[str]:
         kind = miss.fix.edit.kind
@@ -224,11 +241,23 @@ class Failure:
         more = {
             "new model": kind in ("term", "function") and self._is_new_model(has_miss=True),
             "likely slip": miss.fix.edit.cost <= MAX_LIKELY_COST,
+            "sign slip": kind == "sign" and not signs & {"inequality", "zero side"},
+            "stray": kind == "symbol" and "stray" in self.case.signs,
+            "slip of the pen": kind in _OF_THE_PEN,
             "swap": kind in _SWAPS and (not self.is_even or has_counts or kind == "term"),
             "on the left": miss.side == LEFT and "zero side" not in self.case.signs,
             "negated": self._is_negated(),
         }
         return with_near_miss(signs) | {name for name, applies in more.items() if applies}
+
+    def _is_declared(self) -> bool:
+        """Whether this passage says what kind of thing each symbol is, and ties none to another."""
+        said = [known.said for known in self.trial.known if not (known.is_earlier or known.is_weak)]
+        names = {each.name for each in said if isinstance(each, Declaration)}
+        kinds = (fact for fact in self.claim.facts if len(t.free(fact)) == 1)
+        names |= {symbol.name for symbol in t.free(*kinds)}
+        unknowns = {symbol.name for side in self.sides for symbol in side}
+        return self.case.role in (Role.STATEMENT, Role.VALUE) and set() < unknowns <= names
 
     def _has_new_member(self) -> bool:
         """Whether the right side has a w₃ where the left and the facts have only w₁ and w₂."""

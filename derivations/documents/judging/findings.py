@@ -21,8 +21,6 @@ from derivations.latex import Declaration, Fact, Naming
 from derivations.latex import syntax as s
 from derivations.verdicts import Verdict
 
-# A failure that is this far short of an alarm is not even a doubt.
-MAX_SHORTFALL = 4.0
 # Within so many relations, a misfit of the same shapes is the same slip.
 NEAR = 4
 
@@ -117,7 +115,7 @@ class Reporter:
         signs = evidence.in_words(record["signs"])
         if margin < 0 or link.line.is_doubted:
             found = replace(_unproved(relation, record | Record(message="")), signs=signs)
-            is_doubt = margin >= -MAX_SHORTFALL and relation.role.claims
+            is_doubt = margin >= -evidence.MAX_SHORTFALL and relation.role.claims
             return replace(_with_evidence(found, link, record), doubt=margin) if is_doubt else found
         if cause := self._cause(relation, record, used):
             return _plain(link, Verdict.UNCHECKED, f"it starts from the slip on {cause.where}")

@@ -28,7 +28,7 @@ FEW_EDITS, MANY_EDITS, LEFT_EDITS = 12, 40, 4
 # Where only a near miss is lacking for an alarm, the search is so many times longer.
 CLOSE_CALL = 3
 # So many edits are listed, so many of those are parsed, and so many are read in full.
-MAX_LISTED, MAX_EDITS, MAX_READ = 600, 200, 3
+MAX_LISTED, MAX_EDITS, MAX_READ = 600, 200, 5
 # A misfit weeds out no edit, and nor does a counterexample to a claim that was rewritten.
 MAX_UNWEEDED = 12
 # The left side was copied from the line before, so only the likeliest slips are sought there.
@@ -40,6 +40,10 @@ MIN_COPIED = 7
 LEFT, RIGHT = 0, 1
 # These change no shape, so they could mend a misfit only by accident.
 _SHAPELESS = {"sign", "exponent", "number", "limit"}
+# These may be right, and still divide by a zero of the counterexample.
+_DIVIDING = {"inverse", "order"}
+# After ∝ or ≈, a constant or a small term may come and go.
+_INEXACT = {"factor", "number", "term"}
 # Where the shapes are only guessed, many other edits would make them fit.
 _TURNS = {"transpose", "order"}
 
@@ -76,6 +80,8 @@ class Search:
     def near_miss(self, *, is_wide: bool, is_close_call: bool = False) -> NearMiss | None:
         """A slip is likelier on the right, which is the side that the author worked out."""
         refuted, count, kinds = self.trial.refuted, FEW_EDITS, latex.KINDS
+        if "after a ratio" in self.case.signs:
+            kinds -= _INEXACT
         if refuted is None:
             kinds = kinds & _TURNS if self.trial.is_misshapen else kinds - _SHAPELESS
         elif is_wide:
@@ -95,7 +101,9 @@ class Search:
         limit = MAX_LEFT_COST if at == LEFT and "zero side" not in self.case.signs else inf
         limit = min(limit, self.max_cost)
         tried = islice(self._parsed(at, takewhile(lambda edit: edit.cost <= limit, edits)), tries)
-        return find_fix(self.text, *self.spans[at], partial(self._claims, at), self._likely(tried))
+        return find_fix(
+            self.text, *self.spans[at], partial(self._claims, at), self._likely(tried, tries)
+        )
 
     def _says_something(self, fix: Fix) -> bool:
         """Neither x − x = 0, nor a side that is zero with either sign."""
@@ -139,17 +147,8 @@ class Search:
             for reading in islice(
                 latex.readings(chain, self.scope, head=self.case.head, only_meant=True, tries=3), 2
             ):
-                yield self.trier.selected(self.trial, reading.claim, everything=self._is_whole)
-
-    @cached_property
-    def _is_whole(self) -> bool:
-        """Whether the trial put in more definitions than its two sides call for."""
-        reading, claim = self.trial.reading, self.trial.result.claim
-        if reading is None or claim is None:
-            return False
-        return len(claim.definitions) > len(
-            self.trier.selected(self.trial, reading.claim).definitions
-        )
+                yield self.trier.selected(self.trial, reading.claim)
+                yield self.trier.selected(self.trial, reading.claim, everything=True)
 
     @cached_property
     def _earlier(self) -> list[tuple[s.Syntax, ...]]:
@@ -197,12 +196,12 @@ class Search:
                 )
         return None
 
-    def _likely(self, edits: Iterator[tuple[Edit, s.Chain]]) -> Iterator[Edit]:
+    def _likely(self, edits: Iterator[tuple[Edit, s.Chain]], tries: int) -> Iterator[Edit]:
         """A few of the edits that hold at the counterexample."""
-        left = MAX_READ if self._is_weeded else MAX_UNWEEDED
+        left = MAX_READ if self._is_weeded else max(MAX_UNWEEDED, tries // 4)
         for edit, chain in edits:
             with suppress(t.DerivationsError):
-                if self._passes(chain) and not self._is_variation(chain):
+                if self._passes(edit, chain) and not self._is_variation(chain):
                     yield edit
                     if not (left := left - 1):
                         return
@@ -212,12 +211,13 @@ class Search:
         example, refuted = self.trial.result.counterexample, self.trial.refuted
         return bool(self._variants and example and refuted and example.can_weed(refuted.statement))
 
-    def _passes(self, chain: s.Chain) -> bool:
+    def _passes(self, edit: Edit, chain: s.Chain) -> bool:
         example, claim = self.trial.result.counterexample, self.trial.result.claim
         if not (self._is_weeded and self._variants and example and claim):
             return True
         edited = replace(claim, statement=self._variants(self._with_formulas(chain)))
-        return not example.refutes(t.unfold(edited).statement)
+        may_divide = edit.kind in _DIVIDING
+        return not example.refutes(t.unfold(edited).statement, if_undefined=not may_divide)
 
     def _is_variation(self, edited: s.Chain) -> bool:
         """Whether an edit only undoes the author's change of subject.
@@ -226,6 +226,10 @@ class Search:
         changes a font and no letter. Fonts drift, even within one formula.
         """
         chain, role = self.case.chain, self.case.role
+        if "another case" in self.case.signs:
+            parts = {*s.walk(edited)} - {*s.walk(chain)}
+            if any(k.said.body in parts for k in self.trial.known if isinstance(k.said, Naming)):
+                return True
         if role not in (Role.STEP, Role.VALUE):
             if any({*edited.sides} <= {*sides} for sides in self._earlier):
                 return True

@@ -86,6 +86,7 @@ def _plain_role(premises: Premises) -> Role:
     is_opening = link.sign.kind in ("=", "propto") and not (link.previous or link.sign.defines)
     is_defined = naming and any(note.naming.name == naming.name for note in premises.chosen)
     is_laid_down = line.tone.is_stipulated or link.sign.defines
+    numbers = {note.naming.name for note in premises.chosen if not note.names - {note.naming.name}}
     rows: list[tuple[Callable[[], object], Role]] = [
         (lambda: _is_assumption(premises), Role.ASSUMPTION),
         (lambda: _shares_value(premises), Role.DEMAND),
@@ -105,7 +106,7 @@ def _plain_role(premises: Premises) -> Role:
         (lambda: naming and is_laid_down and link.next is None, Role.DEFINITION),
         (lambda: naming, Role.RESTATEMENT),
         (lambda: not premises.names or forms.asks_for_value(left), Role.VALUE),
-        (lambda: _is_known(premises) and not premises.definitions.right, Role.VALUE),
+        (lambda: _is_known(premises) and premises.definitions.right <= numbers, Role.VALUE),
     ]
     return next((role for applies, role in rows if applies()), Role.STATEMENT)
 

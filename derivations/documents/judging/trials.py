@@ -209,7 +209,9 @@ class Trier:
             undecided += [whole] * (not result.verdict.is_alarm)
             left_out = {d.head.symbol for d in whole.definitions if d not in needed.definitions}
             has_any_function = any(symbol.is_function for symbol in left_out)
-            return result if has_any_function and result.verdict is Verdict.REFUTED else first
+            is_concrete = bool(left_out) and not t.free(t.unfold(whole).statement)
+            is_plainer = (has_any_function or is_concrete) and result.verdict is Verdict.REFUTED
+            return result if is_plainer else first
         least = with_definitions(claim, varying(claim))
         if (
             least != needed

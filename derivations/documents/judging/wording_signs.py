@@ -7,7 +7,7 @@ from derivations.documents.prose.cues import Stance, Tone
 from derivations.latex import syntax as s
 
 MIN_LIKENESS, MIN_LENGTH = 0.7, 12
-MIN_LONG = 20  # letters
+MIN_LONG = 7  # letters on each side
 MAX_ELEMENTARY, MAX_MENTIONS, MAX_LOOKED_BACK = 3, 2, 30
 
 
@@ -17,9 +17,7 @@ def signs_of(premises: Premises, role: Role) -> frozenset[str]:
     model = drawn[0].relation if drawn and role is Role.CONSEQUENCE else None
     earlier, symbols = link.previous, premises.symbols
     unknowns = premises.reached - symbols.counters - {note.naming.name for note in premises.chosen}
-    mentions = _mentions(premises)
     signs = {
-        "step": role is Role.STEP,
         "value": role is Role.VALUE,
         "restatement": role is Role.RESTATEMENT
         and line.tone is not Tone.CONCLUDES
@@ -30,16 +28,22 @@ def signs_of(premises: Premises, role: Role) -> frozenset[str]:
         "display": line.formula.display,
         "general": not line.stances.isdisjoint({Stance.GENERALISES, Stance.SIMPLIFIES}),
         "alike": is_alike(link.chain, model),
-        "long": len(forms.letters(link.chain)) >= MIN_LONG,
+        "long": min(len(forms.letters(side)) for side in (left, right)) >= MIN_LONG,
         "elementary": len(unknowns) <= MAX_ELEMENTARY
         and not any("_" in key or "^" in key for key in symbols.keys(link.chain)),
-        "first mention": mentions <= MAX_MENTIONS,
-        "no mention": not mentions,
+        "first mention": _mentions(premises) <= MAX_MENTIONS,
+        "another case": Stance.CONTRASTS in line.stances
+        and premises.chosen
+        and not (line.infers or role is Role.STEP),
+        "arrow": model and line.statement.connective,
+        "stray": role is Role.STEP and _has_stray(premises),
+        "reasoned": Stance.EXPLAINS in line.stances and premises.names and not line.cites,
+        "equation": role is Role.VALUE and _is_equation(premises),
         "stipulated": line.is_laid_down and not link.is_inner,
         "in passing": not (line.formula.display or link.is_inner or line.tone is Tone.CONCLUDES),
         "inequality": link.sign.kind in ("<", "<=", ">", ">=", "!=")
         and premises.names
-        and not model,
+        and not (model and (line.infers or line.statement.connective)),
         "zero side": link.has_zero_side,
         "bare symbols": all(map(forms.is_atom, link.chain.sides)) and premises.names and not model,
         "dots": forms.has_dots(link.chain),
@@ -56,6 +60,25 @@ def is_alike(chain: s.Chain, premise: s.Chain | None) -> bool:
     if premise:
         return forms.likeness(premise, chain) >= MIN_LIKENESS
     return len(list(s.walk(chain))) >= MIN_LENGTH and forms.likeness(*chain.sides) >= MIN_LIKENESS
+
+
+def _is_equation(premises: Premises) -> bool:
+    """Whether it is like x² − 3x = 4, where x had a value that was only mentioned."""
+    link, (left, right) = premises.link, premises.link.chain.sides
+    values = [note for note in premises.chosen if not note.line.tone.is_stipulated]
+    letters = forms.letters(left)
+    is_lone = len(values) == len({*letters}) == 1 < len(letters) and link.next is None
+    return is_lone and forms.is_integer(right) and not forms.letters(values[0].naming.body)
+
+
+def _has_stray(premises: Premises) -> bool:
+    """Whether the right side brings in a symbol that no formula before it has."""
+    link, symbols = premises.link, premises.symbols
+    new = symbols.names(link.right.node) - symbols.names(link.left.node)
+    for each in reversed(symbols.links[max(0, link.number - MAX_LOOKED_BACK) : link.number]):
+        if not (new := new - symbols.names(each.chain)):
+            break
+    return bool(new)
 
 
 def _mentions(premises: Premises) -> int:

@@ -70,6 +70,8 @@ class Stance(Enum):
     LOOSENS = "the text says that it holds only loosely"
     RECKONS = "the text does not count in the real numbers"
     GENERALISES = "the text says that it holds in general"
+    CONTRASTS = "the text turns to another case"
+    EXPLAINS = "the text gives a reason in words"
     LISTS = "the text speaks of several equations"
     SIMPLIFIES = "the text sets it as an expression to work out"
     VANISHES = "the text sets a derivative to zero"
@@ -154,6 +156,18 @@ STANCES = [
         r"correlated|not (?:necessarily )?(?:symmetric|positive|independent)|including negative",
         "不一定|不独立|不对称",
     ), after=1),
+    Cue(Stance.CONTRASTS, words(
+        r"(?:an)?other(?! (?:hand|words|side))|different|alternativ\w+|variant|instead|whereas"
+        r"|(?:second|next|new) (?!deriv|order|term|step|line|moment|partial)\w+|next, the"
+        r"|(?:and|while|but) (?:(?:for|in|with|under) (?:the|an?) \w+|the \w+ one)"
+        r"|the \w+ case|versions?|some (?:authors|books|texts|libraries)",
+        "另[一外]|第二[种个]|或者|换成|改为",
+    ), after=1),
+    Cue(Stance.EXPLAINS, words(
+        r"since|because|^\W*as the|by (?:symmetry|assumption|construction|hypothesis)"
+        r"|(?:using|uses?|used) (?:the fact|that)|idempotent|orthogonal|(?:sums?|adds?) (?:up )?to",
+        "由于|因为|利用|注意到",
+    )),
     Cue(Stance.LISTS, words(
         r"system|(?:two|three|both|normal|following|these) (?:equations|conditions|derivatives)",
         "方程组",
@@ -184,10 +198,13 @@ STANCES = [
     ), after=8),
     Cue(Stance.MEAN, words(r"mean|average", "均值|平均"), after=2),
     Cue(Stance.CENTRED, words(
-        r"cent(?:e?red|e?ring)|zero[ -]mean|mean zero|standardi[sz]ed|demeaned",
+        r"cent(?:e?red|e?ring)|zero[ -]mean|mean zero|standardi[sz]ed|demeaned"
+        r"|(?:sums?|adds? up) to (?:zero|0)",
         "中心化|零均值|标准化",
     ), after=4),
-    Cue(Stance.BINARY, words(r"binary|dummy|indicator|one-hot|bernoulli", "二值|示性|独热"), 8),
+    Cue(Stance.BINARY, words(
+        r"binary|dummy|indicator|one-hot|bernoulli|(?:zero|0) or (?:one|1)", "二值|示性|独热"
+    ), after=8),
     Cue(Stance.SIGN, words(r"plus or minus one|labels?|margin", "标记|标签"), after=8),
     Cue(Stance.UNIT, words(r"unit (?:length|norm|vectors?)|normali[sz]ed", "单位向量|归一化"), 8),
     Cue(Stance.ORTHONORMAL, words(
