@@ -8,6 +8,8 @@ from derivations.terms.printing import Level, Piece, Printer
 from derivations.terms.sizes import SCALAR, Shape
 from derivations.terms.tree import Prop, Term, shared
 
+INDICES = r"\mathrm{indices}"  # the region of an unknown that numbers the members of a family
+
 
 @shared
 class Optimum(Settled, Binder):
@@ -30,7 +32,7 @@ class Optimum(Settled, Binder):
 
     def printed(self, printer: Printer) -> Piece:
         body, places = self.body, [printer.show(self.index)]
-        if self.region:
+        if self.region not in ("", INDICES):
             places[0] += f" {printer.signs['in']} {printer.notation.name(self.region)}"
         while self.is_place and isinstance(body, Optimum) and body.is_place:
             places.append(printer.show(body.index))

@@ -14,10 +14,10 @@ from derivations.latex.reading.propositions import all_of, read_condition
 from derivations.latex.reading.shapes import scalar
 from derivations.latex.symbols.chance import calls_in, is_greek, subscripts
 from derivations.latex.symbols.given import split_space
-from derivations.latex.syntax import Chain, Letter, Syntax, walk
+from derivations.latex.syntax import Bracket, Chain, Letter, Syntax, walk
 from derivations.terms import Term, Var
 from derivations.terms.chance import found_in, plain_name
-from derivations.terms.optima import Optimum
+from derivations.terms.optima import INDICES, Optimum
 
 
 def read_optimum(ctx: Context, name: str, sub: Syntax | None, body: Syntax) -> Term:
@@ -32,12 +32,24 @@ def read_optimum(ctx: Context, name: str, sub: Syntax | None, body: Syntax) -> T
     places = t.free(*(i for var in found_in(Var, objective) for i in var.indices))
     places |= t.free(*(i for p in found_in(t.Part, objective) for i in (p.row, p.column) if i))
     variables = [_as_used(ctx.current(x), objective) for x in unknowns if isinstance(x, Var)]
-    is_plain = all(not x.indices and x.symbol not in places for x in variables)
-    if functions or not variables or len(variables) < len(unknowns) or not is_plain:
+    if functions or not variables or len(variables) < len(unknowns):
+        return _opaque(ctx, name, sub, objective, unknowns)
+    is_index = any(x.symbol in places for x in variables)
+    # The k = 1 of a maximum from k = 1 to K is no constraint.
+    is_range = is_index and any(sign.kind == "=" for c in conditions for sign in c.signs)
+    if (
+        is_range
+        or any(x.indices for x in variables)
+        or (is_index and (variables[1:] or name[:3] != "arg"))
+    ):
         return _opaque(ctx, name, sub, objective, unknowns)
     if any(_has_members(x, objective) for x in variables):
-        return _opaque(ctx, name, sub, objective, unknowns)
-    constraints, region = [], ""
+        if conditions or _is_known(ctx, sub) or not name.startswith("arg"):
+            return _opaque(ctx, name, sub, objective, unknowns)
+        ctx.unknown.add("the constraints of a family")
+    if any(_holds_others(ctx, node, body) for node in written):
+        raise t.Unsupported(f"how {name} varies the parts of its unknown is not understood")
+    constraints, region = [], INDICES if is_index else ""
     for condition in conditions:
         space = condition.sides[-1]
         if condition.signs[0].kind == "in" and split_space(space)[1] is None:
@@ -78,6 +90,18 @@ def _as_law(ctx: Context, node: Syntax) -> Syntax:
     return named[0] if len(named) == 1 and is_greek(named[0]) else head
 
 
+def _holds_others(ctx: Context, node: Syntax, body: Syntax) -> bool:
+    """Whether the objective has the w or the b of θ = (w, b)."""
+    use = ctx.mention(node)
+    naming = ctx.scope.definitions.get(use.key) if use else None
+    lists = [naming.body] if naming else []
+    lists += [f.chain.sides[-1] for f in ctx.scope.facts if f.chain.sides[0] == node]
+    parts = (
+        item for b in lists if isinstance(b, Bracket) for item in items_of(b.body) if b.body != item
+    )
+    return any(part in walk(body) for part in parts)
+
+
 def _as_used(x: Var, objective: Term) -> Var:
     """The θ under an argmin may be bold in the objective."""
     if x.symbol in t.free(objective):
@@ -104,7 +128,7 @@ def _is_known(ctx: Context, sub: Syntax | None) -> bool:
 
 
 def _opaque(ctx: Context, name: str, sub: Syntax | None, objective: Term, over: list[Term]) -> Term:
-    """Over an index, a family or nothing named, optima are equal if their objectives are."""
+    """Over a member, or nothing named, optima are equal if their objectives are."""
     if _is_known(ctx, sub):
         raise t.Unsupported(f"{name} runs over a symbol of which something is assumed")
     ctx.unknown.add(name)

@@ -74,6 +74,8 @@ def _labelled(
         # Objectives that rank two functions differently may agree on the best of all.
         if not any(node.region for node in optima):
             ctx.unknown.add("an optimum over all functions")
+    if is_optimised:  # The w_i are made of the w that is optimised.
+        found |= {v.symbol for v in found_in(Var, *nodes) if v.name == x.name and v.indices}
     if letter in _PARAMETERS:  # the normaliser Z_θ
         found |= {
             v.symbol

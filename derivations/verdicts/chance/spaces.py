@@ -54,8 +54,10 @@ class Space:
         return self.run[0]._replace(index=index) if self.run else Run(index, t.ONE, self.size)
 
     def point(self, number: Term, shape: t.Shape) -> Term:
-        if self._moving_ends:
-            return t.Call(self.name + OWN, (number, *self._moving_ends), shape)
+        if self.ends and self._moving_ends:
+            return _between(
+                *self.ends, t.Call(self.name + OWN, (number, *self._moving_ends), shape)
+            )
         if self.ends and self._is_forward:
             inner = Var(self.name + OWN, shape, (_EACH,))
             bounds = (("<", self.ends[0], inner), ("<", inner, self.ends[1]))
@@ -113,6 +115,18 @@ class Space:
 
 
 _EACH = Var(f"e{OWN}")
+
+
+def _between(lower: Term, upper: Term, free: Term) -> Term:
+    """Any point between two limits, as `free` takes any value."""
+    match [t.INFINITY in t.walk(end) for end in (lower, upper)]:
+        case [False, False]:
+            return t.add(lower, t.mul(t.sub(upper, lower), t.call("sigmoid", free)))
+        case [False, True] if upper == t.INFINITY:
+            return t.add(lower, t.call("exp", free))
+        case [True, False] if lower == t.Neg(t.INFINITY):
+            return t.sub(upper, t.call("exp", free))
+    return free
 
 
 def everywhere_positive(name: str, arity: int) -> tuple[Prop]:

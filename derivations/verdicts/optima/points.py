@@ -155,6 +155,10 @@ def on_two_points(statement: Prop, facts: Facts, decide: Decide) -> Result:
     if len({task.regions for task in tasks}) > len({task.unknowns for task in tasks}):
         return OPEN  # One letter runs over two sets, whose relation is not known.
     calls = [(task, call) for task in tasks for call in found_in(t.Call, task.objective)]
+    outside = rewritten(statement, lambda n: t.zeros(n.shape) if isinstance(n, Optimum) else n)
+    averaged = t.free(*(n for n in t.walk(outside) if isinstance(n, t.Binder | t.Expect)))
+    if not averaged.isdisjoint(call.symbol for _, call in calls):
+        return OPEN  # The points of a mean beside it compete too.
     places = {
         task.at(tuple(Var(OWN, x.shape) for x in task.unknowns), arg)
         for task, call in calls

@@ -9,7 +9,7 @@ from derivations import terms as t
 from derivations.terms import Node, Prop, Term, Var, call
 from derivations.terms.chance import Over, Prob, Proviso, found_in, has_any
 from derivations.terms.densities import Density
-from derivations.terms.optima import Optimum
+from derivations.terms.optima import INDICES, Optimum
 from derivations.verdicts.chance.gaussians import factors
 from derivations.verdicts.chance.simplifying import is_product
 from derivations.verdicts.proportions import Copy, varying_summands
@@ -59,7 +59,7 @@ class Problem:
     def is_generic(self) -> bool:
         """Whether the objective can be made anything at all away from some points."""
         unknown = (node for node in t.walk(self.objective) if isinstance(node, (t.Call, Prob)))
-        return any(self.symbols & t.free(node) for node in unknown)
+        return INDICES in self.regions or any(self.symbols & t.free(node) for node in unknown)
 
     def at(self, values: tuple[Term, ...], node: Node) -> Term:
         return t.substitute(node, dict(zip(self.unknowns, values, strict=True)))  # type: ignore[return-value]
