@@ -85,6 +85,10 @@ def looks_scalar(node: s.Syntax) -> bool:
     )
 
 
+def is_numbered(node: s.Syntax) -> bool:
+    return isinstance(node, s.Script) and isinstance(node.sub, s.Number)
+
+
 def is_power(name: str) -> bool:
     return re.search(r"\^\{\d+\}$", name) is not None
 

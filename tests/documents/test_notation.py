@@ -223,6 +223,12 @@ TWINS = {
         r"Let $a(u, v) = u + v$." "\n\n# Next\n\n" r"$$\frac{d}{du} (a + u)^2 = ? (a + u)$$",
         "2", "4",
     ),
+    "a derivative with its variable and a point": (
+        r"Let $f(u) = u^3$. $$m = \frac{d f(u)}{du} (a) = ? a^2$$", "3", "2",
+    ),
+    "entries that are declared numbers": (
+        r"Let $x_i \in \mathbb{R}$. $$s = \|\mathbf{x}\|^2 = \sum_{i=1}^n x_i?$$", "^2", "",
+    ),
 }  # fmt: skip
 
 
@@ -271,6 +277,15 @@ OPEN = {
     ),
     "closing dots beside a finite sum": r"$$s = x_1 + x_2 + \dots = \sum_{i=1}^n x_i$$",
     "two terms of a series": r"$$s = \frac12 + \frac14 + \dots = \sum_{k=1}^\infty 2^{-k}$$",
+    "a set of parameters": (
+        r"Let $\Theta = \{w, b\}$ and $J(\Theta) = w^2 + b + g(\Theta)$."
+        r" $$d = \frac{\partial J(\Theta)}{\partial w} = 2w + \frac{\partial g}{\partial w}$$"
+    ),
+    "indices that differed elsewhere": (
+        r"Let $i \ne j$. $$L = -\sum_{j=1}^K y_j \log p_j$$ where"
+        r" $p_j = e^{z_j} / \sum_{k=1}^K e^{z_k}$. Then"
+        r" $$\frac{\partial L}{\partial z_j} = p_j - y_j$$"
+    ),
     "a French interval": r"We take $I = [0:n[$.",
     "the diagonal of centred data": r"The $x_{ij}$ are centred. $$s = \sum_{i=1}^n x_{ii} = 0 n$$",
     "an index for every entry": (

@@ -19,7 +19,7 @@ from derivations.latex import syntax as s
 from derivations.latex.symbols.chance import speaks_of_chance
 
 MAX_FACTS = 8
-_UNNAMED = {r"\mathbb{E}", r"\delta"}  # A fact may have these, though the step has not.
+_UNNAMED = {r"\mathbb{E}", r"\delta"}  # What prose says may have these, though the step has not.
 
 
 class CaseMaker:
@@ -244,9 +244,11 @@ class CaseMaker:
         is_law = fact.relation.signs[0].kind == "sim"
         is_law = is_law and not any({"|", "||", ";"} & {*part.separators} for part in lists)
         needed = self.symbols.names(fact.relation.sides[0]) if is_law else fact.names
+        if fact.relation.signs[0].kind == "!=" and needed <= self.symbols.counters:
+            return needed <= names  # i ≠ j says nothing of j alone.
         ranges = (each.sides[0] for each in getattr(fact.said, "qualifiers", ()) if not each.signs)
         needed = needed.difference(*map(self.symbols.names, ranges))  # It holds for any x.
-        return needed <= names | self.symbols.counters | _UNNAMED
+        return needed <= names | self.symbols.counters | (set() if fact.link else _UNNAMED)
 
     def _facts(self, name: str) -> list[Note]:
         """The standing conditions on a symbol. A newer bound shadows an older one."""

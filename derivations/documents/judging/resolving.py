@@ -290,6 +290,7 @@ class Symbols:
                     line.passage <= 1 and line.tone is Tone.DEFINES and chain.signs[0].kind != "="
                 )
                 is_single = len(self.names(chain) - self.counters) <= 1 and line.tone.is_stipulated
+                is_single &= not all(map(forms.is_numbered, chain.sides))  # z_2 < z_1, for once
                 return LASTING if is_opening or is_single else EQUATION
         return LASTING
 

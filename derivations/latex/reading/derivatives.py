@@ -6,7 +6,7 @@ from typing import Literal
 
 from derivations.latex.errors import MAX_ORDER, LatexError
 from derivations.latex.parsing.lettering import base_of, is_mark, unraised
-from derivations.latex.patterns import is_argument, is_differential, is_transpose
+from derivations.latex.patterns import factors_of, is_argument, is_differential, is_transpose
 from derivations.latex.reading.calls import apply, outer_scripts
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.linear_algebra import by_inverse
@@ -95,6 +95,9 @@ def _derivative(
     body = span_of(above, 1)
     point = bracket_at(run, at, "(")
     use = ctx.mention(body)
+    match factors_of(body):  # df(x)/dx (a) is df/dx at a.
+        case (head, Bracket(kind="(", body=inside)) if point and is_argument(point.body):
+            use = ctx.mention(head) if below.factors[1:] == (inside,) else None
     if point is not None and use is not None and _is_point(ctx, use, point):
         term = _at_point(ctx, use, point.body, variables, sign)
         return outer_scripts(ctx, term, run.factors[at]), at + 1

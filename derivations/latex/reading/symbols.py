@@ -61,7 +61,9 @@ def read_symbol(ctx: Context, use: Mention) -> Term:
             if use.lower and _has_whole(ctx, use):
                 _entry(ctx, use)  # A sum over the entries shows the size of the whole.
             return _member(ctx, _variable(ctx, use, definition.head.shape), definition)
-    if key not in scope.shapes and (entry := _entry(ctx, use)) is not None:
+    declared = scope.shapes.get(key)
+    may_be_entry = declared is None or not (declared.sizes or declared.is_complex)
+    if may_be_entry and (entry := _entry(ctx, use)) is not None:
         return entry
     if ctx.frame.parameters.get(key) is None and key not in scope.shapes:
         variable = _variable(ctx, use, guessed_shape(ctx, use, key))
@@ -81,7 +83,7 @@ def _assemble(ctx: Context, use: Mention, whole: Var) -> None:
     naming = ctx.scope.definitions.get(key)
     if use.indices or not naming or naming.parameters or use.key in ctx.definitions:
         return
-    is_varied = any(is_derivative(node) for top in ctx.statement for node in walk_syntax(top))
+    is_varied = _differentiates(*ctx.statement, naming.body)
     is_circular = any(other.key == use.key for other in mentions(naming.body, ctx.scope))
     if is_varied or is_circular or ctx.frame.owner == key or use.key in ctx.frame.parameters:
         return
@@ -140,6 +142,8 @@ def _entry(ctx: Context, use: Mention) -> Term | None:
         return None
     for whole, inner, is_sure in _wholes(use, ctx.scope):
         if (is_sure or _is_whole(ctx, whole)) and (part := _part(ctx, use, whole, inner)):
+            if use.key in ctx.scope.shapes:  # It is declared a number.
+                return part if part.is_scalar else None
             if part.is_scalar and whole.key not in ctx.scope.shapes:
                 ctx.consulted.add(("shape", use.key))
                 ctx.keys[part] = use.key
@@ -279,9 +283,15 @@ def definition(ctx: Context, key: str) -> Definition | None:
             raise located(error, naming.text) from None
         ctx.dropped.append(naming.name)
         ctx.opaque.add(naming.name)
+        if getattr(naming.body, "kind", "") == "{" and _differentiates(*ctx.statement):
+            ctx.unknown.add("a set of parameters")  # J(Θ) varies with each member of Θ.
     finally:
         ctx.frame = outer
     return ctx.definitions[key]
+
+
+def _differentiates(*nodes: Syntax) -> bool:
+    return any(is_derivative(part) for node in nodes for part in walk_syntax(node))
 
 
 def _read_naming(ctx: Context, naming: Naming) -> Definition:
