@@ -35,7 +35,7 @@ from derivations.terms.records import cached_property
 from derivations.terms.sizes import Shape
 from derivations.terms.substitution import substitute
 from derivations.terms.symbols import free
-from derivations.terms.tree import Node, Prop, Term, kinds_in, shared, walk
+from derivations.terms.tree import Node, Prop, Term, kinds_in, remembered, shared, walk
 
 N = TypeVar("N", bound=Node)
 Quality = Literal["independent", "identically distributed", "a Markov chain", "a partition"]
@@ -165,6 +165,7 @@ class Over(Settled, Binder):
     def _shape(self) -> Shape:
         return self.body.shape
 
+    @remembered
     def at(self, value: Term) -> Term:
         """The body at a value of the variable. That of a range is a whole family."""
         body = self.body

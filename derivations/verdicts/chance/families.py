@@ -12,6 +12,7 @@ from derivations import terms as t
 from derivations.refuter.retelling import OWN
 from derivations.terms import Prop, Term, Var
 from derivations.terms.chance import Compound, Event, Independent, Outcome, Prob, Variable, found_in
+from derivations.terms.tree import remembered
 from derivations.verdicts.chance.graphs import Separation, ancestors, factorisation
 from derivations.verdicts.chance.spaces import Space, everywhere_positive
 
@@ -103,6 +104,7 @@ class Layout:
         return any(len(set(some)) < len(some) for some in keys)
 
 
+@remembered
 def variables_of(prob: Prob) -> list[Variable]:
     return list(dict.fromkeys(outcome.variable for outcome in prob.outcomes))
 
@@ -125,6 +127,7 @@ class Family:
         self.facts: dict[Prop, None] = {}
         self.impossible: list[Prob] = []
         self.entries = 0
+        self._probabilities: dict[Prob, Term] = {}
         written = [[layout.slot(v) for v in variables_of(prob)] for prob in layout.probs]
         self.variables = {layout.slot(v): v for p in layout.probs[::-1] for v in variables_of(p)}
         slots = list(dict.fromkeys(slot for some in written for slot in some))
@@ -187,10 +190,12 @@ class Family:
         ]
 
     def probability(self, prob: Prob) -> Term:
-        plate = self.layout.plate(prob)
-        above, below = self._mass(prob.events + prob.conditions, {}, plate)
-        more, less = self._mass(prob.conditions, {}, plate)
-        return quotient([*above, *less], [*below, *more])
+        if prob not in self._probabilities:
+            plate = self.layout.plate(prob)
+            above, below = self._mass(prob.events + prob.conditions, {}, plate)
+            more, less = self._mass(prob.conditions, {}, plate)
+            self._probabilities[prob] = quotient([*above, *less], [*below, *more])
+        return self._probabilities[prob]
 
     def joint(self, values: Values) -> Term:
         return quotient(*self._marginal(values, ()))

@@ -27,6 +27,7 @@ from derivations.terms.chance import (
     rewritten,
     variable_of,
 )
+from derivations.terms.tree import kinds_in, remembered
 from derivations.verdicts.chance.families import Family, Layout, Slot, variables_of
 from derivations.verdicts.chance.sequences import by_pattern
 from derivations.verdicts.chance.spaces import Run, Space
@@ -145,6 +146,8 @@ class Translation(Survey):
         return list(dict.fromkeys([general, fact]))
 
     def _lowered(self, node: Any, runs: tuple[Run, ...]) -> Any:
+        if kinds_in(node).isdisjoint((Over, t.Integral, Prob)):
+            return node
         match node:
             case Over() | t.Integral():
                 return self._sum(node, runs)
@@ -228,6 +231,7 @@ def bound_to(node: Summation, value: Term) -> Term:
     )
 
 
+@remembered
 def _as_written(prob: Prob) -> Prob:
     def named(part: Node) -> Node:
         if isinstance(part, Outcome) and any(OWN in s.name for s in t.free(part.value)):
