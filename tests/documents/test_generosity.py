@@ -16,6 +16,11 @@ def findings(tmp_path, text):
 
 # The last step of each holds only under something that the text does not say.
 CONDITIONAL = {
+    "a size that is never stated": (
+        r"$$f = \sqrt{|c \Lambda|} (1 + x^T \Lambda x)^n"
+        r" = \sqrt{c^n |\Lambda|} (1 + x^T \Lambda x)^n$$",
+        "Λ is n × n",
+    ),
     "an earlier formula": (
         r"$$L = (y - w)^2$$ $$L = (y - w)^2 + w^2$$ $$\frac{dL}{dw} = 2(w - y)$$",
         "L is still that of line 1",

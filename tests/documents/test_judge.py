@@ -296,6 +296,19 @@ NO_CLAIMS = {
         r"Let $\mu \in \mathbb{R}^m$ and $g \in \mathbb{R}^m$. Then $\mu + g \succeq 0$.",
         None,
     ),
+    "a numbered row of a table": (
+        r"$$\begin{array}{cc} 2 & 0.5 \cdot 4 + 1 = 3 \\ 3 & 0.5 \cdot 6 = 3 \end{array}$$", None,
+    ),
+    "a list of variants": (
+        r"$$\begin{aligned} \text{first:} \quad w &= \frac{u^2}{1 - h} \\"
+        r" \text{second:} \quad w &= \frac{u^2}{(1 - h)^2} \end{aligned}$$", None,
+    ),
+    "a code": (r"The classes are coded as $$2 \equiv (0, 1)$$", "given"),
+    "a recurrence": (r"For $k \ge 1$, we obtain $$M_{k+1} = M_1 M_k$$", "given given"),
+    "what is not so": (
+        r"Let $D \in \mathbb{R}^{m \times n}$ and $c \in \mathbb{R}^m$."
+        r" If $D$ were invertible, we could write $b = D^{-1} c$.", None,
+    ),
     "a question": (r"For which $a, b$ is $(a + b)^2 = a^2 + b^2$?", "given"),
     "a contradiction": (r"Subtracting gives $$0 = 1.$$ So there is no solution.", "given"),
     "a unit": (r"The buffer holds $64 \times 1024 = 64$ KiB.", "unchecked"),

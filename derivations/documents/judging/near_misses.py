@@ -109,7 +109,7 @@ class Search:
         """Neither x − x = 0, nor a side that is zero with either sign."""
         if "zero side" in self.case.signs:
             return not (self.trial.used and is_provable(t.Claim(fix.claim.statement)))
-        return not vanishes(fix.claim)
+        return fix.edit.kind == "order" or not vanishes(fix.claim)
 
     def _names(self, node: s.Syntax) -> set[str]:
         return {use.name for use in latex.mentions(node, self.scope)}

@@ -89,7 +89,7 @@ def _plain_role(premises: Premises) -> Role:
     numbers = {note.naming.name for note in premises.chosen if not note.names - {note.naming.name}}
     rows: list[tuple[Callable[[], object], Role]] = [
         (lambda: _is_assumption(premises), Role.ASSUMPTION),
-        (lambda: _shares_value(premises), Role.DEMAND),
+        (lambda: _shares_value(premises) or _is_recurrence(premises), Role.DEMAND),
         (lambda: is_slope and premises.chosen and _follows_a_function(premises), Role.DEMAND),
         (
             lambda: is_opening and states_rule(left, right) and premises.drawn and line.infers,
@@ -112,11 +112,13 @@ def _plain_role(premises: Premises) -> Role:
 
 
 def _is_assumption(premises: Premises) -> bool:
-    """A range such as 0 < p < 1, a condition that is laid down, or u = u(x)."""
+    """A range such as 0 < p < 1, a condition that is laid down, u = u(x), or 2 ≡ (0, 1)."""
     link, before = premises.link, premises.link.previous
     if link.is_equation:
         said = latex.classify(link.chain, premises.symbols.scope)
-        return any(isinstance(each, Dependence) for each in said)
+        sign = link.line.formula.text[slice(*link.sign.span)]
+        is_code = sign in ("≡", r"\equiv") and forms.is_integer(link.left.node)
+        return is_code or any(isinstance(each, Dependence) for each in said)
     if before is None:
         return link.is_bound or (link.line.tone.is_stipulated and bool(premises.names))
     is_range = forms.is_symbols(link.left.node) and not premises.definitions.right
@@ -129,6 +131,18 @@ def _shares_value(premises: Premises) -> bool:
     if link.previous or link.next is None or premises.symbols.names(link.next.right.node):
         return False
     return all(map(forms.is_quantity, sides)) and forms.is_like(*sides) and not premises.chosen
+
+
+def _is_recurrence(premises: Premises) -> bool:
+    """Whether it makes a member of a family from other members, and nothing else defines them."""
+    link, symbols = premises.link, premises.symbols
+    left, right = link.chain.sides
+    if link.previous or premises.drawn or not link.is_equation or not isinstance(left, s.Script):
+        return False
+    is_next = isinstance(left.sub, s.Terms) and left.sup is None
+    own = symbols.names(left) - symbols.names(left.sub) if left.sub and is_next else frozenset()
+    general = (n.naming.name for n in premises.chosen if len(forms.letters(n.naming.left)) > 1)
+    return bool(own & symbols.names(right)) and own.isdisjoint(general)
 
 
 def _is_update(premises: Premises) -> bool:

@@ -32,7 +32,7 @@ def signs_of(premises: Premises, role: Role) -> frozenset[str]:
         "elementary": len(unknowns) <= MAX_ELEMENTARY
         and not any("_" in key or "^" in key for key in symbols.keys(link.chain)),
         "first mention": _mentions(premises) <= MAX_MENTIONS,
-        "another case": Stance.CONTRASTS in line.stances
+        "another case": (Stance.CONTRASTS in line.stances or _is_captioned(premises))
         and premises.chosen
         and not (line.infers or role is Role.STEP),
         "arrow": model and line.statement.connective,
@@ -60,6 +60,14 @@ def is_alike(chain: s.Chain, premise: s.Chain | None) -> bool:
     if premise:
         return forms.likeness(premise, chain) >= MIN_LIKENESS
     return len(list(s.walk(chain))) >= MIN_LENGTH and forms.likeness(*chain.sides) >= MIN_LIKENESS
+
+
+def _is_captioned(premises: Premises) -> bool:
+    """Whether its row opens with a name, as those of a list of variants do."""
+    line = premises.link.line
+    before = premises.symbols.lines[line.number - 1] if line.number else line
+    is_beside = before.formula is line.formula and before.statement.row == line.statement.row
+    return line.statement.lead.endswith(":") or (is_beside and not before.chain.signs)
 
 
 def _is_equation(premises: Premises) -> bool:

@@ -21,11 +21,13 @@ from derivations.latex.syntax import (
 )
 
 _LOGARITHMIC = {"log", "ln", "exp", "e", "KL", "H"}
+_DIVERGENCE = Letter(Span(0, 0), "K"), Letter(Span(0, 0), "L")
 
 
 def lost_log(step: Step) -> Iterator[Change]:
     """Where the formula has a logarithm, an exponential, an entropy or a divergence."""
     is_near = any(getattr(node, "text", "") in _LOGARITHMIC for node in step.nodes)
+    is_near |= any(factors_of(node) == _DIVERGENCE for node in step.nodes)
     return lost_only_log(step) if is_near else iter(())
 
 

@@ -86,6 +86,11 @@ class _Draft:
     labels: list[str] = field(default_factory=list)
 
     @property
+    def is_unfinished(self) -> bool:
+        """Whether the next cell goes on with it. A bare number only counts the row of a table."""
+        return not self.signs and not all(token.text in DIGITS for token in self.sides[0])
+
+    @property
     def waiting(self) -> bool:
         """Whether an operand must come next."""
         side = self.sides[-1]
@@ -150,7 +155,7 @@ class _Page:
         if token.text in known.RELATIONS:
             self.add_sign(token, row[at + 1 :])
         elif token.text in _SOFT:
-            unfinished = token.text == "&" and self.current and not self.current.signs
+            unfinished = token.text == "&" and self.current and self.current.is_unfinished
             if not (waiting or unfinished or following in _INFIX or following in known.RELATIONS):
                 self.current = None
             if following not in known.DOTS and not (at > 1 and row[at - 2][0].text in known.DOTS):
