@@ -17,6 +17,7 @@ from math import inf
 from derivations import latex
 from derivations.documents import forms
 from derivations.documents.links import Link
+from derivations.documents.prose.asides import explained_by, is_for_some_entries
 from derivations.documents.prose.conventions import Conventions
 from derivations.documents.prose.cues import Stance, Tone
 from derivations.documents.prose.narrative import Line
@@ -225,6 +226,8 @@ class Symbols:
                 for said in latex.classify(chain, self.scope, line.statement.qualifiers):
                     if isinstance(said, Naming) and said.parameters and Stance.ASKS in line.stances:
                         said = Fact(chain)
+                    if isinstance(said, Naming) and is_for_some_entries(said, line, self.lines):
+                        continue
                     self._file(said, line, link.number + 1, self._reach(said, line), link, chain)
 
     def _renew(self, name: str, line: Line, place: int) -> None:
@@ -300,7 +303,8 @@ class Symbols:
     ) -> None:  # fmt: skip
         end = bisect_right(self._times, line.time + reach) + (reach == inf)
         foreseen = bisect_left(self._times, line.time - min(reach, FRESH))
-        start = min(position, self._explained(line))
+        explained = explained_by(line, self.lines, VALUE)
+        start = min(position, self._place(explained) if explained else len(self.links))
         if line.tone is Tone.SUPPOSES and link is None:  # "If X is a scalar, …" is a special case.
             foreseen = start
         note = Note(
@@ -374,18 +378,3 @@ class Symbols:
         elif not line.tone.is_stipulated:
             is_same = line.infers and older[0].line.passage == line.passage
             note.succession = Succession.SAME if is_same else Succession.OPEN
-
-    def _explained(self, line: Line) -> int:
-        """The first relation that a "where" clause, or an "if" beside a formula, speaks of."""
-        first = len(self.links)
-        for earlier in self.lines[max(0, line.number - 2 * MAX_BINDINGS) : line.number][::-1]:
-            is_beside = line.tone is Tone.SUPPOSES and line.time == earlier.time
-            is_near = line.time - earlier.time < VALUE and line.section == earlier.section
-            if not (is_near and (line.tone is Tone.EXPLAINS or is_beside)):
-                break
-            first = self._place(earlier)
-            is_aside = earlier.tone in (Tone.EXPLAINS, Tone.SUPPOSES) or not earlier.chain.signs
-            before = self.lines[earlier.number - 1]
-            if not is_aside and before.formula is not earlier.formula:
-                break
-        return first

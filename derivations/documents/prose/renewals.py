@@ -13,7 +13,7 @@ class Renewal(Enum):
     DENIED = "it ends the conditions of all earlier sentences"
 
 
-_SYMBOLS = r"(⟦\d+⟧(?:\s*(?:,? ?and|[,，、和与及])?\s*⟦\d+⟧)*)"
+_SYMBOLS = r"(⟦\d+⟧(?:\s*(?:,? ?and|[,，、和与及])?\s*⟦\d+⟧){0,12})"
 _LET = r"(?:\b(?:[Ll]et|[Ss]uppose|[Aa]ssume)(?: that)? )"
 _PHRASES = [
     (re.compile(phrase), renewal)

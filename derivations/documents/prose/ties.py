@@ -10,6 +10,8 @@ from functools import cache
 from typing import NamedTuple
 
 from derivations.documents import forms
+from derivations.documents.prose.cues import words
+from derivations.documents.prose.properties import MAX_PHRASE
 from derivations.latex import syntax as s
 from derivations.latex import to_source
 from derivations.latex.parsing.lettering import base_of, unraised
@@ -129,7 +131,17 @@ _IS_CHINESE = r"\s*(?:是|为|表示)"
 _END = r"(?=\s*(?:[.;:)⟨，。；：]|,?\s*$|,? (?:and|so|then|we|which|where)\b|, ⟦))"
 # The symbol is the subject of its clause. In "the derivative of f is 2x", f is not.
 _OPENS = r"(?:^\W*|(?<![⟧⟩]), |, and |\bwhere |\b[Hh]ere,? |\b[Ll]et )"
-_IS_OBJECT = re.compile(r"\b(?:of|to|in|on|by|from|over|times|between)(?: (?:the|all|each))? $")
+_IS_OBJECT = re.compile(
+    r"(?:\b(?:of|to|in|on|by|from|over|times|between)(?: (?:the|all|each))?|⟧ and) $"
+)
+_ALTERED = re.compile(
+    r"\b(?:squared|expected|scaled|\w+est|new|old|next|optimal|average|mean|m..imum|absolute) $"
+)
+_HEDGED = words(
+    r"not|cannot|neither|whether|false|tempting|approximately|roughly|at (?:most|least)"
+    r"|given(?= ⟦)|conditional\w*",
+    "是否|与否|判断|近似|至[多少]",
+)
 _NOUN = r"(?:[Tt]he (?:(?!of |wrt |in |at |to |for |over |on |by )[a-z-]+ ){1,2})?"
 _NTH = r"(?:(?:[⟦⟨]\d+[⟧⟩]|[a-z])(?:-?th)? )?"
 _MATRIX = rf"#{_IS} (?:an?|the) (?:[a-z]+ |⟪\d+⟫ ){{0,2}}"
@@ -137,7 +149,7 @@ _RANDOM = (
     r"#(?: (?:has|have)|"
     r" (?:is|are|be)(?: (?!of |not |given |then |and )[a-z.,-]+){1,7} (?:with|having))"
 )
-_UNCONDITIONAL = r"(?![^.]{0,40}(?:given|conditional))"
+_UNCONDITIONAL = r"(?![^.]{0,40}(?:given|conditional)| (?:squared|times|over|plus|minus)\b)"
 _ZERO_MEAN = r"(?:zero[ -]mean|mean (?:zero|0)\b)"
 _SPREAD = r"(?:variance|covariance(?: matrix)?)"
 _NONLINEARITIES = {
@@ -215,6 +227,14 @@ def _ties() -> list[Tie]:
     return [Tie(_compiled(phrase), write, write in (_name, _entries)) for phrase, write in _ROWS]
 
 
+def _is_qualified(sentence: str, found: re.Match[str]) -> bool:
+    """Whether the words around a phrase doubt it, or make it speak of something else."""
+    start, symbol = max(0, found.start() - MAX_PHRASE), found.start("symbol") - 1
+    is_object = symbol == found.start() and _IS_OBJECT.search(sentence, start, symbol)
+    is_altered = _ALTERED.search(sentence, max(0, symbol - MAX_PHRASE), symbol)
+    return bool(is_object or is_altered or _HEDGED.search(sentence, start, found.end() + 2))
+
+
 def ties(sentence: str, formulas: Sequence[s.Chain]) -> Iterator[tuple[int, str]]:
     r"""The number of a formula of a masked sentence, and LaTeX for what is said of its symbol.
 
@@ -225,7 +245,7 @@ def ties(sentence: str, formulas: Sequence[s.Chain]) -> Iterator[tuple[int, str]
     """
     for phrase, write, is_whole in _ties() if "⟦" in sentence else ():
         for found in phrase.finditer(sentence):
-            if found[0][0] == "⟦" and _IS_OBJECT.search(sentence, 0, found.start()):
+            if _is_qualified(sentence, found):
                 continue
             place = phrase.groupindex["symbol"] - 1
             numbers = [int(number) for number in found.groups()]

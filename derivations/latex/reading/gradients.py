@@ -105,6 +105,7 @@ def read_lettered(ctx: Context, run: Product, at: int) -> tuple[Term, int] | Non
         for key in (use.key, use.name)
         for names in (ctx.scope.definitions, ctx.scope.shapes)
     )
+    is_known |= not head.sub and len(ctx.scope.usage.fonts.get((letter.text, ()), ())) > 1
     if is_known or (head.sub not in naming.parameters and (head.sub or letter.text != "H")):
         return None
     if ctx.choose(f"{to_source(run.factors[at])} is a matrix of its own"):

@@ -33,7 +33,9 @@ def is_own_space(ctx: Context, sub: Syntax | None) -> bool:
         return False
     nodes = [node for top in ctx.statement for node in walk(top)]
     fences = sum(isinstance(node, Bracket) and node.kind in ("||", "<") for node in nodes)
-    if fences > nodes.count(sub) or any(map(is_transpose, nodes)):
+    normed = {node.body for node in nodes if isinstance(node, Bracket) and node.kind == "||"}
+    has_entries = any(isinstance(node, Script) and node.base in normed for node in nodes)
+    if fences > nodes.count(sub) or has_entries or any(map(is_transpose, nodes)):
         raise t.Unsupported("how the norm of a Hilbert space stands to others is not known")
     return True
 
