@@ -27,6 +27,7 @@ from derivations.verdicts.optima.problems import (
 )
 from derivations.verdicts.optima.quadratics import in_closed_form, opens
 from derivations.verdicts.optima.ranking import by_ranking
+from derivations.verdicts.proportions import Copy
 from derivations.verdicts.reductions import (
     Decide,
     Facts,
@@ -108,6 +109,11 @@ def _two_places(statement: Prop, sides: list[Optimum], facts: Facts, decide: Dec
     if not other.has_domain_of(one):
         raise t.Unsupported("the two optima run over different sets")
     if same := same_place(one, other, facts, decide):
+        # With y = wx + e put in, every w is the best for (y − wx)², and for its negative too.
+        moved = Copy(one.symbols, statement, one.objective, *facts)
+        level = t.equation(moved(one.objective), one.objective)
+        if is_proved(decide(level, moved.facts(facts))):
+            raise t.Unsupported("as its symbols are defined, the objective is constant")
         return same
     if (closed := in_closed_form(statement, facts, decide)) and is_settled(closed):
         return closed
