@@ -21,6 +21,11 @@ CONDITIONAL = {
         r" = \sqrt{c^n |\Lambda|} (1 + x^T \Lambda x)^n$$",
         "Λ is n × n",
     ),
+    "row vectors": (
+        r"Let $x \in \mathbb{R}^k$ and $A, B \in \mathbb{R}^{k \times d}$."
+        r" $$x (A + B) = x A + x B$$",
+        "its vectors are rows",
+    ),
     "an earlier formula": (
         r"$$L = (y - w)^2$$ $$L = (y - w)^2 + w^2$$ $$\frac{dL}{dw} = 2(w - y)$$",
         "L is still that of line 1",

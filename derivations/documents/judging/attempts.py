@@ -11,8 +11,8 @@ from typing import TypedDict
 from derivations import terms as t
 from derivations.documents import forms
 from derivations.documents.judging import evidence
-from derivations.documents.judging.cases import Case, Ground, Known, Way
-from derivations.documents.judging.doubts import Doubts
+from derivations.documents.judging.cases import Case, Ground, Way
+from derivations.documents.judging.doubts import Doubts, as_rows
 from derivations.documents.judging.failure_signs import MAX_LIKELY_COST, Failure, with_near_miss
 from derivations.documents.judging.near_misses import NearMiss, Search
 from derivations.documents.judging.roles import Role
@@ -155,7 +155,7 @@ class _Attempt:
             return given
         trial = self.trier.form(replace(way, known=firm))
         if trial is None or any(
-            not self.trier.form(replace(way, known=rows)) for rows in _as_rows(firm)
+            not self.trier.form(replace(way, known=rows)) for rows in as_rows(firm)
         ):
             return given
         return _record(trial) | Record(
@@ -310,19 +310,6 @@ def _undecided(trial: Trial) -> Record:
         message = f"the rules of {', '.join(unknown)} are not known" if unknown else ""
     verdict = Verdict.TESTED if trial.result.verdict is Verdict.TESTED else Verdict.UNCHECKED
     return Record(verdict=verdict, message=message)
-
-
-def _as_rows(known: tuple[Known, ...]) -> Iterator[tuple[Known, ...]]:
-    """Many authors write x ∈ ℝᵈ and then use x as a row."""
-    rows = {
-        each: replace(
-            each, said=replace(each.said, sizes=(s.Number(s.Span(0, 0), "1"), *each.said.sizes))
-        )
-        for each in known
-        if isinstance(each.said, Declaration) and len(each.said.sizes) == 1
-    }
-    if rows:
-        yield tuple(rows.get(each, each) for each in known)
 
 
 def _lone(failure: Failure) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from derivations import latex
 from derivations import terms as t
-from derivations.documents.judging.cases import Ground
+from derivations.documents.judging.cases import Ground, Known
 from derivations.documents.judging.failure_signs import Failure
 from derivations.documents.judging.near_misses import NearMiss
 from derivations.documents.judging.roles import Role
@@ -122,6 +122,11 @@ class Doubts:
             is_mended = suspect.error is not None and trial.error is None
             if way is suspect.way and (is_mended or not (trial.fails or trial.holds)):
                 return trial
+        for rows in as_rows(suspect.way.known) if suspect.error else ():
+            if (trial := self.trier.trial(replace(suspect.way, known=rows))).holds:
+                return replace(trial, result=holds_if(trial.result, "its vectors are rows"))
+            if not trial.fails:
+                return trial
         if renewed := self.trier.renewed(suspect):
             return renewed
         narrowed = self.trier.narrowed(suspect) if suspect.reading else ()
@@ -156,6 +161,19 @@ class Doubts:
             return is_provable(self.trier.selected(trial, reading.claim), work=GUESS_WORK)
         except t.DerivationsError:
             return False
+
+
+def as_rows(known: tuple[Known, ...]) -> Iterator[tuple[Known, ...]]:
+    """Many authors write x ∈ ℝᵈ and then use x as a row."""
+    rows = {
+        each: replace(
+            each, said=replace(each.said, sizes=(s.Number(s.Span(0, 0), "1"), *each.said.sizes))
+        )
+        for each in known
+        if isinstance(each.said, Declaration) and len(each.said.sizes) == 1
+    }
+    if rows:
+        yield tuple(rows.get(each, each) for each in known)
 
 
 def _real_numbers(trial: Trial) -> set[str]:

@@ -141,6 +141,9 @@ STANCES = [
         r"|(?:may|can) (?:change|vary) from (?:one|line)",
         "可忽略|向[上下]取整",
     ), after=1),
+    Cue(Stance.LOOSENS, words(
+        r"einstein (?:notation|summation|convention)|summation convention", "爱因斯坦求和"
+    ), after=24),
     Cue(Stance.RECKONS, words(
         r"u?int(?:8|16|32)|integer division|(?:single|half|double)[ -]precision|commutator"
         r"|floating[ -]point arithmetic|semiring|(?:are|as) operators|fractional part"
