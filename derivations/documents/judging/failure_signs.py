@@ -233,7 +233,7 @@ class Failure:
             and found & {"same symbols", "numbers"}
             and not found & _UNPLAIN
         )
-        return found | {"plain algebra"} if is_plain else found
+        return found | {"plain algebra"} if is_plain and not (used and self.symbols) else found
 
     def signs_with(self, signs: set[str], miss: NearMiss) -> set[str]:
         kind = miss.fix.edit.kind
@@ -254,7 +254,8 @@ class Failure:
         """Whether this passage says what kind of thing each symbol is, and ties none to another."""
         said = [known.said for known in self.trial.known if not (known.is_earlier or known.is_weak)]
         names = {each.name for each in said if isinstance(each, Declaration)}
-        kinds = (fact for fact in self.claim.facts if len(t.free(fact)) == 1)
+        facts = (fact for fact in self.claim.facts if getattr(fact, "sign", "") != "=")
+        kinds = (fact for fact in facts if len(t.free(fact)) == 1)
         names |= {symbol.name for symbol in t.free(*kinds)}
         unknowns = {symbol.name for side in self.sides for symbol in side}
         return self.case.role in (Role.STATEMENT, Role.VALUE) and set() < unknowns <= names
