@@ -17,6 +17,10 @@ def verdicts(tmp_path, text):
 
 # In each document `@` is filled once with what is right, and once with a slip.
 TWINS = {
+    "a family named like a function": (
+        r"$$f(x, y, z) = x y z$$ $$f_i(x) = u_i x^2$$ $$\frac{\partial f_i}{\partial x} = @ x$$",
+        "2 u_i", "-2 u_i",
+    ),
     "arithmetic": (r"Note that $1.5^2 = @$.", "2.25", "2.35"),
     "a repeating decimal": (r"So $\frac{4}{3} = 1.\overline{@}$.", "3", "6"),
     "lost dots": (r"$$s = x_1 + x_2 @ + x_n = \sum_{i=1}^n x_i$$", r"+ \dots", ""),
@@ -302,6 +306,14 @@ NO_CLAIMS = {
     "a list of variants": (
         r"$$\begin{aligned} \text{first:} \quad w &= \frac{u^2}{1 - h} \\"
         r" \text{second:} \quad w &= \frac{u^2}{(1 - h)^2} \end{aligned}$$", None,
+    ),
+    "rows that are cases": (
+        r"$$\begin{aligned} F &= e^{-x}, \quad x \ge 0 \\ &= e^{x}, \quad x < 0 \end{aligned}$$",
+        None,
+    ),
+    "cases with an empty column": (
+        r"$$f = \left\{ \begin{array}{ccc} c x^{c-1} & & 0 < x < 1 \\"
+        r" c x^{-c-1} & & x \geq 1 \end{array} \right.$$", None,
     ),
     "a code": (r"The classes are coded as $$2 \equiv (0, 1)$$", "given"),
     "a recurrence": (r"For $k \ge 1$, we obtain $$M_{k+1} = M_1 M_k$$", "given given"),

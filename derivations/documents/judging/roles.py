@@ -58,6 +58,7 @@ EXCUSES = {
     Stance.DOUBTS: Role.QUOTATION,
     Stance.LOOSENS: Role.APPROXIMATION,
     Stance.RECKONS: Role.APPROXIMATION,
+    Stance.BRANCHES: Role.APPROXIMATION,
 }
 
 

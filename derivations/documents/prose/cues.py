@@ -72,6 +72,7 @@ class Stance(Enum):
     GENERALISES = "the text says that it holds in general"
     CONTRASTS = "the text turns to another case"
     EXPLAINS = "the text gives a reason in words"
+    BRANCHES = "its rows seem to be the cases of one definition"
     LISTS = "the text speaks of several equations"
     SIMPLIFIES = "the text sets it as an expression to work out"
     VANISHES = "the text sets a derivative to zero"

@@ -287,6 +287,8 @@ class _Narrator:
             line = Line(len(lines), statement, formula, self.time, own or tone, *where)
             line.is_in_exercise = self.is_in_exercise
             line.infers = statement.connective is not None
+            if _has_branches(statement, parsed.statements):
+                line.is_one_case, line.stances = True, {Stance.BRANCHES}
             line.has_unit = any(map(cues.UNIT.match, statement.notes))
             tone = own if own is Tone.DEFINES else tone  # Every row after "s.t." is a constraint.
             if lines and lines[-1].formula is formula and lines[-1].statement.row == statement.row:
@@ -344,6 +346,20 @@ def _qualifies(statement: s.Statement, before: Line) -> bool:
     is_range = len(signs) == 1 and (signs[0].kind == "in" or (is_bound and signs[0].kind != "="))
     is_last = len(before.chain.signs) > 1 and statement.span.start >= before.statement.span.end
     return is_range and is_last and symbol in forms.letters(before.chain)
+
+
+def _has_branches(statement: s.Statement, statements: tuple[s.Statement, ...]) -> bool:
+    """Whether its rows end in opposite ranges of one symbol: `= a, x ≥ 0 \\ = b, x < 0`."""
+    if len(statement.chain.signs) < 2:
+        return False
+    at = next((k for k, each in enumerate(statements) if each.span == statement.span), 0)
+    ranges = [each for each in statements[at + 1 : at + 3] if len(each.chain.signs) == 1]
+    directions = {each.chain.signs[0].kind[0] for each in ranges}
+    return (
+        directions == {"<", ">"}
+        and ranges[0].chain.sides == ranges[1].chain.sides
+        and ranges[0].span.end < statement.span.end
+    )
 
 
 def _mind_words(before: Line, line: Line) -> None:

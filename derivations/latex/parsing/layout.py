@@ -156,6 +156,7 @@ class _Page:
             self.add_sign(token, row[at + 1 :])
         elif token.text in _SOFT:
             unfinished = token.text == "&" and self.current and self.current.is_unfinished
+            unfinished = unfinished and [p[0].text for p in row[at + 1 : at + 2]] != ["&"]
             if not (waiting or unfinished or following in _INFIX or following in known.RELATIONS):
                 self.current = None
             if following not in known.DOTS and not (at > 1 and row[at - 2][0].text in known.DOTS):

@@ -118,9 +118,12 @@ def _member(ctx: Context, variable: Var, definition: Definition) -> Var:
 
 def _bare_call(ctx: Context, use: Mention, definition: Definition) -> Term:
     """A function that is named without arguments is taken at those of its definition."""
+    namesakes = (n for n in ctx.scope.definitions.values() if n.name == definition.head.name)
     naming = next(
-        n for n in ctx.scope.definitions.values() if n.parameters and n.name == definition.head.name
+        (n for n in namesakes if 0 < len(n.parameters) <= len(definition.parameters)), None
     )
+    if naming is None:
+        raise Unsupported(f"the arguments of {definition.head.name} are not clear")
     indices = tuple(read_index(ctx, index) for index in use.indices)
     written = zip(naming.parameters, definition.parameters[-len(naming.parameters) :], strict=True)
     values = tuple(
