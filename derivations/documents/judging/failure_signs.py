@@ -233,7 +233,9 @@ class Failure:
             and found & {"same symbols", "numbers"}
             and not found & _UNPLAIN
         )
-        return found | {"plain algebra"} if is_plain and not (used and self.symbols) else found
+        # Other formulas may tie the symbols that a definition brings in.
+        may_be_tied = used and self.symbols and "first mention" not in found
+        return found | {"plain algebra"} if is_plain and not may_be_tied else found
 
     def signs_with(self, signs: set[str], miss: NearMiss) -> set[str]:
         kind = miss.fix.edit.kind
