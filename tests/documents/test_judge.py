@@ -17,6 +17,10 @@ def verdicts(tmp_path, text):
 
 # In each document `@` is filled once with what is right, and once with a slip.
 TWINS = {
+    "a starred matrix": (
+        r"Let $K \in \mathbb{R}^{n \times n}$ and $K_* \in \mathbb{R}^{n \times n}$."
+        r" $$M = (K K_*)^T = @$$", "K_*^T K^T", "K^T K_*^T",
+    ),
     "a family named like a function": (
         r"$$f(x, y, z) = x y z$$ $$f_i(x) = u_i x^2$$ $$\frac{\partial f_i}{\partial x} = @ x$$",
         "2 u_i", "-2 u_i",

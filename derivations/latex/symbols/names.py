@@ -219,7 +219,8 @@ def _split(
                 return family and "." not in base.digits
             case Bracket(kind="(", body=Terms() | Letter()):
                 return isinstance(base.body, Terms)
-        sliced = is_mark(item, ":") or (is_slice(item) and _is_matrix(letter, scope))
+        is_one_of_two = is_slice(item) and len(items) > 1  # K_* alone is a name.
+        sliced = is_mark(item, ":") or (is_one_of_two and _is_matrix(letter, scope))
         return sliced or isinstance(item, Terms)
 
     items = _positions(script, letter, scope)
