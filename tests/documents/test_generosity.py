@@ -178,3 +178,15 @@ def test_a_later_section_changes_no_verdict(tmp_path):
     later = text + "\n\n# Later\n\nAlso $A^T$, $B^T$ and $u(x) = x^2$ appear."
     before, after = ([f.verdict for f in findings(tmp_path, each)] for each in (text, later))
     assert before == after[: len(before)]
+
+
+def test_an_estimate_that_a_step_needs_is_used(tmp_path):
+    text = r"Assume $(a + b) \ge c d$. $$f = ((a + b - c d)^2)^{1/2} = a + b - c d$$"
+    assert findings(tmp_path, text)[-1].verdict == "proved"
+
+
+@pytest.mark.parametrize("slope", ["e^{x}", "-e^{-x}"])
+def test_one_branch_proves_nothing_of_the_whole(tmp_path, slope):
+    rows = r"F &= e^{-x}, \quad x \ge 0 \\ &= e^{x}, \quad x < 0"
+    text = rf"$$\begin{{aligned}} {rows} \end{{aligned}}$$ Then $$\frac{{dF}}{{dx}} = {slope}$$"
+    assert findings(tmp_path, text)[-1].verdict == "unchecked"

@@ -243,7 +243,8 @@ class Symbols:
 
     def _told(self, link: Link) -> Iterator[s.Chain]:
         """What a link adds: of a calculation, its first step and its result."""
-        if link.line.is_doubted or any(map(forms.obstacle, link.chain.sides)):
+        is_unasserted = link.line.is_doubted or Stance.BRANCHES in link.line.stances
+        if is_unasserted or any(map(forms.obstacle, link.chain.sides)):
             return
         whole = s.relate(link.origin, link.sign, link.right.node)
         if (

@@ -105,7 +105,7 @@ class Trier:
     def trial(self, way: Way, *, is_thorough: bool = False) -> Trial:
         """A use that conflicts with an old or weak binding starts a new one."""
         known = (
-            *(k for k in way.known if not self._is_idle(k.said)),
+            *(k for k in way.known if is_thorough or not self._is_idle(k.said)),
             *(
                 k
                 for k in way.extra
@@ -128,7 +128,7 @@ class Trier:
         return trial
 
     def _is_idle(self, said: Given) -> bool:
-        """An estimate does nothing for an equation, and makes it hard to find a sample point."""
+        """An estimate seldom bears on an equation, and makes it hard to find a sample point."""
         return self._is_algebra and isinstance(said, Fact) and forms.is_estimate(said.chain)
 
     def from_one(self, trial: Trial) -> Trial | None:
