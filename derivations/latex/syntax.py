@@ -217,7 +217,8 @@ class Statement(Node):
     previous formula). `lead` is the prose just before it ("where", "if"; "" for none), `notes`
     is the prose after or beside it, and `labels` are its `\label`s and `\tag`s. `qualifiers` are
     trailing ranges such as `i = 1, \dots, n` or `\forall i`, rewritten with the sign "in".
-    `row` counts the display's rows from 0: statements of one row share it.
+    `row` counts the display's rows from 0: statements of one row share it. It `has_branches` if
+    its rows end in opposite ranges of one symbol: `= a, x ≥ 0 \\ = b, x < 0`.
     """
 
     chain: Chain
@@ -227,6 +228,7 @@ class Statement(Node):
     labels: tuple[str, ...] = ()
     qualifiers: tuple[Chain, ...] = ()
     row: int = 0
+    has_branches: bool = False
 
 
 @record

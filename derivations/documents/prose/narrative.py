@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 
 from derivations import latex
 from derivations.documents import forms
-from derivations.documents.prose import cues, properties
+from derivations.documents.prose import cues, displays, properties
 from derivations.documents.prose.cues import Stance, Tone
 from derivations.documents.prose.renewals import Renewal, renewals
 from derivations.documents.prose.ties import ties
@@ -29,7 +29,6 @@ MAX_SENTENCE = 400
 MAX_CHAIN_GAP = SLIDE + 3 * DISPLAY
 _WORD = re.compile(r"[a-z]{2}|[一-鿿]", re.IGNORECASE)
 _OPENS_SENTENCE = re.compile(r"\s*[A-Z][a-z]")
-_OR = re.compile(r"[\s,，]*(?:or|或者?)\s*")
 _DECOMPOSITION = re.compile(NAMES, re.IGNORECASE)
 _MAIN_CLAUSE = re.compile(r"[^,，]*[,，](?!\s*(?:and|or)\b)")  # "If x > 0, …"
 _WITH = re.compile(r"\W*With .*, (?:we )?(?:define|let|set|consider)\b")
@@ -250,7 +249,7 @@ class _Narrator:
             if is_value and cues.AT_POINT.search(self.lead[-8:]):
                 first.tone = Tone.SUPPOSES
             first.is_alternative = self.lead.rstrip().lower().endswith("either")
-            if _OR.fullmatch(self.lead) and sentence.formulas:
+            if displays.OR.fullmatch(self.lead) and sentence.formulas:
                 _offer(sentence.formulas[-1][-1], first)
             first.infers |= self.tone is Tone.CONCLUDES and bool(cues.INFERS.search(self.lead))
             first.cites = tuple(a or b for a, b in cues.CITATION.findall(self.lead))
@@ -272,7 +271,7 @@ class _Narrator:
         where = self.section, self.passage, self.worded, self.log_base
         labels = {label for statement in parsed.statements for label in statement.labels}
         is_answer = r"\boxed" in formula.text and tone is Tone.PLAIN
-        for statement in _with_alternatives(parsed.statements):
+        for statement in displays.with_alternatives(parsed.statements):
             if len(labels) == 1:  # The one label of a display is that of all its relations.
                 statement = replace(statement, labels=(*labels,))
             concludes = statement.connective is not None or is_answer
@@ -281,13 +280,13 @@ class _Narrator:
                 not own
                 and lines
                 and lines[-1].formula is formula
-                and _qualifies(statement, lines[-1])
+                and displays.qualifies(statement, lines[-1].statement)
             ):
                 own = Tone.EXPLAINS
             line = Line(len(lines), statement, formula, self.time, own or tone, *where)
             line.is_in_exercise = self.is_in_exercise
             line.infers = statement.connective is not None
-            if _has_branches(statement, parsed.statements):
+            if statement.has_branches:
                 line.is_one_case, line.stances = True, {Stance.BRANCHES}
             line.has_unit = any(map(cues.UNIT.match, statement.notes))
             tone = own if own is Tone.DEFINES else tone  # Every row after "s.t." is a constraint.
@@ -304,7 +303,7 @@ class _Narrator:
             lines.append(line)
             yield line
         for brace in parsed.braces:
-            if chain := _under_brace(brace):
+            if chain := displays.under_brace(brace):
                 statement = s.Statement(chain.span, chain)
                 line = Line(len(lines), statement, formula, self.time, Tone.EXPLAINS, *where)
                 line.is_brace, line.is_judged = True, chain is brace
@@ -339,29 +338,6 @@ def _spread_stances(sentences: list[_Sentence]) -> None:
                     line.stances.add(stance)
 
 
-def _qualifies(statement: s.Statement, before: Line) -> bool:
-    """Whether it gives a symbol its range after a calculation: `… = x², x > 0`."""
-    (symbol, *others), signs = statement.chain.sides, statement.chain.signs
-    is_bound = len(others) == 1 and forms.is_atom(others[0]) and not forms.letters(others[0])
-    is_range = len(signs) == 1 and (signs[0].kind == "in" or (is_bound and signs[0].kind != "="))
-    is_last = len(before.chain.signs) > 1 and statement.span.start >= before.statement.span.end
-    return is_range and is_last and symbol in forms.letters(before.chain)
-
-
-def _has_branches(statement: s.Statement, statements: tuple[s.Statement, ...]) -> bool:
-    """Whether its rows end in opposite ranges of one symbol: `= a, x ≥ 0 \\ = b, x < 0`."""
-    if len(statement.chain.signs) < 2:
-        return False
-    at = next((k for k, each in enumerate(statements) if each.span == statement.span), 0)
-    ranges = [each for each in statements[at + 1 : at + 3] if len(each.chain.signs) == 1]
-    directions = {each.chain.signs[0].kind[0] for each in ranges}
-    return (
-        directions == {"<", ">"}
-        and ranges[0].chain.sides == ranges[1].chain.sides
-        and ranges[0].span.end < statement.span.end
-    )
-
-
 def _mind_words(before: Line, line: Line) -> None:
     """Words within a side cut it in two: 5 days + 2 days = 7 days."""
     if line.statement.connective or not (line.statement.lead or before.statement.notes):
@@ -379,23 +355,3 @@ def _offer(first: Line, other: Line) -> None:
         first.statement = replace(
             first.statement, chain=s.relate(both.sides[0], both.signs[0], values)
         )
-
-
-def _with_alternatives(statements: tuple[s.Statement, ...]) -> list[s.Statement]:
-    """x = 2 or x = 3 is one statement."""
-    found: list[s.Statement] = []
-    for statement in statements:
-        is_other = found and _OR.fullmatch(statement.lead)
-        if is_other and (both := one_of([found[-1].chain, statement.chain])):
-            found[-1] = replace(found[-1], chain=both)
-        else:
-            found.append(statement)
-    return found
-
-
-def _under_brace(chain: s.Chain) -> s.Chain | None:
-    """What a brace says of the terms above it: what they equal, or what they are called."""
-    (body, label), sign = chain.sides, chain.signs[0]
-    if sign.note != "brace":
-        return chain
-    return s.relate(label, sign, body) if isinstance(label, (s.Letter, s.Script)) else None

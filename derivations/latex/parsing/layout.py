@@ -8,22 +8,19 @@ from functools import lru_cache
 
 from derivations.latex.errors import MAX_LENGTH, LatexError, located
 from derivations.latex.parsing import commands as known
-from derivations.latex.parsing.lettering import is_mark, is_name, share_bounds
+from derivations.latex.parsing.lettering import is_name
 from derivations.latex.parsing.macros import Frozen, Macros
 from derivations.latex.parsing.numbers import DIGITS
 from derivations.latex.parsing.parser import parse_expression
+from derivations.latex.parsing.qualifiers import ranged, with_ranges
 from derivations.latex.parsing.rows import Piece, rows
 from derivations.latex.parsing.spelling import normalise, sign_of
 from derivations.latex.parsing.tokens import GAP, Token, spell, tokenize
 from derivations.latex.syntax import (
-    Bracket,
     Chain,
     Empty,
     Formula,
-    Letter,
-    Listing,
     Product,
-    Sign,
     Span,
     Statement,
     Syntax,
@@ -40,7 +37,6 @@ _PREFIXES = _INFIX | {"^", "_", *known.FONTS}
 _LEADS = {r"\forall": "for all", r"\exists": "there exists", r"\because": "because"}
 _CONJUNCTIONS = {r"\land": "and", r"\wedge": "and", r"\lor": "or", r"\vee": "or"}
 _REMARKS = known.words(r"\eqref \ref \textcircled \square \blacksquare \Box \checkmark \qed")
-_QUALIFYING = re.compile(r"(.* )?for( all| each| every| any)?")
 _UNITS = known.words("bit bits nat nats")
 _TAG = re.compile(r"\(\s*(\d[\d.\-]*\w?)\s*\)")
 
@@ -69,7 +65,7 @@ def _parse(text: str, frozen: Frozen) -> Formula:
         page.add_row(number, row)
     braces: list[Chain] = []
     statements = [_statement(draft, braces) for draft in _with_lists(page.drafts)]
-    return Formula(text, tuple(_qualified(_with_bounds(statements))), tuple(braces))
+    return Formula(text, with_ranges(statements), tuple(braces))
 
 
 @dataclass(slots=True)
@@ -307,7 +303,7 @@ def _statement(draft: _Draft, braces: list[Chain]) -> Statement:
     span = Span(sides[0].span.start, max(side.span.end for side in sides))
     return Statement(
         span,
-        _ranged(Chain(span, sides, signs)),
+        ranged(Chain(span, sides, signs)),
         sign_of(draft.connective) if draft.connective else None,
         draft.lead,
         tuple(draft.notes),
@@ -334,47 +330,3 @@ def _side(tokens: list[Token], place: int, braces: list[Chain]) -> Syntax:
     except LatexError as error:
         return Unreadable(span, error.reason, error.span)
     return side if side.span == span else replace(side, span=span)
-
-
-def _ranged(chain: Chain) -> Chain:
-    r"""Write `i = 1, \dots, n`, in brackets or not, as `i \in \{1, \dots, n\}`."""
-    match chain.sides:
-        case (Bracket(kind="(", body=Chain() as inner),):
-            return inner
-        case (Bracket(kind="(", body=Listing(items=(Chain() as inner, *rest)) as whole),):
-            values = replace(whole, items=(inner.sides[-1], *rest))
-            return _ranged(replace(inner, sides=(*inner.sides[:-1], values)))
-        case (index, Listing() as values) if chain.signs[0].kind in ("=", "in"):
-            dotted = any(is_mark(item, r"\dots") for item in values.items)
-            if dotted or not isinstance(index, Listing):
-                sign = Sign(chain.signs[0].span, "in")
-                return Chain(chain.span, (index, Bracket(values.span, "{", values)), (sign,))
-    return chain
-
-
-def _with_bounds(statements: list[Statement]) -> list[Statement]:
-    chains = share_bounds([statement.chain for statement in statements])
-    pairs = zip(statements, chains, strict=True)
-    return [old if new is old.chain else replace(old, chain=new) for old, new in pairs]
-
-
-def _qualified(statements: list[Statement]) -> list[Statement]:
-    """Hang each trailing range on the statement before it."""
-    done: list[Statement] = []
-    for statement in statements:
-        chain = statement.chain
-        match chain.sides:
-            case (_, Bracket(kind="{", body=Listing(items=items))) if chain.signs[0].kind == "in":
-                ranged = any(is_mark(item, r"\dots") for item in items)
-            case (Letter(text="i" | "j" | "k"), Letter(text="i" | "j" | "k")):
-                ranged = chain.signs[0].kind == "!="
-            case _:
-                ranged = False
-        qualifies = ranged or _QUALIFYING.fullmatch(statement.lead)
-        if done and done[-1].chain.signs and qualifies and not statement.connective:
-            last = done[-1]
-            labels = last.labels + statement.labels
-            done[-1] = replace(last, qualifiers=(*last.qualifiers, chain), labels=labels)
-        else:
-            done.append(statement)
-    return done

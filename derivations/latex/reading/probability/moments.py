@@ -15,9 +15,9 @@ from derivations.latex.reading.probability.events import (
     calls_around,
     is_probability,
     probabilities_around,
-    read_probability,
 )
 from derivations.latex.reading.probability.information import divergence_sides
+from derivations.latex.reading.probability.masses import read_probability
 from derivations.latex.reading.probability.measures import Measure
 from derivations.latex.reading.probability.values import read_outcomes
 from derivations.latex.symbols import chance

@@ -3,8 +3,9 @@
 from derivations.latex.parsing.lettering import as_script, base_of
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.probability.cumulative import read_cumulative
-from derivations.latex.reading.probability.events import is_probability, read_probability
+from derivations.latex.reading.probability.events import is_probability
 from derivations.latex.reading.probability.information import read_information
+from derivations.latex.reading.probability.masses import read_probability
 from derivations.latex.reading.probability.named import read_density
 from derivations.latex.symbols.chance import split
 from derivations.latex.symbols.operators import bracket_at
