@@ -273,6 +273,19 @@ def parts(node: Syntax) -> tuple[Syntax, ...]:
     return _PARTS[kind](node) if (kind := type(node)) in _PARTS else ()
 
 
+def mapped(node: Syntax, change: Callable[[Syntax], Syntax]) -> Syntax:
+    """A node with each of its parts changed."""
+
+    def changed(value: Any) -> Any:
+        if type(value) is tuple:
+            return tuple(map(changed, value))
+        return change(value) if isinstance(value, Node) and type(value) is not Sign else value  # type: ignore[arg-type]
+
+    if type(node) not in _PARTS:
+        return node
+    return type(node)(*(changed(getattr(node, name)) for name in node.__match_args__))
+
+
 def walk(node: Syntax) -> Iterator[Syntax]:
     """A node and everything inside it, in reading order."""
     return chain((node,), _inside(node) if type(node) in _PARTS else ())

@@ -13,6 +13,51 @@ def findings(tmp_path, text):
 
 # In each document `?` is filled once with what is right, and once with a slip.
 TWINS = {
+    "a functional": (
+        r"Let $S(p) = \int p(x)^2 dx$. $$s = S(q) + 1 = 1 ? \int q(x)^2 dx$$", "+", "-",
+    ),
+    "a density under a brace": (
+        r"$$l = 2 \underbrace{g(y)}_{N(y | m, 1)} = \frac{2}{\sqrt{2\pi}} e^{? (y - m)^2 / 2}$$",
+        "-", "+",
+    ),
+    "a bar after a negative summand": (
+        r"$$g = \frac{d}{dh} \sum_{i=1}^n -(a_i + h)^2 \big|_{h=0} = ? 2 \sum_{i=1}^n a_i$$",
+        "-", "",
+    ),
+    "a row that ends in a sum": (
+        r"$$\begin{aligned} s &= \sum_{i=1}^n \\ &\quad (a_i + 1) \\ &= \sum_{i=1}^n a_i + ?"
+        r"\end{aligned}$$", "n", "1",
+    ),
+    "a mean over every sample": (
+        r"$$r = E_{x_i \sim p}[\frac1m \sum_{i=1}^m g(x_i)]"
+        r" = \frac{1}{?} \sum_{i=1}^m E_{x_i \sim p}[g(x_i)]$$", "m", "m^2",
+    ),
+    "a mean that the head conditions": (
+        r"$$E_{p(z | y)}[L] = E[(y - z)^2] = y^2 ? 2 y E[z] + E[z^2]$$", "-", "+",
+    ),
+    "a block of zeros": (
+        r"Let $A, B \in \mathbb{R}^{n \times n}$ and $u \in \mathbb{R}^n$."
+        r" $$v = \begin{pmatrix} A & B \\ B & A \end{pmatrix} \begin{pmatrix} u \\ 0 \end{pmatrix}"
+        r" = \begin{pmatrix} A u \\ ? B u \end{pmatrix}$$", "", "-",
+    ),
+    "a diagonal of squares": (
+        r"Let $s \in \mathbb{R}^n$. $$t = \mathrm{tr}(\mathrm{diag}(s^2)) = ? s^T s$$", "", "2",
+    ),
+    "a transposed gradient": (
+        r"Let $L(w) = w^T w$. $$s = \nabla_w L(w)^T u = ? w^T u$$", "2", "3",
+    ),
+    "the Hessian of a subscript": (
+        r"$$h = \mathrm{H}_{\log p(x | \theta)} + 1 = 1 ? \nabla_\theta^2 \log p(x | \theta)$$",
+        "+", "-",
+    ),
+    "the Jacobian of a vector": (
+        r"Let $\mathbf{z} = A \mathbf{w}$ with $A \in \mathbb{R}^{m \times n}$."
+        r" $$g = (\mathrm{J}_{\mathbf{w}} \mathbf{z})^T \mathbf{z} = ? A^T A \mathbf{w}$$", "", "2",
+    ),
+    "the size of a set": (
+        r"$$m = \frac{1}{n_S} \sum_{x \in S} (x + 1) = \frac{1}{n_S} \sum_{x \in S} x ? 1$$",
+        "+", "-",
+    ),
     "a prime for the transpose": (
         r"Let $G = X'X$. $$S = (y - Xb)'(y - Xb) = y'y ? 2b'X'y + b'X'Xb$$", "-", "+",
     ),
@@ -328,6 +373,17 @@ def test_two_formulas_for_one_name_are_equal(tmp_path):
 
 # The last step of each is false, and would follow from a binding that the text does not make.
 FALSE = {
+    "an entropy that the text defines otherwise": (
+        r"Let $H(q, p) = \int q(x) \log p(x) dx$. $$d = KL(q \| p) = H(q, p) - H(q)$$"
+    ),
+    "the entropy of one law": r"Let $p(x) = 1/2$, so $H(p) = \log 2$. $$s = 2 H(q) = \log 4$$",
+    "one case of several": r"Let $p(H_1) = 0.2$. $$s = p(H_2) p(D | H_2) = 0.2 p(D | H_2)$$",
+    "a law that a formula has replaced": (
+        r"Let $m \sim N(0, 1)$. Now let $p(m) = 1$. $$s = p(m) p(y | m) = N(m | 0, 1) p(y | m)$$"
+    ),
+    "a mean of a product over the samples": (
+        r"$$r = E_{x_i \sim p}[x_1 \sum_{i=1}^m x_i] = x_1 \sum_{i=1}^m E_{x_i \sim p}[x_i]$$"
+    ),
     "a mean defines no function": r"So $E(Y_t) = Y_0$. $$m = E(X^2) + 1 = E(X) + 1$$",
     "a value defines no function": r"We fit $f(x_i) = y_i$. $$m = f(a) + 1 = f(b) + 1$$",
     "a case that has ended": (

@@ -55,6 +55,30 @@ CASES = [
      r"\frac{\partial p_i}{\partial z_j} = p_i (\delta_{ij} ? p_j)", "-", "+"),
     (r"Let $z_i = \phi(x_i) \in \mathbb{R}^k$ and $x_i \in \mathbb{R}^d$.",
      r"z_i^T z_j = ? \phi(x_i)^T \phi(x_j)", "", "2"),
+    (r"Let $N$ be Poisson with rate $\lambda$.", r"E[N^2] = \lambda^2 ? \lambda", "+", "-"),
+    (r"设 $X$ 服从参数为 $\lambda$ 的泊松分布。", r"E[X^2] = \lambda^2 ? \lambda", "+", "-"),
+    (r"Let $Y$ be a Bernoulli random variable with parameter $q$.", r"E[Y^3] = q?", "", "^3"),
+    (r"The gain $Z$ is uniformly distributed on $[0, b]$.", r"E[Z^2] = b^2 / ?", "3", "4"),
+    (r"Suppose $Z$ is standard normal.", r"E[Z^4] + 1 = ?", "4", "2"),
+    (r"Here $X$ follows $N(0, 4)$.", r"E[X^4] + 1 = ?", "49", "17"),
+    (r"Let $X$ be Gaussian with mean $m$ and variance $\sigma^2$.",
+     r"P(X \le c) = \Phi(\frac{c ? m}{\sigma})", "-", "+"),
+    (r"Let $X$ have the density $f(x)$.", r"\int (f(x) + f(x)) dx = ?", "2", "1"),
+    (r"Let $X \sim N(0, 1)$. Now let $X \sim N(0, 4)$.", r"E[X^2] + 1 = ?", "5", "2"),
+    (r"Let $r \sim \mathrm{Beta}(a, b)$.",
+     r"p(r | y) \int_0^1 p(y | r) p(r) dr = ? p(y | r) p(r)", "", "2"),
+    (r"Let $K \sim B(n, q)$.", r"E[K] + 1 = n q ? 1", "+", "-"),
+    (r"Let $y | c = k \sim N(m_k, 1)$.", r"2 p(y | c = k) = 2 N(y | m_k, ?)", "1", "2"),
+    (r"Let $y_i | u_i \sim N(u_i, v)$.",
+     r"2 f_{y|u}(y_i | u_i) = \frac{2}{\sqrt{2 \pi v}} e^{? (y_i - u_i)^2 / (2v)}", "-", ""),
+    (r"We know that $P(H_1) = 0.2$, $P(H_2) = 0.8$, $P(D | H_1) = 0.5$ and $P(D | H_2) = 0.1$.",
+     r"P(D | H_1) P(H_1) + P(D | H_2) P(H_2) = ?", "0.18", "0.12"),
+    (r"The code $z$ is one-hot.",
+     r"\sum_{k=1}^K q(z_k = 1) \log p(x, z_k = 1) = ? E_{q(z)} \log p(x, z)", "", "-"),
+    (r"Here $m_k$ is the number of samples in class $k$.",
+     r"\sum_{i=1}^n [y_i = c] w_c = ? w_c", "m_c", "n"),
+    (r"We apply Hölder's inequality:", r"a^{1/p} a^{1/q} = a?", "", "^2"),
+    (r"Let $F$ be the Fisher information matrix.", r"u^T F v = ? v^T F u", "", "-"),
 ]  # fmt: skip
 
 # None of these says what the step needs.
@@ -83,7 +107,18 @@ UNTIED = [
     (r"Let $\mu$ be the mean of the $x_i$.", r"\sum_{i=1}^n x_i = n \mu"),
     (r"The derivative of $f$ is an even function.", "f(-u) + 1 = f(u) + 1"),
     (r"The input of the sigmoid function $z$ is small.", r"z(0) + 1 = \frac32"),
-]
+    (r"Given $Z$, $X$ is Poisson with rate $\lambda$.", r"E[X] + 1 = \lambda + 1"),
+    (r"The square of $X$ is Poisson with rate $\lambda$.", r"E[X] + 1 = \lambda + 1"),
+    (r"Now $X$ is approximately normal with mean $0$ and variance $1$.", r"E[X^4] + 1 = 4"),
+    (r"The test $X$ is not Bernoulli with parameter $q$.", r"E[X^2] + 1 = q + 1"),
+    (r"Let $X$ be uniform on $[0, 1]$.", r"\int_0^1 f(x) dx + 1 = 2"),
+    (r"Let $r \sim B(a, b)$.", r"E[r] + 1 = a b + 1"),
+    (r"Let $y | c = k \sim N(m_k, 1)$.", "y + 1 = k + 1"),
+    (r"Here $m_k$ is the number of samples in class $k$ that are wrong.",
+     r"\sum_{i=1}^n [y_i = c] w_c = m_c w_c"),
+    (r"We apply Jensen's inequality:", r"a^{1/p} a^{1/q} = a"),
+    (r"Note that $a > 1$ is possible.", "|a| + 1 = a + 1"),
+]  # fmt: skip
 
 
 def last(tmp_path, sentence, step):

@@ -16,7 +16,8 @@ from derivations.documents.links import Side
 from derivations.documents.prose.cues import Stance, Tone
 from derivations.latex import Declaration, Dependence, Fact, Given, Naming
 from derivations.latex import syntax as s
-from derivations.latex.symbols.chance import speaks_of_chance
+from derivations.latex.symbols.chance import calls_in, may_be_probability, speaks_of_chance
+from derivations.latex.symbols.laws import written_law
 
 MAX_FACTS = 8
 _UNNAMED = {r"\mathbb{E}", r"\delta"}  # What prose says may have these, though the step has not.
@@ -242,8 +243,13 @@ class CaseMaker:
         """A law may bring parameters of its own, unless the step conditions on others."""
         lists = (part for part in s.walk(self.link.chain) if isinstance(part, s.Listing))
         is_law = fact.relation.signs[0].kind == "sim"
-        is_law = is_law and not any({"|", "||", ";"} & {*part.separators} for part in lists)
         needed = self.symbols.names(fact.relation.sides[0]) if is_law else fact.names
+        if is_law and any({"|", "||", ";"} & {*part.separators} for part in lists):
+            law = written_law(fact.relation.sides[1])
+            needed = needed.union(*map(self.symbols.names, law[1])) if law else fact.names
+            names -= {
+                call.letter.text for call in calls_in(self.link.chain) if may_be_probability(call)
+            }
         if fact.relation.signs[0].kind == "!=" and needed <= self.symbols.counters:
             return needed <= names  # i ≠ j says nothing of j alone.
         ranges = (each.sides[0] for each in getattr(fact.said, "qualifiers", ()) if not each.signs)
@@ -251,7 +257,7 @@ class CaseMaker:
         return needed <= names | self.symbols.counters | (set() if fact.link else _UNNAMED)
 
     def _facts(self, name: str) -> list[Note]:
-        """The standing conditions on a symbol. A newer bound shadows an older one."""
+        """The standing conditions on a symbol. A newer bound or law shadows an older one."""
         newest: dict[object, Note] = {}
         for note in self.symbols.facts.at(name, self.link.number):
             chain = note.relation
@@ -266,9 +272,9 @@ class CaseMaker:
                 or is_premise
                 or self.definitions.is_outdated(note, note.names)
             ):
-                newest.setdefault(
-                    chain if chain.signs[0].kind == "=" else frozenset(chain.sides), note
-                )
+                kind = chain.signs[0].kind
+                about = {"=": chain, "sim": chain.sides[0]}.get(kind, frozenset(chain.sides))
+                newest.setdefault(about, note)
         return list(newest.values())
 
     def _kinds(self, name: str, is_defined: bool) -> Iterable[Note]:
@@ -281,6 +287,8 @@ class CaseMaker:
             said = note.said
             if isinstance(said, Dependence) and said.variables and not link.differentiates:
                 continue
+            if isinstance(said, Declaration) and said.sizes[2:] and self.definitions.is_weak(note):
+                continue  # An old shape of three axes would only keep the step from being read.
             if is_defined and isinstance(said, Declaration):
                 if self.definitions.is_weak(note) and None not in said.sizes:
                     outdated.add(said.key)  # It still shadows the shapes before it.
@@ -312,12 +320,18 @@ class CaseMaker:
             is_value = note.is_value and not (has_matrix or note in self.definitions.cited)
             is_supposed = is_value and note.line.tone is Tone.SUPPOSES
             is_weak = self.definitions.is_weak(note)
+            if is_weak and isinstance(said, Declaration):  # The 784 of some old example
+                said = replace(said, sizes=tuple(None if _is_large(n) else n for n in said.sizes))
             is_earlier = note.line.passage < self.link.line.passage and not note.line.is_stated
             self._known[note] = Known(
                 len(self.notes), said, is_value, is_weak, is_supposed, is_loose, is_earlier
             )
             self.notes.append(note)
         return self._known[note]
+
+
+def _is_large(size: s.Syntax | None) -> bool:
+    return isinstance(size, s.Number) and len(size.digits) > 1
 
 
 def _nodes(said: Given) -> tuple[s.Syntax, ...]:

@@ -20,6 +20,7 @@ from derivations.documents.prose.cues import Stance
 from derivations.documents.prose.narrative import DISPLAY
 from derivations.latex import Declaration, Naming, Random
 from derivations.latex import syntax as s
+from derivations.latex.symbols.chance import calls_in
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.table import MAX_BINDINGS
 
@@ -193,22 +194,33 @@ class Definitions:
         )
         return self.link.differentiates and any(isinstance(kind.said, Random) for kind in kinds)
 
-    def _is_unrelated_function(self, note: Note, written: Iterable[s.Syntax]) -> bool:
+    def _is_unrelated_function(self, note: Note, written: Sequence[s.Syntax]) -> bool:
         """The u of (x − uv)² is not the u(a, b) of an earlier section."""
         naming, is_earlier = note.naming, note.line.passage < self.link.line.passage
         letters = forms.letters(naming.left)[:1] if naming.parameters else []
         if not letters or (letter := letters[0].text) not in naming.name or note in self.cited:
             return False
         is_old = self.is_weak(note) or (is_earlier and letter not in Usually.FUNCTION)
-        is_stated = note.line.is_stated
-        return is_old and not (is_stated or any(forms.is_applied(letter, n) for n in written))
+        if note.line.is_stated:
+            return False
+        calls = [c for node in written for c in calls_in(node) if c.letter.text == letter]
+        counts = {len(call.events + call.conditions) for call in calls}
+        if (
+            is_earlier
+            and counts
+            and min(counts) > len(naming.parameters)
+            and all(c.conditions for c in calls)
+        ):
+            return self.is_weak(note)  # Nor is f(x; θ) an old f(b).
+        return is_old and not any(forms.is_applied(letter, n) for n in written)
 
     def _fits(self, note: Note, names: Set[str], chosen: Iterable[Note]) -> bool:
         """Whether an old definition is about the symbols at hand, and not about another example."""
         naming = note.naming
         users = (other for other in chosen if naming.name in other.names)
         is_called_for = self.link.differentiates and naming.name in self.left - self.right
-        if naming.parameters or is_called_for:
+        is_spelt_out = not forms.is_atom(naming.body) and naming.body in s.walk(self.link.chain)
+        if naming.parameters or is_called_for or is_spelt_out:
             return True
         if any(abs(other.line.time - note.line.time) <= VALUE for other in users):
             return True

@@ -12,9 +12,17 @@ from derivations.documents.links import Link
 from derivations.documents.prose.cues import Stance, Tone
 from derivations.latex import Fact, Naming
 from derivations.latex import syntax as s
+from derivations.latex.patterns import factors_of
+from derivations.latex.symbols.chance import (
+    Written,
+    calls_in,
+    is_surely_probability,
+    may_be_probability,
+)
+from derivations.latex.symbols.laws import written_law
 from derivations.terms.records import cached_property
 
-MAX_EQUATIONS = 3
+MAX_EQUATIONS, MAX_PROBABILITIES = 3, 8
 # An equation bears on another if they share this much of the shorter one's symbols.
 MIN_OVERLAP = 0.6
 # An equation with so few symbols, such as WᵀW = I, is used without a word.
@@ -37,12 +45,22 @@ class Premises:
         self.reached = reach(self.names | {note.naming.name for note in self.chosen}, self.chosen)
 
     def _naming(self) -> Naming | None:
-        """P² = … is no definition where P has one."""
+        """P² = … is no definition where P has one, nor is P(X = k) = … where X has a law."""
         naming = self.symbols.naming(self.link.chain)
+        if naming and self._has_law(naming.left):
+            return None
         others = (
             self.definitions.left - {naming.name} if naming and forms.is_power(naming.name) else ()
         )
         return None if any(map(self.definitions.candidates, others)) else naming
+
+    def _has_law(self, node: s.Syntax) -> bool:
+        call = _probability(node)
+        match call.events if call and not call.conditions else ():
+            case (s.Chain(sides=(subject, _)),) if name := self.symbols.name_of(subject):
+                said = (note.relation for note in self.symbols.facts.at(name, self.link.number))
+                return any(each.sides[0] == subject and written_law(each.sides[1]) for each in said)
+        return False
 
     @cached_property
     def recalled(self) -> list[Note]:
@@ -74,7 +92,10 @@ class Premises:
                 left, right = (forms.rewritten(side, old, new) != side for side in sides)
                 if left != right:
                     found[old] = note
-        return tuple(islice(found.values(), MAX_EQUATIONS))
+        are_probabilities = all(map(_probability, found))
+        return tuple(
+            islice(found.values(), MAX_PROBABILITIES if are_probabilities else MAX_EQUATIONS)
+        )
 
     @cached_property
     def drawn(self) -> tuple[Note, ...]:
@@ -201,8 +222,25 @@ class Premises:
         )
         is_general = Stance.GENERALISES in line.stances
         recalled = (n for n in self.recalled if not is_general or n.line.passage == line.passage)
+        if not self.drawn and len(values := self._probabilities()) > 1:
+            return values
         notes = (*self.drawn, *cited, *filter(self._bears, recalled))
         return tuple(islice(dict.fromkeys(notes), MAX_EQUATIONS))
+
+    def _probabilities(self) -> tuple[Note, ...]:
+        """The latest value of each probability, for a step that puts values in their place."""
+        link = self.link
+        left, right = (list(filter(may_be_probability, calls_in(x))) for x in link.chain.sides)
+        if right or not (link.is_equation and any(map(is_surely_probability, left))):
+            return ()
+        found: dict[object, Note] = {}
+        kinds = set(map(_kind, left))
+        for note in self.recalled:
+            subject, value = note.relation.sides
+            is_value = _probability(value) or not any(map(may_be_probability, calls_in(value)))
+            if (call := _probability(subject)) and is_value and _kind(call) in kinds:
+                found.setdefault(call[1:3], note)
+        return tuple(islice(found.values(), MAX_PROBABILITIES))
 
     def _bears(self, note: Note) -> bool:
         link, (left, right) = self.link, note.relation.sides
@@ -265,3 +303,17 @@ class Premises:
         """Whether it only gives one more formula for a function that has a definition."""
         name = self.symbols.name_of(note.relation.sides[0])
         return any(one.naming.name == name and one.naming.parameters for one in self.chosen)
+
+
+def _probability(node: s.Syntax) -> Written | None:
+    """The one probability that a node is."""
+    calls = calls_in(node)[:1] if len(factors_of(node)) == 2 else []
+    return next(filter(may_be_probability, calls), None)
+
+
+def _kind(call: Written) -> tuple[frozenset[str], ...]:
+    """The variables on each side of the bar."""
+    sides = (call.events, call.conditions)
+    return tuple(
+        frozenset(x.text for item in side for x in forms.letters(item)[:1]) for side in sides
+    )

@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import groupby
 from math import inf
@@ -20,11 +20,13 @@ from derivations.documents.links import Link
 from derivations.documents.prose.asides import explained_by, is_for_some_entries
 from derivations.documents.prose.conventions import Conventions
 from derivations.documents.prose.cues import Stance, Tone
+from derivations.documents.prose.models import implied_by
 from derivations.documents.prose.narrative import Line
 from derivations.documents.prose.renewals import Renewal
 from derivations.documents.prose.traits import described, givens_of
 from derivations.latex import Fact, Given, Naming
 from derivations.latex import syntax as s
+from derivations.latex.symbols.chance import calls_in, may_be_probability
 from derivations.latex.symbols.decompositions import decomposition
 from derivations.latex.symbols.table import MAX_BINDINGS, Binding, Table
 from derivations.terms import DerivationsError
@@ -161,6 +163,7 @@ class Symbols:
                 else None
             )
             names, at = self.names(body) if body else frozenset(), link.number
+            names -= {said.name} if isinstance(said, Naming) else set()
             notes.append(
                 Note(
                     said=said,
@@ -216,6 +219,8 @@ class Symbols:
                 self._file(said, line, place, VALUE if line.tone is Tone.SUPPOSES else LASTING)
         for said in (said for text in line.ties for said in givens_of(text, self.scope)):
             self._file(said, line, place, VALUE if line.tone is Tone.SUPPOSES else LASTING)
+        for said in (said for text in line.models for said in givens_of(text, self.scope)):
+            self._file(said, line, place, VALUE if line.tone is Tone.SUPPOSES else EQUATION)
         for fact in decomposition(line.decomposition, line.chain) if line.decomposition else ():
             self._file(fact, line, place, LASTING)
         for chain in line.statement.qualifiers:
@@ -322,6 +327,7 @@ class Symbols:
         if isinstance(said, Naming) and link:
             note.is_value = reach <= VALUE
             self._succeed(note, link)
+            self._end_laws(said, position)
         is_task = Stance.ASKS in line.stances or line.tone is Tone.SUPPOSES or note.is_solution
         is_special = (
             isinstance(said, Fact) and link and len(self.names(said.chain) - self.counters) == 1
@@ -335,12 +341,25 @@ class Symbols:
         if (is_local and reach <= EQUATION) or is_exercised:
             note.end = min(end, bisect_right(self._passages, line.passage))
         self._shelve(note)
+        if isinstance(said, Fact) and said.chain.signs[0].kind == "sim":
+            for implied in (
+                g for text in implied_by(said.chain) for g in givens_of(text, self.scope)
+            ):
+                self._shelve(replace(note, said=implied, chain=None))
         for letter in self.letters(chain) if chain and reach > VALUE else ():
             self._by_letter.setdefault(letter, (self.scope.usage.naming(letter), []))[1].append(
                 note
             )
         for label in filter(None, (*line.statement.labels, line.formula.label)):
             self.labelled[label].append(note)
+
+    def _end_laws(self, naming: Naming, place: int) -> None:
+        """A formula for p(μ) takes the place of an earlier μ ∼ N(0, 1)."""
+        for call in filter(may_be_probability, calls_in(naming.left)[:1]):
+            for note in self.facts.at(self.name_of(call.events[0]) or "", place):
+                is_law = note.relation.signs[0].kind == "sim" and not call.conditions
+                if is_law and note.relation.sides[:1] == call.events and note.position < place:
+                    note.end = place
 
     def _sentence_end(self, line: Line) -> int:
         """The first relation of a later sentence that does not go on with "then"."""

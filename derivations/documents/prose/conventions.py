@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from derivations import latex
 from derivations.documents.prose import properties
+from derivations.documents.prose.counts import counts
 from derivations.documents.prose.cues import Stance
 from derivations.documents.prose.narrative import Line
 from derivations.latex import syntax as s
@@ -47,9 +48,11 @@ class _Statistic(NamedTuple):
 class Conventions:
     def __init__(self) -> None:
         self._samples: dict[s.Letter, list[_Sample]] = defaultdict(list)
+        self._counts: dict[str | None, str] = {}
         self._statistics: dict[str | None, _Statistic] = {}
 
-    def observe(self, lines: Iterable[Line], name_of: Callable[[s.Syntax], str | None]) -> None:
+    def observe(self, lines: Sequence[Line], name_of: Callable[[s.Syntax], str | None]) -> None:
+        self._counts = {name_of(symbol): text for symbol, text in counts(lines)}
         for line in lines:
             parts = list(s.walk(line.chain))
             for letter, sample in _samples(line.number, parts):
@@ -63,7 +66,7 @@ class Conventions:
     def definition(self, name: str, line: Line) -> str | None:
         """The LaTeX that defines a name, as a reader of the line would take it."""
         if name not in self._statistics:
-            return None
+            return self._counts.get(name)
         symbol, formula, x, y = self._statistics[name]
         if not (samples := self._samples.get(x) or [_USUAL] * (Stance.MEAN in line.stances)):
             return None

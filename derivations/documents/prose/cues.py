@@ -113,6 +113,9 @@ STANCES = [
         r"|handed in|true or false|(?:spot|find|correct|repair) the (?:error|flaw|slip|sum)",
         "判断题|改错",
     ), after=1),
+    Cue(Stance.DOUBTS, words(
+        r"(?<=[⟧⟩] )(?:is (?:also )?possible|(?:may|can) (?:happen|occur))", r"[⟧⟩]\s*是可能的"
+    )),
     Cue(Stance.DOUBTS, words(r"were [^.]{0,40}(?:could|would)", "假如.{0,20}就会")),
     Cue(Stance.DOUBTS, words(r"^\W*(?:alas|impossible)|which (?:fails|is false)", "这是错"), 0, 1),
     Cue(Stance.ASKS, words(

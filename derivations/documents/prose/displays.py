@@ -6,6 +6,8 @@ from dataclasses import replace
 from derivations.documents import forms
 from derivations.latex import syntax as s
 from derivations.latex.patterns import one_of
+from derivations.latex.symbols.chance import calls_in
+from derivations.latex.symbols.laws import written_law
 
 OR = re.compile(r"[\s,，]*(?:or|或者?)\s*")
 
@@ -36,4 +38,6 @@ def under_brace(chain: s.Chain) -> s.Chain | None:
     (body, label), sign = chain.sides, chain.signs[0]
     if sign.note != "brace":
         return chain
+    if written_law(label) and calls_in(label)[0].conditions:  # N(x | μ, σ²)
+        return s.relate(body, sign, label)
     return s.relate(label, sign, body) if isinstance(label, (s.Letter, s.Script)) else None

@@ -15,6 +15,8 @@ from derivations import latex
 from derivations.documents import forms
 from derivations.documents.prose import cues, displays, properties
 from derivations.documents.prose.cues import Stance, Tone
+from derivations.documents.prose.exponents import CONJUGATE, conjugates
+from derivations.documents.prose.models import models
 from derivations.documents.prose.renewals import Renewal, renewals
 from derivations.documents.prose.ties import ties
 from derivations.documents.source import Document, Formula, Given, Heading, Prose
@@ -72,6 +74,7 @@ class Line:
     traits: list[Trait] = field(default_factory=list)
     renewals: set[Renewal] = field(default_factory=set)
     ties: list[str] = field(default_factory=list)  # what the prose says of its symbol, as LaTeX
+    models: list[str] = field(default_factory=list)  # and of its law
 
     @property
     def is_laid_down(self) -> bool:
@@ -214,6 +217,8 @@ class _Narrator:
         chains = [line.chain for line in firsts]
         for subject, said in ties(sentence.text, chains) if firsts else ():
             firsts[subject].ties.append(said)
+        for subject, said in models(sentence.text, chains) if firsts else ():
+            firsts[subject].models.append(said)
         for subject, renewal in renewals(sentence.text, chains) if firsts else ():
             firsts[subject].renewals.add(renewal)
         lines = [line for lines in sentence.formulas for line in lines]
@@ -331,6 +336,8 @@ def _spread_stances(sentences: list[_Sentence]) -> None:
         if lines and (name := _DECOMPOSITION.search(text)):
             for line in lines:
                 line.decomposition = name[0]
+        for line in lines if CONJUGATE.search(text) else ():
+            line.models += conjugates(line.chain)
         for stance, words, after, before in cues.STANCES:
             near = places[bisect_left(places, at - before) : bisect_right(places, at + after)]
             if near and words.search(text):

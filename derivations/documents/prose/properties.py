@@ -19,7 +19,7 @@ class Property(NamedTuple):
 
 
 CONSTANT, SAMPLE_COVARIANCE, CENTRED = "constant", "sample covariance", "centred"
-SAMPLE_MEAN = "sample mean"
+SAMPLE_MEAN, COUNT = "sample mean", "count"
 MATRIX, VECTOR, ROW = "matrix", "vector", "row vector"
 # An adjective counts anywhere in the phrase; a noun only at its end ("matrix", not "matrix norm").
 PROPERTIES = [
@@ -28,6 +28,8 @@ PROPERTIES = [
         (r"positive[ -]definite", "(?<!半)正定", "positive definite"),
         (r"(?:covariance|precision) matri(?:x|ces)$", "协方差矩阵$", "positive definite"),
         (r"positive semi-?definite", "半正定", "positive semidefinite"),
+        (r"(?:hessian|fisher(?: information)?|gram|kernel) matri(?:x|ces)$|^(?:the )?hessian$",
+         "(?:海森|海塞|核)矩阵$", "symmetric"),
         (r"symmetric", "(?<!反)对称", "symmetric"),
         (r"(?:skew|anti)-?symmetric", "反对称", "skew-symmetric"),
         (r"diagonal(?: matri(?:x|ces))?$", "对角矩?阵$", "diagonal"),
@@ -50,6 +52,7 @@ PROPERTIES = [
         (r"unit (?:eigen)?vectors?$|unit (?:length|norm)(?: vectors?)?$", "单位向量$",
          r"#^\top # = 1"),
         (r"one-hot", "独热", r"\sum_j #_j = 1"),
+        (r"one-hot", "独热", "one-hot"),
         (r"probability vectors?$", "概率向量$", r"\sum_j #_j = 1, \quad #_j \ge 0"),
         (r"cent(?:e?red)(?: data)?(?: matri(?:x|ces))?$", "中心化$", CENTRED),
         (r"dummy(?: variables?)?$|binary (?:variable|indicator)s?$", "(?:二值|示性)变量$",
@@ -127,6 +130,11 @@ _TOGETHER = [
         (rf"({_SYMBOL}){_BE} the (?:(?:sample|empirical|arithmetic) mean|average) of (?:the )?"
          rf"({_SYMBOL})(?! and| over| squared| times)", SAMPLE_MEAN),
         (rf"({_SYMBOL})\s*(?:是|为|表示)\s*({_SYMBOL})\s*的(?:样本均|平均)值", SAMPLE_MEAN),
+        (rf"({_SYMBOL})(?: with {_SYMBOL})?\s*(?:is|be|denotes?) the number of"
+         rf"(?: (?:training )?(?:samples|examples|(?:data )?points|observations) (?:in|of|with))?"
+         rf" (?:class|label|cluster|category) ({_SYMBOL})"
+         r"(?! (?:that|which|with|whose|and ⟦))", COUNT),
+        (rf"({_SYMBOL})\s*(?:是|为|表示)第\s*({_SYMBOL})\s*类的?样本(?:的?个?数|数量)", COUNT),
         (rf"({_SYMBOL}){_BE} ({_SYMBOL})-dimensional (?:column )?vectors?(?! space| field)",
          VECTOR),
         (rf"({_SYMBOL})\s*(?:是|为|表示)(?:一个)?\s*({_SYMBOL})\s*维的?列?向量(?!空间)", VECTOR),

@@ -20,6 +20,7 @@ from derivations.latex.symbols.given import members_of
 from derivations.latex.symbols.priors import Usually
 
 Writer = Callable[..., str]
+Rows = tuple[tuple[str, Writer], ...]
 
 
 class Tie(NamedTuple):
@@ -30,7 +31,7 @@ class Tie(NamedTuple):
     is_whole: bool
 
 
-def _template(text: str) -> Writer:
+def template(text: str) -> Writer:
     return lambda *nodes: text.format(*(f"{{{to_source(node)}}}" for node in nodes))
 
 
@@ -77,19 +78,19 @@ def _row(member: s.Syntax, matrix: s.Syntax) -> str:
 
 
 def _of_matrix(text: str) -> Writer:
-    return lambda *nodes: _template(text)(*nodes) if all(map(_is_capital, nodes)) else ""
+    return lambda *nodes: template(text)(*nodes) if all(map(_is_capital, nodes)) else ""
 
 
 def _orthogonal(first: s.Syntax, second: s.Syntax) -> str:
     """Two matrices that are orthogonal are each so by itself."""
     is_pair = not (_is_capital(first) or _is_capital(second))
-    return _template(r"{0}^\top {1} = 0")(first, second) if is_pair else ""
+    return template(r"{0}^\top {1} = 0")(first, second) if is_pair else ""
 
 
 def _orthonormal(member: s.Syntax) -> str:
     if not (isinstance(member, s.Script) and member.sub and _index(member)) or _is_capital(member):
         return ""
-    return _template(r"{0}_i^\top {0}_j = \delta_{{ij}}")(member.base)
+    return template(r"{0}_i^\top {0}_j = \delta_{{ij}}")(member.base)
 
 
 def _basis(member: s.Syntax) -> str:
@@ -126,9 +127,9 @@ def _swapped(write: Writer) -> Writer:
     return lambda first, second: write(second, first)
 
 
-_IS = r"\s*(?:is|are|be|denotes?)"
-_IS_CHINESE = r"\s*(?:是|为|表示)"
-_END = r"(?=\s*(?:[.;:)⟨，。；：]|,?\s*$|,? (?:and|so|then|we|which|where)\b|, ⟦))"
+IS = r"\s*(?:is|are|be|denotes?)"
+IS_CHINESE = r"\s*(?:是|为|表示)"
+END = r"(?=\s*(?:[.;:)⟨，。；：]|,?\s*$|,? (?:and|so|then|we|which|where)\b|, ⟦))"
 # The symbol is the subject of its clause. In "the derivative of f is 2x", f is not.
 _OPENS = r"(?:^\W*|(?<![⟧⟩]), |, and |\bwhere |\b[Hh]ere,? |\b[Ll]et )"
 _IS_OBJECT = re.compile(
@@ -144,14 +145,14 @@ _HEDGED = words(
 )
 _NOUN = r"(?:[Tt]he (?:(?!of |wrt |in |at |to |for |over |on |by )[a-z-]+ ){1,2})?"
 _NTH = r"(?:(?:[⟦⟨]\d+[⟧⟩]|[a-z])(?:-?th)? )?"
-_MATRIX = rf"#{_IS} (?:an?|the) (?:[a-z]+ |⟪\d+⟫ ){{0,2}}"
+_MATRIX = rf"#{IS} (?:an?|the) (?:[a-z]+ |⟪\d+⟫ ){{0,2}}"
 _RANDOM = (
     r"#(?: (?:has|have)|"
     r" (?:is|are|be)(?: (?!of |not |given |then |and )[a-z.,-]+){1,7} (?:with|having))"
 )
-_UNCONDITIONAL = r"(?![^.]{0,40}(?:given|conditional)| (?:squared|times|over|plus|minus)\b)"
+UNCONDITIONAL = r"(?![^.]{0,40}(?:given|conditional)| (?:squared|times|over|plus|minus)\b)"
 _ZERO_MEAN = r"(?:zero[ -]mean|mean (?:zero|0)\b)"
-_SPREAD = r"(?:variance|covariance(?: matrix)?)"
+SPREAD = r"(?:variance|covariance(?: matrix)?)"
 _NONLINEARITIES = {
     "(?:logistic )?sigmoid|logistic(?= function)|对数几率": r"\frac{1}{1 + e^{-t}}",
     "ReLU": r"\max(t, 0)",
@@ -160,61 +161,61 @@ _NONLINEARITIES = {
     "softmax": r"\operatorname{softmax}(t)",
 }
 
-_ROWS: list[tuple[str, Writer]] = [
-    (rf"{_OPENS}{_NOUN}#(?:{_IS}| stands? for) {_NOUN}%{_END}", _name),
-    (rf"(?:[Ww]rit(?:e|ing)|[Ss]ubstitut(?:e|ing)) # for {_NOUN}%{_END}", _name),
-    (rf"(?:[Dd]enot(?:e|ing)|[Aa]bbreviat(?:e|ing)) {_NOUN}% (?:by|as) #{_END}", _name),
-    (rf"[记令]\s*%\s*为\s*#{_END}", _name),
-    (rf"用\s*#\s*(?:表示|代替)\s*%{_END}", _name),
+_ROWS: Rows = (
+    (rf"{_OPENS}{_NOUN}#(?:{IS}| stands? for) {_NOUN}%{END}", _name),
+    (rf"(?:[Ww]rit(?:e|ing)|[Ss]ubstitut(?:e|ing)) # for {_NOUN}%{END}", _name),
+    (rf"(?:[Dd]enot(?:e|ing)|[Aa]bbreviat(?:e|ing)) {_NOUN}% (?:by|as) #{END}", _name),
+    (rf"[记令]\s*%\s*为\s*#{END}", _name),
+    (rf"用\s*#\s*(?:表示|代替)\s*%{END}", _name),
     *(
         row
         for english, chinese, write in (("column", "列", _column), ("row", "行", _row))
         for line in [rf"{_NTH}{english}(?: vector)?s?"]
         for row in (
-            (rf"#{_IS} the {line} of (?:the )?(?:matrix )?@{_END}", write),
+            (rf"#{IS} the {line} of (?:the )?(?:matrix )?@{END}", write),
             (rf"the {line} # of @", write),
-            (rf"#{_IS_CHINESE}(?:矩阵)?\s*@\s*的第\s*⟦\d+⟧\s*个?{chinese}", write),
-            (rf"{_MATRIX}matrix (?:whose|with) {line}(?: is| are)? @{_END}", _swapped(write)),
+            (rf"#{IS_CHINESE}(?:矩阵)?\s*@\s*的第\s*⟦\d+⟧\s*个?{chinese}", write),
+            (rf"{_MATRIX}matrix (?:whose|with) {line}(?: is| are)? @{END}", _swapped(write)),
         )
     ),
-    (rf"{_MATRIX}diagonal matrix with (?:diagonal )?(?:entries|elements) @{_END}", _diagonal),
-    (rf"{_MATRIX}matrix with (?:entries|elements) %{_END}", _entries),
-    (rf"#{_IS} the inverse(?: matrix)? of @{_END}", _of_matrix("{0} = {1}^{{-1}}")),
-    (rf"#{_IS_CHINESE}\s*@\s*的逆(?:矩?阵)?{_END}", _of_matrix("{0} = {1}^{{-1}}")),
-    (rf"#{_IS} the transpose of @{_END}", _of_matrix(r"{0} = {1}^\top")),
-    (rf"#{_IS} an? (?:[a-z]+(?<!left)(?<!generali[sz]ed) )?eigenvector of @,? with"
-     rf"(?: corresponding| associated)? eigenvalue %{_END}", _template("{1} {0} = {2} {0}")),
-    (rf"#{_IS_CHINESE}(?:矩阵)?\s*@\s*(?:的?(?:对应|属)于)特征值\s*%\s*的特征向量",
-     _template("{1} {0} = {2} {0}")),
-    (rf"(?<![⟧⟩], )# and @{_IS} (?:orthogonal|perpendicular)(?: vectors)?{_END}", _orthogonal),
-    (rf"{_OPENS}(?:[Ss]ince |[Aa]s |[Bb]ecause |[Ii]f )?#{_IS} (?:orthogonal|perpendicular) to @",
+    (rf"{_MATRIX}diagonal matrix with (?:diagonal )?(?:entries|elements) @{END}", _diagonal),
+    (rf"{_MATRIX}matrix with (?:entries|elements) %{END}", _entries),
+    (rf"#{IS} the inverse(?: matrix)? of @{END}", _of_matrix("{0} = {1}^{{-1}}")),
+    (rf"#{IS_CHINESE}\s*@\s*的逆(?:矩?阵)?{END}", _of_matrix("{0} = {1}^{{-1}}")),
+    (rf"#{IS} the transpose of @{END}", _of_matrix(r"{0} = {1}^\top")),
+    (rf"#{IS} an? (?:[a-z]+(?<!left)(?<!generali[sz]ed) )?eigenvector of @,? with"
+     rf"(?: corresponding| associated)? eigenvalue %{END}", template("{1} {0} = {2} {0}")),
+    (rf"#{IS_CHINESE}(?:矩阵)?\s*@\s*(?:的?(?:对应|属)于)特征值\s*%\s*的特征向量",
+     template("{1} {0} = {2} {0}")),
+    (rf"(?<![⟧⟩], )# and @{IS} (?:orthogonal|perpendicular)(?: vectors)?{END}", _orthogonal),
+    (rf"{_OPENS}(?:[Ss]ince |[Aa]s |[Bb]ecause |[Ii]f )?#{IS} (?:orthogonal|perpendicular) to @",
      _orthogonal),
     (r"#\s*[与和]\s*@\s*(?:相互)?(?:正交|垂直)", _orthogonal),
-    (rf"#(?:{_IS}| forms?)(?: an)? orthonormal(?: vectors| basis|{_END})", _orthonormal),
-    (rf"#{_IS_CHINESE}(?:一组)?标准正交(?:基|向量)", _orthonormal),
-    (rf"#{_IS} the {_NTH}(?:standard|canonical) (?:basis|unit) vectors?", _basis),
-    (rf"#(?: (?:must|all))? (?:sums?|adds? up|sum up) to (?:one|1|unity){_END}", _sum_is_one),
-    (rf"#\s*[之的]和(?:为|等于)\s*[1一]{_END}", _sum_is_one),
-    (rf"{_OPENS}{_NOUN}#{_IS} (?:either )?(?:0 or 1|zero or one){_END}",
-     _template(r"{0} \in \{{0, 1\}}")),
-    (rf"{_OPENS}{_NOUN}#{_IS} either % or %{_END}", _template(r"{0} \in \{{{1}, {2}\}}")),
-    (rf"{_RANDOM} (?:mean|expectation) %{_UNCONDITIONAL}", _template(r"\mathbb{{E}}[{0}] = {1}")),
-    (rf"{_RANDOM} {_ZERO_MEAN}{_UNCONDITIONAL}", _template(r"\mathbb{{E}}[{0}] = 0")),
-    (rf"{_RANDOM} (?:(?:{_ZERO_MEAN}|mean [⟦⟨]\d+[⟧⟩]),? and )?{_SPREAD} %{_UNCONDITIONAL}",
-     _template(r"\mathrm{{Var}}({0}) = {1}")),
-    (rf"#{_IS} an even function", _template(r"{0}(-x) = {0}(x) \quad \forall x")),
-    (rf"#{_IS} an odd function", _template(r"{0}(-x) = -{0}(x) \quad \forall x")),
+    (rf"#(?:{IS}| forms?)(?: an)? orthonormal(?: vectors| basis|{END})", _orthonormal),
+    (rf"#{IS_CHINESE}(?:一组)?标准正交(?:基|向量)", _orthonormal),
+    (rf"#{IS} the {_NTH}(?:standard|canonical) (?:basis|unit) vectors?", _basis),
+    (rf"#(?: (?:must|all))? (?:sums?|adds? up|sum up) to (?:one|1|unity){END}", _sum_is_one),
+    (rf"#\s*[之的]和(?:为|等于)\s*[1一]{END}", _sum_is_one),
+    (rf"{_OPENS}{_NOUN}#{IS} (?:either )?(?:0 or 1|zero or one){END}",
+     template(r"{0} \in \{{0, 1\}}")),
+    (rf"{_OPENS}{_NOUN}#{IS} either % or %{END}", template(r"{0} \in \{{{1}, {2}\}}")),
+    (rf"{_RANDOM} (?:mean|expectation) %{UNCONDITIONAL}", template(r"\mathbb{{E}}[{0}] = {1}")),
+    (rf"{_RANDOM} {_ZERO_MEAN}{UNCONDITIONAL}", template(r"\mathbb{{E}}[{0}] = 0")),
+    (rf"{_RANDOM} (?:(?:{_ZERO_MEAN}|mean [⟦⟨]\d+[⟧⟩]),? and )?{SPREAD} %{UNCONDITIONAL}",
+     template(r"\mathrm{{Var}}({0}) = {1}")),
+    (rf"#{IS} an even function", template(r"{0}(-x) = {0}(x) \quad \forall x")),
+    (rf"#{IS} an odd function", template(r"{0}(-x) = -{0}(x) \quad \forall x")),
     *(
         (phrase, _function(formula))
         for name, formula in _NONLINEARITIES.items()
         for noun in [rf"(?i:{name})(?: activation)?(?: function| nonlinearity)?"]
         for phrase in (
-            rf"#{_IS} (?:the )?{noun}{_END}",
+            rf"#{IS} (?:the )?{noun}{END}",
             rf"[Tt]he {noun} #",
-            rf"#{_IS_CHINESE}\s*(?i:{name})\s*(?:激活)?函数",
+            rf"#{IS_CHINESE}\s*(?i:{name})\s*(?:激活)?函数",
         )
     ),
-]  # fmt: skip
+)  # fmt: skip
 
 
 def _compiled(phrase: str) -> re.Pattern[str]:
@@ -223,8 +224,8 @@ def _compiled(phrase: str) -> re.Pattern[str]:
 
 
 @cache
-def _ties() -> list[Tie]:
-    return [Tie(_compiled(phrase), write, write in (_name, _entries)) for phrase, write in _ROWS]
+def _ties(rows: Rows) -> list[Tie]:
+    return [Tie(_compiled(phrase), write, write in (_name, _entries)) for phrase, write in rows]
 
 
 def _is_qualified(sentence: str, found: re.Match[str]) -> bool:
@@ -235,7 +236,9 @@ def _is_qualified(sentence: str, found: re.Match[str]) -> bool:
     return bool(is_object or is_altered or _HEDGED.search(sentence, start, found.end() + 2))
 
 
-def ties(sentence: str, formulas: Sequence[s.Chain]) -> Iterator[tuple[int, str]]:
+def ties(
+    sentence: str, formulas: Sequence[s.Chain], rows: Rows = _ROWS
+) -> Iterator[tuple[int, str]]:
     r"""The number of a formula of a masked sentence, and LaTeX for what is said of its symbol.
 
     >>> from derivations.latex import parse
@@ -243,7 +246,7 @@ def ties(sentence: str, formulas: Sequence[s.Chain]) -> Iterator[tuple[int, str]
     >>> list(ties("Let ⟦0⟧ denote ⟨1⟩", formulas))
     [(0, 'r = y - Xw')]
     """
-    for phrase, write, is_whole in _ties() if "⟦" in sentence else ():
+    for phrase, write, is_whole in _ties(rows) if "⟦" in sentence else ():
         for found in phrase.finditer(sentence):
             if _is_qualified(sentence, found):
                 continue

@@ -20,7 +20,7 @@ _JOINT = {
     "strongly convex",
     "Lipschitz",
 }
-_CONVENTIONS = properties.SAMPLE_COVARIANCE, properties.SAMPLE_MEAN
+_CONVENTIONS = properties.SAMPLE_COVARIANCE, properties.SAMPLE_MEAN, properties.COUNT
 _SHAPES = properties.MATRIX, properties.VECTOR, properties.ROW
 
 

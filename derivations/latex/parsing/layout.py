@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import accumulate, takewhile, zip_longest
 
 from derivations.latex.errors import MAX_LENGTH, LatexError, located
 from derivations.latex.parsing import commands as known
@@ -15,7 +16,7 @@ from derivations.latex.parsing.parser import parse_expression
 from derivations.latex.parsing.qualifiers import ranged, with_ranges
 from derivations.latex.parsing.rows import Piece, rows
 from derivations.latex.parsing.spelling import normalise, sign_of
-from derivations.latex.parsing.tokens import GAP, Token, spell, tokenize
+from derivations.latex.parsing.tokens import GAP, Token, argument, spell, tokenize
 from derivations.latex.syntax import (
     Chain,
     Empty,
@@ -64,7 +65,7 @@ def _parse(text: str, frozen: Frozen) -> Formula:
     for number, row in enumerate(rows(tokens)):
         page.add_row(number, row)
     braces: list[Chain] = []
-    statements = [_statement(draft, braces) for draft in _with_lists(page.drafts)]
+    statements = [_statement(draft, braces) for draft in _with_lists(_with_conditions(page.drafts))]
     return Formula(text, with_ranges(statements), tuple(braces))
 
 
@@ -91,7 +92,20 @@ class _Draft:
         """Whether an operand must come next."""
         side = self.sides[-1]
         scripted = len(side) > 1 and side[-2].text in ("^", "_")  # w^* is complete
-        return side[-1].text in _PREFIXES and not scripted if side else bool(self.signs)
+        if not side:
+            return bool(self.signs)
+        return (side[-1].text in _PREFIXES and not scripted) or _ends_in_operator(side)
+
+
+def _ends_in_operator(side: list[Token]) -> bool:
+    """Whether nothing but its limits follows the last summation or integral sign."""
+    signs = (k for k in reversed(range(len(side))) if side[k].text in known.BIG_OPERATORS)
+    if (at := next(signs, None)) is None:
+        return False
+    at += 1
+    while at + 1 < len(side) and side[at].text in ("^", "_"):
+        at = argument(side, at + 1)[1]
+    return at == len(side)
 
 
 @dataclass(slots=True)
@@ -250,6 +264,32 @@ def _is_inside_number(row: list[Piece], at: int) -> bool:
         repeats = before.isdigit() and after.startswith((r"\overline", r"\bar", r"\dot{"))
         return after[:1].isdigit() or repeats
     return row[at][0].text == "," and before.isdigit() and bool(re.match(r"\d{3}(?!\d)", after))
+
+
+def _with_conditions(drafts: list[_Draft]) -> list[_Draft]:
+    r"""All that stands between the bar and the ∼ of `x | z = k, \mu \sim …` is a condition."""
+    for at, draft in enumerate(drafts):
+        if not draft.signs or draft.signs[0].text != "=" or _bars(draft.sides[0]) != 1:
+            continue
+        run = [draft, *takewhile(lambda later: later.comma, drafts[at + 1 : at + 6])]
+        tokens: list[Token] = []
+        for count, part in enumerate(run):
+            tokens += [part.comma] if count and part.comma else []
+            for k, (side, sign) in enumerate(zip_longest(part.sides, part.signs)):
+                tokens += side
+                if sign and sign.text == r"\sim" and _bars(tokens) == 1:
+                    sides, signs = [tokens, *part.sides[k + 1 :]], part.signs[k:]
+                    whole = replace(draft, sides=sides, signs=signs)
+                    return [*drafts[:at], whole, *_with_conditions(drafts[at + count + 1 :])]
+                tokens += [sign] if sign else []
+    return drafts
+
+
+def _bars(tokens: list[Token]) -> int:
+    """How many stand in no bracket."""
+    depths = accumulate((t.text in known.OPENERS) - (t.text in known.CLOSERS) for t in tokens)
+    pairs = zip(tokens, depths, strict=True)
+    return sum(t.text in (*known.BARS, r"\mid") and not depth for t, depth in pairs)
 
 
 def _with_lists(drafts: list[_Draft]) -> list[_Draft]:

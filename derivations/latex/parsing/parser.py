@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derivations.latex.errors import MAX_NESTING, LatexError
+from derivations.latex.errors import LatexError
 from derivations.latex.parsing import commands as known
 from derivations.latex.parsing import lettering
+from derivations.latex.parsing.cursor import ENDS, INFIX, STOPS, Cursor
 from derivations.latex.parsing.numbers import (
     DIGITS,
     read_number,
@@ -35,11 +36,6 @@ from derivations.latex.syntax import (
     relate,
 )
 
-_INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
-_ENDS = known.CLOSERS | {"}", "&", "\\\\", r"\end", "", *_INFIX}
-_STOPS = _ENDS | known.SIGNS | set(known.RELATIONS) | {",", ";", ":", r"\mid"}
-_SCRIPTS = known.words("^ _ ' !")
-
 
 def parse_expression(tokens: Sequence[Token], braces: list[Chain]) -> Syntax:
     r"""Parse all the tokens. Each `\underbrace` with a label is added to `braces`."""
@@ -53,62 +49,30 @@ def parse_expression(tokens: Sequence[Token], braces: list[Chain]) -> Syntax:
         return _Parser(tokens, braces).whole()
 
 
-class _Parser:
-    def __init__(self, tokens: list[Token], braces: list[Chain]) -> None:
-        end = tokens[-1].end if tokens else 0
-        self.tokens = [*tokens, Token("", end, end)]
-        self.at = 0
-        self.depth = 0
-        self.bar = ""  # the bar that would close the innermost bracket
-        self.braces = braces
+def _evaluated(node: Syntax) -> Bracket | None:
+    r"""What a bar that no `\left.` opens has taken so far."""
+    match lettering.base_of(node):
+        case Bracket(kind="eval", body=body) as bar if bar.span.start == body.span.start:
+            return bar
+    return None
 
+
+class _Parser(Cursor):
     def whole(self) -> Syntax:
         node = self.body()
         if self.tokens[self.at].text:
             raise self.unexpected()
         return node
 
-    def argument(self) -> Sequence[Token]:
-        """The tokens of the next argument, unparsed."""
-        tokens, after = argument(self.tokens, self.at)
-        if after == len(self.tokens):
-            raise LatexError("an argument is missing or never closed", self.tokens[self.at].span)
-        self.at = after
-        return tokens
-
-    def take(self) -> Token:
-        token = self.tokens[self.at]
-        self.at += bool(token.text)
-        return token
-
-    def since(self, first: Token) -> Span:
-        end = self.tokens[self.at - 1].end
-        return Span(first.start, end if end > first.end else first.end)
-
-    def unexpected(self) -> LatexError:
-        token = self.tokens[self.at]
-        if not token.text:
-            return LatexError("the formula ends too early", token.span)
-        shown = token.text if token.text.isprintable() else ascii(token.text)
-        if token.text[0] == "\\" and token.text not in _STOPS and token.text[1:].isalpha():
-            return LatexError(f"the command {shown} is not known", token.span)
-        return LatexError(f"{shown} is not expected here", token.span)
-
-    def deeper(self) -> None:
-        self.depth += 1
-        if self.depth > MAX_NESTING:
-            span = self.tokens[self.at].span
-            raise LatexError(f"nesting is past the limit of {MAX_NESTING} levels", span)
-
     def body(self, bar: str = "") -> Syntax:
         """Everything up to a closing fence."""
         outer, self.bar = self.bar, bar
         first = self.tokens[self.at]
-        if first.text in _ENDS:
+        if first.text in ENDS:
             node: Syntax = Empty(Span(first.start, first.start))
         else:
             node = self.terms() if bar else self.listing()
-        if name := _INFIX.get(self.tokens[self.at].text):
+        if name := INFIX.get(self.tokens[self.at].text):
             self.take()
             lower = self.listing()
             node = Command(self.since(first), name, (node, lower))
@@ -148,7 +112,7 @@ class _Parser:
         if first.text not in known.SIGNS:
             return self.product()
         self.take()
-        if self.tokens[self.at].text in _ENDS and self.tokens[self.at].text:
+        if self.tokens[self.at].text in ENDS and self.tokens[self.at].text:
             return Mark(first.span, first.text)
         self.deeper()
         body = self.term()
@@ -171,12 +135,18 @@ class _Parser:
                     self.factor() if last and lettering.is_mark(last, *known.TIMES) else self.term()
                 )
                 self.depth -= 1
-                factors.append(Signed(self.since(token), token.text, operand))
+                signed = Signed(self.since(token), token.text, operand)
+                if factors and (inner := _evaluated(operand)):  # d/dh Σ −f |_{h=0}
+                    whole = lettering.product([*factors, replace(signed, body=inner.body)], gaps)
+                    bracket = Bracket(self.since(first), "eval", whole)
+                    factors, gaps = [lettering.rebased(operand, bracket)], set()
+                else:
+                    factors.append(signed)
                 continue
             if last is not None and self.opens_with_sign() and not lettering.awaits_operand(last):
                 self.tokens.insert(self.at, Token("+", token.start, token.start))
                 break
-            if token.text in _STOPS:
+            if token.text in STOPS:
                 break
             if token.text in known.BARS and last is not None and not self.opens(last):
                 if self.bar or token.text != "|" or self.tokens[self.at + 1].text != "_":
@@ -193,81 +163,8 @@ class _Parser:
             raise self.unexpected()
         return lettering.product(factors, gaps)
 
-    def opens_with_sign(self) -> bool:
-        r"""Whether further terms follow in a brace: `a \underbrace{+ b - b}_{0}`."""
-        if self.tokens[self.at].text != r"\underbrace":
-            return False
-        inside = [token.text for token in self.tokens[self.at + 1 : self.at + 3]]
-        return inside[0] == "{" and inside[-1] in ("+", "-")
-
-    def drop_braces(self, before: list[Syntax]) -> bool:
-        """Invisible braces group nothing, unless an operator or a script takes them."""
-        inside, after = argument(self.tokens, self.at)
-        if self.tokens[after - 1].text != "}" or self.tokens[after].text in _SCRIPTS:
-            return False
-        if inside and before and lettering.takes_group(before[-1]):
-            return False
-        if any(token.text in _INFIX or token.note == "switch" for token in inside):
-            return False
-        opener, closer = self.tokens[self.at], self.tokens[after - 1]
-        inner = list(inside)
-        if len(inner) == 1 and inner[0].text not in DIGITS:
-            inner[0] = inner[0].changed(start=opener.start, end=closer.end)
-        if inner:
-            inner[0] = inner[0].changed(space=max(opener.space, 1))
-        self.tokens[self.at : after] = inner
-        return True
-
-    def opens(self, last: Syntax) -> bool:
-        """Whether the bar that follows a factor opens a new bracket."""
-        bar = self.tokens[self.at]
-        if (
-            bar.text == self.tokens[self.at + 1].text == r"\|"
-            and not self.bar
-            and not self.is_closed(2)
-        ):
-            del self.tokens[self.at]  # KL(q \|\| p), as Markdown has it escaped
-            return False
-        if bar.note:  # Some write the bar of p(x | y) as an opening one.
-            return bar.note == "open" and (lettering.awaits_operand(last) or self.is_closed())
-        if lettering.awaits_operand(last) and not lettering.is_mark(last, r"\cdot"):
-            return True
-        if lettering.is_mark(last, r"\cdot"):
-            return self.is_closed()
-        if bar.text == self.bar or self.tokens[self.at + 1].text == "_":
-            return False
-        depth = 0
-        for at in range(self.at + 1, len(self.tokens)):
-            text = self.tokens[at].text
-            depth += (text in known.OPENERS or text == "{") - (text in known.CLOSERS or text == "}")
-            if depth < 0 or (depth == 0 and (text == bar.text or text in (",", ";"))):
-                return text == bar.text
-        return False
-
-    def is_closed(self, skipped: int = 1) -> bool:
-        """Whether a bar like the one here follows within the same bracket."""
-        depth = 0
-        for token in self.tokens[self.at + skipped :]:
-            text = token.text
-            depth += (text in known.OPENERS or text == "{") - (text in known.CLOSERS or text == "}")
-            if depth < 0 or (depth == 0 and text == self.tokens[self.at].text):
-                return depth == 0
-        return False
-
     def factor(self) -> Syntax:
         return self.scripts(self.atom())
-
-    def at_script(self) -> bool:
-        """Whether a script follows. A macro for the transpose often brings its own braces."""
-        if self.tokens[self.at].text == "{" and self.tokens[self.at + 1].text == "^":
-            inside, after = argument(self.tokens, self.at)
-            if self.tokens[after - 1].text == "}":
-                self.tokens[self.at : after] = inside
-        if self.tokens[self.at].text == "^":  # f^{'} is f′.
-            inside, after = argument(self.tokens, self.at + 1)
-            if after < len(self.tokens) and {token.text for token in inside} == {"'"}:
-                self.tokens[self.at : after] = inside
-        return self.tokens[self.at].text in _SCRIPTS
 
     def scripts(self, node: Syntax) -> Syntax:
         depth = self.depth
@@ -276,7 +173,7 @@ class _Parser:
             token = self.take()
             script = self.script() if token.text in "^_" else None
             if isinstance(script, Number) and isinstance(node, (Letter, Number)):
-                script, self.at = whole_script(self.tokens, self.at, script, _STOPS)
+                script, self.at = whole_script(self.tokens, self.at, script, STOPS)
             span = Span(node.span.start, max(node.span.end, self.tokens[self.at - 1].end))
             if token.text == "!":
                 node = Command(span, "!", (node,))
@@ -311,14 +208,6 @@ class _Parser:
         node = self.body()
         self.close(opener, {"}"})
         return node
-
-    def close(self, opener: Token, closers: set[str]) -> Token:
-        token = self.tokens[self.at]
-        if token.text in closers:
-            return self.take()
-        if token.text in _ENDS:
-            raise LatexError(f"this {opener.text} is never closed", opener.span)
-        raise self.unexpected()
 
     def atom(self) -> Syntax:
         self.deeper()

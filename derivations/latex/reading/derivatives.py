@@ -45,6 +45,7 @@ from derivations.terms import (
     fresh,
     root,
 )
+from derivations.terms import walk as walk_terms
 
 Sign = Literal["partial", "d", "nabla"]
 Variable = tuple[Term, bool]  # what is varied, and whether it was written transposed
@@ -239,6 +240,8 @@ def chained(ctx: Context, body: Term, variables: Sequence[Variable], sign: Sign)
                 ctx.unify(wrt.shape[1], 1)
                 ctx.unify(body.shape[1], 1)
                 body, wrt = ctx.current(body), ctx.current(wrt)
+        if isinstance(wrt, Part) and wrt.arg in walk_terms(body):
+            ctx.keys.pop(wrt, None)  # Under ∂f(θ)/∂θ_j, θ_j is an entry and nothing else.
         ctx.varied.append((body, wrt))
         term: Term = Derivative(body, wrt, sign=sign)
         if len(variables) == 1 and 1 in wrt.shape and not wrt.is_scalar:

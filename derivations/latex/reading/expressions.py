@@ -15,6 +15,7 @@ from derivations.latex.reading.ellipses import DOTS, as_series, with_ranges
 from derivations.latex.reading.functions import read_indicator_at
 from derivations.latex.reading.gradients import read_primed
 from derivations.latex.reading.integrals import read_evaluation
+from derivations.latex.reading.lettered import read_lettered
 from derivations.latex.reading.norms import is_own_space, order_of, read_norm
 from derivations.latex.reading.powers import divide, is_iterate, power, raise_to
 from derivations.latex.reading.probability.relations import read_constant
@@ -31,7 +32,7 @@ from derivations.latex.reading.shapes import (
     square,
 )
 from derivations.latex.reading.spectra import as_eigenvalue
-from derivations.latex.reading.sums import cardinality, mean_of
+from derivations.latex.reading.sums import cardinality, count_named, mean_of
 from derivations.latex.reading.symbols import fitted_part, read_symbol
 from derivations.latex.symbols.names import Mention
 from derivations.latex.symbols.priors import Usually
@@ -94,6 +95,9 @@ def read_node(ctx: Context, node: Syntax) -> Term:
             return read_product(ctx, separate(node, ctx.scope))
         case Script(base=Letter() | Number(), sub=Chain() | Bracket(body=Chain()), sup=None):
             found = read_indicator_at(ctx, Product(node.span, (node,)), 0)
+            return found[0] if found else _scripted(ctx, node)
+        case Script(base=Letter(text="H"), sub=Product()):
+            found = read_lettered(ctx, Product(node.span, (node,)), 0)
             return found[0] if found else _scripted(ctx, node)
         case Script(base=Letter()):
             return _scripted(ctx, node)
@@ -243,7 +247,7 @@ def _scripted(ctx: Context, node: Script) -> Term:
     if (filler := sized_filler(ctx, node)) is not None:
         return raise_to(ctx, Transpose(filler) if node.primes else filler, node.sup)
     if ctx.mention(node) is not None:
-        return _mentioned(ctx, node)
+        return count_named(ctx, node) or _mentioned(ctx, node)
     base, sub = node.base, node.sub
     if isinstance(base, Bracket) and sub is not None:
         if base.kind == "||":

@@ -4,6 +4,7 @@ from derivations.latex.errors import located
 from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.mismatch import EscapedIndex
+from derivations.latex.reading.probability.events import ONE_HOT
 from derivations.latex.reading.probability.relations import read_universals
 from derivations.latex.reading.propositions import all_of, read_condition
 from derivations.latex.symbols.priors import Usually
@@ -43,6 +44,8 @@ def read_facts(ctx: Context, statement: Prop) -> list[Prop]:
         if not fact.text and names.isdisjoint(names_in(fact.chain, ctx.scope)):
             continue
         if fact.chain.signs[0].kind == "sim" and not ctx.measures:
+            continue
+        if fact.chain.sides[-1] == ONE_HOT:  # It only says how events are read.
             continue
         try:
             found.append(_read_fact(ctx, fact))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial, reduce
 
 from derivations.latex.errors import LatexError
-from derivations.latex.parsing.lettering import as_script, base_of
+from derivations.latex.parsing.lettering import as_script, base_of, unraised
 from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import is_letter, items_of
 from derivations.latex.reading.calls import derived, is_call, outer_scripts
@@ -58,6 +58,7 @@ from derivations.terms import (
     mul,
     num,
 )
+from derivations.terms.by_entries import entry_power
 
 Builder = Callable[[Context, list[Term]], Term]
 
@@ -304,6 +305,8 @@ def _applied(ctx: Context, name: str, head: Script, inside: Syntax) -> Term:
     conditional = isinstance(inside, Listing) and "|" in inside.separators
     if isinstance(inside, Listing) and most == 1 and name.lower() in ("diag", "softmax"):
         arguments = [read_list(ctx, inside, "(")]
+    elif name.lower() == "diag" and (powers := _powers_of_entries(ctx, inside)):
+        arguments = [powers]
     else:
         arguments = [ctx.read(item) for item in items_of(inside)]
     if conditional or not least <= len(arguments) <= most:
@@ -319,6 +322,18 @@ def _applied(ctx: Context, name: str, head: Script, inside: Syntax) -> Term:
     else:
         term = build(ctx, arguments)
     return raise_to(ctx, derived(term, head.primes), sup)
+
+
+def _powers_of_entries(ctx: Context, inside: Syntax) -> Term | None:
+    """The σ² of diag(σ²), where σ is a vector."""
+    use = ctx.mention(inside)
+    if not (use and isinstance(inside, Script) and isinstance(use.power, Number)):
+        return None
+    if f"{use.name}^{{2}}" in ctx.scope.definitions:
+        return None
+    expect_matrix(ctx, vector := ctx.read(unraised(inside)))
+    is_vector = vector.shape.count(1) == 1
+    return entry_power(vector, ctx.read(use.power)) if is_vector else None
 
 
 def _has_zero_factor(node: Syntax) -> bool:

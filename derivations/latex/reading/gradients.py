@@ -23,7 +23,7 @@ from derivations.latex.symbols.operators import bracket_at
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.uses import mentions
 from derivations.latex.symbols.words import is_quotient, separate, span_of
-from derivations.latex.syntax import Command, Letter, Mark, Number, Product, Script, Syntax, walk
+from derivations.latex.syntax import Command, Letter, Product, Syntax, walk
 from derivations.terms import (
     At,
     Call,
@@ -52,9 +52,7 @@ def read_gradient(ctx: Context, run: Product, at: int) -> tuple[Term, int] | Non
     row = is_transpose(head.sup)
     order = 1 if row else order_of(head)
     for place in (at + 1, at + 2) if nabla else ():  # ∇ log p(x)ᵀ is the gradient, transposed.
-        if is_probability_at(ctx, run, place) and is_transpose(
-            as_script(run.factors[place + 1]).sup
-        ):
+        if _is_number_at(ctx, run, place) and is_transpose(as_script(run.factors[place + 1]).sup):
             plain = (*run.factors[: place + 1], base_of(run.factors[place + 1]))
             term, end = read_gradient(ctx, replace(run, factors=plain), at) or (None, 0)
             if term is not None and end == place + 2:
@@ -88,33 +86,15 @@ def read_gradient(ctx: Context, run: Product, at: int) -> tuple[Term, int] | Non
     return (Transpose(term) if row else term), end
 
 
-def read_lettered(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
-    r"""A Hessian `\mathrm{H}_x f(x)` or `\mathbf{H} f(a)`, or a Jacobian `\mathrm{J}_x f`."""
-    head = as_script(run.factors[at])
-    letter, function = (
-        head.base,
-        ctx.mention(run.factors[at + 1]) if run.factors[at + 1 :] else None,
-    )
-    if not (isinstance(letter, Letter) and function and letter.font) or head.sup or head.primes:
-        return None
-    use, naming = ctx.mention(run.factors[at]), ctx.scope.definitions.get(function.key)
-    if not (use and naming and naming.parameters) or letter.accents or letter.font in ("cal", "bb"):
-        return None
-    is_known = any(
-        key in names
-        for key in (use.key, use.name)
-        for names in (ctx.scope.definitions, ctx.scope.shapes)
-    )
-    is_known |= not head.sub and len(ctx.scope.usage.fonts.get((letter.text, ()), ())) > 1
-    if is_known or (head.sub not in naming.parameters and (head.sub or letter.text != "H")):
-        return None
-    if ctx.choose(f"{to_source(run.factors[at])} is a matrix of its own"):
-        return None
-    order = Number(head.span, "2") if letter.text == "H" else None
-    sign = Script(head.span, Mark(head.span, r"\nabla"), head.sub, order)
-    return read_gradient(
-        ctx, replace(run, factors=(*run.factors[:at], sign, *run.factors[at + 1 :])), at
-    )
+def _is_number_at(ctx: Context, run: Product, at: int) -> bool:
+    """Whether a probability or an objective stands there with its bracket."""
+    letter = base_of(run.factors[at]) if bracket_at(run, at + 1, "(") else None
+    is_objective = isinstance(letter, Letter) and letter.text in Usually.OBJECTIVE
+    use = ctx.mention(run.factors[at]) if is_objective else None
+    if use and not use.is_bold and as_script(run.factors[at - 1]).sub:
+        naming = ctx.scope.definitions.get(use.key)
+        return use.key not in ctx.scope.shapes and not (naming and use.letter.text == "f")
+    return is_probability_at(ctx, run, at)
 
 
 def _gradient_at(ctx: Context, call: Term, order: int) -> Term:

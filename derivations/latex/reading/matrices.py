@@ -121,7 +121,10 @@ def _common(ctx: Context, cells: Sequence[Term], axis: int) -> Size:
     if any(cell.shape[axis] != 1 for cell in cells):
         for cell in cells:
             expect_matrix(ctx, cell, capitals_only=axis == 1)
-    sizes = [cell.shape[axis] for cell in cells if cell != ZERO] or [1]
+    sizes = [cell.shape[axis] for cell in cells if cell != ZERO]
+    if not sizes:
+        is_block = ctx.resort_to("a 0 beside blocks is a block")
+        return ctx.any_size(("zeros", axis), may_be_one=True) if is_block else 1
     for size in sizes[1:]:
         ctx.unify(sizes[0], size)
     return sizes[0]

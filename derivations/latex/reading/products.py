@@ -17,8 +17,9 @@ from derivations.latex.reading.differentials import read_differential
 from derivations.latex.reading.ellipses import DOTS, with_ranges
 from derivations.latex.reading.extremes import read_extreme_entry
 from derivations.latex.reading.functions import read_function
-from derivations.latex.reading.gradients import read_gradient, read_lettered
+from derivations.latex.reading.gradients import read_gradient
 from derivations.latex.reading.integrals import read_integral, read_limit
+from derivations.latex.reading.lettered import read_lettered
 from derivations.latex.reading.linear_algebra import of_whole_matrix, read_operator
 from derivations.latex.reading.powers import divide, entry_quotient
 from derivations.latex.reading.shapes import expect_matrix, same_shape, times

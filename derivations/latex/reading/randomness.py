@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derivations import terms as t
-from derivations.latex.parsing.lettering import base_of
+from derivations.latex.parsing.lettering import as_script, base_of
 from derivations.latex.parsing.source import to_source
+from derivations.latex.patterns import factors_of
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.facts import free_indices
 from derivations.latex.reading.probability.events import (
@@ -17,11 +18,12 @@ from derivations.latex.reading.probability.events import (
     probabilities_around,
 )
 from derivations.latex.reading.probability.measures import of_law
-from derivations.latex.reading.probability.named import written_law
 from derivations.latex.symbols.chance import calls_in, is_greek, subscripts
+from derivations.latex.symbols.laws import written_law
 from derivations.latex.symbols.names import Mention
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.usage import stem
+from derivations.latex.symbols.uses import names_in
 from derivations.latex.syntax import walk as walk_syntax
 from derivations.terms import Definition, Node, Prop, Symbol, Unsupported, Var, free
 from derivations.terms.chance import (
@@ -104,6 +106,8 @@ def randomness(
     _check_parameters(ctx, unfolded[0])
     scope, symbols = ctx.scope, free(*means) - t.size_symbols(*unfolded)
     variables = {var.symbol: var for var in found_in(Var, *means) if var.symbol in symbols}
+    given = _given_by_head(ctx)
+    variables = {s: var for s, var in variables.items() if s.name not in given}
     stated = {s for s in variables if s.name in scope.random} | _stated(unfolded) | {SAMPLE.symbol}
     uses = {use.name: use for use in ctx.used.values()} | {
         u.primed.name: u for u in ctx.used.values()
@@ -167,6 +171,21 @@ def randomness(
     return [t.Is(_generic(var), "random") for symbol, var in variables.items() if symbol in random]
 
 
+def _given_by_head(ctx: Context) -> set[str]:
+    """The y of a chain that opens with E_{p(x | y)}, and goes on with a bare E."""
+    head = as_script(factors_of(ctx.head)[0]) if ctx.head else None
+    if not (head and head.sub and getattr(head.base, "text", "") == "E") or ctx.measures != {None}:
+        return set()
+    if any(node == ctx.head for top in ctx.statement for node in walk_syntax(top)):
+        return set()
+    laws = calls_in(head.sub)
+    drawn, given = (
+        {name for items in side for item in items for name in names_in(item, ctx.scope)}
+        for side in ([law.events for law in laws], [law.conditions for law in laws])
+    )
+    return given - drawn
+
+
 def _thresholds(means: Sequence[Node]) -> frozenset[Symbol]:
     """The x of P(X ≤ x): what some means have only on a side of a comparison that has no X."""
 
@@ -198,12 +217,18 @@ def _stated(nodes: Sequence[Node]) -> set[Symbol]:
 
 
 def _fixed(nodes: Sequence[Node]) -> frozenset[Symbol]:
-    """The parameters of laws, the values in conditions, and what a derivative or optimum varies."""
+    """Parameters of laws, values in conditions, means, and what a derivative or optimum varies."""
     laws = (part for fact in found_in(Follows, *nodes) for part in fact.law.children)
     known = (o.value for mean in found_in(Given, *nodes) for o in mean.conditions)
     values = (v for v in known if not isinstance(v, Var) or not v.name.rstrip("}")[-1:].isupper())
     varied = (t.root(d.wrt) for d in found_in(t.Derivative, *nodes) if found_in(t.Expect, d))
-    return free(*laws, *values, *varied, *(each.index for each in found_in(Optimum, *nodes)))
+    equations = (r for r in nodes[1:] if isinstance(r, t.Relation) and r.sign == "=")
+    means = (
+        r.right for r in equations if isinstance(r.left, t.Expect) and isinstance(r.right, Var)
+    )
+    return free(
+        *laws, *values, *varied, *means, *(each.index for each in found_in(Optimum, *nodes))
+    )
 
 
 def _is_parameter(use: Mention) -> bool:

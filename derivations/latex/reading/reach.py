@@ -12,6 +12,8 @@ from derivations.latex.symbols.words import span_of
 from derivations.latex.syntax import (
     Bracket,
     Chain,
+    Command,
+    Letter,
     Product,
     Script,
     Signed,
@@ -70,6 +72,8 @@ def _taken(ctx: Context, sign: Syntax, rest: Sequence[Syntax], later: Sequence[S
             return 0
         bodies = [factors_of(t.body if isinstance(t, Signed) else t) for t in later]
         return next((k + 1 for k, body in enumerate(bodies) if any(map(is_differential, body))), 0)
+    if _is_idle_derivative(sign, rest, later):
+        return len(later) if ctx.choose("the derivative is of all the terms after it", sign) else 0
     if is_optimum(sign):
         rivals = (k for k, term in enumerate(later) if any(map(is_optimum, walk(term))))
         count = next(rivals, len(later))
@@ -86,3 +90,12 @@ def _taken(ctx: Context, sign: Syntax, rest: Sequence[Syntax], later: Sequence[S
     if not using or (not limit and ctx.choose("the sum ends at the next + or −", sign)):
         return 0
     return using[-1]
+
+
+def _is_idle_derivative(sign: Syntax, rest: Sequence[Syntax], later: Sequence[Syntax]) -> bool:
+    """Whether it is a ∂/∂x whose x only the later terms have."""
+    match sign:
+        case Command(name=r"\frac", arguments=(above, Product(factors=(below, Letter() as x)))):
+            has_x = [any(x in walk(node) for node in some) for some in (rest, later)]
+            return is_differential(above) and is_differential(below) and has_x == [False, True]
+    return False

@@ -8,7 +8,7 @@ from typing import Any
 from derivations.latex.errors import LatexError
 from derivations.latex.parsing.lettering import as_script, base_of
 from derivations.latex.parsing.source import to_source
-from derivations.latex.patterns import items_of, limit_indices
+from derivations.latex.patterns import is_letter, items_of, limit_indices
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.probability.values import read_over, summed_values
 from derivations.latex.reading.propositions import read_condition
@@ -207,6 +207,23 @@ def cardinality(ctx: Context, body: Syntax) -> Term | None:
         return None
     weight, count = _set(ctx, body, index := Var("i_{0}"))
     return count if weight is None else Sum(index, ONE, count, weight)
+
+
+def count_named(ctx: Context, node: Syntax) -> Term | None:
+    """n_S is |S|, where the statement sums over the set S."""
+    if not (isinstance(node, Script) and node.sub and is_letter(node.base, *Usually.COUNT.letters)):
+        return None
+    limits = (items_of(sign.sub)[0] for sign in ctx.signs if sign.sub)
+    if not any(
+        isinstance(x, Chain) and x.signs[0].kind == "in" and x.sides[1] == node.sub for x in limits
+    ):
+        return None
+    use = ctx.mention(node)
+    if node.sup or node.primes or use is None or use.key in ctx.scope.definitions:
+        return None
+    if ctx.choose(f"{to_source(node)} is not the size of {to_source(node.sub)}"):
+        return None
+    return cardinality(ctx, node.sub)
 
 
 def mean_of(ctx: Context, body: Syntax) -> Term:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from derivations.latex.errors import located
 from derivations.latex.parsing.lettering import is_mark, unraised
-from derivations.latex.patterns import is_slice
+from derivations.latex.patterns import factors_of, is_slice
 from derivations.latex.reading.constants import standard_symbol
 from derivations.latex.reading.context import Context, Frame
 from derivations.latex.reading.shapes import (
@@ -22,7 +22,7 @@ from derivations.latex.symbols.operators import is_derivative
 from derivations.latex.symbols.scope import Naming, Scope, key_of, per_scope
 from derivations.latex.symbols.unification import Revised
 from derivations.latex.symbols.uses import applied, mentions
-from derivations.latex.syntax import Letter, Mark, Number, Script, Syntax, Word
+from derivations.latex.syntax import Letter, Mark, Number, Script, Syntax, Word, parts
 from derivations.latex.syntax import walk as walk_syntax
 from derivations.terms import (
     ONE,
@@ -257,6 +257,12 @@ def defined(ctx: Context, use: Mention) -> Definition | None:
     """Read the definitions of a symbol into the context, and return the last of them."""
     key, known = use.key, ctx.scope.definitions
     if not use.indices:
+        overloads = [k for k in known if k[:-2] == f"{{{key}}}_{{" and k[-2].isdigit()]
+        key = (
+            overloads[0]
+            if len(overloads) == 1 and key not in known and _is_varied(ctx, use)
+            else key
+        )
         return definition(ctx, key) if key in known else None
     members = [
         k for k in known if k.startswith(key) and k[len(key) : len(key) + 1] not in ("_", "^")
@@ -266,6 +272,12 @@ def defined(ctx: Context, use: Mention) -> Definition | None:
         return None  # Beside the vector o, its entry o_j is not just one of o_1, o_2 and o_3.
     found = [definition(ctx, member) for member in members]
     return next((d for d in reversed(found) if d is not None), None)
+
+
+def _is_varied(ctx: Context, use: Mention) -> bool:
+    """Whether the statement has the letter as the f of ∂f/∂x."""
+    quotients = (n for top in ctx.statement for n in walk_syntax(top) if is_derivative(n))
+    return any(factors_of(part)[1:] == (use.letter,) for n in quotients for part in parts(n)[:1])
 
 
 def definition(ctx: Context, key: str) -> Definition | None:

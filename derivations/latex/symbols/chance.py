@@ -142,7 +142,8 @@ def names_variables(call: Written) -> bool:
         return False
     same = all(_text(a) == _text(b) != "" for a, b in zip(named, values, strict=False))
     is_random = all(is_capital(node) and _text(node) in "xyzuvw" for node in named)
-    return len(named) >= len(call.events) and (is_random or (same and call.letter.text != "f"))
+    is_slope = call.letter.text == "f" and not call.has_bar  # f_x(x)
+    return len(named) >= len(call.events) and (is_random or (same and not is_slope))
 
 
 def subscripts(head: Syntax) -> list[Syntax]:

@@ -105,7 +105,7 @@ def quality(subject: Syntax, words: str) -> Fact:
 
 
 def _subjects(left: Syntax, sign: Sign) -> Sequence[Syntax]:
-    if sign.kind == "perp" or (sign.kind == "sim" and chance.split(left, left).has_bar):
+    if sign.kind == "perp" or chance.split(left, left).has_bar:
         return [left]
     if sign.kind == "sim" and isinstance(left, Bracket):
         left = left.body
@@ -359,7 +359,10 @@ def _is_parameter(node: Syntax, body: Syntax, scope: Scope) -> bool:
     if use is None:
         return False
     is_start = use.numbers[:1] == (Number(node.span, "0"),)
-    point = is_start or bool(set(use.letter.accents) - {"vec"}) or "*" in use.name
+    is_case = use.is_capital and isinstance(as_script(node).sub, Number)  # p(H_1)
+    is_law = use.letter.text in Usually.DENSITY and stem(use.letter) in scope.usage.called  # H(p)
+    point = is_start or is_case or is_law or "*" in use.name
+    point |= bool(set(use.letter.accents) - {"vec"})
     if use.indices and not point:  # Neither does f(x_i) = y_i say what f is elsewhere.
         uses = mentions(body, scope)
         point = not any(other.name == use.name for other in uses) and any(

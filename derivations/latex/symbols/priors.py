@@ -27,6 +27,7 @@ class Usually(Enum):
     WEIGHT = r"w \theta \beta W \phi"
     FUNCTION = r"f g h F G L J \ell \phi \varphi \psi \Phi \sigma \Gamma"
     DIFFERENTIATED = r"f g h F G \ell \phi \varphi \psi \sigma"  # f′ is never a transpose
+    OBJECTIVE = r"L J \ell f"
     ONLY_FUNCTION = "f g h"
     ACTIVATION = r"\phi \varphi \sigma"
     NONLINEARITY = r"\sigma \phi \varphi \psi \varsigma f g h s a S"

@@ -16,6 +16,7 @@ from derivations.latex.patterns import (
     items_of,
     limit_indices,
 )
+from derivations.latex.symbols.chance import names_variables, split, subscripts
 from derivations.latex.symbols.names import Mention, mention
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.scope import Scope, per_scope
@@ -147,6 +148,8 @@ def _note(
         if name != use.name:
             found.append(replace(use, name=name))
         found.append(replace(use, primes=0))
+        if use.label and names_variables(split(factor, bracket.body)):  # the X of f_X(x)
+            return (*use.indices, *subscripts(factor))
     elif use.name not in bound:
         found.append(use.primed)
     if use.letter.text in known.OPERATORS:

@@ -265,7 +265,8 @@ def as_scalars(nodes: list[Prop]) -> list[Prop]:
                     or (isinstance(parent, Over) and child != parent.body)
                 )
     for over in found_in(Over, *nodes):
-        names = [over.index.name, *(s.name for s in t.free(over.member or over.index))]
+        symbols = t.free(over.member or over.index) - t.free(over.variable)
+        names = [over.index.name, *(symbol.name for symbol in symbols)]
         used.update(dict.fromkeys(names, any(used[name] for name in names)))
 
     def scalar(part: Node) -> Node:

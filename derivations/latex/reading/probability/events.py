@@ -15,6 +15,7 @@ from derivations.latex.reading.shapes import read_index
 from derivations.latex.symbols import chance
 from derivations.latex.symbols.chance import Written, is_capital, is_greek
 from derivations.latex.symbols.operators import bracket_at
+from derivations.latex.symbols.priors import Usually
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -25,8 +26,11 @@ from derivations.latex.syntax import (
     Number,
     Product,
     Script,
+    Sign,
     Syntax,
+    Text,
     Word,
+    walk,
 )
 from derivations.terms import Term
 from derivations.terms.chance import (
@@ -41,6 +45,7 @@ from derivations.terms.chance import (
 
 # An estimator f̂ is a function of the sample too.
 SAMPLE = t.Var(r"\mathcal{D}")
+ONE_HOT = Text(chance.NOWHERE, "one-hot")
 _UNIONS, _DIFFERENCES = (r"\cup", r"\vee", r"\lor"), (r"\setminus", r"\backslash")
 
 
@@ -73,14 +78,18 @@ def is_probability(ctx: Context, call: Written) -> bool:
     if chance.is_surely_probability(call):
         return True
     use = ctx.mention(call.head)
-    if use is None or use.key in ctx.scope.definitions or use.key in ctx.scope.shapes:
+    others = (other for other in calls_around(ctx) if other.letter == call.letter)
+    has_sure_kin = any(map(chance.is_surely_probability, others))
+    naming = use and ctx.scope.definitions.get(use.key)
+    if naming and not naming.parameters and has_sure_kin and call.letter.text in Usually.DENSITY:
+        return isinstance(base_of(call.events[0]), Letter)  # p = 0.5 says nothing of p(H).
+    if use is None or naming or use.key in ctx.scope.shapes:
         return False
     if call.letter.text == r"\pi":
         return any(chance.is_surely_probability(other) for other in calls_around(ctx))
     if call.letter.text == "f" and not any(chance.is_likelihood(node) for node in around(ctx)):
         return False
-    others = (other for other in calls_around(ctx) if other.letter == call.letter)
-    if any(chance.is_surely_probability(other) for other in others):
+    if has_sure_kin:
         return True
     if any(key.startswith(f"{{{use.name}}}_") and "|" not in key for key in ctx.scope.definitions):
         return False
@@ -240,6 +249,10 @@ def _unbracketed(node: Syntax | None) -> Syntax | None:
 
 def _event(ctx: Context, node: Syntax, is_mass: bool) -> Event:
     match node:
+        case Chain(sides=(Script() as entry, Number(digits="1")), signs=(Sign(kind="="),)) if (
+            hot := _one_hot(ctx, entry)
+        ):
+            return hot
         case Chain(sides=(subject, value), signs=(sign,)) if not is_comparison(ctx, node):
             equal = Outcome(variable_of(read_value(ctx, subject)), read_value(ctx, value))
             return equal if sign.kind == "=" else Compound("not", (equal,))
@@ -275,7 +288,28 @@ def _event(ctx: Context, node: Syntax, is_mass: bool) -> Event:
                 ctx.unknown.add("an event that is only named")
     if isinstance(node, Word):
         return outcome(t.Var(to_source(node)))
+    use = ctx.mention(node) if node in ctx.frame.bound else None
+    if use and use.lower and use.name in ctx.scope.random:  # the K_j of a sum from K_j = 0
+        places = tuple(read_index(ctx, index) for index in use.lower)
+        return Outcome(Variable(use.name, places), ctx.read(node))
     return outcome(read_value(ctx, node))
+
+
+def _one_hot(ctx: Context, entry: Script) -> Outcome | None:
+    """z_k = 1 says that a one-hot z is the k-th of its values, where z only names outcomes."""
+    use, text = ctx.mention(entry), getattr(entry.base, "text", "")
+    said = (fact.chain.sides for fact in ctx.scope.facts if fact.chain.signs[0].kind == "is")
+    hot = (getattr(base_of(x), "text", "") for x, words in said if words == ONE_HOT)
+    if not (use and use.lower and text in hot):
+        return None
+    items = (item for call in probabilities_around(ctx) for item in call.events + call.conditions)
+    subjects = [item.sides[0] if isinstance(item, Chain) else item for item in items]
+    named = {id(base_of(subject)) for subject in subjects}
+    letters = (n for top in ctx.statement for n in walk(top) if getattr(n, "text", "") == text)
+    if not all(id(letter) in named for letter in letters):
+        return None
+    *places, place = (read_index(ctx, index) for index in (*use.raised, *use.lower))
+    return Outcome(Variable(use.name, tuple(places)), place)
 
 
 def _is_complement(sup: Syntax | None) -> bool:

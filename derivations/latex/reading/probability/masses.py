@@ -55,7 +55,7 @@ def read_probability(ctx: Context, call: Written) -> Term:
         events, conditions = (read_events(ctx, some, is_mass) for some in call[1:3])
     except LatexError:
         return _opaque(ctx, call, family, parameters)
-    if chance.names_variables(call):
+    if chance.names_variables(call) and not _is_drawn(ctx, call):
         names = [variable_of(read_value(ctx, node)) for node in chance.subscripts(call.head)]
         uses = map(ctx.mention, chance.subscripts(call.head))
         if any(use and use.key in ctx.scope.definitions for use in uses):
@@ -65,6 +65,13 @@ def read_probability(ctx: Context, call: Written) -> Term:
         )
         events, conditions = tuple(renamed[: len(events)]), tuple(renamed[len(events) :])
     return Prob(family, events, tuple(dict.fromkeys(conditions + parameters)), is_mass)
+
+
+def _is_drawn(ctx: Context, call: Written) -> bool:
+    """Whether the y_i of f_{y|x}(y_i | x_i) has a law under that very name."""
+    draws = (fact.chain for fact in ctx.scope.facts if fact.chain.signs[0].kind == "sim")
+    subjects = (chance.split(draw, draw.sides[0]) for draw in draws)
+    return call.has_bar and any(each[1:3] == call[1:3] for each in subjects)
 
 
 def _opaque(ctx: Context, call: Written, family: str, parameters: Sequence[Outcome]) -> Term:

@@ -19,6 +19,7 @@ from derivations.latex.reading.probability.events import (
 from derivations.latex.reading.probability.values import as_used, over, read_outcomes, with_entries
 from derivations.latex.symbols import chance
 from derivations.latex.symbols.chance import Written, is_greek
+from derivations.latex.symbols.laws import law_named, written_law
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.syntax import Bracket, Chain, Letter, Listing, Script, Sign, Syntax, Word
 from derivations.terms import Term
@@ -154,7 +155,7 @@ def of_law(ctx: Context, node: Syntax, values: Sequence[Syntax] = ()) -> list[Me
     """What stands after a ∼, or in a KL: named laws and calls side by side, or one bare family."""
     while isinstance(node, Bracket) and node.kind in ("", "(", "["):
         node = node.body
-    if found := named.written_law(node):
+    if found := written_law(node):
         call = chance.calls_in(node)[0]
         points = values or (call.events if call.conditions else ())
         if len(points) > 1:
@@ -185,9 +186,7 @@ def of_law(ctx: Context, node: Syntax, values: Sequence[Syntax] = ()) -> list[Me
 def _point(ctx: Context, first: Syntax) -> Outcome:
     """A variable for a law that names none. It has the shape of the first parameter."""
     means = (
-        call.events[0]
-        for call in calls_around(ctx)
-        if named.law_named(call.head) and not call.conditions
+        call.events[0] for call in calls_around(ctx) if law_named(call.head) and not call.conditions
     )
     shapes = [ctx.read(node).shape for node in (first, *means)]
     return outcome(t.Var(r"\xi", next((shape for shape in shapes if shape != t.SCALAR), t.SCALAR)))

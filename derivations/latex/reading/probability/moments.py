@@ -1,13 +1,14 @@
 """E, Var, Cov and Corr: bare, under a named law, or given something."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from derivations import terms as t
 from derivations.latex.errors import LatexError
-from derivations.latex.parsing.lettering import base_of
+from derivations.latex.parsing.lettering import as_script, base_of
 from derivations.latex.parsing.source import to_source
-from derivations.latex.patterns import items_of
+from derivations.latex.patterns import factors_of, items_of, limit_indices
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.probability import measures
 from derivations.latex.reading.probability.events import (
@@ -22,7 +23,8 @@ from derivations.latex.reading.probability.measures import Measure
 from derivations.latex.reading.probability.values import read_outcomes
 from derivations.latex.symbols import chance
 from derivations.latex.symbols.chance import Written, is_capital, is_greek
-from derivations.latex.syntax import Chain, Letter, Script, Syntax, walk
+from derivations.latex.symbols.operators import big_operator
+from derivations.latex.syntax import Bracket, Chain, Letter, Product, Script, Syntax, walk
 from derivations.terms import Term
 from derivations.terms.chance import Given
 
@@ -61,9 +63,29 @@ def read_moment(ctx: Context, name: str, head: Script, inside: Syntax) -> Term:
             return read_probability(
                 ctx, call._replace(head=Letter(head.span, "P"), events=(event,))
             )
+    if name == "E" and (by_terms := _term_by_term(ctx, head, inside)):
+        return ctx.read(by_terms)
     arguments = [ctx.read(item) for item in call.events]
     mean = _mean(ctx, head.sub, call)
     return build(mean, *map(ctx.current, arguments))
+
+
+def _term_by_term(ctx: Context, head: Script, inside: Syntax) -> Syntax | None:
+    """E_{x_i ∼ p}[c Σ_i f(x_i)] draws every x_i, and so is c Σ_i E_{x_i ∼ p}[f(x_i)]."""
+    if not isinstance(head.sub, Chain):
+        return None
+    while isinstance(inside, Bracket) and not inside.kind:
+        inside = inside.body
+    drawn, factors = set(walk(head.sub.sides[0])), factors_of(inside)
+    places = {part.sub for part in drawn if isinstance(part, Script)} - ctx.frame.bound.keys()
+    for at, sign in enumerate(factors[:-1]):
+        if big_operator(sign) == r"\sum" and places & {*limit_indices(as_script(sign).sub)[:1]}:
+            body = Bracket(inside.span, "[", Product(inside.span, tuple(factors[at + 1 :])))
+            return Product(inside.span, (*factors[: at + 1], replace(head, sup=None), body))
+        letters = (part.text for part in walk(sign) if isinstance(part, Letter))
+        if big_operator(sign) or not all(text in ctx.scope.usage.numbers for text in letters):
+            break
+    return None
 
 
 def _mean(ctx: Context, sub: Syntax | None, call: Written) -> Mean:
@@ -90,9 +112,11 @@ def _implied(ctx: Context, sub: Syntax | None) -> list[Measure] | None:
 
     It is the law that the formula averages under elsewhere, or its q, or else its p.
     """
+    naming = ctx.scope.definitions.get(ctx.frame.owner)
+    own_calls = chance.calls_in(naming.body) if naming and naming.parameters else None
     inside = [
         inner
-        for call in calls_around(ctx)
+        for call in own_calls or calls_around(ctx)
         if call.letter.text in MOMENTS and getattr(call.head, "sub", None) == sub
         for item in call.events
         for inner in chance.calls_in(item)

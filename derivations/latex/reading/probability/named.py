@@ -3,26 +3,16 @@
 from collections.abc import Sequence
 
 from derivations import terms as t
-from derivations.latex.parsing.lettering import base_of
-from derivations.latex.patterns import factors_of, is_letter, plain_word
+from derivations.latex.patterns import is_letter
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.probability.events import read_value
 from derivations.latex.reading.shapes import expect_matrix, same_shape, square
-from derivations.latex.symbols.chance import Written, calls_in, split
+from derivations.latex.symbols.chance import Written, calls_in
+from derivations.latex.symbols.laws import law_named
 from derivations.latex.symbols.priors import Usually
-from derivations.latex.syntax import Bracket, Letter, Script, Syntax, Word
+from derivations.latex.syntax import Script, Syntax
 from derivations.terms import Term
-from derivations.terms.densities import LAWS, Density, Law
-
-_BY_SPELLING = {spelling.lower(): law for law in LAWS.values() for spelling in law.spellings}
-
-
-def law_named(head: Syntax) -> Law | None:
-    base = base_of(head)
-    if not isinstance(base, (Letter, Word)) or base.accents or base.text in ("exp", "norm"):
-        return None
-    is_short = len(base.text) == 1
-    return _BY_SPELLING.get(base.text.lower()) if not is_short or base.text.isupper() else None
+from derivations.terms.densities import Density, Law
 
 
 def has_density(body: Syntax, point: Syntax) -> bool:
@@ -44,18 +34,6 @@ def read_density(ctx: Context, call: Written) -> Term | None:
     if call.letter.font == "cal" and len(call.events) == law.arity:
         raise t.Unsupported("a distribution stands where a value should")
     return None
-
-
-def written_law(node: Syntax) -> tuple[Law, Sequence[Syntax]] | None:
-    """The law and the parameters of N(μ, σ²), of N(x | μ, σ²), or of Exp(λ) in plain letters."""
-    *head, bracket = factors_of(node)
-    if not head or not isinstance(bracket, Bracket):
-        return None
-    name = head[0] if len(head) == 1 else Word(node.span, plain_word(head))
-    call = split(name, bracket.body)
-    law = LAWS["Gamma"] if is_letter(name, r"\Gamma") else law_named(name)
-    parameters = call.conditions or call.events
-    return (law, parameters) if law and len(parameters) == law.arity else None
 
 
 def density(ctx: Context, law: Law, point: Term, written: Sequence[Syntax]) -> Density:

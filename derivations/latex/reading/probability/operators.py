@@ -2,6 +2,7 @@
 
 from derivations.latex.parsing.lettering import as_script, base_of
 from derivations.latex.reading.context import Context
+from derivations.latex.reading.functionals import read_functional
 from derivations.latex.reading.probability.cumulative import read_cumulative
 from derivations.latex.reading.probability.events import is_probability
 from derivations.latex.reading.probability.information import read_information
@@ -20,6 +21,8 @@ def read_chance(ctx: Context, run: Product, at: int) -> Term | None:
         return None
     call = split(head, bracket.body)
     if not is_probability(ctx, call):
+        if (own := read_functional(ctx, head, bracket.body)) is not None:
+            return own
         return read_density(ctx, call) or read_information(ctx, call) or read_cumulative(ctx, call)
     term, power = read_probability(ctx, call), as_script(head).sup
     return Pow(term, ctx.read(power)) if isinstance(power, Number) else term
