@@ -70,7 +70,9 @@ def _is_suited(statement: Relation, facts: Sequence[Prop]) -> bool:
     outer = {symbol.name for symbol in t.free(statement) - t.free(*integrals)}
     is_tied = not bound.isdisjoint(t.free(statement)) or r"\gamma" in outer
     is_known = not (has_any(Settled, statement, *facts) or _open(*facts))
-    return statement.sign != "~=" and is_known and not is_tied and all(map(_is_plain, integrals))
+    decimals = {n for n in t.walk(statement) if isinstance(n, t.Num) and n.digits}
+    is_exact = statement.sign != "~=" and decimals <= set(t.walk(*integrals))
+    return is_exact and is_known and not is_tied and all(map(_is_plain, integrals))
 
 
 def _search(statement: Relation, facts: Sequence[Prop]) -> Counterexample | None:

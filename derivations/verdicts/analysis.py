@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from derivations import terms as t
 from derivations.terms import Claim, Node, Prop, Symbol, Term, Unsupported, Var, free
 from derivations.verdicts.first_forms import first_form
+from derivations.verdicts.known_sums import exponential_series
 from derivations.verdicts.matrix_series import matrix_series
 
 if TYPE_CHECKING:
@@ -105,7 +106,7 @@ def _closed_form(term: t.Binder, facts: tuple[Prop, ...]) -> ClosedForm | None:
         return ClosedForm(*series)
     if not term.is_scalar:
         return None
-    if exponential := _exponential_series(term):
+    if isinstance(term, t.Sum) and (exponential := exponential_series(term)):
         return ClosedForm(exponential)
     alphabet = _Alphabet(term)
     plain = alphabet.binder(term)
@@ -132,15 +133,6 @@ def _closed_form(term: t.Binder, facts: tuple[Prop, ...]) -> ClosedForm | None:
 def _agrees(form: ClosedForm, values: Sequence["Estimate"]) -> bool:
     """Where the term converges though the conditions fail, they would hide a counterexample."""
     return all(v.equals(form.value) and all(map(v.satisfies, form.conditions)) for v in values)
-
-
-def _exponential_series(term: t.Binder) -> Term | None:
-    """Σ uᵏ/k! = exp u, which converges too slowly for the numeric check where u is large."""
-    match term:
-        case t.Sum(k, t.Num(0), t.INFINITY, t.Div(t.Pow(u, power), t.Apply("factorial", (same,)))):
-            if k == power == same and k.symbol not in free(u):
-                return t.call("exp", u)
-    return None
 
 
 def _assumptions(meant: Term, term: Term, facts: Sequence[Prop]) -> frozenset[str]:

@@ -55,8 +55,8 @@ def in_general(
     """
     if result.verdict is not Verdict.PROVED:
         return result, None
-    if name := reading.squared:
-        return holds_if(result, f"{name} is square"), None
+    if words := reading.narrowed:
+        return holds_if(result, words), None
     wider = reading.widened(has_vectors=has_vectors)
     if wider is None or (failure := decide(wider.claim)).verdict is not Verdict.REFUTED:
         return result, None

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from derivations import terms as t
 from derivations.terms import Node, Prop, Term
-from derivations.terms.chance import Proviso, rewritten
+from derivations.terms.chance import Proviso, found_in, rewritten
 from derivations.verdicts.reductions import Decide, Facts, assuming, is_proved, is_refuted
 from derivations.verdicts.result import Result
 
@@ -16,7 +16,8 @@ _CONTINUOUS = t.Relation, t.Add, t.Neg, t.Mul, t.Div, t.Transpose
 def by_partial_sums(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     """Series that converge are equal if their partial sums up to any one member x_m are.
 
-    A counterexample to that has x_k = 0 beyond m, if x_k is a factor of each term.
+    A counterexample to that has x_k = 0 beyond m, if x_k is a factor of each term and its
+    only member.
     """
     series = _series(statement)
     if not (series and isinstance(statement, t.Relation) and statement.sign == "="):
@@ -35,10 +36,15 @@ def by_partial_sums(statement: Prop, facts: Facts, decide: Decide) -> Result | N
         partial[each] = replace(each, upper=upper)
     finite = rewritten(statement, lambda part: partial.get(part, part))
     is_whole = t.Is(more, "integer"), t.Relation(">=", more, t.ONE)
-    result = decide(finite, (*facts, *is_whole))
+    end = t.add(last, t.num(_HEAD))
+    far = [t.Relation("<=", place, end) for place in _places(statement, found)]
+    result = decide(finite, (*facts, *is_whole, *far))
     if is_proved(result):
         return assuming(result, [Proviso("each series converges")])
-    ends = all(_is_factor(member, each.body) for each, member in zip(series, found, strict=True))
+    ends = all(
+        _is_factor(member, each.body) and _members(each, member) == [member]
+        for each, member in zip(series, found, strict=True)
+    )
     is_one_family = len({member.symbol for member in found}) == 1
     is_free = found[0].symbol not in t.free(*(fact for fact in facts if not _is_sign(fact)))
     return result if is_refuted(result) and ends and is_one_family and is_free else None
@@ -52,6 +58,27 @@ def _series(node: Node) -> list[t.Sum] | None:
         return None if t.INFINITY in t.walk(node) else []
     inner = [_series(child) for child in node.children]
     return None if None in inner else [each for some in inner for each in some or ()]
+
+
+def _places(statement: Prop, members: list[t.Var]) -> list[Term]:
+    """The indices that the claim names, other than the first few. Partial sums go beyond them."""
+    places = []
+    for node in t.walk(statement):
+        if isinstance(node, t.Sum):
+            places += [end for end in (node.lower, node.upper) if end != t.INFINITY]
+        elif isinstance(node, t.Var) and node.symbol == members[0].symbol:
+            places += node.indices
+    own = t.free(members[0].indices[0])
+    return [
+        place
+        for place in dict.fromkeys(places)
+        if t.free(place) <= t.free(statement) - own
+        and not (isinstance(place, t.Num) and place.value <= _HEAD)
+    ]
+
+
+def _members(series: t.Sum, member: t.Var) -> list[t.Var]:
+    return [var for var in found_in(t.Var, series.body) if var.symbol == member.symbol]
 
 
 def _member(node: Node, index: t.Var) -> t.Var | None:

@@ -7,7 +7,11 @@ from derivations import terms as t
 from derivations.latex.reading.context import Context
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.unification import Kind, is_free, with_sizes
+from derivations.latex.symbols.usage import stem
 from derivations.latex.syntax import Letter, Mark, Product, walk
+from derivations.terms.tree import kinds_in
+
+_PLAIN = {t.Var, t.Num, t.Add, t.Neg, t.Mul, t.Pow, t.Transpose}
 
 
 def fix_sizes(ctx: Context) -> None:
@@ -109,7 +113,28 @@ def _shown_as_numbers(node: t.Node) -> tuple[t.Node, ...]:
     return node.children
 
 
-def squared(ctx: Context, claim: t.Claim) -> str | None:
+def narrowed(ctx: Context, claim: t.Claim) -> str | None:
+    """A shape that the reading needs and the notation speaks against, to complete "holds if"."""
+    return _squared(ctx, claim) or _divisor(ctx, claim)
+
+
+def _divisor(ctx: Context, claim: t.Claim) -> str | None:
+    """To divide by a capital that is transposed, or has a determinant, makes it no number."""
+    parts = list(t.walk(claim.statement))
+    square = {part.arg for part in parts if isinstance(part, (t.Det, t.Trace))}
+    guessed = {term.name: ctx.used[key] for term, key in ctx.keys.items() if type(term) is t.Var}
+    for below in (part.denominator for part in parts if isinstance(part, t.Div)):
+        if not kinds_in(below) <= _PLAIN:
+            continue
+        symbols = [var for var in t.walk(below) if isinstance(var, t.Var)]
+        if all(v.name in guessed and guessed[v.name].is_capital and 1 in v.shape for v in symbols):
+            for var in symbols:
+                if var in square or stem(guessed[var.name].letter) in ctx.scope.usage.matrices:
+                    return f"{t.to_text(var)} is a {'number' if var.is_scalar else 'vector'}"
+    return None
+
+
+def _squared(ctx: Context, claim: t.Claim) -> str | None:
     """Nobody inverts XᵀX for an X that is square."""
     guessed = {term.name for term in ctx.keys if isinstance(term, t.Var)}
     parts = list(t.walk(claim.statement))
@@ -118,5 +143,5 @@ def squared(ctx: Context, claim: t.Claim) -> str | None:
         match product:
             case t.Mul((t.Transpose(t.Var() as first), second)) if first == second:
                 if first.name in guessed and first in inverted:
-                    return t.to_text(first)
+                    return f"{t.to_text(first)} is square"
     return None

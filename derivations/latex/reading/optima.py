@@ -5,6 +5,7 @@ from derivations.latex.parsing.lettering import base_of, share_bounds
 from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import factors_of, items_of, limit_indices
 from derivations.latex.reading.context import Context
+from derivations.latex.reading.namesakes import are_peers
 from derivations.latex.reading.probability.events import (
     is_probability,
     probabilities_around,
@@ -116,8 +117,10 @@ def _as_used(x: Var, objective: Term) -> Var:
 
 
 def _has_members(x: Var, objective: Term) -> bool:
-    """Whether w stands for all the w_i, which are then no entries of it."""
-    return any(s.name == x.name and s.arity and not s.is_function for s in t.free(objective))
+    """Whether w stands for all the w_i, which are then no entries of it, nor other points."""
+    members = [v for v in found_in(Var, objective) if v.name == x.name and v.indices]
+    points = {v.symbol for v in members if are_peers(x, v, objective)}
+    return bool(t.free(objective) & {v.symbol for v in members} - points)
 
 
 def _is_known(ctx: Context, sub: Syntax | None) -> bool:

@@ -11,6 +11,12 @@ from derivations import terms as t
 from derivations.latex.parsing.source import to_source
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.layers import Parts
+from derivations.latex.reading.namesakes import (
+    are_peers,
+    labelled_by,
+    numbered_parts,
+    unless_constant,
+)
 from derivations.latex.symbols.priors import Usually
 from derivations.terms import Definition, Node, Prop, Symbol, Var
 from derivations.terms.chance import Follows, Given, Prob, found_in, outcome, plain_name, rewritten
@@ -32,6 +38,7 @@ def with_parameters(
     for x in dict.fromkeys([*(node.index for node in optima), *wrts]):
         if t.free(*x.indices) <= t.free(statement):
             parts = _depending(parts, x, _labelled(ctx, parts, x, optima))
+            parts = _depending(parts, x, _namesakes(ctx, parts.statement, x))
     for node in found_in(Optimum, parts.statement):
         if unseen := _unseen(node, parts):
             ctx.unknown.add(f"how the objective depends on {t.to_text(node.index)}")
@@ -74,8 +81,10 @@ def _labelled(
         # Objectives that rank two functions differently may agree on the best of all.
         if not any(node.region for node in optima):
             ctx.unknown.add("an optimum over all functions")
-    if is_optimised:  # The w_i are made of the w that is optimised.
-        found |= {v.symbol for v in found_in(Var, *nodes) if v.name == x.name and v.indices}
+    if is_optimised:  # The w_i are made of the w that is optimised, unlike the w_t of w − w_t.
+        members = [v for v in found_in(Var, *nodes) if v.name == x.name and v.indices]
+        points = {v.symbol for v in members if are_peers(x, v, parts.statement)}
+        found |= {v.symbol for v in members} - points
     if letter in _PARAMETERS:  # the normaliser Z_θ
         found |= {
             v.symbol
@@ -87,6 +96,21 @@ def _labelled(
         wrts = {t.root(d.wrt).name for d in found_in(t.Derivative, *nodes)}
         found |= {v.symbol for v in found_in(Var, *nodes) if v.name in _PREDICTION - wrts}
     return frozenset(found)
+
+
+def _namesakes(ctx: Context, statement: Prop, x: Var) -> frozenset[Symbol | str]:
+    """The β₀ and the μ_β of an optimum over β, and the μ_θ under ∇_θ.
+
+    Under ∇_w, a w₀ is the intercept, which is held. So is one that stands outside the optimum.
+    """
+    letter = plain_name(x.name)
+    optima = [node for node in found_in(Optimum, statement) if node.index == x]
+    found = labelled_by(ctx, x, statement) if optima or letter in _PARAMETERS else []
+    found += numbered_parts(ctx, x, statement) if optima and letter in Usually.WEIGHT else []
+    if found and optima:
+        rest = rewritten(statement, lambda n: t.zeros(n.shape) if n in optima else n)
+        found = [var for var in found if var.symbol not in t.free(rest)]
+    return frozenset(var.symbol for var in unless_constant(ctx, found, x))
 
 
 def _is_written_out(statement: Prop, x: Var) -> bool:

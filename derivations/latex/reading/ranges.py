@@ -13,7 +13,7 @@ from derivations.latex.symbols.operators import is_free_in
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.uses import mentions
 from derivations.latex.syntax import Bracket, Chain, Letter, Script, Span, Syntax, relate
-from derivations.terms import Part, Term, Var, size_term
+from derivations.terms import Part, Term, Unsupported, Var, size_term
 from derivations.terms import walk as walk_terms
 from derivations.terms.records import record
 
@@ -94,7 +94,16 @@ def _of_members(ctx: Context, item: Chain, sign: Script) -> Range | None:
     is_whole = len(indices) == 1 or len(indices) == len(items_of(getattr(first, "body", first)))
     if not indices or not is_whole or isinstance(space, Bracket):
         return None
+    if isinstance(first, Script) and len(_member_letters(ctx, space)) > 1:
+        raise Unsupported("two letters run through one set, and how they pair up is not stated")
     return Range(indices[0], members=space, others=tuple(indices[1:]))
+
+
+def _member_letters(ctx: Context, space: Syntax) -> set[Syntax]:
+    """The x and the y of the statement's `x_i ∈ C` and `y_j ∈ C`."""
+    limits = (item for sign in ctx.signs if sign.sub for item in items_of(sign.sub))
+    members = (x.sides[0] for x in limits if isinstance(x, Chain) and x.sides[1] == space)
+    return {member.base for member in members if isinstance(member, Script)}
 
 
 def _is_word(letters: Sequence[Syntax]) -> bool:

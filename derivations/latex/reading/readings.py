@@ -91,9 +91,9 @@ class Reading:
             return None
 
     @property
-    def squared(self) -> str | None:
-        """A matrix that the left side shows as a rectangle, and that the right needs square."""
-        return guesses.squared(self.context, self.claim)
+    def narrowed(self) -> str | None:
+        """A shape that it needs and the notation speaks against, in words: "X is square"."""
+        return guesses.narrowed(self.context, self.claim)
 
     def variants(self, chain: Chain) -> Callable[[Chain], Prop]:
         """A reader of edits of a chain, with the very symbols of this reading.

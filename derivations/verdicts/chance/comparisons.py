@@ -67,6 +67,8 @@ def by_distribution_functions(statement: Prop, facts: Facts, decide: Decide) -> 
     )
     # An unknown F need not rise, as a distribution function does.
     result = doubted(result, None if is_linear else "the bounds on a distribution are not used")
+    if any(r.sign != "!=" and random & t.free(r) for r in found_in(Relation, *facts)):
+        result = doubted(result, "what is stated of the random variable is not used")
     return assuming(result, [_HAS_DENSITY])
 
 

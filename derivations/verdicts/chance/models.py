@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import combinations
 from typing import NamedTuple
 
 from derivations import terms as t
@@ -9,6 +10,7 @@ from derivations.refuter.retelling import OWN
 from derivations.terms import Node, Prop, Term, Var, to_text
 from derivations.terms.chance import (
     Follows,
+    Given,
     Independent,
     Outcome,
     Over,
@@ -18,10 +20,12 @@ from derivations.terms.chance import (
     outcome,
     replaced,
     rewritten,
+    variable_of,
 )
 from derivations.terms.densities import LAWS, Density
 from derivations.terms.optima import Optimum
 from derivations.terms.places import place
+from derivations.verdicts.chance.named import by_kernels, has_closed_means
 from derivations.verdicts.chance.simplifying import is_product
 from derivations.verdicts.reductions import Decide, Facts, doubted, is_proved, is_settled, only_if
 from derivations.verdicts.result import Result
@@ -38,9 +42,7 @@ class Formula(NamedTuple):
 def by_model(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     """What the rules of probability do not give alone may follow from the stated formulas."""
     if not found_in(Prob, statement):
-        idle = [fact for fact in facts if _formula(fact)]
-        rest = tuple(fact for fact in facts if fact not in idle)
-        return decide(statement, rest) if idle else None
+        return _without_formulas(statement, facts, decide)
     said = [fact for fact in facts if not _is_positivity(fact)]
     plain = tuple(each for fact in said for each in factorisation(fact) or [fact])
     formulas = {fact: found for fact in plain if (found := _formula(fact))}
@@ -83,7 +85,74 @@ def by_model(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
         return doubted(general, doubt)
     means = tuple(f for f in plain if isinstance(f, Follows) and found_in(t.Expect, explicit))
     means = means if not found_in(Prob, explicit) else ()
-    return doubted(decide(explicit, rest + means), doubt)
+    result = doubted(decide(explicit, rest + means), doubt)
+    if pair := _taken_apart(statement, stated, rest):
+        return only_if(result, f"{pair[0]} and {pair[1]} are drawn independently")
+    return result
+
+
+def _without_formulas(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
+    """A claim without probabilities has no use for them, until its means are written as sums."""
+    idle = {fact: found for fact in facts if (found := _formula(fact))}
+    if not idle or has_any(Given, statement):
+        return None
+    averaged = {variable_of(v).name: v for v in found_in(Var, *found_in(t.Expect, statement))}
+    used = [f for f in idle.values() if any(o.variable.name in averaged for o in f.head.left)]
+    rest = tuple(fact for fact in facts if fact not in idle)
+    if is_proved(result := decide(statement, rest)) or not used:
+        return result
+    laws = tuple(fact for formula in used for fact in _as_law(formula, averaged))
+    if laws and has_closed_means(statement, rest + laws):
+        closed = by_kernels(statement, rest + laws, decide)
+        if closed and is_settled(closed):
+            return closed
+    return doubted(result, f"{to_text(used[0].head)} is not used in a mean")
+
+
+def _as_law(formula: Formula, averaged: dict[str, Var]) -> Iterator[Prop]:
+    """p(y | x) = N(y | x, 1) as Y ∼ N(x, 1), where x is random."""
+    head, body, _ = formula
+    if head.family == "p" and isinstance(body, Density) and _is_general(head) and not head.left[1:]:
+        x = averaged[head.left[0].variable.name]
+        if body.point == head.left[0].value and not x.indices and x.shape == body.point.shape:
+            yield Follows(x, replace(body, point=x))
+            yield from (t.Is(o.value, "random") for o in head.right)
+
+
+def _taken_apart(statement: Prop, formulas: list[Formula], facts: Facts) -> tuple[str, str] | None:
+    """Two variables whose laws were multiplied, though neither is drawn from the other and no fact
+    calls them independent."""
+    said = [
+        [{v.name for v in side} for side in (fact.left, fact.right)]
+        for fact in found_in(Independent, *facts)
+    ]
+    for prob in found_in(Prob, statement):
+        own = [formula for formula in formulas if formula.head.family == prob.family]
+        if _explicit(prob, own) == prob or any(_instance(each, prob) for each in own):
+            continue
+        by_name = _by_name(own[::-1])
+        names = _ancestors([o.variable.name for o in prob.outcomes], by_name)
+        for a, b in combinations(filter(by_name.__contains__, names), 2):
+            is_drawn = a in _ancestors([b], by_name) or b in _ancestors([a], by_name)
+            is_said = any((a in x and b in y) or (a in y and b in x) for x, y in said)
+            if not (is_drawn or is_said):
+                one, other = (to_text(by_name[x].head.left[0].variable) for x in (a, b))
+                return one, other
+    return None
+
+
+def _by_name(formulas: list[Formula]) -> dict[str, Formula]:
+    """The first formula for each variable."""
+    return {f.head.left[0].variable.name: f for f in reversed(formulas) if len(f.head.left) == 1}
+
+
+def _ancestors(names: list[str], formulas: dict[str, Formula]) -> list[str]:
+    """Some variables, and all that their formulas are conditioned on."""
+    names = list(dict.fromkeys(names))
+    for name in names:  # It grows by the parents.
+        parents = formulas[name].head.right if name in formulas else ()
+        names += [o.variable.name for o in parents if o.variable.name not in names]
+    return names
 
 
 def _optimised_in(statement: Prop, formulas: list[Formula]) -> str | None:
@@ -246,7 +315,7 @@ def _explicit(node: Node, formulas: list[Formula]) -> Node:
     for formula in own:
         if (found := _instance(formula, node)) is not None:
             return found
-    by_name = {f.head.left[0].variable.name: f for f in reversed(own) if len(f.head.left) == 1}
+    by_name = _by_name(own)
     if any(o.variable.indices for o in node.outcomes) or not node.left:
         return node
     above, below = (_marginal(some, node, by_name) for some in (node.outcomes, node.right))
@@ -257,10 +326,7 @@ def _explicit(node: Node, formulas: list[Formula]) -> Node:
 
 def _marginal(known: tuple[Outcome, ...], prob: Prob, formulas: dict[str, Formula]) -> Term | None:
     values = {o.variable.name: o.value for o in known}
-    names = list(values)
-    for name in names:  # It grows by the parents.
-        parents = formulas[name].head.right if name in formulas else ()
-        names += [o.variable.name for o in parents if o.variable.name not in names]
+    names = _ancestors(list(values), formulas)
     used = [formulas[name] for name in names if name in formulas]
     written = {o.variable.name: o for formula in used for o in formula.head.outcomes}
     if not all(_is_general(f.head) and not found_in(Prob, f.body) for f in used):
@@ -286,8 +352,8 @@ def _marginal(known: tuple[Outcome, ...], prob: Prob, formulas: dict[str, Formul
 
 def _instance(formula: Formula, use: Prob) -> Term | None:
     """The formula at the values of `use`, which may also name the parameters in its body."""
-    if len(use.left) == len(formula.head.left) == 1 and not use.left[0].variable.label:
-        named = Outcome(formula.head.left[0].variable, use.left[0].value)  # the 1 of p(1 | θ)
+    if len(use.left) == len(formula.head.left) == 1 and _is_value(use.left[0], formula):
+        named = Outcome(formula.head.left[0].variable, use.left[0].value)
         use = replace(use, events=(named,))
     for moved in _shifts(formula, use):
         keys = {_key(o): o for o in use.outcomes}
@@ -300,6 +366,16 @@ def _instance(formula: Formula, use: Prob) -> Term | None:
         ):
             return _at(moved, [keys[_key(o)].value for o in moved.head.outcomes])
     return None
+
+
+def _is_value(written: Outcome, formula: Formula) -> bool:
+    """The 1 of p(1 | θ), and the b of π(b | s) = f(b)/Σ_b f(b), name no variable of their own."""
+    own = formula.head.left[0].value
+    sums = (n for n in found_in(Over, formula.body) if n.variable == written.variable)
+    return not written.variable.label or (
+        isinstance(own, Var)
+        and any(t.substitute(n.body, {n.index: own}) in t.walk(formula.body) for n in sums)
+    )
 
 
 def _is_parameter(condition: Outcome, formula: Formula) -> bool:

@@ -1,6 +1,7 @@
 """Expectations under named laws, and integrals of their kernels, put into closed form."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
 from derivations import terms as t
@@ -71,17 +72,8 @@ def _support(density: Density) -> Iterator[Prop]:
 
 def by_kernels(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     """Decide with each integral and mean that has a known kernel in closed form."""
-    laws = {fact.term: fact.law for fact in stated_laws(facts) if isinstance(fact.law, Density)}
     needs: dict[Prop, None] = {}
-
-    def close(node: Node) -> Node:
-        try:
-            found = _closed(node, laws, facts)
-        except NoKernel:
-            return node
-        needs.update(dict.fromkeys(found.conditions))
-        return found.value
-
+    close = partial(_close, facts, needs)
     closed = rewritten(statement, close)
     if closed == statement:
         return None
@@ -103,6 +95,21 @@ def by_kernels(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     return result if is_settled(result) or not found_in(t.Integral, statement) else None
 
 
+def has_closed_means(statement: Prop, facts: Facts) -> bool:
+    """Whether the stated laws give each expectation a closed form."""
+    return not has_any(t.Expect, rewritten(statement, partial(_close, facts, {})))
+
+
+def _close(facts: Facts, needs: dict[Prop, None], node: Node) -> Node:
+    """The node in closed form, if it has one. What that needs is added to `needs`."""
+    try:
+        found = _closed(node, facts)
+    except NoKernel:
+        return node
+    needs.update(dict.fromkeys(found.conditions))
+    return found.value
+
+
 def _may_be_indefinite(statement: Prop, closed: Prop, facts: Facts, decide: Decide) -> bool:
     """An odd kernel gives 0 on both sides, however wrong they are as antiderivatives."""
     if not isinstance(closed, Relation) or found_in(Density, statement):
@@ -113,9 +120,10 @@ def _may_be_indefinite(statement: Prop, closed: Prop, facts: Facts, decide: Deci
     )
 
 
-def _closed(node: Node, laws: dict[Var, Density], facts: Facts) -> Closed:
+def _closed(node: Node, facts: Facts) -> Closed:
     match node:
         case t.Expect(arg):
+            laws = {f.term: f.law for f in stated_laws(facts) if isinstance(f.law, Density)}
             return _expectation(arg, laws, facts)
         case t.Integral(x, lower, upper, body):
             return _integral(body, x, (lower, upper))

@@ -90,6 +90,11 @@ def by_best_points(statement: Prop, facts: Facts, decide: Decide) -> Result:
         goal = plain
         if isinstance(plain, Relation) and plain.sign == "=" and not found_in(t.Derivative, plain):
             goal = t.And((replace(plain, sign="<="), replace(plain, sign=">=")))
+        match plain:
+            case Relation("<=", t.Apply("abs", (gap,)), top) | Relation(
+                ">=", top, t.Apply("abs", (gap,))
+            ):
+                goal = t.And((Relation("<=", gap, top), Relation("<=", t.Neg(gap), top)))
         result = decide(goal, tuple(dict.fromkeys(known)))
     if not is_proved(result) or not result.proof:
         return OPEN
@@ -139,7 +144,12 @@ def _optimality(
     for rival in dict.fromkeys(rivals):
         is_captured = random & t.free(*rival) and has_any(t.Expect | Given, task.objective)
         if rival != best and not is_captured:
-            yield Relation("<=", task.at(best, task.cost), task.at(rival, task.cost))
+            match task.objective:
+                case t.Apply("abs", (gap,)) if task.sign < 0:
+                    top, other = task.at(best, task.objective), task.at(rival, gap)
+                    yield from (Relation("<=", side, top) for side in (other, t.Neg(other)))
+                case _:
+                    yield Relation("<=", task.at(best, task.cost), task.at(rival, task.cost))
 
 
 def on_two_points(statement: Prop, facts: Facts, decide: Decide) -> Result:

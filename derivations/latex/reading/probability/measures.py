@@ -9,6 +9,7 @@ from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import factors_of, items_of
 from derivations.latex.reading.context import Context
+from derivations.latex.reading.namesakes import with_namesakes
 from derivations.latex.reading.probability import named
 from derivations.latex.reading.probability.events import (
     calls_around,
@@ -52,7 +53,7 @@ def mean(ctx: Context, measures: Sequence[Measure], body: Term) -> Term:
         body = ctx.current(body)
         outcomes = [as_used(each, body, is_mean=True) for each in measure.outcomes]
         for each in outcomes:
-            body = with_entries(each, body)
+            body = with_namesakes(ctx, each.value, with_entries(each, body))
         body = _with_dependence(ctx, body, outcomes)
         body = over(outcomes, t.Mul((measure.at(outcomes), body)), "mean")
     return body

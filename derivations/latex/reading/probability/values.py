@@ -8,6 +8,7 @@ from derivations.latex.parsing.lettering import base_of
 from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import factors_of, items_of
 from derivations.latex.reading.context import Context
+from derivations.latex.reading.namesakes import with_namesakes
 from derivations.latex.reading.probability.events import (
     probabilities_around,
     read_events,
@@ -100,7 +101,7 @@ def read_over(ctx: Context, items: Sequence[Syntax], body: Syntax, kind: Kind, r
     term = ctx.read(body)
     outcomes = [as_used(ctx.current(each), term) for each in outcomes]
     for each in outcomes:
-        term = with_entries(each, term)
+        term = with_namesakes(ctx, each.value, with_entries(each, term))
     return over(outcomes, term, kind, region)
 
 
