@@ -134,23 +134,26 @@ END = r"(?=\s*(?:[.;:)⟨，。；：]|,?\s*$|,? (?:and|so|then|we|which|where)\
 _OPENS = r"(?:^\W*|(?<![⟧⟩]), |, and |\bwhere |\b[Hh]ere,? |\b[Ll]et )"
 _IS_OBJECT = re.compile(
     r"(?:\b(?:of|to|in|on|by|from|over|times|between)(?: (?:the|all|each))?|⟧ and) $"
+    r"|(?<![Ee]ach)(?<![Aa]ll)(?<![Bb]oth) of the [a-z-]+ $"
 )
 _ALTERED = re.compile(
     r"\b(?:squared|expected|scaled|\w+est|new|old|next|optimal|average|mean|m..imum|absolute) $"
+    r"|\b(?:squared|absolute|log)[ -][a-z]+ $"
 )
 _HEDGED = words(
     r"not|cannot|neither|whether|false|tempting|approximately|roughly|at (?:most|least)"
-    r"|given(?= ⟦)|conditional\w*",
+    r"|approximate(?= eigen)|on average|given(?= ⟦)|conditional\w*",
     "是否|与否|判断|近似|至[多少]",
 )
 _NOUN = r"(?:[Tt]he (?:(?!of |wrt |in |at |to |for |over |on |by )[a-z-]+ ){1,2})?"
 _NTH = r"(?:(?:[⟦⟨]\d+[⟧⟩]|[a-z])(?:-?th)? )?"
 _MATRIX = rf"#{IS} (?:an?|the) (?:[a-z]+ |⟪\d+⟫ ){{0,2}}"
-_RANDOM = (
-    r"#(?: (?:has|have)|"
-    r" (?:is|are|be)(?: (?!of |not |given |then |and )[a-z.,-]+){1,7} (?:with|having))"
+# After one of these, the mean is that of some noise, or of the law before it was changed.
+_OTHER = r"(?:of|not|given|then|and|by|under|plus|minus|log-?normal|truncated|rectified|folded) "
+_RANDOM = rf"#(?: (?:has|have)| (?:is|are|be)(?: (?!{_OTHER})[a-z.,-]+){{1,7}} (?:with|having))"
+UNCONDITIONAL = (
+    r"(?![^.]{0,40}(?:given|conditional)| (?:squared|times|over|plus|minus|or)\b| with [⟦⟨])"
 )
-UNCONDITIONAL = r"(?![^.]{0,40}(?:given|conditional)| (?:squared|times|over|plus|minus)\b)"
 _ZERO_MEAN = r"(?:zero[ -]mean|mean (?:zero|0)\b)"
 SPREAD = r"(?:variance|covariance(?: matrix)?)"
 _NONLINEARITIES = {
@@ -188,8 +191,8 @@ _ROWS: Rows = (
     (rf"#{IS_CHINESE}(?:矩阵)?\s*@\s*(?:的?(?:对应|属)于)特征值\s*%\s*的特征向量",
      template("{1} {0} = {2} {0}")),
     (rf"(?<![⟧⟩], )# and @{IS} (?:orthogonal|perpendicular)(?: vectors)?{END}", _orthogonal),
-    (rf"{_OPENS}(?:[Ss]ince |[Aa]s |[Bb]ecause |[Ii]f )?#{IS} (?:orthogonal|perpendicular) to @",
-     _orthogonal),
+    (rf"{_OPENS}(?:[Ss]ince |[Aa]s |[Bb]ecause |[Ii]f )?#{IS} (?:orthogonal|perpendicular) to @"
+     r"(?! (?:with respect|w\.?r\.?t|in|under)\b)", _orthogonal),
     (r"#\s*[与和]\s*@\s*(?:相互)?(?:正交|垂直)", _orthogonal),
     (rf"#(?:{IS}| forms?)(?: an)? orthonormal(?: vectors| basis|{END})", _orthonormal),
     (rf"#{IS_CHINESE}(?:一组)?标准正交(?:基|向量)", _orthonormal),
