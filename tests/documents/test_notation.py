@@ -373,6 +373,8 @@ def test_two_formulas_for_one_name_are_equal(tmp_path):
 
 # The last step of each is false, and would follow from a binding that the text does not make.
 FALSE = {
+    "a name at two points": r"Let $L = w^2$. $$d = L(u) - L(v) = L(v) - L(u)$$",
+    "a number that is no law": r"Let $p = 0.5$. $$s = 2 p(H) = 1$$",
     "an entropy that the text defines otherwise": (
         r"Let $H(q, p) = \int q(x) \log p(x) dx$. $$d = KL(q \| p) = H(q, p) - H(q)$$"
     ),

@@ -18,6 +18,7 @@ from derivations.latex import Declaration, Dependence, Fact, Given, Naming
 from derivations.latex import syntax as s
 from derivations.latex.symbols.chance import calls_in, may_be_probability, speaks_of_chance
 from derivations.latex.symbols.laws import written_law
+from derivations.latex.symbols.usage import EXPECTATIONS
 
 MAX_FACTS = 8
 _UNNAMED = {r"\mathbb{E}", r"\delta"}  # What prose says may have these, though the step has not.
@@ -236,6 +237,8 @@ class CaseMaker:
         kinds = [note for name in sorted(names) for note in self._kinds(name, name in defined)]
         facts = {note: None for name in sorted(names) for note in self._facts(name)}
         usable = [note for note in facts if self._is_about(note, names) and note not in extra]
+        usable = [note for note in usable if not self._is_spelt_out(note, chosen)]
+        usable = [note for note in usable if not _is_range_of(note, usable)]
         known = tuple(map(self._know, (*kinds, *chosen, *usable[:MAX_FACTS])))
         return Way(ground, chain, known, tuple(map(self._know, extra)), is_likely)
 
@@ -255,6 +258,17 @@ class CaseMaker:
         ranges = (each.sides[0] for each in getattr(fact.said, "qualifiers", ()) if not each.signs)
         needed = needed.difference(*map(self.symbols.names, ranges))  # It holds for any x.
         return needed <= names | self.symbols.counters | (set() if fact.link else _UNNAMED)
+
+    def _is_spelt_out(self, fact: Note, chosen: Sequence[Note]) -> bool:
+        """Whether it is a law whose density the text gives, in a step that takes no mean."""
+        if fact.relation.signs[0].kind != "sim" or EXPECTATIONS & self.symbols.letters(
+            self.link.chain
+        ):
+            return False
+        calls = (call for note in chosen for call in calls_in(note.naming.left)[:1])
+        events = (call.events for call in calls if may_be_probability(call))
+        subject = _first_letter(fact.relation.sides[0])
+        return any([subject] == [*map(_first_letter, each)] for each in events)
 
     def _facts(self, name: str) -> list[Note]:
         """The standing conditions on a symbol. A newer bound or law shadows an older one."""
@@ -328,6 +342,19 @@ class CaseMaker:
             )
             self.notes.append(note)
         return self._known[note]
+
+
+def _first_letter(node: s.Syntax) -> str:
+    return "".join(letter.text.lower() for letter in forms.letters(node)[:1])
+
+
+def _is_range_of(note: Note, laws: Sequence[Note]) -> bool:
+    """Beside its law, the range of what is drawn says nothing more."""
+    return (
+        note.law in laws
+        and note.law is not None
+        and note.law.relation.sides[0] in note.relation.sides
+    )
 
 
 def _is_large(size: s.Syntax | None) -> bool:

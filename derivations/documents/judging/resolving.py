@@ -51,7 +51,7 @@ class Note(Binding):
     """A binding, with the line and the link that say it.
 
     A value belongs to one example, and a solution is an unknown again under a derivative. `rests`
-    are the names that a worked-out value hangs on.
+    are the names that a worked-out value hangs on. A range may only follow from a `law`.
     """
 
     line: Line
@@ -61,6 +61,7 @@ class Note(Binding):
     is_solution: bool = False
     succession: Succession = Succession.NEW
     rests: frozenset[str] = frozenset()
+    law: Note | None = None
 
     def age(self, link: Link) -> float:
         return 0.0 if self.line.is_stated else abs(link.line.time - self.line.time)
@@ -345,7 +346,7 @@ class Symbols:
             for implied in (
                 g for text in implied_by(said.chain) for g in givens_of(text, self.scope)
             ):
-                self._shelve(replace(note, said=implied, chain=None))
+                self._shelve(replace(note, said=implied, chain=None, law=note))
         for letter in self.letters(chain) if chain and reach > VALUE else ():
             self._by_letter.setdefault(letter, (self.scope.usage.naming(letter), []))[1].append(
                 note

@@ -15,7 +15,7 @@ from derivations.latex.reading.powers import raise_to
 from derivations.latex.reading.probability.events import SAMPLE, calls_around, is_probability
 from derivations.latex.reading.shapes import guessed_shape, read_index
 from derivations.latex.reading.symbols import definition, read_symbol
-from derivations.latex.symbols.chance import Written, split
+from derivations.latex.symbols.chance import Written, calls_in, split
 from derivations.latex.symbols.given import arguments_of, numbered
 from derivations.latex.symbols.names import Mention, letter_name
 from derivations.latex.symbols.operators import bracket_at
@@ -314,7 +314,12 @@ def _at_its_variables(ctx: Context, use: Mention, inside: Syntax) -> Term:
     """L(w, b), where L was defined without arguments."""
     term = read_symbol(ctx, use)
     points = [ctx.mention(item) for item in items_of(inside) if not is_mark(item, r"\dots")]
-    if not all(point and not point.letter.accents and "*" not in point.name for point in points):
+    calls = (c for top in ctx.statement for c in calls_in(top) if c.letter == use.letter)
+    is_varied = len({c.events for c in calls if ctx.mention(c.head) == use}) > 1  # L(u) − L(v)
+    body = ctx.scope.definitions[use.key].body
+    is_number = use.letter.text in Usually.DENSITY and not names_in(body, ctx.scope)
+    is_own = all(point and not point.letter.accents and "*" not in point.name for point in points)
+    if is_varied or is_number or not is_own:
         raise Unsupported(f"{use.name} is defined without arguments, but is given some")
     return term
 

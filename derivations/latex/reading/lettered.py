@@ -12,7 +12,7 @@ from derivations.latex.reading.gradients import read_gradient
 from derivations.latex.reading.shapes import expect_matrix
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.syntax import Bracket, Letter, Mark, Number, Product, Script, Syntax, Word
-from derivations.terms import Derivative, Term, Unsupported
+from derivations.terms import Derivative, Term
 
 
 def read_lettered(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
@@ -49,7 +49,9 @@ def read_lettered(ctx: Context, run: Product, at: int) -> tuple[Term, int] | Non
     return _jacobian(ctx, rest, head.sub, at)
 
 
-def _jacobian(ctx: Context, rest: Sequence[Syntax], wrt: Syntax, at: int) -> tuple[Term, int]:
+def _jacobian(
+    ctx: Context, rest: Sequence[Syntax], wrt: Syntax, at: int
+) -> tuple[Term, int] | None:
     """It has a row for each output, whatever the layout of the gradients beside it."""
     is_call = rest[1:] and isinstance(rest[1], Bracket) and is_argument(rest[1].body)
     body = ctx.read(Product(wrt.span, tuple(rest[:2])) if is_call else rest[0])
@@ -58,6 +60,6 @@ def _jacobian(ctx: Context, rest: Sequence[Syntax], wrt: Syntax, at: int) -> tup
         expect_matrix(ctx, term)
     body, point = ctx.current(body), ctx.current(point)
     if body.is_scalar or point.is_scalar or body.shape[1] != 1 or point.shape[1] != 1:
-        raise Unsupported("a Jacobian is understood of a vector by a vector")
+        return None
     ctx.varied.append((body, point))
     return Derivative(body, point), at + 2 + bool(is_call)
