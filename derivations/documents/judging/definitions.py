@@ -66,6 +66,10 @@ class Definitions:
         is_free = self.link.differentiates and note.is_solution
         is_own = note.is_from(self.link) and not self._is_other_member(note)
         is_gone = is_own or self.is_outdated(note, note.rests)
+        kinds = self.symbols.kinds.at(note.naming.name, self.link.number)[:1]
+        is_gone |= any(map(self._is_of_number, kinds)) and not getattr(
+            note.naming.left, "font", "bold"
+        )
         return not (is_free or is_gone or self._is_worked_out(note.naming))
 
     def _is_other_member(self, note: Note) -> bool:
@@ -171,7 +175,7 @@ class Definitions:
             if Stance.SQUARE in self.link.line.stances and len(set(sizes)) == 2:
                 return True
             is_old = note.age(self.link) > 2 * VALUE or self._is_named_anew(note.said.name)
-            if is_ahead or (is_earlier and is_old) or self._drifts(note):
+            if is_ahead or (is_earlier and is_old) or self._drifts(note) or self._is_borrowed(note):
                 return True
         return note.age(self.link) > FRESH and note not in self.cited
 
@@ -181,10 +185,38 @@ class Definitions:
         return own or any(n.line.passage == self.link.line.passage for n in self.candidates(name))
 
     def _drifts(self, note: Note) -> bool:
-        """Whether it is about a bold letter that the link has only in plain type."""
+        """Whether it is about a bold letter that the link has only in plain type, or vice versa."""
         bold = [letter for letter in forms.letters(*note.line.subjects) if letter.font == "bold"]
-        own = forms.letters(self.link.chain) if bold else []
-        return any(letter not in own and replace(letter, font="") in own for letter in bold)
+        own = forms.letters(self.link.chain)
+        is_plain = any(letter not in own and replace(letter, font="") in own for letter in bold)
+        return is_plain or self._is_of_number(note)
+
+    def _is_of_number(self, note: Note) -> bool:
+        """Whether it calls a plain letter a number, which the link has only in bold type."""
+        if (
+            not isinstance(note.said, Declaration)
+            or note.said.sizes
+            or note.said.key != note.said.name
+        ):
+            return False
+        own, plain = forms.letters(self.link.chain), s.Letter(self.link.sign.span, note.said.name)
+        is_plain = plain in forms.letters(*note.line.subjects)
+        return is_plain and plain not in own and replace(plain, font="bold") in own
+
+    def _is_borrowed(self, note: Note) -> bool:
+        """Whether it gives a name of its passage another shape, as a rule that is quoted may."""
+        said, line = note.said, note.line
+        assert isinstance(said, Declaration)
+        if line.is_stated or line.renewals or note.position > self.link.number:
+            return False
+        return any(
+            isinstance(old.said, Declaration)
+            and (old.said.key, old.line.passage) == (said.key, line.passage)
+            and old.position < note.position
+            and None not in old.said.sizes
+            and old.said.sizes != said.sizes
+            for old in self.symbols.kinds.at(said.name, self.link.number)
+        )
 
     def _is_model(self, note: Note) -> bool:
         """Whether it reads y = Xβ + ε, with noise. A derivative by β takes that y for data."""

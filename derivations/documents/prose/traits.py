@@ -47,12 +47,23 @@ def described(trait: Trait, line: Line, scope: Scope) -> Iterator[Given]:
         elif "#" in says:
             if "#_j" in says and s.Letter(subject.span, "j") in s.walk(subject):
                 says = says.replace("_j", "_k")
-            filled = says.replace("@", ", ".join(others)).replace("#", f"{{{symbol}}}")
+            entry = latex.to_source(_in_plain_type(subject))
+            filled = says.replace("#_", f"{{{entry}}}_")
+            filled = filled.replace("@", ", ".join(others)).replace("#", f"{{{symbol}}}")
             yield from givens_of(filled, scope)
         elif says in _SHAPES:
             yield from _shape(subject, says, others, scope)
         else:
             yield latex.quality(subject, says)
+
+
+def _in_plain_type(node: s.Syntax) -> s.Syntax:
+    """The letter of the entries of a bold vector."""
+    if isinstance(node, s.Script):
+        return replace(node, base=_in_plain_type(node.base))
+    if isinstance(node, s.Letter) and node.font == "bold":
+        return replace(node, font="", command="")
+    return node
 
 
 def _jointly(trait: Trait, line: Line) -> Given:

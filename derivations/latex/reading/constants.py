@@ -38,6 +38,8 @@ def standard_symbol(ctx: Context, use: Mention) -> Term | None:
     chance = letter.text != "e" and stem(letter) in usage.probabilities | usage.stationary
     if chance or is_transpose(use.power) or ctx.knows("varied", use.name):
         return None
+    if ctx.resort_to(f"{use.name} is a symbol of its own"):
+        return None
     return E if letter.text == "e" else PI
 
 

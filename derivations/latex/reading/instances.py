@@ -28,7 +28,8 @@ from derivations.terms import (
 )
 from derivations.terms import walk as walk_terms
 
-_FIXED = {*Usually.CONSTANT.letters, *Usually.COEFFICIENT.letters, *Usually.WEIGHT.letters}
+_HABITS = Usually.CONSTANT, Usually.COEFFICIENT, Usually.WEIGHT, Usually.CAPITAL_SIZE
+_FIXED = {letter for habit in _HABITS for letter in habit.letters}
 
 
 def instance(ctx: Context, use: Mention, found: Definition, arguments: tuple[Term, ...]) -> Term:

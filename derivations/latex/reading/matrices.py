@@ -17,6 +17,7 @@ from derivations.terms import (
     Filled,
     Identity,
     Mul,
+    ShapeError,
     Size,
     Stack,
     Term,
@@ -114,7 +115,13 @@ def block(ctx: Context, rows: Sequence[Sequence[Term]]) -> Term:
                 row[at] = (
                     zeros((ctx.size(height), ctx.size(widths[at]))) if fits else ctx.current(cell)
                 )
-    return Block(tuple(map(tuple, cells)))
+    try:
+        return Block(tuple(map(tuple, cells)))
+    except ShapeError:
+        ranks = {cell.shape.count(1) for row in cells for cell in row}
+        if len(ranks) > 1 and 1 in (len(cells), max(map(len, cells))):
+            raise Unsupported("a list of arrays of different kinds is not understood") from None
+        raise
 
 
 def _common(ctx: Context, cells: Sequence[Term], axis: int) -> Size:

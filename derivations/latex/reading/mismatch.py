@@ -10,6 +10,7 @@ from derivations.latex.reading.symbols import ROW_OR_COLUMN
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.syntax import walk as walk_syntax
 from derivations.terms import (
+    Call,
     DerivationsError,
     ShapeError,
     Term,
@@ -36,6 +37,10 @@ def explained(ctx: Context, error: DerivationsError, text: str | None) -> Deriva
     """An error of a reading, as it is shown to the author."""
     if not isinstance(error, ShapeError) or not error.operands:
         return located(error, text)
+    calls = (operand.name for operand in error.operands if isinstance(operand, Call))
+    words = {use.name for use in ctx.used.values() if use.letter.text in ctx.unknown}
+    if name := next((name for name in calls if name in words - ctx.scope.shapes.keys()), None):
+        return Unsupported(f"the shape of what {name} gives is not known")
     named = _named_sizes(ctx)
     variables = [node for node in walk(*error.operands) if isinstance(node, Var)]
     operands = "; ".join(

@@ -22,7 +22,17 @@ from derivations.latex.symbols.operators import is_derivative
 from derivations.latex.symbols.scope import Naming, Scope, key_of, per_scope
 from derivations.latex.symbols.unification import Revised
 from derivations.latex.symbols.uses import applied, mentions
-from derivations.latex.syntax import Letter, Mark, Number, Script, Syntax, Word, parts
+from derivations.latex.syntax import (
+    Bracket,
+    Letter,
+    Listing,
+    Mark,
+    Number,
+    Script,
+    Syntax,
+    Word,
+    parts,
+)
 from derivations.latex.syntax import walk as walk_syntax
 from derivations.terms import (
     ONE,
@@ -201,8 +211,15 @@ def _is_whole(ctx: Context, whole: Mention) -> bool:
     return ctx.knows("whole", key) or bool(declared and declared.sizes and declared.is_typed)
 
 
+def _holds_owner(ctx: Context, whole: Mention) -> bool:
+    """Whether it is the symbol whose definition is being read, or is made of that one."""
+    naming, owner = ctx.scope.definitions.get(whole.key), ctx.frame.owner
+    uses = mentions(naming.body, ctx.scope) if naming and owner else ()
+    return owner == whole.key or any(use.key == owner for use in uses)
+
+
 def _part(ctx: Context, use: Mention, whole: Mention, places: tuple[Syntax, ...]) -> Term | None:
-    if ctx.frame.owner == whole.key or Number(use.letter.span, "0") in places:
+    if _holds_owner(ctx, whole) or Number(use.letter.span, "0") in places:
         return None
     matrix = read_symbol(ctx, whole)
     if len(places) == 2 and any(is_mark(place, ":") for place in places):
@@ -323,7 +340,7 @@ def _read_naming(ctx: Context, naming: Naming) -> Definition:
             frame.bound[index], frame.indices[index.text] = Var(index.text), None
     indices = tuple(ctx.read(index) for index in places)
     parameters = _parameters(ctx, naming)
-    body = ctx.read(naming.body)
+    body = ctx.read(_as_columns(naming, scope))
     if naming.parameters:
         return Definition(Call(naming.name, indices + parameters, body.shape), body)
     shape = stated_shape(ctx, key_of(use.name, len(use.lower), len(use.raised)))
@@ -336,6 +353,15 @@ def _read_naming(ctx: Context, naming: Naming) -> Definition:
     if not body.is_scalar:
         ctx.learn("whole", use.key)
     return Definition(Var(use.name, fitted.shape, indices, raised=head.raised), body)
+
+
+def _as_columns(naming: Naming, scope: Scope) -> Syntax:
+    """The body of a definition. A matrix that is given as {x_1, …, x_m} has those columns."""
+    is_matrix = len(getattr(scope.shapes.get(naming.key), "sizes", ())) == 2
+    match naming.body:
+        case Bracket(kind="{", body=Listing()) as members if is_matrix:
+            return replace(members, kind="[")
+    return naming.body
 
 
 def _only_entries(ctx: Context, parameter: Mention, naming: Naming) -> bool:

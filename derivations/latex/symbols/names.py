@@ -223,6 +223,8 @@ def _split(
         sliced = is_mark(item, ":") or (is_one_of_two and _is_matrix(letter, scope))
         return sliced or isinstance(item, Terms)
 
+    if is_array and f"{letter_name(letter, scope)}_{{{to_source(script)}}}" in scope.definitions:
+        return (), to_source(script)  # A Σ_n that the text defines is no row of Σ.
     items = _positions(script, letter, scope)
     is_pair = (
         len(items) == 2
