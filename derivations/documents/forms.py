@@ -160,6 +160,15 @@ def differentiates(node: s.Syntax) -> bool:
                 for first, second in pairwise(factors):
                     if isinstance(first, s.Script) and first.primes and _is_arguments(second):
                         return True
+                if _is_hessian(factors):
+                    return True
+    return False
+
+
+def _is_hessian(factors: tuple[s.Syntax, ...]) -> bool:
+    match factors:
+        case (s.Letter(text="H", font="bold") | s.Word(text="Hess"), s.Letter(text=name), after):
+            return name in Usually.ONLY_FUNCTION and _is_arguments(after)
     return False
 
 

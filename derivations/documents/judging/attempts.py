@@ -124,11 +124,12 @@ class _Attempt:
         if (first.refuted and not is_hindered) or is_futile:
             return None
         bare = self.trier.bare(first)
-        if (
-            bare is not first
-            and bare.refuted
-            and (first.fails or self.case.role in (Role.STEP, Role.VALUE))
-        ):
+        if bare.holds:
+            return bare
+        is_worked_out = self.case.role in (Role.STEP, Role.VALUE)
+        if is_worked_out and not (bare.fails or first.fails or self.trier.is_costly):
+            bare = self.trier.without_facts(first)
+        if bare is not first and bare.refuted and (first.fails or is_worked_out):
             self.trials.append(replace(bare, is_open=bare.is_open or not first.fails))
         return bare if bare.holds else None
 
@@ -155,7 +156,8 @@ class _Attempt:
             return given
         trial = self.trier.form(replace(way, known=firm))
         if trial is None or any(
-            not self.trier.form(replace(way, known=rows)) for rows in as_rows(firm)
+            not self.trier.form(replace(way, known=rows))
+            for rows in as_rows(firm, self.case.stances)
         ):
             return given
         return _record(trial) | Record(
@@ -171,14 +173,16 @@ class _Attempt:
         tested = (
             x for x in trials if x.result.verdict is Verdict.TESTED and x.way.ground not in guesses
         )
-        if agreeing := next(tested, None):
+        # Several equations together may leave only points at which both sides are 0.
+        agreeing = next(tested, None)
+        if agreeing and not (case.is_drawn and agreeing.way.ground is Ground.EQUATIONS):
             return _record(agreeing)
         failures = [Failure(case, trial, trials) for trial in self._suspects()]
         failures = [each for each in failures if self._is_understood(each)]
         if not case.role.claims:  # Even an assumption has to be well-formed.
             failures = [each for each in failures if each.trial.error and case.role is Role.DEMAND]
         if not failures:
-            return _undecided(trials[0])
+            return _record(agreeing) if agreeing else _undecided(trials[0])
         widened = {"arrays"} if is_widened else set()
         stated = {"new model", "summed"} if is_widened or is_converse else set()
         weighed = [(failure, failure.signs() - stated | widened) for failure in failures]
@@ -190,6 +194,8 @@ class _Attempt:
             if miss and evidence.margin(signs) >= evidence.margin(best[1]):
                 best = failure, signs, miss
                 break
+        if agreeing and "sign slip" not in best[1]:
+            return _record(agreeing)
         if best[0].lacks_law and not best[2]:  # A Gaussian may have been a coin.
             return _undecided(best[0].trial)
         return self._weighed(*best, is_widened=is_widened)
@@ -261,7 +267,8 @@ class _Attempt:
         if (is_at_stake or is_calculation) and (excuse := doubts.usual_assumption(failure, miss)):
             needed = Record(needed_given=excuse.given) if excuse.given else Record()
             return _record(excuse.trial) | needed
-        if is_at_stake and not is_widened and (spared := doubts.other_meaning(trial)):
+        may_differ = is_at_stake and not is_widened
+        if may_differ and (spared := doubts.other_meaning(trial, has_miss=miss is not None)):
             if not (spared.holds and spared.reading):
                 return _undecided(spared)
             return _record(replace(spared, result=self._in_general(spared)[0]))

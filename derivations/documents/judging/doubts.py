@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from itertools import chain, product
 from typing import Any, NamedTuple
@@ -102,8 +102,11 @@ class Doubts:
             ruled_out.add("orthonormal")
         yield from KINDS.keys() - ruled_out
 
-    def other_meaning(self, suspect: Trial) -> Trial | None:
-        """The relation as it holds, or is not decided, under something that the text may mean."""
+    def other_meaning(self, suspect: Trial, *, has_miss: bool) -> Trial | None:
+        """The relation as it holds, or is not decided, under something that the text may mean.
+
+        A near miss is proved with no more than the suspect knew, so the rest need not be decided.
+        """
         tried = {trial.way: trial for trial in self.trials}
         ways = (
             (suspect.way, *self.case.ways)
@@ -120,9 +123,9 @@ class Doubts:
             if trial.holds and not self.trier.is_vacuous(trial):
                 return trial
             is_mended = suspect.error is not None and trial.error is None
-            if way is suspect.way and (is_mended or not (trial.fails or trial.holds)):
+            if way is suspect.way and (is_mended or not (trial.fails or trial.holds or has_miss)):
                 return trial
-        for rows in as_rows(suspect.way.known) if suspect.error else ():
+        for rows in as_rows(suspect.way.known, self.case.stances) if suspect.error else ():
             if (trial := self.trier.trial(replace(suspect.way, known=rows))).holds:
                 return replace(trial, result=holds_if(trial.result, "its vectors are rows"))
             if not trial.fails:
@@ -163,7 +166,7 @@ class Doubts:
             return False
 
 
-def as_rows(known: tuple[Known, ...]) -> Iterator[tuple[Known, ...]]:
+def as_rows(known: tuple[Known, ...], stances: Set[Stance]) -> Iterator[tuple[Known, ...]]:
     """Many authors write x ∈ ℝᵈ and then use x as a row."""
     rows = {
         each: replace(
@@ -172,7 +175,7 @@ def as_rows(known: tuple[Known, ...]) -> Iterator[tuple[Known, ...]]:
         for each in known
         if isinstance(each.said, Declaration) and len(each.said.sizes) == 1
     }
-    if rows:
+    if rows and Stance.COLUMNS not in stances:
         yield tuple(rows.get(each, each) for each in known)
 
 

@@ -35,6 +35,8 @@ FOR = {
     "slip of the pen": "that edit is of a sign, a factor, a power or an index",
     "stray": "that edit replaces a symbol that no earlier formula has",
     "sign slip": "that edit changes a sign",
+    "reversed": "the opposite inequality is proved",
+    "modelled": "the text names the law of its variable",
     "skipped": "the sides before and after the faulty one agree",
 }
 # What speaks for our own ignorance, or for a relation that claims nothing.
@@ -61,7 +63,8 @@ AGAINST = {
     "namesakes": "symbols of one letter may be related",
     "entries": "which index picks an entry is a guess",
     "expectation": "an expectation may rest on a model",
-    "probability": "a probability or an optimum may rest on a model",
+    "probability": "a probability may rest on a model",
+    "optimum": "an optimum may have constraints that only the prose gives",
     "lone size": "the text may have given a size its value in words",
     "supposed": 'it was checked with a value from an "if"',
     "loose": "a definition covers only one case, or lacks its parameters",

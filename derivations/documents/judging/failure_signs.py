@@ -8,13 +8,15 @@ from dataclasses import replace
 
 from derivations import terms as t
 from derivations.documents.judging.cases import Case, Ground
-from derivations.documents.judging.near_misses import LEFT, NearMiss
+from derivations.documents.judging.near_misses import LEFT, SIGN, NearMiss
 from derivations.documents.judging.roles import Role
+from derivations.documents.judging.stated_laws import is_modelled, parameters
 from derivations.documents.judging.trials import Trial
 from derivations.latex import Declaration, EscapedIndex, Fact, Reading
 from derivations.latex.symbols.chance import states_rule
 from derivations.latex.symbols.priors import Usually
-from derivations.terms.chance import Settled, has_any
+from derivations.terms.chance import Given, Over, Prob, Settled, has_any
+from derivations.terms.optima import Optimum
 from derivations.terms.records import cached_property
 from derivations.verdicts import is_provable
 from derivations.verdicts.chance.doubts import unstated_law
@@ -34,7 +36,8 @@ MAX_LIKELY_COST = 3.5
 _OF_THE_PEN = {"sign", "factor", "number", "inverse", "exponent", "index", "limit"}
 _SWAPS = {"symbol", "index", "term"}
 # An edit that is proved with no more knowledge shows that these did not stand in the way.
-_IGNORANCE = {"unknown function", "expectation", "probability", "entries", "misread"}
+_OF_COPIES = {"unknown function", "expectation", "probability", "optimum"}
+_IGNORANCE = {*_OF_COPIES, "entries", "misread"}
 _ANSWERED = {*_IGNORANCE, "evaluated", "summed", "new model", "plain algebra"}
 _UNPLAIN = {*_IGNORANCE, "namesakes", "dots", "undecided", "inequality", "summed", "after a ratio"}
 _OPAQUE = t.Call | t.Expect | Settled
@@ -61,12 +64,20 @@ class Failure:
 
     @cached_property
     def sides(self) -> tuple[frozenset[t.Symbol], frozenset[t.Symbol]]:
-        """The unknowns of each half."""
+        """The unknowns of each half. A variable with a named law stands for its parameters."""
         counters = t.integer_symbols(self.claim.statement, *self.claim.facts)
-        left, right = (t.free(*half) for half in self._halves)
+        laws = parameters(self.claim) if self._is_modelled else {}
+        left, right = (
+            frozenset[t.Symbol]().union(*(laws.get(symbol, {symbol}) for symbol in t.free(*half)))
+            for half in self._halves
+        )
         if left - counters and right - counters:
             return left - counters, right - counters
         return left, right
+
+    @cached_property
+    def _is_modelled(self) -> bool:
+        return has_any(t.Expect | Prob, self.claim.statement) and is_modelled(self.claim)
 
     @cached_property
     def is_algebra(self) -> bool:
@@ -78,7 +89,8 @@ class Failure:
     def copied_functions(self) -> set[str]:
         """The functions that have the same arguments in both halves."""
         left, right = ({p for p in t.walk(*half) if isinstance(p, t.Call)} for half in self._halves)
-        return {call.name for call in left} - {call.name for call in left ^ right}
+        names = {call.name for call in left} - {call.name for call in left ^ right}
+        return names | {t.to_text(t.Var(name)) for name in names}
 
     @cached_property
     def lonely(self) -> set[str]:
@@ -95,7 +107,8 @@ class Failure:
         equations = (
             node for node in t.walk(*facts) if isinstance(node, t.Relation) and node.sign == "="
         )
-        loose = self.symbols - t.free(*equations) - t.integer_symbols(statement)
+        laws = parameters(self.claim).values()
+        loose = self.symbols.difference(t.free(*equations), t.integer_symbols(statement), *laws)
         return {symbol.name for symbol in loose if counts[symbol.name] == 1}
 
     @cached_property
@@ -205,8 +218,10 @@ class Failure:
                 isinstance(p, t.Part) and isinstance(p.arg, t.Var) and p.arg.indices
                 for p in self.parts
             ),
-            "expectation": any(isinstance(part, t.Expect) for part in self.parts),
-            "probability": has_chance,
+            "expectation": has_any(t.Expect, self.claim.statement) and not self._is_modelled,
+            "probability": self._has_probability() and not self._is_modelled,
+            "optimum": has_any(Optimum, self.claim.statement),
+            "modelled": self._is_modelled,
             "lone size": is_refuted and self._has_lone_size(),
             "supposed": any(known.is_supposed for known in used),
             "loose": any(known.is_loose for known in used),
@@ -224,9 +239,7 @@ class Failure:
         wording -= {"stray"}
         wording -= {"spelt out"} if is_refuted and not used else set()
         found = {*wording, *(name for name, applies in signs.items() if applies)}
-        if self.is_algebra and (
-            copied := found & {"unknown function", "expectation", "probability"}
-        ):
+        if self.is_algebra and (copied := found & _OF_COPIES):
             found = found - copied | {"copied parts"}
         is_plain = (
             self.case.role is Role.STEP
@@ -244,6 +257,7 @@ class Failure:
             "new model": kind in ("term", "function") and self._is_new_model(has_miss=True),
             "likely slip": miss.fix.edit.cost <= MAX_LIKELY_COST,
             "sign slip": kind == "sign" and not signs & {"inequality", "zero side"},
+            "reversed": miss.side == SIGN,
             "stray": kind == "symbol" and "stray" in self.case.signs,
             "slip of the pen": kind in _OF_THE_PEN,
             "swap": kind in _SWAPS and (not self.is_even or has_counts or kind == "term"),
@@ -251,6 +265,9 @@ class Failure:
             "negated": self._is_negated(),
         }
         return with_near_miss(signs) | {name for name, applies in more.items() if applies}
+
+    def _has_probability(self) -> bool:
+        return has_any(Prob | Over | Given, self.claim.statement)
 
     def _is_declared(self) -> bool:
         """Whether this passage says what kind of thing each symbol is, and ties none to another."""
@@ -284,7 +301,9 @@ class Failure:
 
     def _may_be_summed(self) -> bool:
         """Whether a product may be summed without a sign, as in x_i a_ij x_j."""
-        indices = t.integer_symbols(self.claim.statement)
+        members = (part for part in self.parts if isinstance(part, (t.Var, t.Part)))
+        indices = t.free(*(index for member in members for index in member.children))
+        indices &= t.integer_symbols(self.claim.statement)
         match next((part for part in self.parts if isinstance(part, t.Relation)), None):
             case t.Relation(_, left, right) if lone := indices & (t.free(left) ^ t.free(right)):
                 products = (part.factors for part in self.parts if isinstance(part, t.Mul))

@@ -11,7 +11,7 @@ from derivations.documents import forms
 from derivations.documents.finding import Finding
 from derivations.documents.judging import evidence
 from derivations.documents.judging.attempts import Record
-from derivations.documents.judging.near_misses import RIGHT
+from derivations.documents.judging.near_misses import LEFT, RIGHT, SIGN
 from derivations.documents.judging.resolving import Note
 from derivations.documents.judging.roles import EXCUSES, Role
 from derivations.documents.links import Link
@@ -137,7 +137,7 @@ class Reporter:
         before = relation.link.previous
         if before and self.verdicts.get(before, Verdict.GIVEN).is_alarm:
             is_ill_formed = self.verdicts[before] is Verdict.ILL_FORMED
-            if record.get("follows") or is_ill_formed or record.get("side", RIGHT) != RIGHT:
+            if record.get("follows") or is_ill_formed or record.get("side") == LEFT:
                 return before
         faults = (self.faults[note.link] for note in used if note.link in self.faults)
         if "misfit" in record["signs"]:
@@ -179,8 +179,9 @@ def _with_evidence(finding: Finding, link: Link, record: Record) -> Finding:
     if "fix" not in record:
         return finding
     if record["side"] != RIGHT:
+        part = "sign" if record["side"] == SIGN else "left side"
         return replace(
-            finding, notes=(*finding.notes, f"it holds if the left side is {record['fix']}")
+            finding, notes=(*finding.notes, f"it holds if the {part} is {record['fix']}")
         )
     is_typed = (
         latex.parse_side(

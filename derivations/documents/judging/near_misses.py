@@ -18,9 +18,11 @@ from derivations import terms as t
 from derivations.documents import forms
 from derivations.documents.judging.cases import Ground
 from derivations.documents.judging.roles import Role
+from derivations.documents.judging.stated_laws import with_formulas
 from derivations.documents.judging.trials import Trial, Trier, vanishes
 from derivations.latex import Edit, Fact, Naming
 from derivations.latex import syntax as s
+from derivations.terms.chance import Prob, has_any
 from derivations.terms.records import cached_property
 from derivations.verdicts import Fix, find_fix, is_provable, recompute
 
@@ -37,7 +39,7 @@ MAX_LEFT_COST = 3.5
 MAX_SEARCH_WEIGHT = 5_000
 # A part of this many nodes was copied with care.
 MIN_COPIED = 7
-LEFT, RIGHT = 0, 1
+LEFT, RIGHT, SIGN = 0, 1, 2
 # These change no shape, so they could mend a misfit only by accident.
 _SHAPELESS = {"sign", "exponent", "number", "limit"}
 # These may be right, and still divide by a zero of the counterexample.
@@ -50,7 +52,7 @@ _TURNS = {"transpose", "order"}
 
 @dataclass(frozen=True)
 class NearMiss:
-    """The relation is proved once its `side` is edited."""
+    """The relation is proved once its `side` is edited, which may be the `SIGN` between them."""
 
     side: int
     fix: Fix
@@ -67,7 +69,8 @@ class Search:
             s.relate(s.Empty(s.Span(0, 0)), self.case.chain.signs[0], s.Empty(s.Span(0, 0)))
         ).strip()
         self.text = f"{left} {sign} {right}"
-        self.spans = (0, len(left)), (len(self.text) - len(right), len(self.text))
+        start = len(self.text) - len(right)
+        self.spans = (0, len(left)), (start, len(self.text)), (len(left), start)
         statements = latex.parse(self.text, self.macros).statements
         self.sides = [side for statement in statements for side in statement.chain.sides]
         self.lonely = lonely & self._names(self.case.chain)
@@ -80,6 +83,8 @@ class Search:
     def near_miss(self, *, is_wide: bool, is_close_call: bool = False) -> NearMiss | None:
         """A slip is likelier on the right, which is the side that the author worked out."""
         refuted, count, kinds = self.trial.refuted, FEW_EDITS, latex.KINDS
+        if refuted and forms.is_inequality(self.case.chain) and (fix := self._reversed()):
+            return NearMiss(SIGN, fix)
         if "after a ratio" in self.case.signs:
             kinds -= _INEXACT
         if refuted is None:
@@ -94,9 +99,16 @@ class Search:
                 return NearMiss(side, fix) if self._says_something(fix) else None
         return None
 
+    def _reversed(self) -> Fix | None:
+        def claims(edited: str) -> Iterator[t.Claim]:
+            return self._read(latex.parse(edited, self.macros).statements[0].chain)
+
+        edits = latex.slips(self.text, *self.spans[SIGN], self.macros, {"sign"})
+        return find_fix(self.text, *self.spans[SIGN], claims, edits)
+
     def _edited(self, at: int, tries: int, kinds: Set[str]) -> Fix | None:
-        model = " = ".join(latex.to_source(side) for sides in self._earlier[-1:] for side in sides)
-        edits = latex.slips(self.text, *self.spans[at], self.macros, kinds, model)
+        models = [" = ".join(map(latex.to_source, sides)) for sides in self._earlier]
+        edits = latex.slips(self.text, *self.spans[at], self.macros, kinds, models)
         edits = islice(filter(self._touches_lonely, islice(edits, MAX_LISTED)), MAX_EDITS)
         limit = MAX_LEFT_COST if at == LEFT and "zero side" not in self.case.signs else inf
         limit = min(limit, self.max_cost)
@@ -118,8 +130,11 @@ class Search:
         """The edits that leave what was copied alone and move each lonely symbol."""
         side = self.sides[at]
         splicer, copied = latex.Splicer(side, self.text, self.macros), self._copied(at)
+        kept = self._kept_terms(at)
         for edit in edits:
             if any(self._alters(edit, span) for span in copied):
+                continue
+            if any(start <= edit.start and edit.end <= end for start, end in kept):
                 continue
             with suppress(t.DerivationsError):
                 node = splicer.edited(edit)
@@ -143,12 +158,14 @@ class Search:
         start, end = self.spans[at][0], self.spans[at][1] + len(edited) - len(self.text)
         node = latex.parse_side(edited[start:end], self.macros)
         if node and len(self.sides) == 2:
-            chain = self._with_formulas(self._chain(at, node))
-            for reading in islice(
-                latex.readings(chain, self.scope, head=self.case.head, only_meant=True, tries=3), 2
-            ):
-                yield self.trier.selected(self.trial, reading.claim)
-                yield self.trier.selected(self.trial, reading.claim, everything=True)
+            yield from self._read(self._chain(at, node))
+
+    def _read(self, chain: s.Chain) -> Iterator[t.Claim]:
+        chain, head = self._with_formulas(chain), self.case.head
+        readings = latex.readings(chain, self.scope, head=head, only_meant=True, tries=3)
+        for reading in islice(readings, 2):
+            yield self.trier.selected(self.trial, reading.claim)
+            yield self.trier.selected(self.trial, reading.claim, everything=True)
 
     @cached_property
     def _earlier(self) -> list[tuple[s.Syntax, ...]]:
@@ -166,6 +183,15 @@ class Search:
         known = {part for node in earlier for part in _large_parts(node)}
         own = list(_large_parts(self.sides[at]))
         return [part.span for part in own if part in known and own.count(part) == 1]
+
+    def _kept_terms(self, at: int) -> list[s.Span]:
+        """The terms that the other side has too, or the formula that it is the name of."""
+        own, other = self.sides[at], self.sides[1 - at]
+        other = next((sides[-1] for sides in self._earlier if sides[0] == other), other)
+        if not (isinstance(own, s.Terms) and isinstance(other, s.Terms)):
+            return []
+        is_once = (term for term in own.terms if own.terms.count(term) == 1)
+        return [term.span for term in is_once if other.terms.count(term) == 1]
 
     def _alters(self, edit: Edit, span: s.Span) -> bool:
         overlaps = span.start < edit.end and edit.start < span.end
@@ -215,7 +241,13 @@ class Search:
         example, claim = self.trial.result.counterexample, self.trial.result.claim
         if not (self._is_weeded and self._variants and example and claim):
             return True
-        edited = replace(claim, statement=self._variants(self._with_formulas(chain)))
+        assert self.trial.reading is not None
+        statement = self._variants(self._with_formulas(chain))
+        is_put_in = has_any(Prob, statement) and not has_any(Prob, claim.statement)
+        if is_put_in:
+            claim = self.trier.selected(self.trial, self.trial.reading.claim, everything=True)
+        edited = replace(claim, statement=statement)
+        edited = with_formulas(edited) if is_put_in else edited
         may_divide = edit.kind in _DIVIDING
         return not example.refutes(t.unfold(edited).statement, if_undefined=not may_divide)
 

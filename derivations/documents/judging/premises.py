@@ -280,7 +280,7 @@ class Premises:
         """Whether it reads WᵀW = I, which is often stated just after the step that used it."""
         right = note.relation.sides[1]
         is_unit = self.symbols.names(right) <= self.symbols.constants and not forms.is_zero(right)
-        return is_unit and note.age(self.link) <= VALUE
+        return is_unit and note.age(self.link) <= VALUE and note.line.tone is not Tone.SUPPOSES
 
     def _is_covered(self, note: Note) -> bool:
         """Whether the link has all the symbols of one side, and all but one of the other."""

@@ -57,6 +57,7 @@ _BY_SIGN = {
 EXCUSES = {
     Stance.DOUBTS: Role.QUOTATION,
     Stance.LOOSENS: Role.APPROXIMATION,
+    Stance.SUMS: Role.APPROXIMATION,
     Stance.RECKONS: Role.APPROXIMATION,
     Stance.BRANCHES: Role.APPROXIMATION,
 }
@@ -72,11 +73,16 @@ def role_of(premises: Premises) -> Role:
     if not role.claims:
         return role
     for stance, excused in EXCUSES.items():
-        if stance in link.line.stances:
+        if stance in link.line.stances and (stance is not Stance.SUMS or _has_index(link)):
             return excused
     links = premises.symbols.links[max(0, link.number - 1) : link.number + 2]
     is_loose = role is Role.CONSEQUENCE and any(starmap(_lacks_brackets, pairwise(links)))
     return Role.APPROXIMATION if is_loose or _is_converted(link) else role
+
+
+def _has_index(link: Link) -> bool:
+    scripts = (part for part in s.walk(link.chain) if isinstance(part, s.Script))
+    return any(forms.letters(script.sub) for script in scripts if script.sub)
 
 
 def _plain_role(premises: Premises) -> Role:
@@ -143,7 +149,9 @@ def _is_recurrence(premises: Premises) -> bool:
     is_next = isinstance(left.sub, s.Terms) and left.sup is None
     own = symbols.names(left) - symbols.names(left.sub) if left.sub and is_next else frozenset()
     general = (n.naming.name for n in premises.chosen if len(forms.letters(n.naming.left)) > 1)
-    return bool(own & symbols.names(right)) and own.isdisjoint(general)
+    is_again = any(note.relation.sides[0] == left for note in premises.equations)
+    is_unrolled = is_again and link.line.tone is Tone.CONCLUDES
+    return bool(own & symbols.names(right)) and own.isdisjoint(general) and not is_unrolled
 
 
 def _is_update(premises: Premises) -> bool:
@@ -180,6 +188,8 @@ def _is_new(premises: Premises) -> bool:
     name = premises.symbols.name_of(link.left.node)
     if name is None or (not naming if link.is_equation else link.is_inner):
         return False
+    if not link.is_equation and name in premises.definitions.right and link.line.infers:
+        return False  # Jensen's inequality is no condition on f.
     if name.endswith("'") and premises.definitions.candidates(name.rstrip("'")):
         return False
     if naming and naming.parameters and link.is_inner and link.line.tone is Tone.DEFINES:

@@ -17,6 +17,7 @@ from derivations import terms as t
 from derivations.documents import forms
 from derivations.documents.judging.cases import Case, Ground, Known, Way
 from derivations.documents.judging.roles import Role
+from derivations.documents.judging.stated_laws import with_formulas
 from derivations.latex import Declaration, DoubtfulShape, Fact, Given, LatexError, Naming, Reading
 from derivations.latex.reading.readings import MAX_TRIES
 from derivations.terms.defined import has_defined
@@ -145,6 +146,12 @@ class Trier:
         known = tuple(filter(_is_basic, trial.known))
         return self._without(trial, known, False) if known != trial.known else trial
 
+    def without_facts(self, trial: Trial) -> Trial:
+        """That f is convex bears on no step of algebra, but keeps a counterexample out of reach."""
+        known = tuple(k for k in trial.known if not isinstance(k.said, Fact) or _is_range(k.said))
+        is_fewer = trial.reading and known != trial.known
+        return self._tried(trial.way, known, False) if is_fewer else trial
+
     def renewed(self, trial: Trial) -> Trial | None:
         """The trial as it holds if the names of earlier examples are new symbols here."""
         old = [k for k in trial.known if (k.is_earlier or k.is_weak) and isinstance(k.said, Naming)]
@@ -192,6 +199,17 @@ class Trier:
         return Trial(way, known, result, reading, is_open=bool(undecided))
 
     def _decided(
+        self, way: Way, values: Set[str], work: int, undecided: list[t.Claim], claim: t.Claim
+    ) -> Result:
+        result = self._with_least(way, values, work, undecided, claim)
+        if result.verdict is Verdict.REFUTED and result.claim:
+            whole = selected(claim, way, values, everything=True)
+            if (plain := with_formulas(whole)) is not whole:
+                plainer = self.decide(plain, work=work)
+                return plainer if plainer.verdict is Verdict.REFUTED else result
+        return result
+
+    def _with_least(
         self, way: Way, values: Set[str], work: int, undecided: list[t.Claim], claim: t.Claim
     ) -> Result:
         needed = selected(claim, way, values)
@@ -286,8 +304,12 @@ def _is_basic(known: Known) -> bool:
         case Declaration():
             return True
         case Fact(chain=chain) if forms.is_inequality(chain):
-            return not known.is_weak and len(set(forms.letters(chain))) == 1
+            return not known.is_weak and _is_range(known.said)
     return not (known.is_weak or isinstance(known.said, Naming))
+
+
+def _is_range(fact: Fact) -> bool:
+    return forms.is_inequality(fact.chain) and len(set(forms.letters(fact.chain))) == 1
 
 
 def vanishes(claim: t.Claim | None) -> bool:

@@ -32,12 +32,14 @@ def signs_of(premises: Premises, role: Role) -> frozenset[str]:
         "elementary": len(unknowns) <= MAX_ELEMENTARY
         and not any("_" in key or "^" in key for key in symbols.keys(link.chain)),
         "first mention": _mentions(premises) <= MAX_MENTIONS,
-        "another case": (Stance.CONTRASTS in line.stances or _is_captioned(premises))
+        "another case": (_contrasts(premises) or _is_captioned(premises))
         and premises.chosen
         and not (line.infers or role is Role.STEP),
         "arrow": model and line.statement.connective,
         "stray": role is Role.STEP and _has_stray(premises),
-        "reasoned": Stance.EXPLAINS in line.stances and premises.names and not line.cites,
+        "reasoned": Stance.EXPLAINS in line.stances
+        and premises.names
+        and not (line.cites or _has_formula_for_reason(premises)),
         "equation": role is Role.VALUE and _is_equation(premises),
         "stipulated": line.is_laid_down and not link.is_inner,
         "in passing": not (line.formula.display or link.is_inner or line.tone is Tone.CONCLUDES),
@@ -60,6 +62,24 @@ def is_alike(chain: s.Chain, premise: s.Chain | None) -> bool:
     if premise:
         return forms.likeness(premise, chain) >= MIN_LIKENESS
     return len(list(s.walk(chain))) >= MIN_LENGTH and forms.likeness(*chain.sides) >= MIN_LIKENESS
+
+
+def _contrasts(premises: Premises) -> bool:
+    """Whether the text turns to another case, for which it has not yet defined the name anew."""
+    line, name = premises.link.line, premises.naming and premises.naming.name
+    own = (note.line for note in premises.chosen if note.naming.name == name)
+    is_turned = any(
+        each.tone.is_stipulated
+        and Stance.CONTRASTS in each.stances
+        and each.sentence == line.sentence
+        for each in own
+    )
+    return Stance.CONTRASTS in line.stances and not is_turned
+
+
+def _has_formula_for_reason(premises: Premises) -> bool:
+    """A reason that is an equation of the same sentence is tried with the step."""
+    return any(note.line.sentence == premises.link.line.sentence for note in premises.equations)
 
 
 def _is_captioned(premises: Premises) -> bool:

@@ -42,11 +42,12 @@ TONES = {
     Tone.EXPLAINS: words(
         "where|here|(?<![a-z], )(?-i:with)(?! respect| regard)|in which", "其中|这里|此处|式中"
     ),
-    Tone.PLAIN: words("because", "因为"),
+    Tone.PLAIN: words(r"because|(?:work|deal|start|begin)\w* with", "因为"),
     Tone.CONCLUDES: words(
         r"then|thus|hence|therefore|so|consequently|gives?|giving|yields?|yielding|gets?|obtains?"
         r"|follows|impl(?:y|ies)|becomes?|leads?|leading|we have|we find|we see|arrive|rewrit\w+"
         r"|simplif\w+|rearrang\w+|solving|reduces?|conclude|equivalently|developed|derive"
+        r"|(?:ends? up|ended up|left) with|unroll\w*|peeling|recursion gives"
         r"|expand\w*|completing|substituting|plugging|reformulated|combining|answer"
         r"|(?:dividing|multiplying|subtracting|adding|factoring|differentiating)(?! of)",
         "得|所以|因此|于是|从而|则|故|即|那么|便有|就有|可知|化简|化解|展开|整理|代入|推出",
@@ -68,6 +69,7 @@ class Stance(Enum):
     ASKS = "the text asks when it holds"
     DEMANDS = "the text states it as the condition for an optimum"
     LOOSENS = "the text says that it holds only loosely"
+    SUMS = "the text sums over repeated indices"
     RECKONS = "the text does not count in the real numbers"
     GENERALISES = "the text says that it holds in general"
     CONTRASTS = "the text turns to another case"
@@ -81,6 +83,7 @@ class Stance(Enum):
     MATRICES = "the text speaks of matrices"
     SQUARE = "the text assumes that its matrices are square"
     VECTORS = "the text speaks of vectors"
+    COLUMNS = "the text says that its vectors are columns"
     COMPLEX = "the text speaks of complex numbers"
     MEAN = "the text speaks of a mean"
     CENTRED = "the text says that the data are centred"
@@ -145,7 +148,7 @@ STANCES = [
         r"|(?:may|can) (?:change|vary) from (?:one|line)",
         "可忽略|向[上下]取整",
     ), after=1),
-    Cue(Stance.LOOSENS, words(
+    Cue(Stance.SUMS, words(
         r"einstein (?:notation|summation|convention)|summation convention", "爱因斯坦求和"
     ), after=24),
     Cue(Stance.RECKONS, words(
@@ -199,6 +202,7 @@ STANCES = [
         "(?:假设|如果|若)[一-鿿]{1,8}(?:可逆|方阵)",
     )),
     Cue(Stance.VECTORS, words(r"vectors?", "向量"), after=1),
+    Cue(Stance.COLUMNS, words(r"column[ -]vectors?", "列向量"), after=8),
     Cue(Stance.COMPLEX, words(
         r"complex(?: (?:number|plane|conjugate|exponential|root)s?|(?=\W*(?:$|⟨|⟦)))|imaginary"
         r"|fourier|frequency response",

@@ -66,8 +66,10 @@ Change = tuple[Span, str]
 class Step:
     """The formula, and the places in it where edits may fall."""
 
-    def __init__(self, text: str, within: Span, macros: Macros | None) -> None:
-        self.text, self.within = text, within
+    def __init__(
+        self, text: str, within: Span, macros: Macros | None, models: Sequence[str] = ()
+    ) -> None:
+        self.text, self.within, self.models = text, within, models
         self.statements = parse(text, macros).statements
         self.sides = [side for statement in self.statements for side in statement.chain.sides]
         self.own_sides = [side for side in self.sides if self.holds(side.span)]
@@ -106,6 +108,19 @@ class Step:
     @cached_property
     def symbols(self) -> list[str]:
         return self.texts(self.values)[:10]
+
+    @cached_property
+    def forgotten(self) -> list[str]:
+        """The symbols and calls that the models work with, and the edited sides lack."""
+        own = {node for side in self.own_sides for node in walk(side)}
+        found: dict[str, None] = {}
+        for text in reversed(self.models):
+            model = Step(text, Span(0, 0), None)
+            start = model.sides[1].span.start if model.sides[1:] else 0
+            for name, last in (*((v, v) for v in model.values), *model.calls.values()):
+                if name not in own and name.span.start >= start:
+                    found[text[name.span.start : last.span.end]] = None
+        return list(found)[:6]
 
     @cached_property
     def numbers(self) -> list[str]:

@@ -95,6 +95,15 @@ def lost_factor(step: Step) -> Iterator[Change]:
                     yield replaced(step, factor, f"{step(factor)} {symbol}")
 
 
+def forgotten_factor(step: Step) -> Iterator[Change]:
+    """A factor of an earlier line, such as the inner derivative or the discount."""
+    for node in step.summands if step.forgotten else ():
+        factors = factors_of(node)
+        first = next((f for f in factors if is_value(f)), None)
+        if first and are_apart(factors) and not any(map(is_differential, factors)):
+            yield from (replaced(step, first, f"{text} {step(first)}") for text in step.forgotten)
+
+
 def lost_multiplier(step: Step) -> Iterator[Change]:
     """A sin φ or a (1 − p) that some terms were multiplied by, and one was not."""
     runs = [node.factors for node in step.nodes if isinstance(node, Product)]

@@ -98,6 +98,12 @@ def wrong_symbol(step: Step) -> Iterator[Change]:
         yield from (replaced(step, node, number) for number in numbers)
 
 
+def forgotten_symbol(step: Step) -> Iterator[Change]:
+    """The weight for the input, where only an earlier line has the input."""
+    places = filter(is_symbol, _places(step))
+    return (replaced(step, node, text) for node in places for text in step.forgotten)
+
+
 def wrong_name(step: Step) -> Iterator[Change]:
     """f(x) for g(x), or p(z) for q(z)."""
     names = [name for key, (name, _) in step.calls.items() if key == id(name)]
@@ -156,3 +162,10 @@ def any_coefficient(step: Step) -> Iterator[Change]:
     for node in step.summands:
         if isinstance(node, Product) and step(first := node.factors[0]).isdigit():
             yield from ((first.span, str(number)) for number in range(2, 17))
+
+
+def any_exponent(step: Step) -> Iterator[Change]:
+    """An exponent that was counted wrongly. Squares and cubes have slips of their own."""
+    for node in step.where("exponent"):
+        if isinstance(node, Number) and node.digits not in ("2", "3"):
+            yield from (replaced(step, node, str(number)) for number in range(2, 17))

@@ -41,13 +41,14 @@ class _Codes(dict[str, str]):
 class Likeness:
     """The tokens of a formula as strings, in which spellings are quick to look up."""
 
-    def __init__(self, step: Step, model: str) -> None:
+    def __init__(self, step: Step) -> None:
         self.codes = codes = _Codes()
         tokens = [(m.start(), code) for m in _TOKEN.finditer(step.text) if (code := codes[m[0]])]
         self.starts = [start for start, _ in tokens]
         self.whole = "".join(code for _, code in tokens)
         self.own = start, end = self._range(step.within)
-        self.other = f"{self.whole[:start]} {self.whole[end:]} {self._coded(model)}"
+        model = self._coded("".join(step.models[-1:]))
+        self.other = f"{self.whole[:start]} {self.whole[end:]} {model}"
         others = (side for side in step.sides if not step.holds(side.span))
         self.sides = {self.whole[slice(*self._range(side.span))] for side in others}
         self.pairs = [

@@ -6,7 +6,7 @@ from itertools import pairwise
 from derivations.latex.editing.edits import Change, Step, are_apart, is_value, replaced, swapped
 from derivations.latex.parsing.source import join
 from derivations.latex.patterns import factors_of
-from derivations.latex.symbols.operators import big_operator
+from derivations.latex.symbols.operators import big_operator, is_derivative
 from derivations.latex.syntax import Command, Listing, Mark, Product, Span, Syntax, Terms
 
 
@@ -18,6 +18,17 @@ def flipped_fraction(step: Step) -> Iterator[Change]:
                     yield swapped(step, a, b)
                 elif are_apart((a, b)) and not isinstance(b, Terms):
                     yield replaced(step, site.node, step(b))
+
+
+def flipped_quotient(step: Step) -> Iterator[Change]:
+    """(a/b) S for b/(a S), as where a rate is taken for a mean."""
+    for side in step.own_sides:
+        match side:
+            case Product(factors=(Command(name=r"\frac", arguments=(a, b)) as first, *rest)):
+                if are_apart((first, a, b, *rest)) and not is_derivative(first):
+                    below = step.text[rest[0].span.start : side.span.end]
+                    below = below if step(a) == "1" else f"({step(a)}) {below}"
+                    yield side.span, rf"\frac{{{step(b)}}}{{{below}}}"
 
 
 def flipped_factor(step: Step) -> Iterator[Change]:

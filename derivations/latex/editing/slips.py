@@ -5,11 +5,20 @@ Nothing here knows whether an edit is right. Whoever suggests one proves it firs
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from heapq import heappop, heappush
 from math import log
 
-from derivations.latex.editing import factors, functions, letters, orders, powers, signs, terms
+from derivations.latex.editing import (
+    chances,
+    factors,
+    functions,
+    letters,
+    orders,
+    powers,
+    signs,
+    terms,
+)
 from derivations.latex.editing.edits import Change, Edit, Step
 from derivations.latex.editing.likeness import Likeness
 from derivations.latex.parsing.macros import Macros
@@ -34,6 +43,8 @@ SLIPS: tuple[tuple[str, float, Callable[[Step], Iterator[Change]]], ...] = (
     ("order", 3, orders.swapped_condition),
     ("order", 3, orders.flipped_factor),
     ("factor", 3, factors.lost_count),
+    ("factor", 3, factors.forgotten_factor),
+    ("condition", 3, chances.lost_condition),
     ("term", 3, terms.lost_cross_term),
     ("index", 3, letters.wrong_index),
     ("number", 3, letters.wrong_number),
@@ -45,15 +56,20 @@ SLIPS: tuple[tuple[str, float, Callable[[Step], Iterator[Change]]], ...] = (
     ("exponent", 2, powers.wrong_exponent),
     ("symbol", 2, letters.wrong_decoration),
     ("symbol", 2, letters.wrong_name),
+    ("symbol", 2, letters.forgotten_symbol),
+    ("condition", 2, chances.extra_condition),
+    ("term", 2, chances.lost_complement),
     ("term", 2, terms.extra_term),
     ("factor", 2, factors.lost_factor),
     ("inverse", 1, powers.lost_reciprocal),
     ("inverse", 1, powers.extra_inverse),
+    ("order", 1, orders.flipped_quotient),
     ("sign", 1, signs.negated_side),
     ("sign", 1, signs.repeated_sign),
     ("symbol", 1, letters.wrong_function),
     ("factor", 1, factors.lost_number),
     ("number", 1, letters.any_coefficient),
+    ("number", 0.5, letters.any_exponent),
     ("limit", 1, letters.wrong_limit),
     ("limit", 1, letters.wrong_count),
     ("index", 1, letters.shifted_index),
@@ -87,19 +103,19 @@ def slips(
     end: int,
     macros: Macros | None = None,
     kinds: Set[str] = KINDS,
-    model: str = "",
+    models: Sequence[str] = (),
 ) -> Iterator[Edit]:
     """The small edits of the sides within `text[start:end]`, likeliest first.
 
     A slip's share is split among its edits, and the likeness of the sides then moves each.
-    A `model` is an earlier line that much of the formula may be copied from.
+    The `models` are the earlier lines that it draws on. Much may be copied from the last.
 
     >>> text = "(a - b)^2 = a^2 + 2ab + b^2"
     >>> next(slips(text, 12, len(text))).kind
     'sign'
     """
-    step = Step(text, Span(start, end), macros)
-    likeness, seen = Likeness(step, model), set[Change]()
+    step = Step(text, Span(start, end), macros, models)
+    likeness, seen = Likeness(step), set[Change]()
     ranked: list[tuple[float, int, str, Change]] = []
     for cost, kind, changes in _listed(step, kinds):
         while ranked and ranked[0][0] <= cost - _LOOKAHEAD:
