@@ -15,6 +15,7 @@ from derivations.latex.claims import (
 )
 from derivations.latex.editing.edits import Edit
 from derivations.latex.editing.slips import KINDS, slips
+from derivations.latex.editing.slots import slots
 from derivations.latex.editing.splicing import Splicer, parse_side
 from derivations.latex.errors import LatexError
 from derivations.latex.parsing.layout import parse
@@ -71,5 +72,6 @@ __all__ = [
     "readings",
     "relate",
     "slips",
+    "slots",
     "to_source",
 ]

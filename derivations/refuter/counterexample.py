@@ -82,6 +82,18 @@ class Counterexample:
         except (t.Unsupported, t.OutOfBudget):
             return False
 
+    def value(self, term: t.Term) -> float | None:
+        """A term's value at the same point, or a weighted sum of its entries."""
+        if not hasattr(self, "_found") or not t.size_symbols(term) <= self._probe[0].sizes.keys():
+            return None
+        point, root = self._probe
+        point.budget = Budget(PROBE_WORK)
+        try:
+            with precision():
+                return sum(k * float(x) for k, x in enumerate(entries(matrix(term, root)), 1))
+        except (Undefined, t.Unsupported, t.OutOfBudget, TypeError, OverflowError):
+            return None
+
     @cached_property
     def _probe(self) -> tuple[Point, Scope]:
         """A copy of the point, whose scope keeps the values of the terms that guesses share."""

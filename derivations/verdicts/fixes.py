@@ -9,6 +9,7 @@ from itertools import takewhile
 from derivations import terms as t
 from derivations.latex import Edit
 from derivations.terms import Claim, DerivationsError
+from derivations.terms.chance import Prob, has_any
 from derivations.verdicts.decimals import right_digits
 from derivations.verdicts.decision import costly_limits, glance, is_provable
 
@@ -100,4 +101,4 @@ def _says_something(claim: Claim, seen: bool | None) -> bool:
             return False
         case t.Implies(_, conclusion) | t.Iff(_, conclusion):
             return not is_provable(replace(claim, statement=conclusion))
-    return bool(seen or claim.facts)
+    return bool(seen or claim.facts) or has_any(Prob, claim.statement)

@@ -38,7 +38,7 @@ _SWAPS = {"symbol", "index", "term"}
 # An edit that is proved with no more knowledge shows that these did not stand in the way.
 _OF_COPIES = {"unknown function", "expectation", "probability", "optimum"}
 _IGNORANCE = {*_OF_COPIES, "entries", "misread"}
-_ANSWERED = {*_IGNORANCE, "evaluated", "summed", "new model", "plain algebra"}
+_ANSWERED = {*_IGNORANCE, "evaluated", "summed", "new model", "plain algebra", "after a ratio"}
 _UNPLAIN = {*_IGNORANCE, "namesakes", "dots", "undecided", "inequality", "summed", "after a ratio"}
 _OPAQUE = t.Call | t.Expect | Settled
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import partial
 from itertools import islice, takewhile
 from math import inf
@@ -18,8 +19,9 @@ from derivations import terms as t
 from derivations.documents import forms
 from derivations.documents.judging.cases import Ground
 from derivations.documents.judging.roles import Role
+from derivations.documents.judging.solved_slots import solutions
 from derivations.documents.judging.stated_laws import with_formulas
-from derivations.documents.judging.trials import Trial, Trier, vanishes
+from derivations.documents.judging.trials import FEW_TRIES, Trial, Trier, vanishes
 from derivations.latex import Edit, Fact, Naming
 from derivations.latex import syntax as s
 from derivations.terms.chance import Prob, has_any
@@ -74,6 +76,7 @@ class Search:
         statements = latex.parse(self.text, self.macros).statements
         self.sides = [side for statement in statements for side in statement.chain.sides]
         self.lonely = lonely & self._names(self.case.chain)
+        self._prepared: dict[int, tuple[latex.Splicer, list[s.Span], list[s.Span]]] = {}
 
     def recomputed(self) -> NearMiss | None:
         """The right digits of a wrong result."""
@@ -94,8 +97,13 @@ class Search:
             count *= CLOSE_CALL if is_close_call else 1
         is_name = forms.is_atom(self.case.chain.sides[LEFT]) or self.case.role is Role.RESTATEMENT
         on_the_left = 0 if is_name else count if "zero side" in self.case.signs else LEFT_EDITS
-        for side, tries in ((RIGHT, count), (LEFT, on_the_left)):
-            if tries and len(self.sides) == 2 and (fix := self._edited(side, tries, kinds)):
+        searches = (
+            (RIGHT, count, self._slips(RIGHT, kinds)),
+            (RIGHT, FEW_EDITS * (is_wide and "number" in kinds), self._solved()),
+            (LEFT, on_the_left, self._slips(LEFT, kinds)),
+        )
+        for side, tries, edits in searches:
+            if tries and len(self.sides) == 2 and (fix := self._edited(side, tries, edits)):
                 return NearMiss(side, fix) if self._says_something(fix) else None
         return None
 
@@ -106,10 +114,44 @@ class Search:
         edits = latex.slips(self.text, *self.spans[SIGN], self.macros, {"sign"})
         return find_fix(self.text, *self.spans[SIGN], claims, edits)
 
-    def _edited(self, at: int, tries: int, kinds: Set[str]) -> Fix | None:
+    def _slips(self, at: int, kinds: Set[str]) -> Iterator[Edit]:
         models = [" = ".join(map(latex.to_source, sides)) for sides in self._earlier]
         edits = latex.slips(self.text, *self.spans[at], self.macros, kinds, models)
-        edits = islice(filter(self._touches_lonely, islice(edits, MAX_LISTED)), MAX_EDITS)
+        yield from islice(filter(self._touches_lonely, islice(edits, MAX_LISTED)), MAX_EDITS)
+
+    def _solved(self) -> Iterator[Edit]:
+        """Each number of the right side, changed to what makes the sides agree at the point."""
+        example, refuted = self.trial.result.counterexample, self.trial.refuted
+        if not (example and refuted and self._is_weeded and self.case.chain.signs[0].kind == "="):
+            return
+        symbols = t.free(refuted.statement)
+        equations = [fact for fact in refuted.facts if getattr(fact, "sign", "") == "="]
+        ends = self._values(self._chain(LEFT, self.sides[LEFT]))
+        # Where the facts fix every symbol, some number makes any equation hold.
+        if not ends or self.lonely or self.max_cost < inf or len(symbols) <= len(equations):
+            return
+        numbers = (part for part in t.walk(refuted.statement) if isinstance(part, t.Var))
+        plain = {
+            x.name: x for x in numbers if x.is_scalar and not x.indices and x.symbol in symbols
+        }
+        values = {name: value for name, x in plain.items() if (value := example.value(x))}
+        for slot in islice(latex.slots(self.text, *self.spans[RIGHT], self.macros), MANY_EDITS):
+            probe = filter(None, [slot.filled(Fraction(slot.value + 1))])
+            for _, chain in self._parsed(RIGHT, probe):
+                if further := self._values(chain):
+                    found = solutions(slot.value, ends[RIGHT], further[RIGHT], ends[LEFT], values)
+                    yield from filter(None, map(slot.filled, found))
+
+    def _values(self, chain: s.Chain) -> tuple[float, float] | None:
+        """The two sides at the counterexample."""
+        with suppress(t.DerivationsError):
+            relation, example = self._statement(chain), self.trial.result.counterexample
+            if example and isinstance(relation, t.Relation):
+                left, right = example.value(relation.left), example.value(relation.right)
+                return None if left is None or right is None else (left, right)
+        return None
+
+    def _edited(self, at: int, tries: int, edits: Iterator[Edit]) -> Fix | None:
         limit = MAX_LEFT_COST if at == LEFT and "zero side" not in self.case.signs else inf
         limit = min(limit, self.max_cost)
         tried = islice(self._parsed(at, takewhile(lambda edit: edit.cost <= limit, edits)), tries)
@@ -129,8 +171,10 @@ class Search:
     def _parsed(self, at: int, edits: Iterator[Edit]) -> Iterator[tuple[Edit, s.Chain]]:
         """The edits that leave what was copied alone and move each lonely symbol."""
         side = self.sides[at]
-        splicer, copied = latex.Splicer(side, self.text, self.macros), self._copied(at)
-        kept = self._kept_terms(at)
+        if at not in self._prepared:
+            splicer = latex.Splicer(side, self.text, self.macros)
+            self._prepared[at] = splicer, self._copied(at), self._kept_terms(at)
+        splicer, copied, kept = self._prepared[at]
         for edit in edits:
             if any(self._alters(edit, span) for span in copied):
                 continue
@@ -162,7 +206,7 @@ class Search:
 
     def _read(self, chain: s.Chain) -> Iterator[t.Claim]:
         chain, head = self._with_formulas(chain), self.case.head
-        readings = latex.readings(chain, self.scope, head=head, only_meant=True, tries=3)
+        readings = latex.readings(chain, self.scope, head=head, only_meant=True, tries=FEW_TRIES)
         for reading in islice(readings, 2):
             yield self.trier.selected(self.trial, reading.claim)
             yield self.trier.selected(self.trial, reading.claim, everything=True)
@@ -238,18 +282,21 @@ class Search:
         return bool(self._variants and example and refuted and example.can_weed(refuted.statement))
 
     def _passes(self, edit: Edit, chain: s.Chain) -> bool:
-        example, claim = self.trial.result.counterexample, self.trial.result.claim
-        if not (self._is_weeded and self._variants and example and claim):
+        example = self.trial.result.counterexample
+        if not (self._is_weeded and example):
             return True
-        assert self.trial.reading is not None
+        return not example.refutes(self._statement(chain), if_undefined=edit.kind not in _DIVIDING)
+
+    def _statement(self, chain: s.Chain) -> t.Prop:
+        """An edited relation, as the counterexample can judge it."""
+        claim = self.trial.result.claim
+        assert claim and self.trial.reading and self._variants
         statement = self._variants(self._with_formulas(chain))
         is_put_in = has_any(Prob, statement) and not has_any(Prob, claim.statement)
         if is_put_in:
             claim = self.trier.selected(self.trial, self.trial.reading.claim, everything=True)
         edited = replace(claim, statement=statement)
-        edited = with_formulas(edited) if is_put_in else edited
-        may_divide = edit.kind in _DIVIDING
-        return not example.refutes(t.unfold(edited).statement, if_undefined=not may_divide)
+        return t.unfold(with_formulas(edited) if is_put_in else edited).statement
 
     def _is_variation(self, edited: s.Chain) -> bool:
         """Whether an edit only undoes the author's change of subject.

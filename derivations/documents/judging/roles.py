@@ -149,9 +149,14 @@ def _is_recurrence(premises: Premises) -> bool:
     is_next = isinstance(left.sub, s.Terms) and left.sup is None
     own = symbols.names(left) - symbols.names(left.sub) if left.sub and is_next else frozenset()
     general = (n.naming.name for n in premises.chosen if len(forms.letters(n.naming.left)) > 1)
-    is_again = any(note.relation.sides[0] == left for note in premises.equations)
-    is_unrolled = is_again and link.line.tone is Tone.CONCLUDES
+    earlier = (n.relation.sides[1] for n in premises.equations if n.relation.sides[0] == left)
+    is_unrolled = any(_members(left, each).isdisjoint(_members(left, right)) for each in earlier)
     return bool(own & symbols.names(right)) and own.isdisjoint(general) and not is_unrolled
+
+
+def _members(member: s.Script, node: s.Syntax) -> set[s.Syntax]:
+    """Those of the member's family that a node has."""
+    return {p for p in s.walk(node) if isinstance(p, s.Script) and p.base == member.base}
 
 
 def _is_update(premises: Premises) -> bool:

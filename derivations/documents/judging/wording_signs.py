@@ -1,7 +1,10 @@
 """The signs that show in the text itself, before any attempt. `evidence` says what each means."""
 
+from functools import partial
+
 from derivations.documents import forms
 from derivations.documents.judging.premises import Premises
+from derivations.documents.judging.resolving import SUPPOSITION, Note
 from derivations.documents.judging.roles import Role
 from derivations.documents.prose.cues import Stance, Tone
 from derivations.latex import syntax as s
@@ -67,19 +70,19 @@ def is_alike(chain: s.Chain, premise: s.Chain | None) -> bool:
 def _contrasts(premises: Premises) -> bool:
     """Whether the text turns to another case, for which it has not yet defined the name anew."""
     line, name = premises.link.line, premises.naming and premises.naming.name
-    own = (note.line for note in premises.chosen if note.naming.name == name)
-    is_turned = any(
-        each.tone.is_stipulated
-        and Stance.CONTRASTS in each.stances
-        and each.sentence == line.sentence
-        for each in own
-    )
+    own = (note for note in premises.chosen if note.naming.name == name)
+    is_turned = any(map(partial(_shares, premises, Stance.CONTRASTS), own))
     return Stance.CONTRASTS in line.stances and not is_turned
 
 
 def _has_formula_for_reason(premises: Premises) -> bool:
-    """A reason that is an equation of the same sentence is tried with the step."""
-    return any(note.line.sentence == premises.link.line.sentence for note in premises.equations)
+    """A reason that is an equation is tried with the step."""
+    return any(map(partial(_shares, premises, Stance.EXPLAINS), premises.equations))
+
+
+def _shares(premises: Premises, stance: Stance, note: Note) -> bool:
+    """Whether the words that give the link a stance were said of an earlier formula."""
+    return stance in note.line.stances and note.age(premises.link) <= SUPPOSITION
 
 
 def _is_captioned(premises: Premises) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from derivations.latex.editing.edits import Change, Step, are_apart, is_symbol, replaced
-from derivations.latex.symbols.chance import Written, calls_in, may_be_probability
+from derivations.latex.symbols.chance import Written, calls_in, may_be_probability, speaks_of_chance
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.syntax import Bracket, Number, Signed, Span, Terms
 
@@ -32,6 +32,8 @@ def extra_condition(step: Step) -> Iterator[Change]:
 
 def lost_complement(step: Step) -> Iterator[Change]:
     """p for 1 − p, and the other way round."""
+    if not any(map(speaks_of_chance, step.sides)):
+        return
     for key, (name, bracket) in step.calls.items():
         span = Span(name.span.start, bracket.span.end)
         if key == id(name) and step.holds(span) and step(name) in Usually.PROBABILITY:

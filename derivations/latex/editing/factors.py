@@ -3,7 +3,15 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
-from derivations.latex.editing.edits import Change, Step, are_apart, has_capital, is_value, replaced
+from derivations.latex.editing.edits import (
+    Change,
+    Step,
+    are_apart,
+    has_capital,
+    is_symbol,
+    is_value,
+    replaced,
+)
 from derivations.latex.parsing.lettering import awaits_operand, base_of, is_mark
 from derivations.latex.parsing.source import join
 from derivations.latex.patterns import factors_of, is_differential
@@ -133,6 +141,10 @@ def extra_factor(step: Step) -> Iterator[Change]:
             case Command(name=r"\frac", arguments=(above, below)) if not is_derivative(node):
                 whole = f"({step(above)})" if isinstance(above, Terms) else step(above)
                 yield from [(node.span, whole)] * (whole != "1" and are_apart((above, below)))
+                if is_symbol(above) and are_apart((above, below)):
+                    yield above.span, "1"
+            case _ if is_symbol(node) and node in step.own_sides:
+                yield node.span, "1"
 
 
 def extra_coefficient(step: Step) -> Iterator[Change]:

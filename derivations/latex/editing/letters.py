@@ -162,10 +162,3 @@ def any_coefficient(step: Step) -> Iterator[Change]:
     for node in step.summands:
         if isinstance(node, Product) and step(first := node.factors[0]).isdigit():
             yield from ((first.span, str(number)) for number in range(2, 17))
-
-
-def any_exponent(step: Step) -> Iterator[Change]:
-    """An exponent that was counted wrongly. Squares and cubes have slips of their own."""
-    for node in step.where("exponent"):
-        if isinstance(node, Number) and node.digits not in ("2", "3"):
-            yield from (replaced(step, node, str(number)) for number in range(2, 17))

@@ -69,7 +69,6 @@ SLIPS: tuple[tuple[str, float, Callable[[Step], Iterator[Change]]], ...] = (
     ("symbol", 1, letters.wrong_function),
     ("factor", 1, factors.lost_number),
     ("number", 1, letters.any_coefficient),
-    ("number", 0.5, letters.any_exponent),
     ("limit", 1, letters.wrong_limit),
     ("limit", 1, letters.wrong_count),
     ("index", 1, letters.shifted_index),
