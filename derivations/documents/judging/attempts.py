@@ -131,7 +131,7 @@ class _Attempt:
             bare = self.trier.without_facts(first)
         if bare is not first and bare.refuted and (first.fails or is_worked_out):
             self.trials.append(replace(bare, is_open=bare.is_open or not first.fails))
-        return bare if bare.holds else None
+        return None
 
     def _converse(self, way: Way, held: Trial | None) -> Record:
         trial = self.trier.trial(way)
@@ -267,8 +267,8 @@ class _Attempt:
         if (is_at_stake or is_calculation) and (excuse := doubts.usual_assumption(failure, miss)):
             needed = Record(needed_given=excuse.given) if excuse.given else Record()
             return _record(excuse.trial) | needed
-        may_differ = is_at_stake and not is_widened
-        if may_differ and (spared := doubts.other_meaning(trial, has_miss=miss is not None)):
+        may_differ, has_miss = is_at_stake and not is_widened, bool(miss) and "swap" not in signs
+        if may_differ and (spared := doubts.other_meaning(trial, has_miss=has_miss)):
             if not (spared.holds and spared.reading):
                 return _undecided(spared)
             return _record(replace(spared, result=self._in_general(spared)[0]))

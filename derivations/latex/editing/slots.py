@@ -28,7 +28,8 @@ class Slot(NamedTuple):
         text, is_written = str(value), isinstance(self.node, Number)
         if isinstance(value, Fraction) and value.denominator > 1:
             text = rf"\frac{{{value.numerator}}}{{{value.denominator}}}"
-        if value == 1 or (is_written and text.startswith(r"\frac")):
+        is_square = not is_written and text in map(self.step, factors_of(self.node))
+        if value == 1 or is_square or (is_written and text.startswith(r"\frac")):
             return None
         text = text if is_written else join([text, self.step(self.node)])
         span, text = replaced(self.step, self.node, text)
