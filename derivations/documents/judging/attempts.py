@@ -226,7 +226,10 @@ class _Attempt:
             return not (trial.reading.unknown or Stance.COMPLEX in self.case.stances)
         applied = {p.name for p in t.walk(trial.refuted.statement) if isinstance(p, t.Apply)}
         picks_branch = self.case.role is Role.CONSEQUENCE and not applied.isdisjoint(_BRANCHED)
-        return trial.reading.unknown <= failure.copied_functions and not picks_branch
+        is_special = Stance.GENERALISES in self.case.stances and any(k.is_loose for k in trial.used)
+        return trial.reading.unknown <= failure.copied_functions and not (
+            picks_branch or is_special
+        )
 
     def _may_be_identity(self, trial: Trial) -> bool:
         failure = Failure(self.case, trial, ())
@@ -272,8 +275,10 @@ class _Attempt:
             if not (spared.holds and spared.reading):
                 return _undecided(spared)
             return _record(replace(spared, result=self._in_general(spared)[0]))
-        if is_at_stake and not miss and doubts.is_fragile(trial):
-            signs.add("fragile")
+        if is_at_stake and not miss and trial.refuted:
+            tame = doubts.when_tame(trial).verdict
+            signs |= set() if tame.is_alarm else {"fragile"}
+            signs -= set() if tame.is_alarm or tame is Verdict.UNCHECKED else {"plain algebra"}
         if evidence.margin(signs) >= 0 and not miss and trial.way is not self.case.converse:
             search = Search(self.trier, trial, set())
             miss = (

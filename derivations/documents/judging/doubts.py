@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
-from itertools import chain, product
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import NamedTuple
 
 from derivations import latex
 from derivations import terms as t
 from derivations.documents.judging.cases import Ground, Known
 from derivations.documents.judging.failure_signs import Failure
+from derivations.documents.judging.habits import by_habit
 from derivations.documents.judging.near_misses import NearMiss
 from derivations.documents.judging.roles import Role
 from derivations.documents.judging.trials import GUESS_WORK, WORK, Trial, Trier
 from derivations.documents.prose.cues import Stance
 from derivations.latex import Declaration
 from derivations.latex import syntax as s
-from derivations.latex.symbols.priors import Usually
-from derivations.terms.chance import has_any
 from derivations.verdicts import Result, Verdict, is_provable, usual_assumption
 from derivations.verdicts.assumptions import KINDS, Assumption
 from derivations.verdicts.conditions import conjuncts
@@ -33,8 +32,6 @@ _HINTED = {
     "unit": Stance.UNIT,
 }
 _SIGNS = {"positive", "nonzero"}
-# From these on, a result may be rounded to a whole number, or to its last digit but zeros.
-MIN_ROUNDED, MIN_ROUND_NUMBER = 20, 10_000
 
 
 class Excuse(NamedTuple):
@@ -133,26 +130,24 @@ class Doubts:
         if renewed := self.trier.renewed(suspect):
             return renewed
         narrowed = self.trier.narrowed(suspect) if suspect.reading else ()
-        for claim, words in chain(
-            narrowed, _with_named_size(suspect.refuted), _in_everyday_terms(suspect.refuted)
-        ):
+        for claim, words in chain(narrowed, by_habit(suspect.refuted) if suspect.refuted else ()):
             result = self.trier.decide(claim, work=WORK)
             if result.verdict is Verdict.PROVED:
                 return replace(suspect, result=holds_if(result, words))
         return None
 
-    def is_fragile(self, trial: Trial) -> bool:
-        """Whether it stops failing with every number positive and every square matrix definite."""
+    def when_tame(self, trial: Trial) -> Result:
+        """The result with every number positive and every square matrix definite."""
         if trial.refuted is None or Stance.GENERALISES in self.case.stances:
-            return False
+            return trial.result
         if not _real_numbers(trial).isdisjoint(x.name for x in t.free(trial.refuted.statement)):
-            return False
+            return trial.result
         claim = t.unfold(trial.refuted)
         guesses = (list(KINDS[kind](claim))[-1:] for kind in ("positive", "definite"))
         facts = tuple(fact for guess in guesses for _, some in guess for fact in some)
         tame = replace(claim, facts=claim.facts + facts)
         result = self.trier.decide(tame, work=WORK) if facts else trial.result
-        return not (result.verdict.is_alarm or result.is_vacuous)
+        return trial.result if result.is_vacuous else result
 
     def agree(self, trial: Trial, left: s.Syntax | None, right: s.Syntax | None) -> bool:
         """Whether two sides of the chain, with one between them, are provably equal."""
@@ -208,55 +203,6 @@ def _is_ruled_out(assumption: Assumption, trial: Trial, miss: NearMiss | None) -
         isinstance(part, t.Var) and part.name in names and part.shape[0] != part.shape[1]
         for part in parts
     )
-
-
-def _with_named_size(claim: t.Claim | None) -> Iterator[tuple[t.Claim, str]]:
-    """In |cΣ| = cⁿ|Σ| and tr(Σ⁻¹Σ) = n, the n is a size that the text never tied to Σ."""
-    if claim is None or not has_any(t.Det | t.Trace, claim.statement):
-        return
-    written = {symbol.name for symbol in t.free(claim.statement) if not symbol.arity}
-    arrays = (part for part in t.walk(claim.statement) if isinstance(part, t.Var))
-    squares = {x.shape[0]: x for x in arrays if x.shape[0] == x.shape[1]}
-    names = written | {symbol.name for symbol in t.size_symbols(claim.statement)}
-    for (size, matrix), name in product(squares.items(), sorted(names)):
-        if isinstance(size, str) and size not in {*written, name} and name.lower() in Usually.SIZE:
-            statement, *facts = (t.resize(p, {size: name}) for p in (claim.statement, *claim.facts))
-            yield t.Claim(statement, tuple(facts)), f"{t.to_text(matrix)} is {name} × {name}"
-
-
-def _in_everyday_terms(claim: t.Claim | None) -> Iterator[tuple[t.Claim, str]]:
-    """A sum with numbers alone may be in degrees or mixed numbers, or be rounded."""
-    if claim is None or t.free(claim.statement) or not isinstance(claim.statement, t.Relation):
-        return
-    relation, result = claim.statement, claim.statement.right
-    if (in_degrees := _in_degrees(relation)) != relation:
-        yield t.Claim(in_degrees), "angles are in degrees"
-    if (mixed := _as_mixed_numbers(relation)) != relation:
-        yield t.Claim(mixed), "a whole number before a fraction is added to it"
-    if relation.sign == "=" and isinstance(result, t.Num) and result.value >= MIN_ROUNDED:
-        gap = t.call("abs", t.sub(relation.left, result))
-        if result.value.denominator == 1 and relation.left.is_scalar:
-            digits = str(result.value)
-            unit = min(10 ** (len(digits) - len(digits.rstrip("0"))), result.value // MIN_ROUNDED)
-            unit = unit if result.value >= MIN_ROUND_NUMBER else 1
-            yield t.Claim(t.Relation("<", gap, t.num(unit))), "the result is rounded"
-
-
-def _as_mixed_numbers(node: Any) -> Any:
-    match node:
-        case t.Mul((t.Num() as whole, t.Div(t.Num(top), t.Num(bottom)) as part)) if top < bottom:
-            return t.add(whole, part)
-    return node.map(_as_mixed_numbers)
-
-
-def _in_degrees(node: Any) -> Any:
-    node, degree = node.map(_in_degrees), t.Div(t.PI, t.num(180))
-    match node:
-        case t.Apply("sin" | "cos" | "tan" as name, (angle,)) if t.PI not in t.walk(angle):
-            return t.call(name, t.mul(angle, degree))
-        case t.Apply("arcsin" | "arccos" | "arctan"):
-            return t.Div(node, degree)
-    return node
 
 
 def _is_negative(term: t.Term) -> bool:

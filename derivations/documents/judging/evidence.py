@@ -55,6 +55,8 @@ AGAINST = {
     "sketch": "its blocks or cases are only sketched",
     "spelt out": "its right side may spell out a new definition",
     "after a ratio": "it follows a step that is not exact",
+    "named part": "it only puts a new symbol in the place of one part",
+    "tied": "its matrices have formulas, and may have properties that the text leaves unsaid",
     "far apart": "the sides differ in several symbols",
     "guessed misfit": "the shapes that do not fit were only inferred",
     "evaluated": "it may give the value at a point that only the prose names",

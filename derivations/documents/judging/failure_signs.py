@@ -38,7 +38,8 @@ _SWAPS = {"symbol", "index", "term"}
 # An edit that is proved with no more knowledge shows that these did not stand in the way.
 _OF_COPIES = {"unknown function", "expectation", "probability", "optimum"}
 _IGNORANCE = {*_OF_COPIES, "entries", "misread"}
-_ANSWERED = {*_IGNORANCE, "evaluated", "summed", "new model", "plain algebra", "after a ratio"}
+_EXCUSING = {"evaluated", "summed", "new model", "after a ratio", "tied"}
+_ANSWERED = {*_IGNORANCE, *_EXCUSING, "plain algebra"}
 _UNPLAIN = {*_IGNORANCE, "namesakes", "dots", "undecided", "inequality", "summed", "after a ratio"}
 _OPAQUE = t.Call | t.Expect | Settled
 
@@ -173,6 +174,8 @@ class Failure:
         left, right = self.sides
         if self.trial.refuted is None:
             return True
+        if not self.case.signs.isdisjoint({"bare symbols", "named part"}):
+            return False
         if not self.symbols and not any(isinstance(part, Settled) for part in self.parts):
             return False  # Some edit makes any two numbers equal.
         is_drawn = self.trial.way.ground in (Ground.PREMISE, Ground.EQUATIONS)
@@ -230,13 +233,14 @@ class Failure:
             or any(not other.fails for other in others),
             "other example": is_refuted and self._is_other_example(),
             "new model": self._is_new_model(has_miss=False),
+            "tied": self._has_tied_arrays(),
             "rate": self._is_differential_equation(),
             "summed": self._may_be_summed(),
             "guessed premise": trial.way.ground is Ground.EQUATIONS
             or (trial.way.ground is Ground.PREMISE and not self.case.is_drawn),
         }
         wording = self.case.signs - {"sketch"} if is_refuted else self.case.signs - _OF_ROLE
-        wording -= {"stray"}
+        wording -= {"stray", "defined"}
         wording -= {"spelt out"} if is_refuted and not used else set()
         found = {*wording, *(name for name, applies in signs.items() if applies)}
         if self.is_algebra and (copied := found & _OF_COPIES):
@@ -265,6 +269,11 @@ class Failure:
             "negated": self._is_negated(),
         }
         return with_near_miss(signs) | {name for name, applies in more.items() if applies}
+
+    def _has_tied_arrays(self) -> bool:
+        """Whether a long step of matrix algebra has symbols that the text gives formulas."""
+        has_arrays = any(isinstance(part, t.Transpose | t.Inverse) for part in self.parts)
+        return has_arrays and {"long", "defined"} <= self.case.signs and not self.trial.used
 
     def _has_probability(self) -> bool:
         return has_any(Prob | Over | Given, self.claim.statement)

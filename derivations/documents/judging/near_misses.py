@@ -97,10 +97,12 @@ class Search:
             count *= CLOSE_CALL if is_close_call else 1
         is_name = forms.is_atom(self.case.chain.sides[LEFT]) or self.case.role is Role.RESTATEMENT
         on_the_left = 0 if is_name else count if "zero side" in self.case.signs else LEFT_EDITS
+        may_cancel = is_wide or "zero side" in self.case.signs or self.trier.is_costly
         searches = (
             (RIGHT, count, self._slips(RIGHT, kinds)),
             (RIGHT, FEW_EDITS * (is_wide and "number" in kinds), self._solved()),
-            (LEFT, on_the_left, self._slips(LEFT, kinds)),
+            # Terms that vanish for a reason would also cancel with another sign.
+            (LEFT, on_the_left, self._slips(LEFT, kinds if may_cancel else kinds - {"sign"})),
         )
         for side, tries, edits in searches:
             if tries and len(self.sides) == 2 and (fix := self._edited(side, tries, edits)):

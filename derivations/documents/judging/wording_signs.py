@@ -40,6 +40,8 @@ def signs_of(premises: Premises, role: Role) -> frozenset[str]:
         and not (line.infers or role is Role.STEP),
         "arrow": model and line.statement.connective,
         "stray": role is Role.STEP and _has_stray(premises),
+        "named part": role is Role.STEP and _names_a_part(premises),
+        "defined": role is Role.STEP and any(map(premises.definitions.candidates, premises.names)),
         "reasoned": Stance.EXPLAINS in line.stances
         and premises.names
         and not (line.cites or _has_formula_for_reason(premises)),
@@ -100,6 +102,15 @@ def _is_equation(premises: Premises) -> bool:
     letters = forms.letters(left)
     is_lone = len(values) == len({*letters}) == 1 < len(letters) and link.next is None
     return is_lone and forms.is_integer(right) and not forms.letters(values[0].naming.body)
+
+
+def _names_a_part(premises: Premises) -> bool:
+    """Whether all that changes is that a sum or a formula gives way to a new symbol."""
+    left, right = premises.link.chain.sides
+    old, new = forms.lone_difference(left, right)
+    names, defined = premises.symbols.names, {note.naming.name for note in premises.chosen}
+    is_new = forms.is_atom(new) and set() < names(new) - names(left) - defined
+    return is_new and new is not right and len(names(old)) > 1
 
 
 def _has_stray(premises: Premises) -> bool:

@@ -107,7 +107,7 @@ class Step:
 
     @cached_property
     def symbols(self) -> list[str]:
-        return self.texts(self.values)[:10]
+        return self.texts(x for x in self.values if getattr(x, "text", "") != "0")[:10]
 
     @cached_property
     def forgotten(self) -> list[str]:

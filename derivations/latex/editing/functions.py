@@ -83,9 +83,12 @@ def extra_function(step: Step) -> Iterator[Change]:
 def lost_bars(step: Step) -> Iterator[Change]:
     """x for |x|, which is what a root of a square and a logarithm need."""
     if any(map(_drops_sign, step.nodes)):
-        symbols = list(filter(is_symbol, step.where("side", "factor", "base")))
+        places = step.where("side", "factor", "base")
+        symbols = [node for node in places if is_symbol(node) and id(node) not in step.calls]
         for node in (*symbols, *(side for side in step.own_sides if not isinstance(side, Number))):
-            if node in symbols or not all(map(_is_monomial, factors_of(node))):
+            factors = factors_of(node)
+            is_density = len(factors) == 2 and is_call(*factors)  # It is not negative.
+            if node in symbols or not (is_density or all(map(_is_monomial, factors))):
                 yield node.span, f"|{step(node)}|"
 
 

@@ -108,7 +108,10 @@ def wrong_name(step: Step) -> Iterator[Change]:
     """f(x) for g(x), or p(z) for q(z)."""
     names = [name for key, (name, _) in step.calls.items() if key == id(name)]
     for node in (name for name in names if step.holds(name.span)):
-        yield from (replaced(step, node, text) for text in step.texts(names)[:4])
+        # P and p are one law, for masses and for densities.
+        own = getattr(base_of(node), "text", "").swapcase()
+        others = (name for name in names if getattr(base_of(name), "text", "") != own)
+        yield from (replaced(step, node, text) for text in step.texts(others)[:4])
 
 
 def renamed_symbol(step: Step) -> Iterator[Change]:

@@ -33,6 +33,7 @@ class Usually(Enum):
     NONLINEARITY = r"\sigma \phi \varphi \psi \varsigma f g h s a S"
     DENSITY = "p P q"
     PROBABILITY = r"p P q \theta \pi"
+    MEAN = r"\mu"
     RANDOM = "X Y Z"
     OF_POLICY = r"v q d r p \rho \mu \eta"  # as a capital is, with a raised π
     SPECTRUM = r"\lambda \sigma \rho"
