@@ -162,7 +162,12 @@ class Search:
         )
 
     def _says_something(self, fix: Fix) -> bool:
-        """Neither x − x = 0, nor a side that is zero with either sign."""
+        """Neither x − x = 0, nor x ≤ x, nor a side that is zero with either sign."""
+        match fix.claim.statement:
+            case t.Relation("<=" | ">=", left, right) if is_provable(
+                replace(fix.claim, statement=t.equation(left, right), facts=())
+            ):
+                return False
         if "zero side" in self.case.signs:
             return not (self.trial.used and is_provable(t.Claim(fix.claim.statement)))
         return fix.edit.kind == "order" or not vanishes(fix.claim)
