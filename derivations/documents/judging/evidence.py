@@ -19,6 +19,8 @@ FOR = {
     "general": "the text says that it holds in general",
     "declared": "the text says what each of its symbols is",
     "arrow": "an arrow draws it from the line before",
+    "operation": "the text names the operation that gives it",
+    "pinned": "what it is drawn from fixes the value of each of its symbols",
     "alike": "much of it is copied from what precedes it",
     "long": "both sides are too long for a condition",
     "elementary": "it has few symbols, and none with an index",

@@ -12,6 +12,7 @@ from derivations.documents.judging.near_misses import LEFT, SIGN, NearMiss
 from derivations.documents.judging.roles import Role
 from derivations.documents.judging.stated_laws import is_modelled, parameters
 from derivations.documents.judging.trials import Trial
+from derivations.documents.prose.cues import Stance
 from derivations.latex import Declaration, EscapedIndex, Fact, Reading
 from derivations.latex.symbols.chance import states_rule
 from derivations.latex.symbols.priors import Usually
@@ -146,7 +147,16 @@ class Failure:
         is_answer = (
             "solved" in case.signs and not case.is_attached and case.chain.signs[0].kind == "="
         )
-        return is_again or is_bound or not (case.is_inferred or is_answer)
+        is_drawn = case.is_inferred or Stance.OPERATES in case.stances
+        return is_again or is_bound or not (is_drawn or is_answer)
+
+    def _is_pinned(self) -> bool:
+        """Whether it is drawn from as many equations as there are unknowns."""
+        equations = [fact for fact in self.claim.facts if getattr(fact, "sign", "") == "="]
+        unknowns = t.free(self.claim.statement, *equations)
+        is_drawn = self.case.role is Role.CONSEQUENCE and bool(self.trial.way.extra)
+        is_plain = all(symbol.arity == 0 for symbol in unknowns)
+        return is_drawn and is_plain and 0 < len(unknowns) <= len(equations)
 
     @property
     def lacks_law(self) -> bool:
@@ -234,6 +244,7 @@ class Failure:
             "other example": is_refuted and self._is_other_example(),
             "new model": self._is_new_model(has_miss=False),
             "tied": self._has_tied_arrays(),
+            "pinned": self._is_pinned(),
             "rate": self._is_differential_equation(),
             "summed": self._may_be_summed(),
             "guessed premise": trial.way.ground is Ground.EQUATIONS

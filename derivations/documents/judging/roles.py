@@ -7,6 +7,7 @@ from itertools import pairwise, starmap
 from derivations import latex
 from derivations.documents import forms
 from derivations.documents.judging.premises import Premises
+from derivations.documents.judging.resolving import SUPPOSITION
 from derivations.documents.links import Link
 from derivations.documents.prose.cues import Stance, Tone
 from derivations.latex import Dependence
@@ -109,6 +110,7 @@ def _plain_role(premises: Premises) -> Role:
         (lambda: _is_demand(premises), Role.DEMAND),
         (lambda: link.is_inner, Role.STEP),
         (lambda: is_slope and _is_known(premises) and not line.statement.connective, Role.VALUE),
+        (lambda: is_worked_out(premises), Role.VALUE),
         (lambda: premises.drawn or (naming and not is_defined), Role.CONSEQUENCE),
         (lambda: naming and is_laid_down and link.next is None, Role.DEFINITION),
         (lambda: naming, Role.RESTATEMENT),
@@ -116,6 +118,18 @@ def _plain_role(premises: Premises) -> Role:
         (lambda: _is_known(premises) and premises.definitions.right <= numbers, Role.VALUE),
     ]
     return next((role for applies, role in rows if applies()), Role.STATEMENT)
+
+
+def is_worked_out(premises: Premises) -> bool:
+    """Whether it concludes with a number for a name that has a formula, of which all is known."""
+    link, naming, chosen = premises.link, premises.naming, premises.chosen
+    if not naming or link.line.tone.is_stipulated or premises.definitions.right - {r"\pi"}:
+        return False
+    own = [note for note in chosen if note.naming.name == naming.name and not note.is_value]
+    unknowns = premises.reached - premises.symbols.constants - {n.naming.name for n in chosen}
+    is_at_hand = all(note.line.passage == link.line.passage for note in chosen if note.is_value)
+    is_concluded = link.line.tone is Tone.CONCLUDES or any(n.age(link) <= SUPPOSITION for n in own)
+    return bool(own) and not unknowns and is_at_hand and is_concluded
 
 
 def _is_assumption(premises: Premises) -> bool:
@@ -195,6 +209,8 @@ def _is_new(premises: Premises) -> bool:
         return False
     if not link.is_equation and name in premises.definitions.right and link.line.infers:
         return False  # Jensen's inequality is no condition on f.
+    if link.line.tone is Tone.CONCLUDES and any(name in note.names for note in premises.chosen):
+        return False  # It solves a definition for the name.
     if name.endswith("'") and premises.definitions.candidates(name.rstrip("'")):
         return False
     if naming and naming.parameters and link.is_inner and link.line.tone is Tone.DEFINES:

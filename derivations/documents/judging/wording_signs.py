@@ -5,13 +5,14 @@ from functools import partial
 from derivations.documents import forms
 from derivations.documents.judging.premises import Premises
 from derivations.documents.judging.resolving import SUPPOSITION, Note
-from derivations.documents.judging.roles import Role
+from derivations.documents.judging.roles import Role, is_worked_out
 from derivations.documents.prose.cues import Stance, Tone
 from derivations.latex import syntax as s
 
 MIN_LIKENESS, MIN_LENGTH = 0.7, 12
 MIN_LONG = 7  # letters on each side
 MAX_ELEMENTARY, MAX_MENTIONS, MAX_LOOKED_BACK = 3, 2, 30
+_OPERATIONS = Stance.OPERATES, Stance.VANISHES, Stance.OPTIMISES
 
 
 def signs_of(premises: Premises, role: Role) -> frozenset[str]:
@@ -30,6 +31,7 @@ def signs_of(premises: Premises, role: Role) -> frozenset[str]:
         "derivative": forms.asks_for_value(left),
         "display": line.formula.display,
         "general": not line.stances.isdisjoint({Stance.GENERALISES, Stance.SIMPLIFIES}),
+        "operation": not line.stances.isdisjoint(_OPERATIONS) and bool(model or premises.chosen),
         "alike": is_alike(link.chain, model),
         "long": min(len(forms.letters(side)) for side in (left, right)) >= MIN_LONG,
         "elementary": len(unknowns) <= MAX_ELEMENTARY
@@ -52,7 +54,9 @@ def signs_of(premises: Premises, role: Role) -> frozenset[str]:
         and premises.names
         and not (model and (line.infers or line.statement.connective)),
         "zero side": link.has_zero_side,
-        "bare symbols": all(map(forms.is_atom, link.chain.sides)) and premises.names and not model,
+        "bare symbols": all(map(forms.is_atom, link.chain.sides))
+        and premises.names
+        and not (model or is_worked_out(premises)),
         "dots": forms.has_dots(link.chain),
         **dict.fromkeys(("mirrors", "namesakes"), forms.has_mirrors(link.chain)),
         "sketch": forms.is_sketchy(link.chain) and not forms.has_dots(link.chain),

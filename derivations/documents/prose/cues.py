@@ -47,7 +47,7 @@ TONES = {
         r"then|thus|hence|therefore|so|consequently|gives?|giving|yields?|yielding|gets?|obtains?"
         r"|follows|impl(?:y|ies)|becomes?|leads?|leading|we have|we find|we see|arrive|rewrit\w+"
         r"|simplif\w+|rearrang\w+|solving|reduces?|conclude|equivalently|developed|derive"
-        r"|(?:ends? up|ended up|left) with|unroll\w*|peeling|recursion gives"
+        r"|collecting|cancell?ing|(?:ends? up|ended up|left) with|unroll\w*|peeling|recursion gives"
         r"|expand\w*|completing|substituting|plugging|reformulated|combining|answer"
         r"|(?:dividing|multiplying|subtracting|adding|factoring|differentiating)(?! of)",
         "得|所以|因此|于是|从而|则|故|即|那么|便有|就有|可知|化简|化解|展开|整理|代入|推出",
@@ -77,6 +77,7 @@ class Stance(Enum):
     BRANCHES = "its rows seem to be the cases of one definition"
     LISTS = "the text speaks of several equations"
     SIMPLIFIES = "the text sets it as an expression to work out"
+    OPERATES = "the text names the operation that gives it"
     VANISHES = "the text sets a derivative to zero"
     OPTIMISES = "the text calls it an optimum"
     CONSTRAINS = "the text speaks of a constraint"
@@ -185,6 +186,12 @@ STANCES = [
     )),
     Cue(Stance.SIMPLIFIES, words(
         r"^\W*(?:\w\W+)?(?:simplify|expand|factori[sz]e)", "化简：|展开："
+    )),
+    Cue(Stance.OPERATES, words(
+        r"(?:dividing|multiplying|subtracting|adding|factoring|differentiating)(?! of)|solving"
+        r"|rearrang\w+|collecting|cancell?ing|simplif(?:ying|ies)|expanding|substituting|plugging"
+        r"|(?:divide|multiply|subtract|add|square)\w* [^.]{0,20}both sides|solve for",
+        "两边同|移项|化简|整理|代入|解得",
     )),
     Cue(Stance.VANISHES, words(
         r"(?:set|setting|equat\w+) [^.]{0,40}(?:to|with) (?:zero|0)|vanishe?s? (?:at|when|for|if)",
