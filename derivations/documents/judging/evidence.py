@@ -46,6 +46,8 @@ AGAINST = {
     "restatement": "it may define its name anew",
     "stipulated": "the text lays it down",
     "another case": "the text turns to another case",
+    "extended": "it adds a term or a factor to its name's formula",
+    "parallel": "it is the line before with other numbers",
     "reasoned": "the text gives a reason in words",
     "equation": "its symbol had a value, but may be an unknown again",
     "in passing": "it stands alone in running text",

@@ -16,7 +16,7 @@ from derivations.documents.prose.cues import Stance
 from derivations.latex import Declaration, EscapedIndex, Fact, Reading
 from derivations.latex.symbols.chance import states_rule
 from derivations.latex.symbols.priors import Usually
-from derivations.terms.chance import Given, Over, Prob, Settled, has_any
+from derivations.terms.chance import Given, Over, Prob, Settled, found_in, has_any
 from derivations.terms.optima import Optimum
 from derivations.terms.records import cached_property
 from derivations.verdicts import is_provable
@@ -42,6 +42,7 @@ _IGNORANCE = {*_OF_COPIES, "entries", "misread"}
 _EXCUSING = {"evaluated", "summed", "new model", "after a ratio", "tied"}
 _ANSWERED = {*_IGNORANCE, *_EXCUSING, "plain algebra"}
 _UNPLAIN = {*_IGNORANCE, "namesakes", "dots", "undecided", "inequality", "summed", "after a ratio"}
+_MAY_VANISH = t.Derivative | t.At | t.Limit | t.Integral | t.Expect | Settled
 _OPAQUE = t.Call | t.Expect | Settled
 
 
@@ -78,6 +79,10 @@ class Failure:
         return left, right
 
     @cached_property
+    def _equations(self) -> list[t.Relation]:
+        return [fact for fact in found_in(t.Relation, *self.claim.facts) if fact.sign == "="]
+
+    @cached_property
     def _is_modelled(self) -> bool:
         return has_any(t.Expect | Prob, self.claim.statement) and is_modelled(self.claim)
 
@@ -97,20 +102,19 @@ class Failure:
     @cached_property
     def lonely(self) -> set[str]:
         """The symbols that occur just once, where nothing can cancel them."""
-        statement, facts = self.claim.statement, self.claim.facts
+        statement = self.claim.statement
         counts: Counter[str] = Counter()
         pending: list[tuple[t.Node, int]] = [(statement, 1)]
         while pending:
             node, weight = pending.pop()
             if isinstance(node, (t.Var, t.Call)):
                 counts[node.name] += weight
-            may_vanish = isinstance(node, (t.Derivative, t.Limit, t.Integral, t.Expect, Settled))
+            may_vanish = isinstance(node, _MAY_VANISH)
             pending += [(child, 2 if may_vanish else weight) for child in node.children]
-        equations = (
-            node for node in t.walk(*facts) if isinstance(node, t.Relation) and node.sign == "="
-        )
         laws = parameters(self.claim).values()
-        loose = self.symbols.difference(t.free(*equations), t.integer_symbols(statement), *laws)
+        loose = self.symbols.difference(
+            t.free(*self._equations), t.integer_symbols(statement), *laws
+        )
         return {symbol.name for symbol in loose if counts[symbol.name] == 1}
 
     @cached_property
@@ -124,6 +128,9 @@ class Failure:
             return False
         if any(isinstance(part, Settled) for part in self.parts):  # p(x) and p(x | y) are one p.
             return {symbol.name for symbol in left} == {symbol.name for symbol in right}
+        if self.trial.way.ground is Ground.BINDINGS and left and right:
+            stated = t.free(*self._equations)  # Var(X) = σ² ties σ to X.
+            left, right = left - stated, right - stated
         return left == right or (may_lose and right <= left and not self.lonely)
 
     def _is_other_example(self) -> bool:
@@ -152,11 +159,11 @@ class Failure:
 
     def _is_pinned(self) -> bool:
         """Whether it is drawn from as many equations as there are unknowns."""
-        equations = [fact for fact in self.claim.facts if getattr(fact, "sign", "") == "="]
-        unknowns = t.free(self.claim.statement, *equations)
+        unknowns = t.free(self.claim.statement, *self._equations)
         is_drawn = self.case.role is Role.CONSEQUENCE and bool(self.trial.way.extra)
         is_plain = all(symbol.arity == 0 for symbol in unknowns)
-        return is_drawn and is_plain and 0 < len(unknowns) <= len(equations)
+        is_drawn &= Stance.CONTRASTS not in self.case.stances and "parallel" not in self.case.signs
+        return is_drawn and is_plain and 0 < len(unknowns) <= len(self._equations)
 
     @property
     def lacks_law(self) -> bool:
@@ -184,7 +191,7 @@ class Failure:
         left, right = self.sides
         if self.trial.refuted is None:
             return True
-        if not self.case.signs.isdisjoint({"bare symbols", "named part"}):
+        if not self.case.signs.isdisjoint({"bare symbols", "named part", "extended"}):
             return False
         if not self.symbols and not any(isinstance(part, Settled) for part in self.parts):
             return False  # Some edit makes any two numbers equal.

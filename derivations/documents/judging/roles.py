@@ -125,8 +125,9 @@ def is_worked_out(premises: Premises) -> bool:
     link, naming, chosen = premises.link, premises.naming, premises.chosen
     if not naming or link.line.tone.is_stipulated or premises.definitions.right - {r"\pi"}:
         return False
-    own = [note for note in chosen if note.naming.name == naming.name and not note.is_value]
-    unknowns = premises.reached - premises.symbols.constants - {n.naming.name for n in chosen}
+    constants = premises.symbols.constants
+    own = [note for note in chosen if note.naming.name == naming.name and note.names - constants]
+    unknowns = premises.reached - constants - {note.naming.name for note in chosen}
     is_at_hand = all(note.line.passage == link.line.passage for note in chosen if note.is_value)
     is_concluded = link.line.tone is Tone.CONCLUDES or any(n.age(link) <= SUPPOSITION for n in own)
     return bool(own) and not unknowns and is_at_hand and is_concluded

@@ -31,7 +31,9 @@ def signs_of(premises: Premises, role: Role) -> frozenset[str]:
         "derivative": forms.asks_for_value(left),
         "display": line.formula.display,
         "general": not line.stances.isdisjoint({Stance.GENERALISES, Stance.SIMPLIFIES}),
-        "operation": not line.stances.isdisjoint(_OPERATIONS) and bool(model or premises.chosen),
+        "operation": not line.stances.isdisjoint(_OPERATIONS)
+        and (line.formula.display or line.infers)
+        and (model or premises.chosen),
         "alike": is_alike(link.chain, model),
         "long": min(len(forms.letters(side)) for side in (left, right)) >= MIN_LONG,
         "elementary": len(unknowns) <= MAX_ELEMENTARY
@@ -40,6 +42,8 @@ def signs_of(premises: Premises, role: Role) -> frozenset[str]:
         "another case": (_contrasts(premises) or _is_captioned(premises))
         and premises.chosen
         and not (line.infers or role is Role.STEP),
+        "extended": role is Role.RESTATEMENT and _extends(premises),
+        "parallel": model and not line.statement.connective and _is_parallel(link.chain, model),
         "arrow": model and line.statement.connective,
         "stray": role is Role.STEP and _has_stray(premises),
         "named part": role is Role.STEP and _names_a_part(premises),
@@ -89,6 +93,23 @@ def _has_formula_for_reason(premises: Premises) -> bool:
 def _shares(premises: Premises, stance: Stance, note: Note) -> bool:
     """Whether the words that give the link a stance were said of an earlier formula."""
     return stance in note.line.stances and note.age(premises.link) <= SUPPOSITION
+
+
+def _extends(premises: Premises) -> bool:
+    """Whether it is the name's formula with one more term or factor."""
+    name, right = premises.naming and premises.naming.name, premises.link.right.node
+    bodies = (note.naming.body for note in premises.chosen if note.naming.name == name)
+    return any(
+        forms.rewritten(right, body, right) != right and not forms.is_atom(body) for body in bodies
+    )
+
+
+def _is_parallel(chain: s.Chain, premise: s.Chain) -> bool:
+    """Whether it differs from the line before in two numbers or more, and in nothing else."""
+    own, other = list(s.walk(chain)), list(s.walk(premise))
+    leaves = [(a, b) for a, b in zip(own, other, strict=False) if a != b and not s.parts(a)]
+    is_same = list(map(type, own)) == list(map(type, other))
+    return is_same and len(leaves) > 1 and all(isinstance(a, s.Number) for a, _ in leaves)
 
 
 def _is_captioned(premises: Premises) -> bool:

@@ -29,8 +29,9 @@ def words(english: str, chinese: str) -> re.Pattern[str]:
 TONES = {
     Tone.DEFINES: words(
         r"let|let's|define[sd]?|defining|definition|denote[sd]?|introduc\w+|consider|choos\w+|fix"
-        r"|assum\w+|suppos\w+|set|setting|take|recall|subject to|s\.t\.|constraints?|requir\w+"
+        r"|assum\w+|suppos\w+|set|setting|take|subject to|s\.t\.|constraints?|requir\w+"
         r"|satisf\w+|using|given by|such that|call(?:ed)?|replace|instead|becomes? now"
+        r"|we (?:\w+ )?use|(?-i:Recall)|we recall|recall (?:that|from)"
         r"|another (?:one|choice|option|possibility)|alternatively",
         "设|令|记|定义|考虑|已知|给定|约束|满足|取|使得|若将|引入",
     ),
@@ -190,7 +191,7 @@ STANCES = [
     Cue(Stance.OPERATES, words(
         r"(?:dividing|multiplying|subtracting|adding|factoring|differentiating)(?! of)|solving"
         r"|rearrang\w+|collecting|cancell?ing|simplif(?:ying|ies)|expanding|substituting|plugging"
-        r"|(?:divide|multiply|subtract|add|square)\w* [^.]{0,20}both sides|solve for",
+        r"|unrolling|(?:divide|multiply|subtract|add|square)\w* [^.]{0,20}both sides|solve for",
         "两边同|移项|化简|整理|代入|解得",
     )),
     Cue(Stance.VANISHES, words(

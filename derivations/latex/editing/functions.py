@@ -66,6 +66,7 @@ def _arguments(step: Step) -> Iterator[Syntax]:
         for before, factor in zip((None, *factors), factors, strict=False):
             base = base_of(factor)
             is_undone = is_letter(base, "e") or getattr(base, "text", "") in ("exp", "1", "0")
+            is_undone |= step(factor) in ("1", "0")
             is_taken = before is not None and isinstance(base_of(before), Word)
             is_taken |= before is not None and is_call(before, factor)
             is_taken |= any(factor is twin for twin in twins)

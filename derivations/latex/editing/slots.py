@@ -24,12 +24,16 @@ class Slot(NamedTuple):
         return int(self.node.digits) if isinstance(self.node, Number) else 1
 
     def filled(self, value: Fraction | str) -> Edit | None:
-        """A written number gives way only to a whole number or a symbol, and never to 1."""
+        """A written number gives way only to another whole number, and a 1 to a symbol too.
+
+        Any other may be the value that the prose gives that symbol.
+        """
         text, is_written = str(value), isinstance(self.node, Number)
         if isinstance(value, Fraction) and value.denominator > 1:
             text = rf"\frac{{{value.numerator}}}{{{value.denominator}}}"
         is_square = not is_written and text in map(self.step, factors_of(self.node))
-        if value == 1 or is_square or (is_written and text.startswith(r"\frac")):
+        is_fit = text.isdigit() or (isinstance(value, str) and self.value == 1) or not is_written
+        if value == 1 or is_square or not is_fit:
             return None
         text = text if is_written else join([text, self.step(self.node)])
         span, text = replaced(self.step, self.node, text)
@@ -39,8 +43,8 @@ class Slot(NamedTuple):
 def slots(text: str, start: int, end: int, macros: Macros | None = None) -> Iterator[Slot]:
     """Those of the sides within `text[start:end]`, outermost first.
 
-    >>> [slot.filled("n").apply("y = 3x + b") for slot in slots("y = 3x + b", 4, 10)]
-    ['y = 3x + nb', 'y = nx + b']
+    >>> [slot.filled(Fraction(5)).apply("y = 3x + b") for slot in slots("y = 3x + b", 4, 10)]
+    ['y = 3x + 5b', 'y = 5x + b']
     """
     step = Step(text, Span(start, end), macros)
     for node in step.summands:
