@@ -82,7 +82,7 @@ EXAMPLES = {
     "partly known": "$$s = (g(a) + b)^2 = g(a)^2 - 2 b g(a) + b^2$$",
     "swap": "$$f = a (x + y) + b = ax + ay + b + a$$",
     "on the left": "$$f = (a - b)^2 (a + b) = a^3 + 3 a^2 b + 3 a b^2 + b^3$$",
-    "negated": r"$$l = a \log p$$ $$l = -a \log p$$",
+    "negated": r"$$l = -a \log p$$ $$l = a \log p$$",
 }
 
 

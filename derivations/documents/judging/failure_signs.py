@@ -159,11 +159,12 @@ class Failure:
 
     def _is_pinned(self) -> bool:
         """Whether it is drawn from as many equations as there are unknowns."""
-        unknowns = t.free(self.claim.statement, *self._equations)
-        is_drawn = self.case.role is Role.CONSEQUENCE and bool(self.trial.way.extra)
-        is_plain = all(symbol.arity == 0 for symbol in unknowns)
-        is_drawn &= Stance.CONTRASTS not in self.case.stances and "parallel" not in self.case.signs
-        return is_drawn and is_plain and 0 < len(unknowns) <= len(self._equations)
+        case, unknowns = self.case, t.free(self.claim.statement, *self._equations)
+        is_solved = case.role is Role.CONSEQUENCE and case.chain.signs[0].kind == "="
+        is_drawn = self.trial.way.extra and (case.is_inferred or "operation" in case.signs)
+        is_other = Stance.CONTRASTS in case.stances or "parallel" in case.signs
+        is_fixed = 0 < len(unknowns) <= len(self._equations) and not any(x.arity for x in unknowns)
+        return bool(is_solved and is_drawn and is_fixed) and not is_other
 
     @property
     def lacks_law(self) -> bool:

@@ -110,6 +110,11 @@ class Search:
         return None
 
     def _reversed(self) -> Fix | None:
+        """Not where the text has compared the same two sides, as this is then the other case."""
+        facts = (k.said for k in (*self.trial.known, *self.trial.way.extra))
+        if any({*f.chain.sides} == {*self.sides} for f in facts if isinstance(f, Fact)):
+            return None
+
         def claims(edited: str) -> Iterator[t.Claim]:
             return self._read(latex.parse(edited, self.macros).statements[0].chain)
 

@@ -134,7 +134,8 @@ def _names_a_part(premises: Premises) -> bool:
     left, right = premises.link.chain.sides
     old, new = forms.lone_difference(left, right)
     names, defined = premises.symbols.names, {note.naming.name for note in premises.chosen}
-    is_new = forms.is_atom(new) and set() < names(new) - names(left) - defined
+    is_new = forms.is_atom(new) and set() < names(new) - defined
+    is_new = is_new and set(forms.letters(new)[:1]).isdisjoint(forms.letters(left))
     return is_new and new is not right and len(names(old)) > 1
 
 
