@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from derivations import latex
 from derivations import terms as t
-from derivations.documents.judging.cases import Case, Ground
+from derivations.documents.judging.cases import Case, Ground, Known
 from derivations.documents.judging.near_misses import LEFT, SIGN, NearMiss
 from derivations.documents.judging.roles import Role
 from derivations.documents.judging.stated_laws import is_modelled, parameters
@@ -221,7 +222,10 @@ class Failure:
             "misfit": trial.error is not None and is_stated,
             "guessed misfit": trial.is_misshapen,
             "stated shapes": trial.error is not None and stated,
-            "shapes at hand": is_stated and len(stated) > 1 and not is_inherited and trial.error,
+            "shapes at hand": trial.error
+            and is_stated
+            and not is_inherited
+            and self._has_shapes(stated),
             "evaluated": self.case.role is not Role.CONSEQUENCE
             and left
             and not right
@@ -293,6 +297,11 @@ class Failure:
         """Whether a long step of matrix algebra has symbols that the text gives formulas."""
         has_arrays = any(isinstance(part, t.Transpose | t.Inverse) for part in self.parts)
         return has_arrays and {"long", "defined"} <= self.case.signs and not self.trial.used
+
+    def _has_shapes(self, shapes: Sequence[Known]) -> bool:
+        """Whether two shapes are stated, or that of a step's only symbol."""
+        names = latex.names_in(self.case.chain, self.case.scope(self.trial.known))
+        return len(shapes) >= (1 if self.case.role is Role.STEP and len({*names}) == 1 else 2)
 
     def _has_probability(self) -> bool:
         return has_any(Prob | Over | Given, self.claim.statement)

@@ -6,6 +6,7 @@ counterexample. Only those that pass are read in full and put to `verdicts`.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -42,6 +43,7 @@ MAX_SEARCH_WEIGHT = 5_000
 # A part of this many nodes was copied with care.
 MIN_COPIED = 7
 LEFT, RIGHT, SIGN = 0, 1, 2
+_LETTERS = re.compile(r"\\[a-zA-Z]+|[^\W\d_]")
 # These change no shape, so they could mend a misfit only by accident.
 _SHAPELESS = {"sign", "exponent", "number", "limit"}
 # These may be right, and still divide by a zero of the counterexample.
@@ -76,6 +78,7 @@ class Search:
         statements = latex.parse(self.text, self.macros).statements
         self.sides = [side for statement in statements for side in statement.chain.sides]
         self.lonely = lonely & self._names(self.case.chain)
+        self._is_hidden = self.lonely != lonely  # One stands only in a definition.
         self._prepared: dict[int, tuple[latex.Splicer, list[s.Span], list[s.Span]]] = {}
 
     def recomputed(self) -> NearMiss | None:
@@ -255,6 +258,8 @@ class Search:
 
     def _touches_lonely(self, edit: Edit) -> bool:
         old, new = self.text[edit.start : edit.end], edit.replacement
+        if self._is_hidden and set(_LETTERS.findall(old)) == set(_LETTERS.findall(new)):
+            return False
         return all(
             any(old.count(text) != new.count(text) for text in spellings)
             for spellings in self._lonely_spellings

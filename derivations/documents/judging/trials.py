@@ -17,10 +17,16 @@ from derivations import terms as t
 from derivations.documents import forms
 from derivations.documents.judging.cases import Case, Ground, Known, Way
 from derivations.documents.judging.roles import Role
+from derivations.documents.judging.selecting import (
+    for_lone_names,
+    selected,
+    varying,
+    with_definitions,
+)
 from derivations.documents.judging.stated_laws import with_formulas
 from derivations.latex import Declaration, DoubtfulShape, Fact, Given, LatexError, Naming, Reading
 from derivations.latex.reading.readings import MAX_TRIES
-from derivations.terms.defined import has_defined
+from derivations.latex.symbols.chance import speaks_of_chance
 from derivations.terms.records import cached_property, record
 from derivations.verdicts import Result, Verdict, decide, is_provable
 from derivations.verdicts.meanings import decide_meant, holds_if
@@ -81,9 +87,15 @@ class Trial:
         defined = (
             k
             for k in self.known
-            if isinstance(k.said, Naming) and (put_in is None or k.said.name in names)
+            if isinstance(k.said, Naming)
+            and (put_in is None or k.said.name in names or self._is_law(k.said))
         )
         return list(dict.fromkeys((*defined, *self.way.extra)))
+
+    def _is_law(self, naming: Naming) -> bool:
+        """A probability's formula is a fact of the claim, and so never among its definitions."""
+        chain = self.way.chain
+        return speaks_of_chance(naming.left) and forms.rewritten(chain, naming.left, chain) != chain
 
 
 def _first_and_rest(nodes: Sequence[t.Prop]) -> tuple[t.Prop, tuple[t.Prop, ...]]:
@@ -280,7 +292,7 @@ class Trier:
         moving = varying(claim)
         if any(isinstance(node, t.Derivative) for node in t.walk(claim.statement)):
             named = [d for d in claim.definitions if d.head.symbol in t.free(claim.statement)]
-            lone = _lone(claim, trial.way, values, [], everything=False)
+            lone = for_lone_names(claim, trial.way, values, [], everything=False)
             unknown = [d for d in claim.definitions if d.head.name in trial.reading.opaque]
             for some in (lone, [d for d in named if d in lone]):
                 held = with_definitions(claim, [*some, *unknown])
@@ -331,67 +343,3 @@ def held_constant(names: Iterable[str]) -> str:
 
 def _values(known: Iterable[Known]) -> set[str]:
     return {k.said.name for k in known if k.is_value and isinstance(k.said, Naming)}
-
-
-def with_definitions(claim: t.Claim, chosen: Sequence[t.Definition]) -> t.Claim:
-    return replace(claim, definitions=tuple(d for d in claim.definitions if d in chosen))
-
-
-def selected(claim: t.Claim, way: Way, values: Set[str], *, everything: bool = False) -> t.Claim:
-    """A value, such as n = 1, is put in only where the other side lacks the name."""
-    if not claim.definitions:
-        return claim
-    return with_definitions(claim, _lone(claim, way, values, varying(claim), everything=everything))
-
-
-def _lone(
-    claim: t.Claim, way: Way, values: Set[str], chosen: list[t.Definition], *, everything: bool
-) -> list[t.Definition]:
-    """That goes first which brings up most of the other lone names, and so spares their turn."""
-    chosen, statement = list(chosen), claim.statement
-    if way.ground in (Ground.PREMISE, Ground.EQUATIONS) and claim.facts:
-        trees: list[Sequence[t.Node]] = [[statement], claim.facts]
-    else:
-        first, *others = next(p for p in t.walk(statement) if not isinstance(p, t.And)).children
-        trees = [[first], others]
-    while True:
-        left, right = (
-            {symbol.name for symbol in t.free(*some, *t.used_definitions(some, chosen))}
-            for some in trees
-        )
-        lone = left ^ right
-        wanted = lone | (left - values if everything else set())
-        options = [d for d in claim.definitions if d.head.name in wanted and d not in chosen]
-        if not options:
-            return chosen
-        best = max(options, key=lambda d: len({symbol.name for symbol in t.free(d)} & lone))
-        chosen += [d for d in options if d.head.name == best.head.name]
-
-
-def varying(claim: t.Claim) -> list[t.Definition]:
-    """The definitions that no proof may leave out, as a derivative or a sum sees through them."""
-    trees = (claim.statement, *claim.facts, *claim.definitions)
-    moving = _moving(claim.statement, trees)
-    if moving is None:
-        return list(claim.definitions)
-    reached = (
-        (d, t.free(d, *t.used_definitions([d], claim.definitions)))
-        for d in claim.definitions
-        if moving
-    )
-    return [d for d, symbols in reached if not moving.isdisjoint(symbol.name for symbol in symbols)]
-
-
-def _moving(statement: t.Prop, trees: Sequence[t.Node]) -> set[str] | None:
-    """The names that are summed over or varied. Under an expectation, any may be."""
-    names: set[str] = set()
-    for node in t.walk(statement, *trees):
-        if isinstance(node, t.Derivative):
-            names.add(t.root(node.wrt).name)
-        elif isinstance(node, t.Binder):
-            names.add(node.index.name)
-        elif isinstance(node, t.At):
-            names.update(binding.head.name for binding in node.bindings)
-        elif isinstance(node, t.Expect):
-            return None
-    return None if has_defined(statement) else names
