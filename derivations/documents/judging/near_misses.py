@@ -78,7 +78,10 @@ class Search:
         statements = latex.parse(self.text, self.macros).statements
         self.sides = [side for statement in statements for side in statement.chain.sides]
         self.lonely = lonely & self._names(self.case.chain)
-        self._is_hidden = self.lonely != lonely  # One stands only in a definition.
+        # One that stands only in a definition moves with the name of any.
+        named = (k.said.name for k in trial.used if isinstance(k.said, Naming))
+        hidden = [*lonely, *named] if self.lonely != lonely else []
+        self._hidden = {*_LETTERS.findall(" ".join(hidden))}
         self._prepared: dict[int, tuple[latex.Splicer, list[s.Span], list[s.Span]]] = {}
 
     def recomputed(self) -> NearMiss | None:
@@ -258,7 +261,8 @@ class Search:
 
     def _touches_lonely(self, edit: Edit) -> bool:
         old, new = self.text[edit.start : edit.end], edit.replacement
-        if self._is_hidden and set(_LETTERS.findall(old)) == set(_LETTERS.findall(new)):
+        changed = {*_LETTERS.findall(old)} ^ {*_LETTERS.findall(new)}
+        if self._hidden and self._hidden.isdisjoint(changed):
             return False
         return all(
             any(old.count(text) != new.count(text) for text in spellings)

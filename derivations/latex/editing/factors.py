@@ -107,7 +107,7 @@ def forgotten_factor(step: Step) -> Iterator[Change]:
     """A factor of an earlier line, such as the inner derivative or the discount."""
     for node in step.summands if step.forgotten else ():
         factors = factors_of(node)
-        first = next((f for f in factors if is_value(f)), None)
+        first = next((f for f in factors if is_value(f) or isinstance(f, Word)), None)
         if first and are_apart(factors) and not any(map(is_differential, factors)):
             yield from (replaced(step, first, f"{text} {step(first)}") for text in step.forgotten)
 
