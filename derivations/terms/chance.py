@@ -227,8 +227,13 @@ class Given(Settled, Term):
     """The expectation over the random symbols of `arg` that the `conditions` leave open."""
 
     arg: Term
-    conditions: tuple[Outcome, ...]
+    conditions: tuple[Event, ...]
     family: str = "p"
+
+    @property
+    def known(self) -> tuple[Outcome, ...]:
+        """The conditions that give a variable its value."""
+        return tuple(each for each in self.conditions if isinstance(each, Outcome))
 
     def _shape(self) -> Shape:
         return self.arg.shape

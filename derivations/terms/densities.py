@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from math import comb, prod
+from math import comb, perm, prod
 
 from derivations.terms.build import (
     INFINITY,
@@ -232,6 +232,11 @@ _ROWS = (
                             num(k + 1)),
         lambda t, a, b: (Div(sub(exp(mul(t, b)), exp(mul(t, a))), mul(t, sub(b, a))), ()),
         lambda x, a, b: Div(sub(x, a), sub(b, a))),
+    Law("Laplace", ("Laplace", "Lap"), 2,
+        lambda x, m, b: Div(exp(Neg(Div(call("abs", sub(x, m)), b))), mul(TWO, b)),
+        lambda m, b: positive(b), lambda m, b: (Neg(INFINITY), INFINITY),
+        lambda k, m, b: add(*(mul(num(perm(k, j)), power(m, k - j), power(b, j))
+                              for j in range(0, k + 1, 2)))),
     Law("Beta", ("Beta", "Be", "Bet"), 2,
         lambda x, a, b: Div(mul(Pow(x, sub(a, ONE)), Pow(sub(ONE, x), sub(b, ONE))), beta(a, b)),
         positive, lambda a, b: (ZERO, ONE),

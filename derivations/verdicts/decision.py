@@ -15,7 +15,6 @@ from derivations.terms import Budget, Claim, OutOfBudget, Prop, Relation, ShapeE
 from derivations.terms.chance import POSITIVE, Prob, Settled, has_any
 from derivations.terms.defined import has_defined
 from derivations.terms.densities import Density
-from derivations.terms.tree import kinds_in
 from derivations.verdicts import decimals
 from derivations.verdicts.conditions import beyond_range
 from derivations.verdicts.jumps import moves_jump, refuse_jumps
@@ -152,10 +151,13 @@ def _plainly(claim: Claim, work: int, at_a_glance: bool) -> Result:
 
         found = by_tails(statement, facts, _decider(work, False))
         result = found if found and is_settled(found) else result
-    if result.verdict == Verdict.TESTED and {t.Sum, t.Pow} <= kinds_in(statement):
+    if result.verdict == Verdict.TESTED and getattr(statement, "sign", "=")[0] in "<>":
         from derivations.verdicts.known_sums import by_geometric_sums
+        from derivations.verdicts.slack import by_slack
 
-        result = by_geometric_sums(statement, facts, _decider(work, False)) or result
+        again = _decider(work, False)
+        found = by_geometric_sums(statement, facts, again) or by_slack(statement, facts, again)
+        result = found or result
     if not is_open or is_settled(result) or not any(isinstance(fact, t.ForAll) for fact in facts):
         return result
     from derivations.verdicts.bounds import by_repetition

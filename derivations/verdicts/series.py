@@ -4,8 +4,17 @@ from dataclasses import replace
 
 from derivations import terms as t
 from derivations.terms import Node, Prop, Term
-from derivations.terms.chance import Proviso, found_in, rewritten
-from derivations.verdicts.reductions import Decide, Facts, assuming, is_proved, is_refuted
+from derivations.terms.chance import Proviso, found_in, replaced, rewritten
+from derivations.verdicts.analysis import closed_forms
+from derivations.verdicts.reductions import (
+    Decide,
+    Facts,
+    assuming,
+    is_proved,
+    is_refuted,
+    is_settled,
+    under,
+)
 from derivations.verdicts.result import Result
 
 # So many terms at least stay in the first series, so that those split off it are within its range.
@@ -14,24 +23,31 @@ _CONTINUOUS = t.Relation, t.Add, t.Neg, t.Mul, t.Div, t.Transpose
 
 
 def by_partial_sums(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
-    """Series that converge are equal if their partial sums up to any one member x_m are.
+    """Series that converge are equal, or in order, if their partial sums up to any x_m are.
 
     A counterexample to that has x_k = 0 beyond m, if x_k is a factor of each term and its
     only member.
     """
     series = _series(statement)
-    if not (series and isinstance(statement, t.Relation) and statement.sign == "="):
+    if not (series and isinstance(statement, t.Relation) and statement.sign in ("=", "<=", ">=")):
         return None
-    members = [
-        next(filter(None, (_member(p, s.index) for p in t.walk(s.body))), None) for s in series
-    ]
-    if not (found := [member for member in members if member]) or None in members:
+    members = {
+        each: member
+        for each in series
+        for member in [
+            next(filter(None, (_member(p, each.index) for p in t.walk(each.body))), None)
+        ]
+        if member
+    }
+    if not members:
         return None
+    (first, *_), found = members, list(members.values())
     more = t.fresh(t.Var("m"), statement, *facts)
-    last = t.add(t.substitute(found[0].indices[0], {series[0].index: series[0].lower}), more)
+    last = t.add(t.substitute(found[0].indices[0], {first.index: first.lower}), more)
     partial: dict[Node, Node] = {}
-    for each, member in zip(series, found, strict=True):
-        offset = t.substitute(member.indices[0], {each.index: t.ZERO})
+    for each in series:  # One without a member stops where the first does.
+        owner = each if each in members else first
+        offset = t.substitute(members[owner].indices[0], {owner.index: t.ZERO})
         upper = t.size_term(t.term_size(t.sub(t.add(last, t.num(_HEAD)), offset)))
         partial[each] = replace(each, upper=upper)
     finite = rewritten(statement, lambda part: partial.get(part, part))
@@ -42,12 +58,37 @@ def by_partial_sums(statement: Prop, facts: Facts, decide: Decide) -> Result | N
     if is_proved(result):
         return assuming(result, [Proviso("each series converges")])
     ends = all(
-        _is_factor(member, each.body) and _members(each, member) == [member]
-        for each, member in zip(series, found, strict=True)
+        each in members
+        and _is_factor(members[each], each.body)
+        and _members(each, members[each]) == [members[each]]
+        for each in series
     )
     is_one_family = len({member.symbol for member in found}) == 1
     is_free = found[0].symbol not in t.free(*(fact for fact in facts if not _is_sign(fact)))
-    return result if is_refuted(result) and ends and is_one_family and is_free else None
+    if is_refuted(result) and ends and is_one_family and is_free:
+        return result
+    parted = rewritten(statement, lambda part: _by_terms(part) if part in members else part)
+    return _with_closed_forms(parted, facts, decide) if parted != statement else None
+
+
+def _by_terms(series: t.Sum) -> Term:
+    """Σ γᵏ (xₖ + c) as Σ γᵏ xₖ + Σ γᵏ c."""
+    match series.body:
+        case t.Mul((weight, t.Add(parts))):
+            return t.add(*(replace(series, body=t.Mul((weight, part))) for part in parts))
+    return series
+
+
+def _with_closed_forms(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
+    """The verdict with a closed form for each series that has no member of a family."""
+    needs: list[Prop] = []
+    closed = statement
+    for each in _series(statement) or ():
+        if form := closed_forms(t.equation(each, t.ZERO), facts):
+            closed = replaced(closed, each, form.statement.children[0])
+            needs += form.facts
+    result = under(tuple(needs), closed, facts, decide) if closed != statement else None
+    return result if result and is_settled(result) else None
 
 
 def _series(node: Node) -> list[t.Sum] | None:

@@ -161,9 +161,6 @@ TWINS = {
         r"$$s = \begin{bmatrix} x_1 & \dots & x_n \end{bmatrix}"
         r" \begin{bmatrix} 1 \\ \vdots \\ 1 \end{bmatrix} = ? \sum_{i=1}^n x_i$$", "", "-",
     ),
-    "a capital in a denominator": (
-        r"Let $G = D^T D$. $$r = \frac{2BD}{4BD^2} = \frac{1}{?D}$$", "2", "4",
-    ),
     "a sigmoid in words": (
         r"Let $\phi$ be the sigmoid function. $$g = \phi'(z) = \phi(z) (1 ? \phi(z))$$", "-", "+",
     ),
@@ -411,3 +408,10 @@ FALSE = {
 @pytest.mark.parametrize("name", FALSE)
 def test_a_false_step_is_not_proved(tmp_path, name):
     assert findings(tmp_path, FALSE[name])[-1].verdict != "proved"
+
+
+@pytest.mark.parametrize(("number", "verdict"), [("2", "conditional"), ("4", "refuted")])
+def test_a_capital_that_was_transposed_may_be_a_number_below_the_line(tmp_path, number, verdict):
+    text = rf"Let $G = D^T D$. $$r = \frac{{2BD}}{{4BD^2}} = \frac{{1}}{{{number}D}}$$"
+    (path := tmp_path / "notes.md").write_text(text, "utf-8")
+    assert list(check(path, cache=False))[-1].verdict == verdict

@@ -1,5 +1,7 @@
 """min, max, argmin and argmax over some variables."""
 
+from typing import Literal
+
 from derivations import terms as t
 from derivations.latex.parsing.lettering import base_of, share_bounds
 from derivations.latex.parsing.source import to_source
@@ -17,7 +19,7 @@ from derivations.latex.symbols.chance import calls_in, is_greek, subscripts
 from derivations.latex.symbols.given import split_space
 from derivations.latex.syntax import Bracket, Chain, Letter, Syntax, walk
 from derivations.terms import Term, Var
-from derivations.terms.chance import found_in, plain_name
+from derivations.terms.chance import found_in, plain_name, replaced
 from derivations.terms.optima import INDICES, Optimum
 
 
@@ -26,6 +28,9 @@ def read_optimum(ctx: Context, name: str, sub: Syntax | None, body: Syntax) -> T
     written = [_as_law(ctx, node) for node in written]
     unknowns = [read_value(ctx, node) for node in written]
     objective = ctx.read(body)
+    match unknowns:
+        case [t.Pow(Var(indices=()) as root, t.Num(2))] if root.is_scalar and not conditions:
+            return _over_square(name, root, scalar(ctx, objective))
     calls = (call for call in calls_in(body) if not is_probability(ctx, call))
     functions = {call.letter for call in calls} & set(map(base_of, written))
     if all(type(node) is Letter for node in written) and not _is_known(ctx, sub):
@@ -61,10 +66,25 @@ def read_optimum(ctx: Context, name: str, sub: Syntax | None, body: Syntax) -> T
     if not term.is_scalar and 1 in term.shape:
         raise t.Unsupported("the best entry of a vector is not understood")
     term = t.Cases(((term, all_of(constraints)),)) if constraints else term
-    sense = "min" if name in ("min", "inf", "argmin") else "max"
+    sense = _sense(name)
     for x in reversed(variables):
-        term = Optimum(ctx.current(x), ctx.current(term), sense, name.startswith("arg"), region)  # type: ignore[arg-type]
+        term = Optimum(ctx.current(x), ctx.current(term), sense, name.startswith("arg"), region)
     return term
+
+
+def _over_square(name: str, root: Var, objective: Term) -> Term:
+    """An optimum over σ² is one over a positive variance, whose root is σ."""
+    square = Var(f"{{{root.name}}}^{{2}}")
+    plain = replaced(objective, t.Pow(root, t.TWO), square)
+    if found_in(t.Derivative, objective) or square not in t.walk(plain):
+        raise t.Unsupported(f"how {name} varies a square is not understood")
+    plain = t.substitute(plain, {root: t.call("sqrt", square)})
+    body = t.Cases(((plain, t.Relation(">", square, t.ZERO)),))
+    return Optimum(square, body, _sense(name), name.startswith("arg"))
+
+
+def _sense(name: str) -> Literal["min", "max"]:
+    return "min" if name in ("min", "inf", "argmin") else "max"
 
 
 def _limits(sub: Syntax, body: Syntax) -> tuple[list[Syntax], list[Chain]]:

@@ -219,7 +219,7 @@ def _stated(nodes: Sequence[Node]) -> set[Symbol]:
 def _fixed(nodes: Sequence[Node]) -> frozenset[Symbol]:
     """Parameters of laws, values in conditions, means, and what a derivative or optimum varies."""
     laws = (part for fact in found_in(Follows, *nodes) for part in fact.law.children)
-    known = (o.value for mean in found_in(Given, *nodes) for o in mean.conditions)
+    known = (o.value for mean in found_in(Given, *nodes) for o in mean.known)
     values = (v for v in known if not isinstance(v, Var) or not v.name.rstrip("}")[-1:].isupper())
     varied = (t.root(d.wrt) for d in found_in(t.Derivative, *nodes) if found_in(t.Expect, d))
     equations = (r for r in nodes[1:] if isinstance(r, t.Relation) and r.sign == "=")

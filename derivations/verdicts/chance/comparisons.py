@@ -6,6 +6,7 @@ from derivations import terms as t
 from derivations.refuter.retelling import OWN
 from derivations.terms import Node, Prop, Relation, Term, Var, to_text
 from derivations.terms.chance import Over, Prob, Proviso, found_in, has_any, variable_of
+from derivations.terms.densities import LAWS, Density
 from derivations.verdicts.chance.moments import random_symbols, stated_laws
 from derivations.verdicts.reductions import (
     Decide,
@@ -106,6 +107,10 @@ def without_ties(result: Result, statement: Prop, facts: Facts, decide: Decide) 
     means = (node for node in t.walk(statement) if isinstance(node, t.Expect | Over))
     cases = found_in(t.Cases, *means) if is_refuted(result) else []
     events = [r for r in found_in(Relation, *cases) if r.sign[0] in "<>" and r.left.is_scalar]
+    counts = {
+        law.point for law in found_in(Density, *stated_laws(facts)) if LAWS[law.law].is_discrete
+    }
+    events = [event for event in events if event.left not in counts]
     apart = tuple(dict.fromkeys(replace(event, sign="!=") for event in events))
     if set(apart) <= set(facts):
         return result

@@ -9,6 +9,7 @@ from typing import Any
 from derivations import terms as t
 from derivations.terms import Node, Prop, Term, Var, to_text
 from derivations.terms.chance import (
+    Event,
     Follows,
     Given,
     Independent,
@@ -101,7 +102,7 @@ def _doubt(statement: Prop, facts: Facts) -> str | None:
     for mean in found_in(Given, statement):
         if mean.family != "p":
             return f"the law {to_text(Var(mean.family))} is not stated"
-        for condition in mean.conditions:
+        for condition in mean.known:
             if "mathcal" in condition.variable.label or not condition.variable.label:
                 return f"what {to_text(condition)} determines is not stated"
     return "a Gaussian is not used in a joint law" if found_in(t.Normal, *facts) else None
@@ -109,7 +110,7 @@ def _doubt(statement: Prop, facts: Facts) -> str | None:
 
 def _conditioned(mean: Given) -> list[Var]:
     """The X of E[Y | X] is random; the x of E[Y | X = x] and a parameter are not."""
-    values = (o.value for o in mean.conditions if o == outcome(o.value))
+    values = (o.value for o in mean.known if o == outcome(o.value))
     return [v for v in values if isinstance(v, Var) and _is_capital(v)]
 
 
@@ -136,7 +137,7 @@ def _is_finite(mean: t.Expect | Given, random: frozenset[t.Symbol]) -> bool:
 
 
 def _summed(mean: Given, random: frozenset[t.Symbol], laws: dict[t.Symbol, Prob]) -> Term:
-    arg, conditions = mean.arg, mean.conditions
+    arg, conditions = mean.arg, mean.known
     for known in conditions:
         for var in _members(arg, random):
             if variable_of(var) == known.variable:
@@ -156,7 +157,7 @@ def _summed(mean: Given, random: frozenset[t.Symbol], laws: dict[t.Symbol, Prob]
     parameters: list[Outcome] = [
         o for law in laws.values() for o in law.right if random.isdisjoint(t.free(o.value))
     ]
-    given = tuple(dict.fromkeys([*conditions, *parameters]))
+    given = tuple(dict.fromkeys([*mean.conditions, *parameters]))
     total: Term = t.Mul((Prob(family, tuple(map(outcome, open_)), given), arg))
     for var in reversed(open_):
         index = Var(t.to_latex(var), var.shape) if var.indices else var
@@ -181,5 +182,5 @@ def _with_regressions(
     return statement, facts
 
 
-def _is_own(condition: Outcome) -> bool:
-    return condition == outcome(condition.value)
+def _is_own(condition: Event) -> bool:
+    return isinstance(condition, Outcome) and condition == outcome(condition.value)

@@ -69,6 +69,10 @@ def by_tables(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     result = _tabulated(statement, facts, decide)
     if is_proved(result) or result.verdict == Verdict.CONDITIONAL:
         return result
+    if not is_refuted(result) and (whole := sequences.as_one_variable(statement)) != statement:
+        with suppress(t.Unsupported):
+            if is_proved(found := _judged(Translation(whole, (), frozenset()), decide)):
+                return found
     for variant, words in _with_sequences(statement):
         other = _tabulated(variant, facts, decide)
         if is_settled(other) and not is_refuted(other):

@@ -12,10 +12,12 @@ from typing import NamedTuple
 
 from derivations import terms as t
 from derivations.terms import ONE, PI, TWO, ZERO, Prop, Relation, Term, Var, call
+from derivations.terms.chance import found_in, rewritten
 from derivations.terms.densities import LAWS, Density, beta, exp, gamma, normal_moment
 
 MAX_TERMS, MAX_POWER = 200, 12
 LINE, HALF_LINE, UNIT = (t.Neg(t.INFINITY), t.INFINITY), (ZERO, t.INFINITY), (ZERO, ONE)
+_KINKED = "abs", "max", "min", "relu"
 _HALF = t.num(Fraction(1, 2))
 
 
@@ -313,6 +315,31 @@ def mean(body: Term, density: Density) -> Closed:
         if law.is_discrete or not law.support:
             raise
         ends = law.support(*parameters)
+        if ends == LINE and parameters[0] == ZERO and _has_kinks(body, density):
+            halves = t.add(*(_on_side(body, x, way) for way in (1, -1)))  # The law is symmetric.
+            return integral(t.mul(halves, _on_side(density, x, 1)), x, HALF_LINE)
         if law.name == "uniform":
             return Closed(t.Div(t.Integral(x, *ends, body), t.sub(ends[1], ends[0])))
         return integral(t.mul(body, density), x, ends)
+
+
+def _has_kinks(*terms: Term) -> bool:
+    calls = found_in(t.Apply, *map(t.expanded, terms))
+    return any(each.name in _KINKED for each in calls)
+
+
+def _on_side(term: Term, x: Var, way: int) -> Term:
+    """The term at `way` times a positive x, without its kinks at 0."""
+    point = x if way > 0 else t.Neg(x)
+
+    def smooth(node: t.Node) -> t.Node:
+        match node:
+            case t.Apply("relu", (arg,)) if arg == point:
+                return point if way > 0 else ZERO
+            case t.Apply("abs", (arg,)) if arg in (point, t.sub(point, ZERO)):
+                return x
+            case t.Apply("max" | "min" as name, args) if set(args) == {ZERO, point}:
+                return point if (name == "max") == (way > 0) else ZERO
+        return node
+
+    return rewritten(t.substitute(t.expanded(term), {x: point}), smooth)

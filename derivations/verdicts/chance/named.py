@@ -1,6 +1,7 @@
 """Expectations under named laws, and integrals of their kernels, put into closed form."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -23,7 +24,7 @@ from derivations.verdicts.chance.gaussians import (
     vector_integral,
     vector_mean,
 )
-from derivations.verdicts.chance.kernels import LINE, Closed, NoKernel, integral, mean
+from derivations.verdicts.chance.kernels import LINE, MAX_POWER, Closed, NoKernel, integral, mean
 from derivations.verdicts.chance.moments import (
     are_independent,
     needs_of_laws,
@@ -42,6 +43,8 @@ from derivations.verdicts.reductions import (
     with_sizes,
 )
 from derivations.verdicts.result import Result
+
+_COUNTS = "binomial", "Poisson"
 
 
 def by_domains(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
@@ -63,7 +66,7 @@ def _support(density: Density) -> Iterator[Prop]:
     law, x = LAWS[density.law], density.point
     if law.name == "Dirichlet":
         yield from positive(x)
-    elif law.support and law.name not in ("normal", "uniform"):
+    elif law.support and law.name != "uniform" and law.support(*density.parameters) != LINE:
         lower, upper = law.support(*density.parameters)
         yield Relation("<=", lower, x)
         yield from [Relation("<=", x, upper)] * (upper != t.INFINITY)
@@ -161,7 +164,8 @@ def _mean(parts: list[Term], density: Density) -> Closed:
     assert isinstance(x, Var)
     fixed = [part for part in parts if part.is_scalar and x.symbol not in t.free(part)]
     body = t.mul(*(part for part in parts if part not in fixed))
-    found = _chance(body, density) or (mean if x.is_scalar else vector_mean)(body, density)
+    found = _chance(body, density) or _count(body, density)
+    found = found or (mean if x.is_scalar else vector_mean)(body, density)
     return Closed(t.mul(*fixed, found.value), (*density.domain(), *found.conditions))
 
 
@@ -191,6 +195,17 @@ def _chance(body: Term, density: Density) -> Closed | None:
         for side, end in enumerate(ends)
     )
     return Closed(t.sub(upper, lower), inside)
+
+
+def _count(body: Term, density: Density) -> Closed | None:
+    """P(X ≤ 2) of a count is a short sum, and P(X > 2) is what that leaves."""
+    match body:
+        case t.Cases(((t.Num(1), Relation(sign, x, t.Num(bound))),), t.Num(0)) if sign[0] in "<>":
+            if x == density.point and density.law in _COUNTS and bound in range(MAX_POWER):
+                values = map(t.num, range(int(bound) + (sign in ("<=", ">"))))
+                below = t.add(t.ZERO, *(replace(density, point=value) for value in values))
+                return Closed(below if sign[0] == "<" else t.sub(t.ONE, below))
+    return None
 
 
 def _expectation(arg: Term, laws: dict[Var, Density], facts: Facts) -> Closed:

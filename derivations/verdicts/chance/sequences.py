@@ -99,6 +99,44 @@ def _joined(stretches: list[Stretch]) -> list[Stretch]:
     return sorted(stretches, key=lambda stretch: (stretch.name, stretch.first.order))
 
 
+def as_one_variable(statement: Prop) -> Prop:
+    """The claim with a past such as x_{1:t−1} as one variable, if only the next member is named.
+
+    Nothing ties that variable to the others, so a proof holds for the sequence too.
+    """
+    written = found_in(Outcome, statement)
+    moving = {node.index.symbol for node in found_in(t.Binder, statement)}
+    varied = t.free(*(node.wrt for node in found_in(t.Derivative, statement)))
+    summed = {over.variable.letter for over in found_in(Over, statement)}
+    parts: dict[Event, tuple[Event, ...]] = {}
+    for letter in sorted({o.variable.letter for o in written if o.variable.last} - summed):
+        own = [o for o in written if o.variable.letter == letter]
+        spans = {o: _stretch(o) for o in own}
+        ranges = [(span, o) for o, span in spans.items() if span and o.variable.last]
+        if None in spans.values() or t.free(*own) & (moving | varied):
+            return statement
+        past, first = min(ranges, key=lambda pair: pair[0].last.order)
+        after = past.last.moved(1)
+        whole = Outcome(Variable(name := f"h{OWN}{len(parts)}"), Var(name))
+        step = member(first, after.term)
+        known = {past: (whole,), past._replace(last=after): (whole, step)}
+        known[past._replace(first=after, last=after)] = (step,)
+        if not all(span in known for span in spans.values()):
+            return statement
+        parts |= {o: known[span] for o, span in spans.items() if span}
+
+    def joined(node: Node) -> Node:
+        if not isinstance(node, Prob):
+            return node
+        left, right = (
+            tuple(each for event in side for each in parts.get(event, (event,)))
+            for side in (node.events, node.conditions)
+        )
+        return replace(node, events=left, conditions=right)
+
+    return rewritten(statement, joined)
+
+
 def written_out(nodes: Sequence[Prop], length: int) -> tuple[list[Prop], dict[Var, Term]]:
     """The claim with each sequence at a small length, and the values that make it so."""
     variables = found_in(Variable, *nodes)

@@ -10,12 +10,14 @@ from derivations.terms.chance import (
     Prob,
     Proviso,
     found_in,
+    has_any,
+    replaced,
 )
 from derivations.terms.optima import Optimum
 from derivations.verdicts.chance.gaussians import degree
 from derivations.verdicts.chance.kernels import NoKernel
 from derivations.verdicts.chance.named import by_kernels
-from derivations.verdicts.optima.points import by_best_points, on_two_points
+from derivations.verdicts.optima.points import by_best_points, on_one_point, on_two_points
 from derivations.verdicts.optima.problems import (
     OPEN,
     Problem,
@@ -27,6 +29,7 @@ from derivations.verdicts.optima.problems import (
 )
 from derivations.verdicts.optima.quadratics import in_closed_form, opens
 from derivations.verdicts.optima.ranking import by_ranking
+from derivations.verdicts.optima.stationary import stationary_points
 from derivations.verdicts.proportions import Copy
 from derivations.verdicts.reductions import (
     Decide,
@@ -100,8 +103,30 @@ def _optimised(statement: Prop, facts: Facts, decide: Decide) -> Result:
             return _claimed(statement, problem(places[0], facts, value), value, facts, decide)
     if (closed := in_closed_form(statement, facts, decide)) and is_settled(closed):
         return closed
-    result = by_best_points(statement, facts, decide)
-    return result if is_proved(result) else on_two_points(statement, facts, decide)
+    if is_proved(result := by_best_points(statement, facts, decide)):
+        return result
+    if is_refuted(result := on_two_points(statement, facts, decide)):
+        return result
+    return _at_best_point(statement, facts, decide) or on_one_point(statement, facts, decide)
+
+
+def _at_best_point(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
+    """The one optimum of a claim is the objective at a stationary point that is proved best."""
+    node, *others = found_in(Optimum, statement)
+    if others or node.is_place or not t.free(node) <= t.free(statement):
+        return None
+    task = problem(node, facts, statement)
+    if has_any(t.Derivative | t.Expect, statement):
+        return None
+    rest = tuple(fact for fact in facts if fact not in task.ranges)
+    for point in stationary_points(task.objective, task.unknowns[0]):
+        if not all(is_proved(decide(need, rest)) for need in task.feasible((point,))):
+            continue
+        if is_proved(best := _is_best(task, point, rest, decide)):
+            value = task.at((point,), task.objective)
+            needs = tuple(need for need in best.assumed if need != _UNIQUE)
+            return assuming(decide(replaced(statement, node, value), rest), needs)
+    return None
 
 
 def _two_places(statement: Prop, sides: list[Optimum], facts: Facts, decide: Decide) -> Result:
@@ -131,6 +156,10 @@ def _claimed(statement: Prop, task: Problem, value: Term, facts: Facts, decide: 
         return Result(Verdict.UNCHECKED, f"nothing else is known of {t.to_text(value)}")
     if (closed := in_closed_form(statement, facts, decide)) and is_settled(closed):
         return closed
+    return _is_best(task, value, facts, decide)
+
+
+def _is_best(task: Problem, value: Term, facts: Facts, decide: Decide) -> Result:
     if len(task.unknowns) > 1 or any(task.regions):
         return OPEN
     (x,), core = task.unknowns, peeled(task, facts, decide)

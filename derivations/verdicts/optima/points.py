@@ -13,6 +13,7 @@ from derivations.terms.chance import (
     Proviso,
     found_in,
     has_any,
+    plain_name,
     replaced,
     rewritten,
 )
@@ -30,6 +31,7 @@ from derivations.verdicts.optima.quadratics import opens
 from derivations.verdicts.reductions import (
     Decide,
     Facts,
+    assuming,
     is_proved,
     is_refuted,
 )
@@ -96,10 +98,71 @@ def by_best_points(statement: Prop, facts: Facts, decide: Decide) -> Result:
             ):
                 goal = t.And((Relation("<=", gap, top), Relation("<=", t.Neg(gap), top)))
         result = decide(goal, tuple(dict.fromkeys(known)))
+        if not is_proved(result) and has_any(Over, goal):
+            result = _by_each_value(goal, fixed, facts, decide)
     if not is_proved(result) or not result.proof:
         return OPEN
     own = [need for need in result.assumed if OWN not in t.to_latex(need)]
     return replace(result, assumed=(_ATTAINED, *own), proof=replace(result.proof, context=None))
+
+
+def _by_each_value(goal: Prop, solved: list[Solved], facts: Facts, decide: Decide) -> Result:
+    """Under a sum over the values of its unknown, an objective is its maximum less a square."""
+    result = OPEN
+    for part in goal.parts if isinstance(goal, t.And) else (goal,):
+        variants = (each for task, best in solved for each in _short_of_best(part, task, best))
+        results = (decide(variant, facts) for variant in variants)
+        if (found := next(filter(is_proved, results), None)) is None:
+            return OPEN
+        result = assuming(found, result.assumed)
+    return result
+
+
+def _short_of_best(goal: Prop, task: Problem, best: tuple[Term, ...]) -> Iterator[Prop]:
+    x, value = task.unknowns[0], task.at(best, task.objective)
+    is_plain = not (task.constraints or task.ranges or any(partial_arguments(task)))
+    if not (is_plain and len(best) == 1 and isinstance(best[0], Var)):
+        return
+    # Each term is `side` times the optimum, or else lies beyond that in the direction `way`.
+    bounded = [(task.objective, 1, task.sign)]
+    match task.objective:
+        case t.Apply("abs", (gap,)) if task.sign < 0:
+            bounded += [(gap, 1, -1), (gap, -1, 1)]
+    sums = [
+        over
+        for over in found_in(Over, goal)
+        if plain_name(over.index.name) == plain_name(x.name) and over.index.shape == x.shape
+        if task.regions[0] in ("", over.region) and over.member is None
+    ]
+    for term, side, way in bounded:
+        changed = goal
+        for over in sums:
+            square = t.Pow(t.Call(f"s{OWN}", (over.index,)), t.TWO)
+            near = t.add(t.mul(t.num(side), value), t.mul(t.num(way), square))
+            body = replaced(over.body, task.at((over.index,), term), near)
+            changed = replaced(changed, over, replace(over, body=body))
+        if changed != goal:
+            yield changed
+
+
+def on_one_point(statement: Prop, facts: Facts, decide: Decide) -> Result:
+    """What is at least a maximum is at least the objective at each feasible point."""
+    node, *others = found_in(Optimum, statement)
+    if others or node.is_place or not isinstance(statement, Relation):
+        return OPEN
+    task = problem(node, facts, statement, node.index)
+    if node not in statement.children or any(task.regions):
+        return OPEN
+    # Where no limit is written, the prose may have one.
+    if not (task.constraints or (task.is_generic and has_any(Over, statement))):
+        return OPEN
+    sign: t.Sign = "<=" if (node == statement.left) == (task.sign < 0) else ">="
+    if statement.sign not in ("=", sign, sign[0]):
+        return OPEN
+    weaker = replace(replaced(statement, node, task.objective), sign=sign)
+    result = decide(weaker, (*facts, *task.feasible(task.unknowns)))
+    message = "this step does not follow: the objective goes beyond the other side"
+    return replace(result, message=message) if is_refuted(result) else OPEN
 
 
 def _at_each_use(task: Problem, best: Term, claim: Prop) -> Iterator[Solved]:

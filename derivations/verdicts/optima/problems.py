@@ -252,6 +252,9 @@ def _scales(term: Term, symbols: frozenset[t.Symbol]) -> Iterator[Term]:
         case t.Apply("log", (t.Product() as whole,)):
             total = t.Sum(whole.index, whole.lower, whole.upper, call("log", whole.body))
             yield from _scales(total, symbols)
+        case t.Apply("log", (Density("normal", x, (_, spread)),)) if not x.is_scalar:
+            scalars = (part for part in factors(spread) if part.is_scalar)
+            yield _product([t.Div(t.ONE, part) for part in (t.num(-2), *scalars)])
         case t.Apply("log", (Density() as density,)):
             yield from _scales(call("log", density.expansion()), symbols)
         case t.Apply("log", (arg,)) if len(factors(arg)) > 1:

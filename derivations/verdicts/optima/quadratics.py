@@ -32,9 +32,10 @@ def _parabola(task: Problem) -> tuple[Term, Term] | None:
     if len(task.unknowns) > 1 or not task.is_free:
         return None
     (x,) = task.unknowns
-    is_likelihood = has_any(Density, task.objective) and is_product(task.objective, Density)
-    if is_likelihood:
-        task = replace(task, objective=without_logarithms(t.call("log", task.objective)))
+    if has_any(Density, task.objective):
+        is_likelihood = is_product(task.objective, Density)
+        logarithm = t.call("log", task.objective) if is_likelihood else task.objective
+        task = replace(task, objective=without_logarithms(logarithm))
     with suppress(NoKernel):
         if x.is_scalar:
             terms = polynomial(task.cost, x)
@@ -92,7 +93,7 @@ def in_closed_form(statement: Prop, facts: Facts, decide: Decide) -> Result | No
         if found is None or way == -1:
             return node
         bend, slope = found
-        if not t.free(bend) <= t.free(statement):
+        if not t.free(bend) <= t.free(statement) | t.size_symbols(statement):
             return node
         if not way:
             definite = t.Is(bend, "positive definite")

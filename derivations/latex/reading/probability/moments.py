@@ -16,17 +16,17 @@ from derivations.latex.reading.probability.events import (
     calls_around,
     is_probability,
     probabilities_around,
+    read_events,
 )
 from derivations.latex.reading.probability.information import divergence_sides
 from derivations.latex.reading.probability.masses import read_probability
 from derivations.latex.reading.probability.measures import Measure
-from derivations.latex.reading.probability.values import read_outcomes
 from derivations.latex.symbols import chance
 from derivations.latex.symbols.chance import Written, is_capital, is_greek
 from derivations.latex.symbols.operators import big_operator
 from derivations.latex.syntax import Bracket, Chain, Letter, Product, Script, Syntax, walk
 from derivations.terms import Term
-from derivations.terms.chance import Given
+from derivations.terms.chance import Compound, Given
 
 Mean = Callable[[Term], Term]
 
@@ -93,7 +93,9 @@ def _mean(ctx: Context, sub: Syntax | None, call: Written) -> Mean:
         ctx.measures.add(None)
         law = sub.sides[-1] if isinstance(sub, Chain) else sub
         is_family = law is not None and getattr(base_of(law), "text", "") in ("q", "Q", r"\pi")
-        conditions = tuple(read_outcomes(ctx, call.conditions))
+        conditions = read_events(ctx, call.conditions, is_mass=True)
+        if not any(isinstance(event, Compound) for event in conditions):
+            conditions = read_events(ctx, call.conditions)
         family = to_source(law) if law and is_family else "p"
         if law is not None and not is_family and not is_capital(law):
             ctx.unknown.add("this subscript of a conditional expectation")

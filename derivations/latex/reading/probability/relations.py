@@ -102,7 +102,9 @@ def _varying(ctx: Context) -> tuple[Var, ...]:
         call for call in calls if call.letter.text not in t.FUNCTIONS and call.letter.text != "ln"
     ]
     own = [call for call in calls if chance.may_be_probability(call)]
-    if len(calls) != 1 and len(own) != 1:
+    # A product of densities of one point varies with it.
+    is_one_point = len({call.events for call in calls}) == 1 and all(c.conditions for c in calls)
+    if len(calls) != 1 and len(own) != 1 and not is_one_point:
         return ()
     call = (own or calls)[0]
     if call.letter.text in ("E", "KL", "D"):
@@ -127,6 +129,7 @@ def _drawn(ctx: Context, left: Syntax, right: Syntax, note: str, is_claim: bool)
         raise t.Unsupported("this distribution is not understood")
     (value,), law = (ctx.current(o.value) for o in found[0].outcomes), ctx.current(found[0].law)
     if call.conditions:
+        ctx.measures.add(None)
         return t.equation(
             Prob("p", (outcome(value),), tuple(read_outcomes(ctx, call.conditions))), law
         )
