@@ -12,10 +12,12 @@ from derivations.terms import Node, Prop, Relation, Term, Var, to_text
 from derivations.terms.chance import found_in, has_any, rewritten
 from derivations.terms.places import place
 from derivations.terms.universals import Always, Curved
+from derivations.verdicts.chance.gaussians import factors
 from derivations.verdicts.reductions import (
     Decide,
     Facts,
     assuming,
+    is_positive,
     is_proved,
     is_refuted,
     one_by_one,
@@ -42,7 +44,10 @@ def by_instances(statement: Prop, facts: Facts, decide: Decide) -> Result | None
         return example
     stepped = _stepped(statement, rest)
     stated: list[Curved | Always] = [*curves, *rules]
-    found = [each for fact in stated for each in _instances(fact, stepped, rest)]
+    found = [each for curve in curves for each in _jensen(curve, stepped, rest, decide)]
+    if found and is_proved(result := decide(stepped, (*rest, *found))):
+        return result
+    found += [each for fact in stated for each in _instances(fact, stepped, rest)]
     found = list(dict.fromkeys(found))[:MAX_INSTANCES]
     for some in [found, *([each] for each in found if found[1:])]:
         if is_proved(result := decide(stepped, (*rest, *some))):
@@ -92,7 +97,7 @@ def _instances(fact: Curved | Always, statement: Prop, facts: Facts) -> Iterator
     calls = list(dict.fromkeys(call for call, _ in seen))
     sloped = list(dict.fromkeys(call for call, has_slope in seen if has_slope))
     found = (
-        _of_curve(fact, calls, sloped, statement)
+        _of_curve(fact, calls, sloped)
         if isinstance(fact, Curved)
         else _of_rule(fact, calls, statement)
     )
@@ -120,12 +125,8 @@ def _of_rule(rule: Always, calls: list[t.Call], statement: Prop) -> Iterator[Pro
             yield t.substitute(rule.body, dict(zip(rule.symbols, values, strict=True)))
 
 
-def _of_curve(
-    fact: Curved, calls: list[t.Call], sloped: list[t.Call], statement: Prop
-) -> Iterator[Prop]:
+def _of_curve(fact: Curved, calls: list[t.Call], sloped: list[t.Call]) -> Iterator[Prop]:
     sign: t.Sign = "<=" if fact.curve == "concave" else ">="
-    if "convex" in fact.curve or fact.curve == "concave":
-        yield from _jensen(fact.function, sign, statement)
     amount = fact.constant or t.ZERO
     if fact.curve == "Lipschitz":
         yield from (Relation("<=", _square(_gradient(c)), _square(amount)) for c in sloped)
@@ -147,14 +148,30 @@ def _of_curve(
                 yield Relation("<=", turn, t.mul(_square(amount), _square(step)))
 
 
-def _jensen(name: str, sign: t.Sign, statement: Prop) -> Iterator[Prop]:
-    for node in t.walk(statement):
+def _jensen(fact: Curved, statement: Prop, facts: Facts, decide: Decide) -> Iterator[Prop]:
+    name = fact.function
+    sign: t.Sign = "<=" if fact.curve == "concave" else ">="
+    for node in t.walk(statement) if fact.curve not in ("smooth", "Lipschitz") else ():
         match node:
             case t.Expect(t.Call(args=(arg,)) as call) if call.name == name:
                 yield Relation(sign, node, replace(call, args=(t.Expect(arg),)))
-            case t.Sum(_, t.Num(1), count, t.Call(args=(arg,)) as call) if call.name == name:
-                mean = t.mul(t.Div(t.ONE, count), replace(node, body=arg))
-                yield Relation(sign, node, t.mul(count, replace(call, args=(mean,))))
+            case t.Call(args=(_,)) if node.name == name and t.free(node) <= t.free(statement):
+                yield from _of_mean(node, sign, facts, decide)
+
+
+def _of_mean(call: t.Call, sign: t.Sign, facts: Facts, decide: Decide) -> Iterator[Prop]:
+    """Σ wᵢ f(xᵢ) against f(Σ wᵢ xᵢ), for weights that are not negative and add up to 1."""
+    *scales, run = factors(call.args[0])
+    if not isinstance(run, t.Sum) or t.INFINITY in t.walk(run.lower, run.upper):
+        return
+    *weights, point = factors(run.body)
+    if run.index.symbol in t.free(*scales) or not all(w.is_scalar for w in (*scales, *weights)):
+        return
+    weight = t.mul(*scales, *weights)
+    total = t.equation(replace(run, body=weight), t.ONE)
+    known = with_sizes(total, facts)
+    if is_proved(decide(total, known)) and is_positive(weight, known, decide, ">="):
+        yield Relation(sign, replace(run, body=t.mul(weight, replace(call, args=(point,)))), call)
 
 
 def _on_quadratics(

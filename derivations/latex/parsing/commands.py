@@ -171,7 +171,7 @@ LATEX_OPERATORS = words("""
 """)
 # Authors take these for commands too.
 OPERATORS = LATEX_OPERATORS | words(
-    "argmin argmax tr Tr trace diag rank eig sign sgn Var Cov var cov softmax sigmoid"
+    "argmin argmax tr Tr trace diag rank eig sign sgn Var Cov Corr var cov softmax sigmoid"
 )
 # These are one word even when typed without a backslash.
 PLAIN_WORDS = OPERATORS - words("lg sec inf sup arg deg dim ker") | words("const ReLU relu logit")

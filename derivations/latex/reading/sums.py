@@ -142,6 +142,8 @@ def _elements(ctx: Context, each: Range, index: Var) -> dict[Syntax, Term]:
         if isinstance(name, Letter) and not each.others
     ):
         names = letters
+    if isinstance(each.index, Script) and each.index.primes and not each.others:
+        names = (replace(each.index, primes=0) if each.index.sub else each.index.base,)  # type: ignore[assignment]
     return {
         letter: Var(_name(ctx, name), ctx.read(letter).shape, (index,))
         for letter, name in zip(letters, names, strict=True)

@@ -44,7 +44,7 @@ from derivations.latex.syntax import (
 
 Stem = tuple[str, tuple[str, ...]]  # a letter with its accents, in whatever font
 
-EXPECTATIONS = known.words("E Var var Cov cov V")
+EXPECTATIONS = known.words("E Var var Cov cov Corr corr V")
 
 
 _OPERATORS = EXPECTATIONS | known.words(r"P I 1 \delta")

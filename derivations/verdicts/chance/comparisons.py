@@ -6,8 +6,8 @@ from derivations import terms as t
 from derivations.refuter.retelling import OWN
 from derivations.terms import Node, Prop, Relation, Term, Var, to_text
 from derivations.terms.chance import Over, Prob, Proviso, found_in, has_any, variable_of
-from derivations.terms.densities import LAWS, Density
 from derivations.verdicts.chance.moments import random_symbols, stated_laws
+from derivations.verdicts.chance.named import has_closed_means
 from derivations.verdicts.reductions import (
     Decide,
     Facts,
@@ -96,9 +96,10 @@ def _range(mean: t.Expect, random: frozenset[t.Symbol]) -> tuple[Var, Term, Term
             return None
         ends[side] = end
         subjects.add(x)
-    x = subjects.pop()
-    is_plain = isinstance(x, Var) and x.symbol in random and not x.indices and not subjects
-    return (x, ends[0], ends[1]) if is_plain and isinstance(x, Var) else None
+    match list(subjects):
+        case [Var(indices=()) as subject] if subject.symbol in random:
+            return subject, ends[0], ends[1]
+    return None
 
 
 def without_ties(result: Result, statement: Prop, facts: Facts, decide: Decide) -> Result:
@@ -107,12 +108,8 @@ def without_ties(result: Result, statement: Prop, facts: Facts, decide: Decide) 
     means = (node for node in t.walk(statement) if isinstance(node, t.Expect | Over))
     cases = found_in(t.Cases, *means) if is_refuted(result) else []
     events = [r for r in found_in(Relation, *cases) if r.sign[0] in "<>" and r.left.is_scalar]
-    counts = {
-        law.point for law in found_in(Density, *stated_laws(facts)) if LAWS[law.law].is_discrete
-    }
-    events = [event for event in events if event.left not in counts]
     apart = tuple(dict.fromkeys(replace(event, sign="!=") for event in events))
-    if set(apart) <= set(facts):
+    if set(apart) <= set(facts) or (stated_laws(facts) and has_closed_means(statement, facts)):
         return result
     if has_any(Over, statement) or not t.free(*apart) <= t.free(statement):
         # No fact can speak of what a sum binds. A tie shows where two events compare one pair.

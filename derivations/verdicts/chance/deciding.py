@@ -31,6 +31,7 @@ from derivations.verdicts.chance import sequences, simplifying
 from derivations.verdicts.chance.doubts import doubt
 from derivations.verdicts.chance.survey import Concession
 from derivations.verdicts.chance.tables import Translation, said_of_members
+from derivations.verdicts.chance.wholes import with_wholes
 from derivations.verdicts.reductions import (
     Decide,
     Facts,
@@ -69,7 +70,7 @@ def by_tables(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     result = _tabulated(statement, facts, decide)
     if is_proved(result) or result.verdict == Verdict.CONDITIONAL:
         return result
-    if not is_refuted(result) and (whole := sequences.as_one_variable(statement)) != statement:
+    if not is_refuted(result) and (whole := with_wholes(statement)) != statement:
         with suppress(t.Unsupported):
             if is_proved(found := _judged(Translation(whole, (), frozenset()), decide)):
                 return found

@@ -42,6 +42,10 @@ def doubt(translation: Translation) -> str | None:
     if hot := _one_hot(statement):
         return f"whether just one of the {to_text(hot)} is 1 is not stated"
     sums = [node for node in t.walk(statement) if isinstance(node, Summation)]
+    summed = {variable(node).letter for node in sums}
+    for o in (o for prob in found_in(Prob, statement) if prob.is_mass for o in prob.left):
+        if o.variable.letter in summed and isinstance(o.value, t.Add):
+            return f"whether {to_text(o.value)} is a value of {to_text(o.variable)} is not stated"
     for node in sums:
         if reason := _of_one(node, translation):
             return reason

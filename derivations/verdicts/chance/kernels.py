@@ -317,7 +317,7 @@ def mean(body: Term, density: Density) -> Closed:
         ends = law.support(*parameters)
         if ends == LINE and parameters[0] == ZERO and _has_kinks(body, density):
             halves = t.add(*(_on_side(body, x, way) for way in (1, -1)))  # The law is symmetric.
-            return integral(t.mul(halves, _on_side(density, x, 1)), x, HALF_LINE)
+            return integral(t.mul(halves, _on_side(density.expansion(), x, 1)), x, HALF_LINE)
         if law.name == "uniform":
             return Closed(t.Div(t.Integral(x, *ends, body), t.sub(ends[1], ends[0])))
         return integral(t.mul(body, density), x, ends)

@@ -205,6 +205,8 @@ def _may_bear_on(formula: Formula, statement: Prop) -> bool:
     is_general = len(sides) == 2 and all(has_any(Prob, side) for side in sides)
     if not is_general or has_any(Prob, formula.body) or not values & t.free(formula.body):
         return True
+    if any(isinstance(o.value, t.Num) for p in found_in(Prob, statement) for o in p.left):
+        return True  # It shows a value of the support.
     bare = rewritten(statement, lambda node: t.ONE if isinstance(node, Prob) else node)
     parents = (node for node in t.walk(bare) if not isinstance(node, (Over, Optimum)))
     used = t.free(*(child for node in parents for child in node.children if isinstance(child, Var)))

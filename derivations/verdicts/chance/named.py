@@ -152,6 +152,13 @@ def _integral(body: Term, x: Var, ends: tuple[Term, Term] | None, is_sum: bool =
             support = law.support and law.support(*part.parameters)
             if (ends is None or ends == support) and (law.is_discrete == is_sum or not ends):
                 return _mean(parts[:place] + parts[place + 1 :], part)
+    for place, run in enumerate(parts):  # A mixture, one component at a time.
+        rest = parts[:place] + parts[place + 1 :]
+        if isinstance(run, t.Sum) and has_any(Density, run) and run.is_scalar:
+            is_fixed = x.symbol not in t.free(run.lower, run.upper)
+            if is_fixed and not t.is_open(run) and run.index.symbol not in t.free(*rest):
+                each = _integral(t.mul(*rest, run.body), x, ends, is_sum)
+                return each._replace(value=replace(run, body=each.value))
     if is_sum:
         raise NoKernel("a sum without a law")
     if x.is_scalar:

@@ -52,7 +52,7 @@ def _mass(family: str, outcomes: Iterable[Outcome]) -> list[Term]:
     """Each stretch in turn is taken given the rest, so that an empty one has the factor 1."""
     stretches, singles = [], []
     for outcome in dict.fromkeys(outcomes):
-        if stretch := _stretch(outcome):
+        if stretch := stretch_of(outcome):
             stretches.append(stretch)
         else:
             singles.append(outcome)
@@ -69,7 +69,7 @@ def _mass(family: str, outcomes: Iterable[Outcome]) -> list[Term]:
     return factors
 
 
-def _stretch(outcome: Outcome) -> Stretch | None:
+def stretch_of(outcome: Outcome) -> Stretch | None:
     variable, value = outcome.variable, outcome.value
     if len(variable.indices) != 1:
         return None
@@ -97,44 +97,6 @@ def _joined(stretches: list[Stretch]) -> list[Stretch]:
                 rest = [s for s in stretches if s is not one and s is not other]
                 return _joined([*rest, one._replace(last=other.last)])
     return sorted(stretches, key=lambda stretch: (stretch.name, stretch.first.order))
-
-
-def as_one_variable(statement: Prop) -> Prop:
-    """The claim with a past such as x_{1:t−1} as one variable, if only the next member is named.
-
-    Nothing ties that variable to the others, so a proof holds for the sequence too.
-    """
-    written = found_in(Outcome, statement)
-    moving = {node.index.symbol for node in found_in(t.Binder, statement)}
-    varied = t.free(*(node.wrt for node in found_in(t.Derivative, statement)))
-    summed = {over.variable.letter for over in found_in(Over, statement)}
-    parts: dict[Event, tuple[Event, ...]] = {}
-    for letter in sorted({o.variable.letter for o in written if o.variable.last} - summed):
-        own = [o for o in written if o.variable.letter == letter]
-        spans = {o: _stretch(o) for o in own}
-        ranges = [(span, o) for o, span in spans.items() if span and o.variable.last]
-        if None in spans.values() or t.free(*own) & (moving | varied):
-            return statement
-        past, first = min(ranges, key=lambda pair: pair[0].last.order)
-        after = past.last.moved(1)
-        whole = Outcome(Variable(name := f"h{OWN}{len(parts)}"), Var(name))
-        step = member(first, after.term)
-        known = {past: (whole,), past._replace(last=after): (whole, step)}
-        known[past._replace(first=after, last=after)] = (step,)
-        if not all(span in known for span in spans.values()):
-            return statement
-        parts |= {o: known[span] for o, span in spans.items() if span}
-
-    def joined(node: Node) -> Node:
-        if not isinstance(node, Prob):
-            return node
-        left, right = (
-            tuple(each for event in side for each in parts.get(event, (event,)))
-            for side in (node.events, node.conditions)
-        )
-        return replace(node, events=left, conditions=right)
-
-    return rewritten(statement, joined)
 
 
 def written_out(nodes: Sequence[Prop], length: int) -> tuple[list[Prop], dict[Var, Term]]:

@@ -1,4 +1,4 @@
-"""The two steps of Chebyshev's and Chernoff's bounds that the prover does not take by itself."""
+"""The steps of Chebyshev's and Chernoff's bounds that the prover does not take by itself."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,7 +9,7 @@ from derivations.terms import Node, Prop, Term, Var
 from derivations.terms.chance import found_in, rewritten
 from derivations.verdicts.chance.gaussians import factors
 from derivations.verdicts.chance.moments import random_symbols
-from derivations.verdicts.reductions import Decide, Facts, is_proved
+from derivations.verdicts.reductions import Decide, Facts, is_positive, is_proved
 from derivations.verdicts.result import Result
 
 
@@ -19,6 +19,8 @@ def by_tails(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     split = partial(_factorised, apart=apart, random=random_symbols(facts))
     if apart and (shorter := rewritten(statement, split)) != statement:
         return decide(shorter, facts)
+    if found := _by_chebyshev(statement, facts, decide):
+        return found
     # A bound that holds for any number in place of E[X] holds for that one.
     centres = found_in(t.Expect, *found_in(t.Cases, *found_in(t.Expect, statement)))
     centres = [mean for mean in centres if t.free(mean) <= t.free(statement)]
@@ -33,6 +35,27 @@ def by_tails(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     ):
         return None
     return replace(result, proof=replace(result.proof, context=None))
+
+
+def _by_chebyshev(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
+    """P(|Y| ≥ a) ≤ E[Y²]/a², for a fixed a > 0."""
+    match statement:
+        case t.Relation("<=", t.Expect(t.Cases(((t.Num(1), event),), t.Num(0))), top):
+            pass
+        case _:
+            return None
+    match event:
+        case t.Relation(">=" | ">", t.Apply("abs", (gap,)), level):
+            if random_symbols(facts).isdisjoint(t.free(level)) and is_positive(
+                level, facts, decide
+            ):
+                bound = t.Div(t.Expect(t.Pow(gap, t.TWO)), t.Pow(level, t.TWO))
+                for sign in ("=", "<="):
+                    if is_proved(result := decide(t.Relation(sign, bound, top), facts)):
+                        return replace(
+                            result, proof=result.proof and replace(result.proof, context=None)
+                        )
+    return None
 
 
 def _factorised(node: Node, apart: set[t.Symbol], random: frozenset[t.Symbol]) -> Node:

@@ -14,7 +14,7 @@ from derivations.terms.chance import (
     replaced,
 )
 from derivations.terms.optima import Optimum
-from derivations.verdicts.chance.gaussians import degree
+from derivations.verdicts.chance.gaussians import degree, factors
 from derivations.verdicts.chance.kernels import NoKernel
 from derivations.verdicts.chance.named import by_kernels
 from derivations.verdicts.optima.points import by_best_points, on_one_point, on_two_points
@@ -162,7 +162,10 @@ def _claimed(statement: Prop, task: Problem, value: Term, facts: Facts, decide: 
 def _is_best(task: Problem, value: Term, facts: Facts, decide: Decide) -> Result:
     if len(task.unknowns) > 1 or any(task.regions):
         return OPEN
+    kernel = _positive_bases(task)
+    task = replace(task, ranges=task.ranges + kernel)
     (x,), core = task.unknowns, peeled(task, facts, decide)
+    provisos = [_UNIQUE, *(Proviso("the optimum is taken where @", about=(r,)) for r in kernel)]
     needs = task.feasible((value,))
     for need in needs[: len(task.constraints)]:
         if not is_proved(met := decide(need, facts)):
@@ -175,7 +178,7 @@ def _is_best(task: Problem, value: Term, facts: Facts, decide: Decide) -> Result
     sign: t.Sign = ">=" if task.sign > 0 else "<="
     result = decide(Relation(sign, task.objective, task.at((value,), task.objective)), known)
     if is_proved(result):
-        return assuming(result, [*inside, _UNIQUE])
+        return assuming(result, [*inside, *provisos])
     if is_refuted(result):
         is_stated = task.constraints or task.ranges or _turns(task, known, decide)
         message = "this step does not follow: another point is better"
@@ -190,8 +193,15 @@ def _is_best(task: Problem, value: Term, facts: Facts, decide: Decide) -> Result
             Relation(">=", bend, t.ZERO) if x.is_scalar else t.Is(bend, "positive semidefinite")
         )
         if is_proved(level) and _is_connected(core) and is_proved(decide(convex, known)):
-            return assuming(level, [*inside, _UNIQUE])
+            return assuming(level, [*inside, *provisos])
     return result
+
+
+def _positive_bases(task: Problem) -> Facts:
+    """A kernel such as θᵃ (1 − θ)ᵇ is meant where its bases are positive."""
+    powers = [part for part in factors(task.objective) if isinstance(part, t.Pow)]
+    bases = [p.base for p in powers if t.free(p.exponent) and task.symbols & t.free(p.base)]
+    return tuple(Relation(">", base, t.ZERO) for base in bases if bases[1:])
 
 
 def _smooth_costs(task: Problem) -> Iterator[Term]:

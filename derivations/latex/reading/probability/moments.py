@@ -102,14 +102,14 @@ def _mean(ctx: Context, sub: Syntax | None, call: Written) -> Mean:
             family = f"p_{{{to_source(law)}}}"
         return lambda term: Given(term, tuple(map(ctx.current, conditions)), family)
     found = measures.of_subscript(ctx, sub) if sub else None
-    found = found or _implied(ctx, sub)
+    found = found or _implied(ctx, sub, call)
     if found:
         return partial(measures.mean, ctx, found)
     ctx.measures.add(sub)
     return t.Expect
 
 
-def _implied(ctx: Context, sub: Syntax | None) -> list[Measure] | None:
+def _implied(ctx: Context, sub: Syntax | None, mean: Written) -> list[Measure] | None:
     """The law of an E that names none, where probabilities stand under one.
 
     It is the law that the formula averages under elsewhere, or its q, or else its p.
@@ -123,7 +123,7 @@ def _implied(ctx: Context, sub: Syntax | None) -> list[Measure] | None:
         for item in call.events
         for inner in chance.calls_in(item)
         if is_probability(ctx, inner)
-    ] or (probabilities_around(ctx) if _has_no_brackets(ctx) else [])
+    ] or (probabilities_around(ctx) if _has_no_brackets(ctx, mean) else [])
     if not inside:
         return None
     found = _named_elsewhere(ctx) if sub is None else None
@@ -147,8 +147,11 @@ def _implied(ctx: Context, sub: Syntax | None) -> list[Measure] | None:
     return found
 
 
-def _has_no_brackets(ctx: Context) -> bool:
-    return not any(call.letter.text in MOMENTS for call in calls_around(ctx))
+def _has_no_brackets(ctx: Context, mean: Written) -> bool:
+    """Whether it is an E of the formula itself, and not of a fact, written without brackets."""
+    leaves = [node for node in walk(mean.events[0]) if isinstance(node, Letter)]
+    is_own = any(node is leaf for top in around(ctx) for node in walk(top) for leaf in leaves[:1])
+    return is_own and not any(call.letter.text in MOMENTS for call in calls_around(ctx))
 
 
 def _named_elsewhere(ctx: Context) -> list[Measure] | None:
