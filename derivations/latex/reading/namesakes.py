@@ -1,4 +1,4 @@
-"""Symbols whose subscript may tie them to a variable: the β₀ of a β, and the μ_z of a z.
+"""Symbols that a subscript may tie to a variable: the β₀ of a β, the μ_z of a z, the z of a z_j.
 
 Taken as constants, they would drop out of an optimum over β, or come out of a mean over z.
 """
@@ -9,7 +9,7 @@ from derivations.latex.reading.context import Context
 from derivations.latex.symbols.names import Mention
 from derivations.latex.syntax import Syntax
 from derivations.terms import Node, Term, Var
-from derivations.terms.chance import Outcome, found_in, plain_name, rewritten
+from derivations.terms.chance import Outcome, Prob, found_in, plain_name, rewritten
 from derivations.terms.densities import Density
 
 
@@ -36,15 +36,37 @@ def unless_constant(ctx: Context, found: list[Var], x: Term) -> list[Var]:
     return found if found and not ctx.choose(f"{names} {verb} not vary with {t.to_text(x)}") else []
 
 
-def with_namesakes(ctx: Context, x: Term, body: Term) -> Term:
-    """The body of a sum over the values of x, with its namesakes as unknown functions of x."""
-    if not isinstance(x, Var) or x.indices or not x.name.rstrip("}")[-1].islower():
-        return body  # The μ_X of a capital is its mean.
-    found = unless_constant(ctx, numbered_parts(ctx, x, body) + labelled_by(ctx, x, body), x)
-    if not found:
-        return body
+def with_namesakes(ctx: Context, drawn: Outcome, body: Term, law: Term = t.ONE) -> Term:
+    """The body of a sum over the values of a variable, with its namesakes as unknown functions."""
+    x = drawn.value
+    wholes = unless_constant(ctx, _wholes(ctx, drawn, t.mul(law, body)), x)
+    ctx.unknown.update(f"how {t.to_text(v)} holds {t.to_text(drawn.variable)}" for v in wholes)
+    found = []
+    # The μ_X of a capital is its mean.
+    if isinstance(x, Var) and not x.indices and x.name.rstrip("}")[-1].islower():
+        found = unless_constant(ctx, numbered_parts(ctx, x, body) + labelled_by(ctx, x, body), x)
     ctx.opaque.update(var.name for var in found)
+    if not (found := found + wholes):
+        return body
     return rewritten(body, lambda v: t.Call(v.name, (*v.indices, x), v.shape) if v in found else v)
+
+
+def _wholes(ctx: Context, drawn: Outcome, term: Term) -> list[Var]:
+    """The z that z_j may be a part of, unless z_j is drawn given z, or is taken from it."""
+    x, label = drawn.value, drawn.variable.label
+    stem = label.partition("_")[0]
+    if not isinstance(x, Var) or not (x.indices or stem != label):
+        return []
+    laws = (prob for prob in found_in(Prob, term) if drawn in prob.left)
+    given = t.free(*(each.value for law in laws for each in law.right))
+    return [
+        var
+        for var in found_in(Var, term)
+        if plain_name(var.name) == plain_name(stem) and var.name.islower() == stem.islower()
+        if var.symbol in t.free(term) - given and var.name not in ctx.scope.definitions
+        if len(var.indices) != len(x.indices) or (var.name != x.name and not var.indices)
+        if "'" not in var.name and not are_peers(x, var, term)
+    ]
 
 
 def _open_uses(ctx: Context) -> list[Mention]:

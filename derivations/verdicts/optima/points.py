@@ -153,8 +153,9 @@ def on_one_point(statement: Prop, facts: Facts, decide: Decide) -> Result:
     task = problem(node, facts, statement, node.index)
     if node not in statement.children or any(task.regions):
         return OPEN
-    # Where no limit is written, the prose may have one.
-    if not (task.constraints or (task.is_generic and has_any(Over, statement))):
+    # The prose may have a limit that is not written, or the case in which an equation holds.
+    is_limited = task.constraints and statement.sign != "="
+    if not (is_limited or (task.is_generic and has_any(Over, statement))):
         return OPEN
     sign: t.Sign = "<=" if (node == statement.left) == (task.sign < 0) else ">="
     if statement.sign not in ("=", sign, sign[0]):

@@ -53,7 +53,7 @@ def mean(ctx: Context, measures: Sequence[Measure], body: Term) -> Term:
         body = ctx.current(body)
         outcomes = [as_used(each, body, is_mean=True) for each in measure.outcomes]
         for each in outcomes:
-            body = with_namesakes(ctx, each.value, with_entries(each, body))
+            body = with_namesakes(ctx, each, with_entries(each, body), measure.at(outcomes))
         body = _with_dependence(ctx, body, outcomes)
         body = over(outcomes, t.Mul((measure.at(outcomes), body)), "mean")
     return body

@@ -101,7 +101,7 @@ def read_over(ctx: Context, items: Sequence[Syntax], body: Syntax, kind: Kind, r
     term = ctx.read(body)
     outcomes = [as_used(ctx.current(each), term) for each in outcomes]
     for each in outcomes:
-        term = with_namesakes(ctx, each.value, with_entries(each, term))
+        term = with_namesakes(ctx, each, with_entries(each, term))
     return over(outcomes, term, kind, region)
 
 
