@@ -14,7 +14,7 @@ from derivations.latex.symbols.priors import Usually
 
 _DERIVATIVE_MARKS = {r"\partial", r"\nabla"}
 _PIECEWISE = {"max", "min", "sup", "inf", "sign", "sgn", "ReLU", "relu"}
-_LIMIT_SIGNS = {r"\int", r"\infty", "lim"}
+_LIMIT_SIGNS = {r"\int", r"\iint", r"\iiint", r"\infty", "lim"}
 
 
 @s.per_node

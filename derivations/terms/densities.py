@@ -217,7 +217,7 @@ _ROWS = (
         lambda t, n, p: (Pow(add(ONE, Neg(p), mul(p, exp(t))), n), ()), is_discrete=True),
     Law("categorical", ("Categorical", "Cat"), 1, _categorical,
         lambda p: (*positive(p), Relation("=", _total(p), ONE)), is_discrete=True),
-    Law("Poisson", ("Poisson", "Pois", "Poi", "Po"), 1,
+    Law("Poisson", ("Poisson", "Poiss", "Pois", "Poi", "Po"), 1,
         lambda x, r: Div(mul(Pow(r, x), exp(Neg(r))), call("factorial", x)), positive, _half_line,
         lambda k, r: _by_factorials(k, lambda j: power(r, j)),
         lambda t, r: (exp(mul(r, sub(exp(t), ONE))), ()), is_discrete=True),

@@ -12,7 +12,53 @@ def findings(tmp_path, text):
 
 
 # In each document `?` is filled once with what is right, and once with a slip.
+NETWORK = (
+    r"Let $z^l_j = \sum_k w^l_{jk} a^{l-1}_k + b^l_j$, $a^l_j = \sigma(z^l_j)$"
+    r" and $\delta^l_j = \frac{\partial C}{\partial z^l_j}$. "
+)
 TWINS = {
+    "layers without brackets": (
+        NETWORK + r"$$g = \frac{\partial C}{\partial z^l_j}"
+        r" \frac{\partial z^l_j}{\partial w^l_{jk}} = a^{?}_k \delta^l_j$$", "l-1", "l",
+    ),
+    "a unit of the next layer": (
+        NETWORK + r"$$g = \frac{\partial z^{l+1}_k}{\partial z^l_j}"
+        r" = ? w^{l+1}_{kj} \sigma'(z^l_j)$$", "", "-",
+    ),
+    "the gradient by a layer's weights": (
+        r"Let $W^l \in \mathbb{R}^{n \times n}$, $z^l = W^l a^{l-1} + b^l$, $a^l = \sigma(z^l)$ and"
+        r" $\delta^l = \nabla_{z^l} C$. $$G = \nabla_{W^l} C = ? \delta^l (a^{l-1})^T$$", "", "-",
+    ),
+    "samples without brackets": (
+        r"Take pairs $(x^i, y^i)$ and $J = \sum_{i=1}^m (w x^i - y^i)^2$."
+        r" $$g = \frac{\partial J}{\partial w} = ? \sum_{i=1}^m (w x^i - y^i) x^i$$", "2", "",
+    ),
+    "an inverse that the text gives": (
+        r"Let $g^{-1}(y) = y^3$. $$s = \frac{d g^{-1}(y)}{dy} = ? y^2$$", "3", "2",
+    ),
+    "a sum over the bar of a derivative": (
+        r"$$g = \frac{\partial a x^2 - b x + c}{\partial x} = 2 a x ? b$$", "-", "+",
+    ),
+    "a half-line": (r"$$s = \int_{y > 0} y e^{-2y} dy = \frac{1}{?}$$", "4", "2"),
+    "a multinomial coefficient": (r"$$s = \binom{4}{2, 1, 1} = ?$$", "12", "24"),
+    "a mean in angles": (
+        r"$$s = \langle 2x + c \rangle_{q(x)} = 2 \langle x \rangle_{q(x)} ? c$$", "+", "-",
+    ),
+    "a model with noise": (
+        r"Let $y_i = w x_i + \epsilon_i$ with $\epsilon_i \sim N(0, \sigma^2)$."
+        r" $$l = \sum_{i=1}^n \log p(y_i | x_i; w) = -\frac{n}{2} \log(2\pi\sigma^2)"
+        r" ? \frac{1}{2\sigma^2} \sum_{i=1}^n (y_i - w x_i)^2$$", "-", "+",
+    ),
+    "laws that have names": (
+        r"Let $p = N(m, 1)$ and $q = N(0, 1)$. $$d = KL(p \| q) + c = c + m^2 / ?$$", "2", "4",
+    ),
+    "columns in braces": (
+        r"Let $Z = \{z_1, \dots, z_m\} \in \mathbb{R}^{d \times m}$ and $z_i \in \mathbb{R}^d$."
+        r" $$t = \mathrm{tr}(Z^T Z) = ? \sum_{i=1}^m z_i^T z_i$$", "", "2",
+    ),
+    "a matrix that is no row": (
+        r"Let $S \in \mathbb{R}^{n \times n}$ and $S_n = S + I$. $$T = S_n S = S^2 ? S$$", "+", "-",
+    ),
     "a functional": (
         r"Let $S(p) = \int p(x)^2 dx$. $$s = S(q) + 1 = 1 ? \int q(x)^2 dx$$", "+", "-",
     ),
@@ -161,6 +207,9 @@ TWINS = {
         r"$$s = \begin{bmatrix} x_1 & \dots & x_n \end{bmatrix}"
         r" \begin{bmatrix} 1 \\ \vdots \\ 1 \end{bmatrix} = ? \sum_{i=1}^n x_i$$", "", "-",
     ),
+    "a defined word before braces": (
+        r"Let $\mathrm{sq}(x) = x^2$. $$r = \mathrm{sq}\{\frac{x}{2}\} = \frac{x^2}{?}$$", "4", "2",
+    ),
     "a sigmoid in words": (
         r"Let $\phi$ be the sigmoid function. $$g = \phi'(z) = \phi(z) (1 ? \phi(z))$$", "-", "+",
     ),
@@ -302,6 +351,25 @@ def test_a_chapter_that_no_book_includes_has_the_macros_of_its_neighbours(tmp_pa
 
 # The last step of each is not proved, and none raises an alarm.
 OPEN = {
+    "natural parameters": (
+        r"Let $m \in \mathbb{R}^d$ and $S \in \mathbb{R}^{d \times d}$."
+        r" $$\eta = \begin{bmatrix} S m \\ -S/2 \end{bmatrix}"
+        r" = \begin{bmatrix} S m \\ -S \end{bmatrix}$$"
+    ),
+    "weights called pi": r"So $\sum_k L_k \pi_k = 1$. This gives $\pi = (0.5, 0.5)$.",
+    "an operator of unknown shape": (
+        r"Let $V \in \mathbb{R}^{m \times n}$ and $v \in \mathbb{R}^k$. Then $V = \mathrm{fold}(v)$"
+        r" and so $V = \mathrm{cut}^{-1}(v)$."
+    ),
+    "a bold letter after a number": (
+        r"Let $y \in \mathbb{R}$. For vectors,"
+        r" $$\frac{d\mathbf{y}}{dx} = \begin{pmatrix} f_1'(x) \\ f_2'(x) \end{pmatrix}$$"
+    ),
+    "a shape of a quoted rule": (
+        r"Let $A \in \mathbb{R}^{p \times p}$ and $X \in \mathbb{R}^{n \times p}$. A form $u^T A v$"
+        r" has $A \in \mathbb{R}^{k \times m}$. We return to $X \in \mathbb{R}^{n \times p}$."
+        r" $$Q = X A X^T = X B X^T$$"
+    ),
     "a star": r"$$f = 2 \star 3 = 6$$",
     "a star that is right": r"Let $a \star b = a + b + ab$. $$f = 2 \star 3 = 11$$",
     "a defined asterisk": r"Let $a * b = a + b + ab$. $$f = 2 * 3 = 11 = 2 * 3 = 6$$",
@@ -370,6 +438,22 @@ def test_two_formulas_for_one_name_are_equal(tmp_path):
 
 # The last step of each is false, and would follow from a binding that the text does not make.
 FALSE = {
+    "the last layer": (
+        NETWORK + r"Here $\delta^L_j = a^L_j - y_j$. $$g = 2 \delta^l_j = 2 a^l_j - 2 y_j$$"
+    ),
+    "one path of many": (
+        NETWORK + r"$$g = \frac{\partial C}{\partial z^l_j}"
+        r" = \frac{\partial C}{\partial z^{l+1}_j} \frac{\partial z^{l+1}_j}{\partial z^l_j}$$"
+    ),
+    "two named sets": r"$$s = \sum_{i=1}^n (1\{x_i \in S\} + 1\{x_i \notin T\}) = n$$",
+    "a random weight": (
+        r"Let $y = w x + \epsilon$ with $\epsilon \sim N(0, 1)$ and $w \sim N(0, 1)$."
+        r" $$s = 2 p(y | x) = 2 N(y | w x, 1)$$"
+    ),
+    "the case of another row": (
+        r"$$\begin{aligned} |a| &\ge 0, \text{ if } a > 0 \\ |a| + b &= a + b, \text{ if } b > 0"
+        r"\end{aligned}$$ $$s = |a| + 1 = a + 1$$"
+    ),
     "a name at two points": r"Let $L = w^2$. $$d = L(u) - L(v) = L(v) - L(u)$$",
     "a number that is no law": r"Let $p = 0.5$. $$s = 2 p(H) = 1$$",
     "an entropy that the text defines otherwise": (

@@ -9,8 +9,9 @@ from derivations.documents import forms
 from derivations.documents.judging import wording_signs
 from derivations.documents.judging.cases import Case, Ground, Known, Way
 from derivations.documents.judging.definitions import reach
+from derivations.documents.judging.notes import Note
 from derivations.documents.judging.premises import Premises
-from derivations.documents.judging.resolving import FRESH, SUPPOSITION, VALUE, Note
+from derivations.documents.judging.resolving import FRESH, SUPPOSITION, VALUE
 from derivations.documents.judging.roles import EXCUSES, Role
 from derivations.documents.links import Side
 from derivations.documents.prose.cues import Stance, Tone
@@ -231,6 +232,9 @@ class CaseMaker:
         *,
         is_likely: bool = True,
     ) -> Way:
+        laws = [law for law in self.premises.laws if not self._is_spelt_out(law, chosen)]
+        modelled = {self.symbols.name_of(law.relation.sides[0]) for law in laws}
+        chosen = [note for note in chosen if note.naming.name not in modelled]
         names = self.symbols.names(chain).union(*(note.names for note in (*chosen, *extra)))
         self._names |= names
         defined = {note.naming.key for note in chosen}
@@ -239,7 +243,7 @@ class CaseMaker:
         usable = [note for note in facts if self._is_about(note, names) and note not in extra]
         usable = [note for note in usable if not self._is_spelt_out(note, chosen)]
         usable = [note for note in usable if not _is_range_of(note, usable)]
-        known = tuple(map(self._know, (*kinds, *chosen, *usable[:MAX_FACTS])))
+        known = tuple(map(self._know, (*kinds, *chosen, *usable[:MAX_FACTS], *laws)))
         return Way(ground, chain, known, tuple(map(self._know, extra)), is_likely)
 
     def _is_about(self, fact: Note, names: frozenset[str]) -> bool:

@@ -4,25 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from derivations.documents import forms
-from derivations.documents.judging.resolving import (
-    FRESH,
-    SUPPOSITION,
-    VALUE,
-    Note,
-    Succession,
-    Symbols,
-)
+from derivations.documents.judging.notes import Note, Succession
+from derivations.documents.judging.resolving import FRESH, SUPPOSITION, VALUE, Symbols
 from derivations.documents.links import Link
 from derivations.documents.prose.cues import Stance
 from derivations.documents.prose.narrative import DISPLAY
 from derivations.latex import Declaration, Naming, Random
 from derivations.latex import syntax as s
+from derivations.latex.parsing.lettering import base_of
+from derivations.latex.patterns import factors_of
 from derivations.latex.symbols.chance import calls_in
+from derivations.latex.symbols.names import mention
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.table import MAX_BINDINGS
+from derivations.latex.symbols.words import is_quotient
+from derivations.terms.records import cached_property
 
 MAX_DEFINITIONS, MAX_SHADOWED = 14, 5
 
@@ -109,8 +108,8 @@ class Definitions:
         names |= {name.rstrip("'") for name in names if not self.candidates(name)}
         keys = set[str]().union(*map(self.symbols.keys, nodes))
         reached, done, written = set(names), set(held), list(nodes)
-        pending = sorted(names, key=lambda name: (name not in self.left ^ self.right, name))
-        for name in pending:
+        pending = sorted(names - self._inputs, key=self._urgency)
+        for name in chain(pending, sorted(names & self._inputs)):
             if name in done or len(chosen) >= MAX_DEFINITIONS:
                 continue
             done.add(name)
@@ -122,7 +121,9 @@ class Definitions:
                 is_other = name not in keys and f"{name}_" in keys and note.naming.key == name
                 if is_other and not note.naming.parameters and forms.looks_scalar(note.naming.body):
                     continue  # y = kx + b says nothing of y_i.
-                if note.naming.key not in uses and name not in reach(note.names, chosen):
+                is_circular = name in reach(note.names, chosen) and not self._spans_layers
+                is_circular |= any(_are_mutual(note.naming, o.naming) for o in uses.values())
+                if note.naming.key not in uses and not is_circular:
                     uses[note.naming.key] = note
             for note in uses.values():
                 is_data = name not in self.left ^ self.right and self._is_model(note)
@@ -135,6 +136,34 @@ class Definitions:
                     reached |= note.names
                     keys |= self.symbols.keys(note.naming.body)
         return tuple(sorted(chosen, key=lambda note: (note.position, note.naming.key)))
+
+    def _urgency(self, name: str) -> tuple[bool, bool, int, str]:
+        """Of a circle of definitions the first is kept: one that varies, or one side lacks."""
+        newest = max((note.position for note in self.candidates(name)), default=0)
+        is_varied = any(self.symbols.name_of(above) == name for above, _ in self._slopes)
+        return not is_varied, name not in self.left ^ self.right, -newest, name
+
+    @cached_property
+    def _inputs(self) -> set[str]:
+        """The a of the a^{(l−1)} that a derivative in layer l takes as given."""
+        parts = s.walk(self.link.chain) if self.link.differentiates else ()
+        uses = (mention(part, self.symbols.scope) for part in parts if isinstance(part, s.Script))
+        earlier = (use for use in uses if use and any(map(_steps_back, use.raised)))
+        return set() if self._spans_layers else {use.name for use in earlier}
+
+    @cached_property
+    def _slopes(self) -> list[tuple[s.Syntax, s.Syntax]]:
+        """The y and the x of each ∂y/∂x."""
+        parts = s.walk(self.link.chain) if self.link.differentiates else ()
+        quotients = (p for p in parts if isinstance(p, s.Command) and p.name == r"\frac")
+        sides = (map(factors_of, p.arguments) for p in quotients if is_quotient(p))
+        return [(above[-1], below[-1]) for above, below in sides]
+
+    @cached_property
+    def _spans_layers(self) -> bool:
+        """Whether it has ∂z^{(l+1)}/∂z^{(l)}, so that z comes round to itself a layer later."""
+        kin = (pair for pair in self._slopes if base_of(pair[0]) == base_of(pair[1]))
+        return any(isinstance(part, s.Terms) for pair in kin for x in pair for part in s.walk(x))
 
     def shadowed(self, chosen: Sequence[Note]) -> Iterator[tuple[Note, bool]]:
         """The earlier formulas of the chosen names that the text does not rule out.
@@ -175,7 +204,13 @@ class Definitions:
             if Stance.SQUARE in self.link.line.stances and len(set(sizes)) == 2:
                 return True
             is_old = note.age(self.link) > 2 * VALUE or self._is_named_anew(note.said.name)
-            if is_ahead or (is_earlier and is_old) or self._drifts(note) or self._is_borrowed(note):
+            if (
+                is_ahead
+                or (is_earlier and is_old)
+                or self._drifts(note)
+                or self._is_borrowed(note)
+                or self._is_of_column(note)
+            ):
                 return True
         return note.age(self.link) > FRESH and note not in self.cited
 
@@ -203,13 +238,29 @@ class Definitions:
         is_plain = plain in forms.letters(*note.line.subjects)
         return is_plain and plain not in own and replace(plain, font="bold") in own
 
+    def _is_of_column(self, note: Note) -> bool:
+        """Whether X ∈ ℝ² speaks of a column of two, of which the link has X as an entry."""
+        assert isinstance(note.said, Declaration)
+        grids = (part for part in s.walk(self.link.chain) if isinstance(part, s.Grid))
+        columns = (grid.rows for grid in grids if note.line.subjects[:1] in grid.rows)
+        return any(
+            [getattr(n, "digits", "") for n in note.said.sizes] == [str(len(rows))]
+            for rows in columns
+        )
+
     def _is_borrowed(self, note: Note) -> bool:
-        """Whether it gives a name of its passage another shape, as a rule that is quoted may."""
+        """Whether it gives a name of its passage another shape, as a rule that is quoted may.
+
+        The text has left that rule if it has since given another of the link's symbols a shape.
+        """
         said, line = note.said, note.line
         assert isinstance(said, Declaration)
         if line.is_stated or line.renewals or note.position > self.link.number:
             return False
-        return any(
+        kinds = (k for name in self.names for k in self.symbols.kinds.at(name, self.link.number))
+        shapes = (k for k in kinds if isinstance(k.said, Declaration) and k.said.sizes)
+        is_left = any(k.line.time > line.time and k.position <= self.link.number for k in shapes)
+        return is_left and any(
             isinstance(old.said, Declaration)
             and (old.said.key, old.line.passage) == (said.key, line.passage)
             and old.position < note.position
@@ -257,6 +308,15 @@ class Definitions:
         if any(abs(other.line.time - note.line.time) <= VALUE for other in users):
             return True
         return 3 * len(note.names - names) <= len(note.names) and not naming.key[-1].isdigit()
+
+
+def _steps_back(index: s.Syntax) -> bool:
+    return isinstance(index, s.Terms) and getattr(index.terms[-1], "sign", "") == "-"
+
+
+def _are_mutual(one: Naming, other: Naming) -> bool:
+    """Whether two members of a family are each given by the other."""
+    return one.left in s.walk(other.body) and other.left in s.walk(one.body)
 
 
 def reach(names: Iterable[str], definitions: Sequence[Note]) -> frozenset[str]:

@@ -12,7 +12,7 @@ from derivations.documents.finding import Finding
 from derivations.documents.judging import evidence
 from derivations.documents.judging.attempts import Record
 from derivations.documents.judging.near_misses import LEFT, RIGHT, SIGN
-from derivations.documents.judging.resolving import Note
+from derivations.documents.judging.notes import Note
 from derivations.documents.judging.roles import EXCUSES, Role
 from derivations.documents.links import Link
 from derivations.documents.prose.cues import Stance, Tone

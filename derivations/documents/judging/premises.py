@@ -7,7 +7,9 @@ from itertools import islice
 from derivations import latex
 from derivations.documents import forms
 from derivations.documents.judging.definitions import Definitions, reach
-from derivations.documents.judging.resolving import EQUATION, SUPPOSITION, VALUE, Note
+from derivations.documents.judging.noise import laws_of_models
+from derivations.documents.judging.notes import Note
+from derivations.documents.judging.resolving import EQUATION, SUPPOSITION, VALUE
 from derivations.documents.links import Link
 from derivations.documents.prose.cues import Stance, Tone
 from derivations.latex import Fact, Naming
@@ -31,7 +33,10 @@ _SOLVABLE = {"=", "<", "<=", ">", ">="}
 
 
 class Premises:
-    """The relations in mind at a link. `naming` is the definition that the link may be."""
+    """The relations in mind at a link. `naming` is the definition that the link may be.
+
+    `laws` are those that models with noise give to its probabilities.
+    """
 
     def __init__(self, definitions: Definitions) -> None:
         self.definitions, self.symbols, self.link = (
@@ -40,6 +45,7 @@ class Premises:
             definitions.link,
         )
         self.names = definitions.names
+        self.laws = list(laws_of_models(definitions))
         self.naming = self._naming()
         self.chosen = definitions.closure(self.link.chain.sides)
         self.reached = reach(self.names | {note.naming.name for note in self.chosen}, self.chosen)
@@ -56,6 +62,8 @@ class Premises:
 
     def _has_law(self, node: s.Syntax) -> bool:
         call = _probability(node)
+        if call and any(law.relation.sides[:1] == call.events for law in self.laws):
+            return True
         match call.events if call and not call.conditions else ():
             case (s.Chain(sides=(subject, _)),) if name := self.symbols.name_of(subject):
                 said = (note.relation for note in self.symbols.facts.at(name, self.link.number))

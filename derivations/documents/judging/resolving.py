@@ -9,15 +9,15 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from enum import Enum
+from dataclasses import replace
 from itertools import groupby
 from math import inf
 
 from derivations import latex
 from derivations.documents import forms
+from derivations.documents.judging.notes import Note, Succession
 from derivations.documents.links import Link
-from derivations.documents.prose.asides import explained_by, is_for_some_entries
+from derivations.documents.prose.asides import case_of, explained_by, is_for_some_entries
 from derivations.documents.prose.conventions import Conventions
 from derivations.documents.prose.cues import Stance, Tone
 from derivations.documents.prose.models import implied_by
@@ -28,7 +28,7 @@ from derivations.latex import Fact, Given, Naming
 from derivations.latex import syntax as s
 from derivations.latex.symbols.chance import calls_in, may_be_probability
 from derivations.latex.symbols.decompositions import decomposition
-from derivations.latex.symbols.table import MAX_BINDINGS, Binding, Table
+from derivations.latex.symbols.table import MAX_BINDINGS, Table
 from derivations.terms import DerivationsError
 
 # How far each kind of statement reaches, in the units of `narrative`.
@@ -36,49 +36,6 @@ SUPPOSITION, VALUE, EQUATION, FRESH, LASTING = 3.0, 7.5, 24.0, 32.0, 400.0
 _CONSTANTS = {"I", "1", "0", r"\pi"}
 _NUMBER_SETS = tuple(rf"\mathbb{{{letter}}}" for letter in "NZQRC")  # with any scripts
 _CONDITIONS = {"in", "sim", "perp", "!=", "<", "<=", ">", ">=", "succ", "succeq"}
-
-
-class Succession(Enum):
-    """How a definition stands to the one before it of the same name."""
-
-    SAME = "the text says that the two formulas are equal"
-    OPEN = "it may be another formula for the same thing"
-    NEW = "it starts a new binding"
-
-
-@dataclass(eq=False, kw_only=True)
-class Note(Binding):
-    """A binding, with the line and the link that say it.
-
-    A value belongs to one example, and a solution is an unknown again under a derivative. `rests`
-    are the names that a worked-out value hangs on. A range may only follow from a `law`.
-    """
-
-    line: Line
-    link: Link | None = None
-    chain: s.Chain | None = None
-    is_value: bool = False
-    is_solution: bool = False
-    succession: Succession = Succession.NEW
-    rests: frozenset[str] = frozenset()
-    law: Note | None = None
-
-    def age(self, link: Link) -> float:
-        return 0.0 if self.line.is_stated else abs(link.line.time - self.line.time)
-
-    def is_from(self, link: Link) -> bool:
-        """Whether it comes from the very chain that the link is in."""
-        return self.link is not None and self.link.first is link.first
-
-    @property
-    def naming(self) -> Naming:
-        assert isinstance(self.said, Naming)
-        return self.said
-
-    @property
-    def relation(self) -> s.Chain:
-        assert isinstance(self.said, Fact)
-        return self.said.chain
 
 
 class Symbols:
@@ -341,6 +298,9 @@ class Symbols:
         )
         if (is_local and reach <= EQUATION) or is_exercised:
             note.end = min(end, bisect_right(self._passages, line.passage))
+        if case := case_of(line, self.lines):
+            note.start = note.foreseen = self._place(case[0])
+            note.end = self._place(case[1], after=True)
         self._shelve(note)
         if isinstance(said, Fact) and said.chain.signs[0].kind == "sim":
             for implied in (

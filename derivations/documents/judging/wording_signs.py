@@ -3,8 +3,9 @@
 from functools import partial
 
 from derivations.documents import forms
+from derivations.documents.judging.notes import Note
 from derivations.documents.judging.premises import Premises
-from derivations.documents.judging.resolving import SUPPOSITION, Note
+from derivations.documents.judging.resolving import SUPPOSITION
 from derivations.documents.judging.roles import Role, is_worked_out
 from derivations.documents.prose.cues import Stance, Tone
 from derivations.latex import syntax as s

@@ -24,6 +24,22 @@ def explained_by(line: Line, lines: Sequence[Line], reach: float) -> Line | None
     return first
 
 
+def case_of(line: Line, lines: Sequence[Line]) -> tuple[Line, Line] | None:
+    """The first and the last line of the case of an "if" or a bound, in a display of several."""
+    is_bound = line.is_one_case and forms.is_inequality(line.chain) if line.chain.signs else False
+    if not (line.formula.display and (line.tone is Tone.SUPPOSES or is_bound)):
+        return None
+    near = lines[max(0, line.number - 2 * MAX_BINDINGS) : line.number + 2 * MAX_BINDINGS]
+    cases: list[list[Line]] = []
+    for each in (each for each in near if each.formula is line.formula and not each.is_brace):
+        if each.tone is Tone.SUPPOSES and cases:
+            cases[-1].append(each)
+        else:
+            cases.append([each])
+    cases = [case for case in cases if case[1:] and case[0].tone is not Tone.SUPPOSES]
+    return next(((case[0], case[-1]) for case in cases if cases[1:] and line in case), None)
+
+
 def is_for_some_entries(naming: Naming, line: Line, lines: Sequence[Line]) -> bool:
     """K_ij = 1 if i = j defines no other entry."""
     for after in lines[line.number + 1 : line.number + 2]:

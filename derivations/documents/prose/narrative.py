@@ -288,6 +288,8 @@ class _Narrator:
                 and displays.qualifies(statement, lines[-1].statement)
             ):
                 own = Tone.EXPLAINS
+            if statement.lead.strip() in ("and", "且") and lines and lines[-1].formula is formula:
+                own = Tone.SUPPOSES if lines[-1].tone is Tone.SUPPOSES is not tone else own
             line = Line(len(lines), statement, formula, self.time, own or tone, *where)
             line.is_in_exercise = self.is_in_exercise
             line.infers = statement.connective is not None

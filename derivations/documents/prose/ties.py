@@ -154,6 +154,7 @@ _RANDOM = rf"#(?: (?:has|have)| (?:is|are|be)(?: (?!{_OTHER})[a-z.,-]+){{1,7}} (
 UNCONDITIONAL = (
     r"(?![^.]{0,40}(?:given|conditional)| (?:squared|times|over|plus|minus|or)\b| with [⟦⟨])"
 )
+_MEAN = "(?:mean|expectation|expected value)"
 _ZERO_MEAN = r"(?:zero[ -]mean|mean (?:zero|0)\b)"
 SPREAD = r"(?:variance|covariance(?: matrix)?)"
 _NONLINEARITIES = {
@@ -202,9 +203,10 @@ _ROWS: Rows = (
     (rf"{_OPENS}{_NOUN}#{IS} (?:either )?(?:0 or 1|zero or one){END}",
      template(r"{0} \in \{{0, 1\}}")),
     (rf"{_OPENS}{_NOUN}#{IS} either % or %{END}", template(r"{0} \in \{{{1}, {2}\}}")),
-    (rf"{_RANDOM} (?:mean|expectation) %{UNCONDITIONAL}", template(r"\mathbb{{E}}[{0}] = {1}")),
+    (rf"{_RANDOM} (?:finite )?{_MEAN} %{UNCONDITIONAL}", template(r"\mathbb{{E}}[{0}] = {1}")),
     (rf"{_RANDOM} {_ZERO_MEAN}{UNCONDITIONAL}", template(r"\mathbb{{E}}[{0}] = 0")),
-    (rf"{_RANDOM} (?:(?:{_ZERO_MEAN}|mean [⟦⟨]\d+[⟧⟩]),? and )?{SPREAD} %{UNCONDITIONAL}",
+    (rf"{_RANDOM} (?:(?:{_ZERO_MEAN}|{_MEAN} [⟦⟨]\d+[⟧⟩]),? and )?(?:finite )?{SPREAD} %"
+     rf"{UNCONDITIONAL}",
      template(r"\mathrm{{Var}}({0}) = {1}")),
     (rf"#{IS} an even function", template(r"{0}(-x) = {0}(x) \quad \forall x")),
     (rf"#{IS} an odd function", template(r"{0}(-x) = -{0}(x) \quad \forall x")),

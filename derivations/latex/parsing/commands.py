@@ -60,7 +60,7 @@ SYNONYMS = _rows({
 })  # fmt: skip
 
 RELATIONS = _rows({
-    "=": r"= \equiv ≡ := =: \coloneqq \coloneq \eqqcolon \triangleq \doteq ≔ ≜ ≝",
+    "=": r"= \equiv ≡ := =: \coloneqq \coloneq \eqqcolon \triangleq \doteq \defeq \eqdef ≔ ≜ ≝",
     "!=": r"\neq \ne ≠",
     "<": r"< \lt",
     ">": r"> \gt",
@@ -85,7 +85,7 @@ RELATIONS = _rows({
     "iff": r"\Leftrightarrow \iff \Longleftrightarrow \leftrightarrow \longleftrightarrow ⇔ ⟺",
 })  # fmt: skip
 CONNECTIVES = words("implies implied iff")
-DEFINING = words(r":= =: \coloneqq \coloneq \eqqcolon \triangleq \doteq ≔ ≜ ≝")
+DEFINING = words(r":= =: \coloneqq \coloneq \eqqcolon \triangleq \doteq \defeq \eqdef ≔ ≜ ≝")
 DEFINING_NOTES = words(r"def def. Def Def. \Delta \triangle \vartriangle")
 
 FONTS = _rows({

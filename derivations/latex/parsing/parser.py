@@ -26,6 +26,7 @@ from derivations.latex.syntax import (
     Listing,
     Mark,
     Number,
+    Product,
     Script,
     Sign,
     Signed,
@@ -34,6 +35,7 @@ from derivations.latex.syntax import (
     Terms,
     Word,
     relate,
+    walk,
 )
 
 
@@ -47,6 +49,18 @@ def parse_expression(tokens: Sequence[Token], braces: list[Chain]) -> Syntax:
         if len(doubled) == len(tokens):
             raise
         return _Parser(tokens, braces).whole()
+
+
+def _with_operand(above: Syntax, below: Syntax) -> tuple[Syntax, Syntax]:
+    """The ∂ of ∂a − b over ∂x takes all the terms."""
+    match above, below:
+        case (
+            Terms(terms=(Product(factors=(Mark(text=r"\partial") as sign, *first)), *rest)),
+            Product(factors=(same, *_)),
+        ) if same == sign and not any(sign in walk(term) for term in rest):
+            terms = Terms(above.span, (lettering.product(first, set()), *rest))
+            return Product(above.span, (sign, Bracket(above.span, "", terms))), below
+    return above, below
 
 
 def _evaluated(node: Syntax) -> Bracket | None:
@@ -251,7 +265,7 @@ class _Parser(Cursor):
             return Word(token.span, text[1:])
         if text in (r"\frac", r"\binom"):
             arguments = self.operand(), self.operand()
-            return Command(self.since(token), text, arguments)
+            return Command(self.since(token), text, _with_operand(*arguments))
         if text in known.FONTS:
             body = self.terms() if token.note == "switch" else self.operand()
             return lettering.styled(self.since(token), text, body)

@@ -62,6 +62,8 @@ def read_call(ctx: Context, run: Product, at: int) -> tuple[Term, int] | None:
     if bracket and (composed := _composed(run.factors[at], bracket, ctx.scope)) is not None:
         return outer_scripts(ctx, ctx.read(composed), run.factors[at + 1]), at + 2
     use = ctx.mention(run.factors[at]) if bracket else None
+    if use and use.inverted.key in ctx.scope.definitions:
+        use = use.inverted
     if use is None or bracket is None or not is_call(ctx, use, bracket):
         return None
     naming = ctx.scope.definitions.get(use.key)
@@ -142,7 +144,8 @@ def is_call(ctx: Context, use: Mention, bracket: Bracket) -> bool:
     naming = scope.definitions.get(replace(use, name=name).key)
     if naming is not None and naming.parameters:
         itself = any(base_of(part) == letter and part is not inside for part in _bare(inside))
-        return not itself and (bracket.kind != "{" or is_argument(inside))
+        is_plain = bracket.kind != "{" or is_argument(inside) or isinstance(letter, Word)
+        return is_plain and not itself
     listed = isinstance(inside, (Listing, Chain))
     if bracket.kind != "(" and not (listed and has_variables(use, inside)):
         return isinstance(letter, Word) and naming is None and use.key not in scope.shapes

@@ -94,7 +94,9 @@ def dependences(ctx: Context, definitions: Sequence[Definition]) -> list[Definit
         direct = [w for w in wrts if not any(root(w).symbol in reach[o] for o in wrts if o != w)]
         if not direct or var.symbol in found or any(var.symbol in reach[w] for w in wrts):
             raise Unsupported(f"how {var.name} depends on the other symbols is not stated")
-        found[var.symbol] = _unknown(var, list(dict.fromkeys(_whole(ctx, var, w) for w in direct)))
+        found[var.symbol] = _unknown(
+            var, list(dict.fromkeys(_whole(ctx, var, w, defined) for w in direct))
+        )
         ctx.opaque.add(var.name)
         if len(direct) < len(wrts) and var.name not in ctx.scope.dependent:
             ctx.taken.append(
@@ -173,20 +175,23 @@ def _unread(ctx: Context, body: Term, wrt: Var, defined: dict[Symbol, Definition
     return [node for node in nodes if isinstance(node, Var) and node.name in unread]
 
 
-def _whole(ctx: Context, var: Var, wrt: Term) -> Term:
+def _whole(ctx: Context, var: Var, wrt: Term, defined: dict[Symbol, Definition]) -> Term:
     """What depends on z_i depends on all the z, unless it is the a_i of that very z_i."""
-    if not (isinstance(wrt, Var) and wrt.is_scalar and wrt.indices) or wrt.indices == var.indices:
+    if not (isinstance(wrt, Var) and wrt.is_scalar and wrt.indices):
         return wrt
-    if len(wrt.indices) > 2 or not all(isinstance(index, Var) for index in wrt.indices):
+    if wrt.indices == var.indices and not _are_layers(var, wrt):
+        return wrt
+    lower = wrt.indices[: len(wrt.indices) - wrt.raised]
+    if len(lower) not in (1, 2) or not all(isinstance(index, Var) for index in lower):
         return wrt
     first = root(ctx.varied[0][1])
-    is_defined = any(each and each.head.symbol == wrt.symbol for each in ctx.definitions.values())
+    is_next_layer = _are_layers(first, wrt) or _are_layers(var, wrt)
     # In ∂L/∂w_ij = ∂L/∂z_i ∂z_i/∂w_ij, the weight feeds the one unit that shares its index.
-    if wrt.raised or (not is_defined and set(wrt.indices) <= set(first.indices)):
+    if not (wrt.symbol in defined or is_next_layer) and set(lower) <= set(first.indices):
         return wrt
     sums = [node for node in walk(*ctx.origins) if isinstance(node, Sum) and node.lower == ONE]
-    places = [Var(f"{name}°") for name in "ij"[: len(wrt.indices)]]
-    whole: Term = replace(wrt, indices=tuple(places))
+    places = [Var(f"{name}°") for name in "ij"[: len(lower)]]
+    whole: Term = replace(wrt, indices=(*places, *wrt.indices[len(lower) :]))
     for k in reversed(range(len(places))):
         own = [
             run.upper
@@ -200,6 +205,11 @@ def _whole(ctx: Context, var: Var, wrt: Term) -> Term:
         whole = Stack(places[k], size, whole)
         whole = Transpose(whole) if k else whole
     return whole
+
+
+def _are_layers(one: Var, other: Var) -> bool:
+    """Whether they are z^{(l)} and z^{(l+1)}, where each unit feeds all of the next layer."""
+    return one.name != other.name and len({v.name.partition("^{(")[0] for v in (one, other)}) == 1
 
 
 def _unknown(var: Var, variables: list[Term]) -> Definition:

@@ -18,6 +18,7 @@ from derivations.latex.reading.integrals import read_evaluation
 from derivations.latex.reading.lettered import read_lettered
 from derivations.latex.reading.norms import is_own_space, order_of, read_norm
 from derivations.latex.reading.powers import divide, is_iterate, power, raise_to
+from derivations.latex.reading.probability.moments import read_average
 from derivations.latex.reading.probability.relations import read_constant
 from derivations.latex.reading.products import read_product
 from derivations.latex.reading.propositions import read_cases, read_indicator
@@ -66,7 +67,6 @@ from derivations.terms import (
     Diag,
     Div,
     Eigenvalues,
-    Expect,
     Neg,
     Norm,
     Num,
@@ -253,7 +253,7 @@ def _scripted(ctx: Context, node: Script) -> Term:
         if base.kind == "||":
             return raise_to(ctx, read_norm(ctx, base.body, sub), node.sup)
         if base.kind == "<" and not isinstance(base.body, Listing):
-            return raise_to(ctx, _average(ctx, base.body, sub), node.sup)
+            return raise_to(ctx, read_average(ctx, base.body, sub), node.sup)
         if base.kind == "<" and isinstance(base.body, Listing):
             weight = None if order_of(sub) or is_own_space(ctx, sub) else ctx.read(sub)
             return raise_to(ctx, matrices.read_angles(ctx, base.body, weight), node.sup)
@@ -304,12 +304,6 @@ def entry_of(ctx: Context, term: Term, sub: Syntax) -> Term:
     raise LatexError("this subscript is not understood", sub.span)
 
 
-def _average(ctx: Context, body: Syntax, measure: Syntax | None) -> Term:
-    """⟨x⟩, as physicists write an expectation."""
-    ctx.measures.add(measure)
-    return Expect(ctx.read(body))
-
-
 def _bars(ctx: Context, body: Syntax) -> Term:
     """A size, a determinant, a length or an absolute value."""
     if (size := cardinality(ctx, body)) is not None:
@@ -341,7 +335,7 @@ def _bracket(ctx: Context, node: Bracket) -> Term:
     if kind == "<" and isinstance(body, Listing):
         return matrices.read_angles(ctx, body)
     if kind == "<" and not isinstance(body, Chain):
-        return _average(ctx, body, None)
+        return read_average(ctx, body, None)
     match body:
         case Grid(rows=((above,), (below,))) if kind == "(":
             if ctx.choose("the column of two is a binomial coefficient"):
@@ -362,6 +356,8 @@ def _command(ctx: Context, node: Command) -> Term:
         raise Unsupported("an arrow over several letters is not understood")
     if node.name == r"\bar":
         return mean_of(ctx, node.arguments[0])
+    if node.name == r"\binom" and (multinomial := matrices.read_multinomial(ctx, *node.arguments)):
+        return multinomial
     first, *others = (ctx.read(argument) for argument in node.arguments)
     match node.name:
         case r"\frac":

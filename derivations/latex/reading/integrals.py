@@ -1,6 +1,7 @@
 """Definite integrals, limits, and the bar that evaluates a formula at a point or between two."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Literal
 
 from derivations.latex.errors import LatexError
@@ -19,6 +20,7 @@ from derivations.latex.syntax import (
     Chain,
     Command,
     Letter,
+    Listing,
     Mark,
     Number,
     Product,
@@ -60,6 +62,8 @@ def read_integral(ctx: Context, run: Product, at: int) -> tuple[Term, int] | Non
         limits = ctx.read(lower), ctx.read(head.sup)
     elif head.sub == Letter(sign.span, "R", "bb"):
         limits = _LINE
+    elif len(variables) == 1 and (ends := _interval(head.sub, variables[0])):
+        limits = ctx.read(ends[0]), ctx.read(ends[1])
     else:
         return _over_domain(ctx, head.sub, variables, body), end
     letter = variables[0]
@@ -74,6 +78,19 @@ def read_integral(ctx: Context, run: Product, at: int) -> tuple[Term, int] | Non
     variable = Var(letter_name(letter, ctx.scope))
     with ctx.binding(letter, variable):
         return Integral(variable, *limits, ctx.read(body)), end
+
+
+def _interval(region: Syntax | None, x: Syntax) -> tuple[Syntax, Syntax] | None:
+    """The ends of x > 0 and x ≤ b, and of an [a, b] in numbers that are in order."""
+    match region:
+        case Bracket(kind="[", body=Listing(items=(Number(digits="0") as first, last))):
+            return (first, last) if isinstance(last, Number) else None
+        case Chain(sides=(subject, Number() | Letter() as end), signs=(sign,)) if subject == x:
+            infinity = Mark(region.span, r"\infty")
+            if sign.kind in (">", ">="):
+                return end, infinity
+            return (Signed(region.span, "-", infinity), end) if sign.kind in ("<", "<=") else None
+    return None
 
 
 def _over_member(ctx: Context, written: Syntax, limits: tuple[Term, Term], body: Syntax) -> Term:
@@ -110,6 +127,15 @@ def _integrand(ctx: Context, run: Product, at: int) -> tuple[Syntax, list[Syntax
     if len(arguments) != 1 or not all(
         isinstance(base_of(x), Letter) for x in next(iter(arguments))
     ):
+        others = set(_integrated(ctx))  # Its neighbours may show the variable.
+        has_own = any(is_letter(node, "d") for node in walk(span_of(run, at + 1)))
+        if (
+            len(others) == 1
+            and sign.sup
+            and not has_own
+            and others <= {*walk(span_of(run, at + 1))}
+        ):
+            return span_of(run, at + 1), [*others], len(run.factors)
         raise LatexError("the integral lacks its differential", run.factors[at].span)
     return span_of(run, at + 1), list(arguments.pop()), len(run.factors)
 
@@ -211,15 +237,15 @@ def _variable(ctx: Context, term: Term, ends: frozenset[Symbol]) -> Var:
     """The variable of a bar that names none: that of an integral beside it, or the only one."""
     names = sorted(s.name for s in free(term) if not s.is_function and not s.arity)
     names = [name for name in names if Symbol(name) not in ends] or names
-    pairs = (
-        pair
-        for top in around(ctx)
-        for node in walk(top)
-        if isinstance(node, Product)
-        for pair in zip(node.factors, node.factors[1:], strict=False)
-    )
-    integrated = [x.text for d, x in pairs if is_letter(d, "d") and isinstance(x, Letter)]
+    integrated = [x.text for x in _integrated(ctx)]
     likely = [name for name in (*integrated, "x") if name in names] or names * (len(names) == 1)
     if not likely:
         raise Unsupported("the variable of an evaluation bar is not clear")
     return Var(likely[0])
+
+
+def _integrated(ctx: Context) -> list[Letter]:
+    """The x of each dx in the statement and the head of its chain."""
+    runs = (node.factors for top in around(ctx) for node in walk(top) if isinstance(node, Product))
+    pairs = (pair for factors in runs for pair in pairwise(factors))
+    return [x for d, x in pairs if is_letter(d, "d") and isinstance(x, Letter)]

@@ -8,15 +8,17 @@ from derivations.latex.parsing.lettering import is_mark
 from derivations.latex.reading.context import Context
 from derivations.latex.reading.ellipses import DOTS, with_ranges
 from derivations.latex.reading.shapes import expect_matrix, same_shape, square, times
-from derivations.latex.syntax import Empty, Grid, Listing, Span, Syntax
+from derivations.latex.syntax import Bracket, Empty, Grid, Listing, Span, Syntax
 from derivations.terms import (
     ONE,
     ZERO,
     Block,
     Diag,
+    Div,
     Filled,
     Identity,
     Mul,
+    Product,
     ShapeError,
     Size,
     Stack,
@@ -24,7 +26,9 @@ from derivations.terms import (
     Trace,
     Transpose,
     Unsupported,
+    call,
     common_shape,
+    mul,
     zeros,
 )
 
@@ -182,3 +186,14 @@ def read_angles(ctx: Context, items: Listing, weight: Term | None = None) -> Ter
     common_shape("take the inner product of", (first, second))
     product = Mul((_flipped(first), second))
     return product if product.is_scalar else Trace(product)
+
+
+def read_multinomial(ctx: Context, total: Syntax, counts: Syntax) -> Term | None:
+    """n over x_1, …, x_k is n! / (x_1! ⋯ x_k!)."""
+    counts = counts.body if isinstance(counts, Bracket) and not counts.kind else counts
+    if not isinstance(counts, Listing) or set(counts.separators) != {","}:
+        return None
+    terms = [
+        DOTS if is_mark(x, *known.DOTS) else call("factorial", ctx.read(x)) for x in counts.items
+    ]
+    return Div(call("factorial", ctx.read(total)), mul(*with_ranges(terms, Product, counts.span)))

@@ -68,6 +68,9 @@ Unit = tuple[Term, Syntax, bool]  # a term, its first factor, and whether a gap 
 def read_product(ctx: Context, run: Product) -> Term:
     if len(run.factors) > MAX_FACTORS:
         raise LatexError(f"a product is past the limit of {MAX_FACTORS} factors", run.span)
+    match run.factors:
+        case (Number(digits=digits) as number, Mark(text=r"\dots")) if "." in digits:
+            return ctx.read(number)  # 0.693…
     signs: list[str] = [""]
     groups: list[list[Unit]] = [[]]
     at = 0

@@ -30,11 +30,13 @@ from derivations.latex.syntax import (
     Text,
     Word,
 )
+from derivations.latex.syntax import walk as walk_syntax
 from derivations.terms import (
     INFINITY,
     ONE,
     ZERO,
     And,
+    Call,
     Cases,
     Diag,
     Filled,
@@ -282,6 +284,11 @@ def _between(first: Term, term: Term, last: Term, kind: str) -> list[Prop]:
 
 def read_indicator(ctx: Context, condition: Syntax) -> Term:
     """1 where a condition holds. A strict comparison of arrays is taken entry by entry."""
+    match condition:
+        case Chain(sides=(member, space), signs=(mark,)) if mark.kind in ("in", "notin"):
+            if (weight := _in_named_set(ctx, member, space)) is not None:
+                inside = Cases(((ONE, Relation(">", weight, ZERO)),), ZERO)
+                return inside if mark.kind == "in" else sub(ONE, inside)
     match holds := read_condition(ctx, condition):
         case Relation(">" | "<" as sign, left, right) if not left.is_scalar:
             larger, smaller = (left, right) if sign == ">" else (right, left)
@@ -289,6 +296,18 @@ def read_indicator(ctx: Context, condition: Syntax) -> Term:
         case Relation(">=" | "<=", left) if not left.is_scalar:
             raise Unsupported("of the indicators of arrays, only the strict ones are understood")
     return Cases(((ONE, holds),), ZERO)
+
+
+def _in_named_set(ctx: Context, member: Syntax, space: Syntax) -> Term | None:
+    """An unknown function that is positive on a set of which only the name is known."""
+    use = ctx.mention(space)
+    if use is None or use.power or use.letter.font == "bb":
+        return None
+    if use.key in ctx.scope.definitions:
+        return None
+    ctx.unknown.add("a set that is only named")
+    places = (*use.indices, *(part for part in walk_syntax(space) if part in ctx.frame.bound))
+    return Call(rf"\chi_{{{use.name}}}", tuple(map(ctx.read, (*dict.fromkeys(places), member))))
 
 
 def read_cases(ctx: Context, grid: Grid) -> Term:

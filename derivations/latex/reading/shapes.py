@@ -109,6 +109,8 @@ def _carriers(ctx: Context, term: Term) -> list[str]:
             return [] if key in ctx.constraints.kinds or (number and not _seen(ctx, key)) else [key]
         case Var(name, indices=()) if found := ctx.definitions.get(name):
             return _carriers(ctx, found.body)
+        case Var(name, indices=(_,), raised=1) if found := ctx.definitions.get(f"{name}^"):
+            return _carriers(ctx, found.body) if isinstance(found.body, Apply) else []
         case Neg(inner) | Div(inner) | Sum(body=inner) | Expect(inner) | Transpose(inner):
             return _carriers(ctx, inner)
         case Pow(inner, exponent) if not isinstance(exponent, Div):

@@ -266,6 +266,9 @@ def _is_same(use: Mention, other: Mention, key: str) -> bool:
 def _key(use: Mention, body: Syntax, scope: Scope) -> str | None:
     """The key of a template (p_i) or of one member (x_1); None for x_{t+1}, x_{ii} or x_n."""
     letters = [index for index in use.indices if not isinstance(index, Number)]
+    counters = scope.usage.superscripts.get(stem(use.letter), set()) & {"l", r"\ell"}
+    if counters and any(is_letter(index, "L") for index in use.raised):
+        return None  # Beside δ^{(l)}, δ^{(L)} is of the last layer alone.
     for index in letters:
         if not isinstance(index, Letter) or letters.count(index) > 1:
             return None
@@ -312,6 +315,7 @@ def _function(use: Mention, inside: Syntax, chain: Chain, scope: Scope) -> Namin
         built_in = bool(use.letter.font or scope.random) or to_source(left).endswith("]")
         built_in |= is_letter(base_of(inside), *Usually.RANDOM.letters)
     declared = scope.shapes.get(use.key)
+    use = use if built_in else use.inverted
     if use.primes or use.power is not None or built_in or (declared and declared.sizes):
         return None
     parameters = arguments_of(inside)

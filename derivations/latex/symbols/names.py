@@ -67,6 +67,14 @@ class Mention:
         return replace(self, name=name + "'" * self.primes, primes=0)
 
     @property
+    def inverted(self) -> Mention:
+        """The mention with its superscript −1 as part of the name, if it is that of a function."""
+        is_inverse = isinstance(self.power, Signed) and to_source(self.power) == "-1"
+        if not (is_inverse and self.letter.text in Usually.NONLINEARITY):
+            return self
+        return replace(self, name=f"{self.name}^{{-1}}", power=None)
+
+    @property
     def is_capital(self) -> bool:
         return self.letter.text.lstrip("\\")[0].isupper()
 
@@ -102,6 +110,8 @@ def mention(node: Syntax, scope: Scope, bound: Collection[str] = frozenset()) ->
     if use.power is not None:
         return None
     name, lower, raised, power, numbers = use.name, use.lower, use.raised, node.sup, use.numbers
+    if power and not isinstance(power, Bracket) and scope.usage.counts(node):
+        power = Bracket(power.span, "(", power)
     if node.sub is not None and not _is_argument_list(node.sub):
         indices, labels = _split(node.sub, use.letter, scope, bound, "subscripts")
         lower += indices
@@ -213,6 +223,7 @@ def _split(
             case Letter(font="", accents=()):
                 pair = len(items) == 2 and stem(letter) in usage.two_indices
                 usual = base.text in Usually.POSITION or base.text in usage.numbers
+                usual |= place == "superscripts" and base.text in Usually.LAYER
                 free = (pair or is_array) and base.text in Usually.SECOND_INDEX
                 return family and (usual or free)
             case Number():

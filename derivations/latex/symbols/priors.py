@@ -14,6 +14,8 @@ class Usually(Enum):
     ENTRY = "i j"  # an index even where nothing is summed
     POSITION = "n m d p q r s c y h N M K T D L"  # a last member or a class, in a subscript
     SECOND_INDEX = "a b e f g h o u v"  # beside another index, or on a declared array
+    LAYER = r"l \ell L"
+    OF_LAYER = r"W w b a z h x y o s u A Z H \delta \theta \Theta"
     STEP = "t k"
     WHOLE_NUMBER = "i j k l m n t"
     COUNT = "n N m"

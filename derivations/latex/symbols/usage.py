@@ -23,6 +23,7 @@ from derivations.latex.patterns import (
     plain_word,
 )
 from derivations.latex.symbols.priors import Usually
+from derivations.latex.symbols.superscripts import counter_of, is_of_layer, samples_in, show_layers
 from derivations.latex.syntax import (
     Bracket,
     Chain,
@@ -58,6 +59,7 @@ _NEEDED = {
 _BY_LETTER = known.words(
     "fonts side_by_side subscripts superscripts two_indices iterated indexing indices ranges"
     " numbers matrices called overloaded operands probabilities bracketed entried stationary"
+    " sampled"
 )
 
 
@@ -75,6 +77,8 @@ class Usage:
     superscripts: dict[Stem, set[str]] = field(default_factory=lambda: defaultdict(set))
     two_indices: set[Stem] = field(default_factory=set)
     iterated: set[Stem] = field(default_factory=set)  # w^0, w^{t+1}
+    of_layers: set[str] = field(default_factory=set)  # W^l, a^{l-1}
+    sampled: set[Stem] = field(default_factory=set)  # (x^i, y^i)
     indices: set[str] = field(default_factory=lambda: set(Usually.INDEX.letters))
     indexing: set[str] = field(default_factory=set)  # seen in a subscript
     ranges: dict[str, tuple[Syntax, Syntax]] = field(default_factory=dict)
@@ -120,6 +124,7 @@ class Usage:
                 part, name, set(keys) if type(known) is set else {k: copy(known[k]) for k in keys}
             )
         part.averaged, part.doubled = set(self.averaged), set(self.doubled)
+        part.of_layers = set(self.of_layers) if show_layers(self.of_layers) else set()
         part.runs = {word: 1 for word in self.runs if word in letters or wanted.issuperset(word)}
         return part
 
@@ -131,12 +136,23 @@ class Usage:
         """All that bears on the names in which a letter stands."""
         key = letter, ()
         scripts = self.subscripts.get(key, ()), self.superscripts.get(key, ())
-        roles = self.side_by_side, self.two_indices, self.iterated, self.operands
+        roles = self.side_by_side, self.two_indices, self.iterated, self.operands, self.sampled
         return (
             frozenset(self.fonts.get(key, ())),
             *("+" in seen or not self.indices.isdisjoint(seen) for seen in scripts),
             *(key in role for role in roles),
             letter in self.indices or letter in self.numbers,
+            letter in self.of_layers and show_layers(self.of_layers),
+        )
+
+    def counts(self, node: Script) -> bool:
+        """Whether a superscript without brackets is the number of a layer or of a sample."""
+        if is_of_layer(node):
+            return show_layers(self.of_layers)
+        return (
+            isinstance(node.base, Letter)
+            and stem(node.base) in self.sampled
+            and is_letter(node.sup, "i", "j")
         )
 
     def is_transposed(self, factor: Syntax) -> bool:
@@ -186,6 +202,8 @@ class Usage:
         match node:
             case Product():
                 self._product(inside)
+            case Listing():
+                self.sampled.update(map(stem, samples_in(node)))
             case Terms():
                 bodies = [term.body if isinstance(term, Signed) else term for term in inside]
                 self.operands.update(_stems(bodies))
@@ -242,6 +260,9 @@ class Usage:
             self.indexing.update(letters)
             if len(letters) == 2 and "+" not in letters:
                 self.two_indices.add(key)
+        if is_of_layer(node):
+            self.of_layers.add(base.text)
+            self.superscripts[key].update(("+", counter_of(sup)))
         if isinstance(sup, Bracket):
             self.superscripts[key].update(_script_letters(sup.body))
         elif is_transpose(sup) or self.is_transposed(node):

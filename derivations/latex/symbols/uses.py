@@ -106,8 +106,8 @@ def name_of(node: Syntax, scope: Scope) -> str | None:
             return use.primed.name
         case (use, None) if isinstance(use.power, Number):
             return f"{use.primed.name}^{{{use.power.digits}}}"
-        case (use, inside) if inside is not None and use.power is None and not use.primes:
-            return function_name(use, inside, scope)
+        case (use, inside) if inside is not None and use.inverted.power is None and not use.primes:
+            return function_name(use.inverted, inside, scope)
     return None
 
 
@@ -119,8 +119,9 @@ def mentions(node: Syntax, scope: Scope) -> Sequence[Mention]:
     while stack:
         node, bound = stack.pop()
         if isinstance(node, Command) and node.name == r"\frac" and is_quotient(node):
-            factors = [f for part in node.arguments for f in separate(part, scope).factors]
-            stack += [(factor, bound) for factor in factors if not is_differential(factor)]
+            for run in (separate(part, scope) for part in node.arguments):
+                kept = tuple(factor for factor in run.factors if not is_differential(factor))
+                stack += [(replace(run, factors=kept), bound)] * bool(kept)
         elif isinstance(node, (Product, Letter, Word, Script)):
             factors = list(separate(node, scope).factors)
             for factor, after in zip(factors, [*factors[1:], None], strict=True):
@@ -144,7 +145,7 @@ def _note(
         return parts(factor) if isinstance(factor, Script) else (factor,)
     bracket = base_of(after) if after else None
     if isinstance(bracket, Bracket) and bracket.kind in ("(", "[", "{"):
-        name = function_name(use, bracket.body, scope)
+        name = function_name(use.inverted, bracket.body, scope)
         if name != use.name:
             found.append(replace(use, name=name))
         found.append(replace(use, primes=0))

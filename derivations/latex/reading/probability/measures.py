@@ -156,6 +156,10 @@ def of_law(ctx: Context, node: Syntax, values: Sequence[Syntax] = ()) -> list[Me
     """What stands after a ∼, or in a KL: named laws and calls side by side, or one bare family."""
     while isinstance(node, Bracket) and node.kind in ("", "(", "["):
         node = node.body
+    use = ctx.mention(node)
+    naming = use and ctx.scope.definitions.get(use.key)
+    if naming and not naming.parameters and written_law(naming.body):  # p = N(μ, 1)
+        node = naming.body
     if found := written_law(node):
         call = chance.calls_in(node)[0]
         points = values or (call.events if call.conditions else ())

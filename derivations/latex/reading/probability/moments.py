@@ -70,6 +70,14 @@ def read_moment(ctx: Context, name: str, head: Script, inside: Syntax) -> Term:
     return build(mean, *map(ctx.current, arguments))
 
 
+def read_average(ctx: Context, body: Syntax, measure: Syntax | None) -> Term:
+    """⟨x⟩ and ⟨x⟩_{q(x)}, as physicists write an expectation."""
+    if measure is not None and any(map(chance.may_be_probability, chance.calls_in(measure))):
+        return read_moment(ctx, "E", Script(body.span, Letter(body.span, "E", "bb"), measure), body)
+    ctx.measures.add(measure)
+    return t.Expect(ctx.read(body))
+
+
 def _term_by_term(ctx: Context, head: Script, inside: Syntax) -> Syntax | None:
     """E_{x_i ∼ p}[c Σ_i f(x_i)] draws every x_i, and so is c Σ_i E_{x_i ∼ p}[f(x_i)]."""
     if not isinstance(head.sub, Chain):
