@@ -1,7 +1,9 @@
-"""Integrals of unknown functions: the fundamental theorem, split ranges, affine substitutions."""
+"""Integrals of unknown functions: the fundamental theorem, split ranges, substitution, parts."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import TypeGuard
 
 from derivations import terms as t
 from derivations.refuter.retelling import OWN
@@ -9,6 +11,7 @@ from derivations.terms import Node, Prop, Relation, Term, Var
 from derivations.terms.chance import (
     CONVERGES,
     Given,
+    Over,
     Prob,
     Proviso,
     found_in,
@@ -16,6 +19,7 @@ from derivations.terms.chance import (
     replaced,
     rewritten,
 )
+from derivations.verdicts.chance.gaussians import factors
 from derivations.verdicts.chance.kernels import LINE, NoKernel, polynomial
 from derivations.verdicts.reductions import (
     Decide,
@@ -49,6 +53,46 @@ def by_antiderivatives(statement: Prop, facts: Facts, decide: Decide) -> Result 
     if len(integrals) == 2 and not has_any(t.Derivative | t.Limit, statement):
         return _by_substitution(statement, integrals, facts, decide)
     return None
+
+
+def by_partial_integration(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
+    """∫ u h′ = [u h] − ∫ u′ h. Where no limit is finite, that [u h] is 0 is a condition."""
+    if not has_any(t.Derivative, statement) or getattr(statement, "sign", "") != "=":
+        return None
+    sums = (n for n in t.walk(statement) if isinstance(n, t.Integral) or _is_integral(n))
+    for node, moved in islice(((n, m) for n in sums for m in _moved(n)), MAX_SUBSTITUTIONS):
+        if is_proved(result := decide(replaced(statement, node, moved), facts)):
+            if isinstance(node, t.Integral) and t.INFINITY not in t.walk(node.lower, node.upper):
+                return assuming(result, [_CONTINUOUS])
+            return only_if(result, "the boundary terms vanish")
+    return None
+
+
+def _is_integral(node: Node) -> TypeGuard[Over]:
+    return isinstance(node, Over) and node.kind == "integral" and not (node.region or node.member)
+
+
+def _plain(term: Term) -> Term:
+    return rewritten(term, lambda node: t.ONE if isinstance(node, Prob) else node)
+
+
+def _moved(node: t.Integral | Over) -> Iterator[Term]:
+    """The integral with the derivative of one factor moved to the others."""
+    x, parts = node.index, factors(node.body)
+    for place, part in enumerate(parts if x.is_scalar and node.is_scalar else ()):
+        rest, whole = t.mul(*parts[:place], *parts[place + 1 :]), _primitive(part, x)
+        if (
+            whole
+            and x.symbol in t.free(rest)
+            and _is_smooth(_plain(product := t.mul(rest, whole)), x)
+        ):
+            ends = [(node.upper, 1), (node.lower, -1)] if isinstance(node, t.Integral) else []
+            edges = (
+                t.mul(t.num(way), t.substitute(product, {x: end}))
+                for end, way in ends
+                if t.INFINITY not in t.walk(end)
+            )
+            yield t.add(*edges, t.Neg(replace(node, body=t.mul(t.Derivative(rest, x), whole))))
 
 
 def _fundamental(node: Node) -> Node:

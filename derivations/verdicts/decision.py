@@ -5,6 +5,7 @@ both sides exist and none where they differ.
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
 
@@ -12,7 +13,7 @@ from derivations import terms as t
 from derivations.prover import Proof, find_proof
 from derivations.refuter import Effort, Undefined, search
 from derivations.terms import Budget, Claim, OutOfBudget, Prop, Relation, ShapeError, Unsupported
-from derivations.terms.chance import POSITIVE, Prob, Settled, has_any
+from derivations.terms.chance import POSITIVE, Given, Over, Prob, Settled, has_any
 from derivations.terms.defined import has_defined
 from derivations.terms.densities import Density
 from derivations.verdicts import decimals
@@ -35,6 +36,7 @@ GUESS_WORK = WORK // 8
 _ROUNDED = "the sides agree only as far as the decimals are rounded"
 _FAILS = "this step does not follow"
 _REDUCIBLE = Settled | Density | t.Integral
+_MEANS = Given | Over | t.Integral | t.Expect
 _OPEN = "no closed form was found for an integral, limit or infinite sum"
 _LIKELY = Verdict.PROVED, Verdict.CONDITIONAL
 
@@ -58,6 +60,8 @@ def decide(claim: Claim, *, work: int = WORK) -> Result:
 def _checked(claim: Claim, work: int) -> Result:
     """The verdict, without what holds or fails only because outcomes are few and positive."""
     result = _verdict(claim, work, False)
+    if result.verdict == Verdict.UNCHECKED and has_any(_MEANS, claim.statement):
+        result = _last_resort(claim, work) or result
     if result.counterexample and has_any(t.Cases, claim.statement):
         from derivations.verdicts.chance import without_ties
 
@@ -66,6 +70,19 @@ def _checked(claim: Claim, work: int) -> Result:
     if POSITIVE in result.assumed and any(map(_is_strict, _conclusions(claim.statement))):
         result = only_if(result, POSITIVE.words)  # P(A) < 1 says no more than that.
     return result
+
+
+def _last_resort(claim: Claim, work: int) -> Result | None:
+    """Each of these passes its smaller claim to the others, and none to itself."""
+    from derivations.verdicts.antiderivatives import by_partial_integration
+    from derivations.verdicts.chance import by_outcomes
+
+    with suppress(t.DerivationsError, RecursionError):
+        statement, *facts = t.unfold_all([claim.statement, *claim.facts], claim.definitions)
+        for reduction in (by_outcomes, by_partial_integration):
+            if result := reduction(statement, one_by_one(facts), _decider(work, False)):
+                return result
+    return None
 
 
 def _conclusions(statement: Prop) -> list[Prop]:
@@ -153,11 +170,12 @@ def _plainly(claim: Claim, work: int, at_a_glance: bool) -> Result:
         result = found if found and is_settled(found) else result
     if result.verdict == Verdict.TESTED and getattr(statement, "sign", "=")[0] in "<>":
         from derivations.verdicts.known_sums import by_geometric_sums
-        from derivations.verdicts.slack import by_slack
+        from derivations.verdicts.slack import by_slack, by_tight_bounds
 
         again = _decider(work, False)
-        found = by_geometric_sums(statement, facts, again) or by_slack(statement, facts, again)
-        result = found or result
+        for reduction in (by_geometric_sums, by_slack, by_tight_bounds):
+            if found := reduction(statement, facts, again):
+                return found
     if not is_open or is_settled(result) or not any(isinstance(fact, t.ForAll) for fact in facts):
         return result
     from derivations.verdicts.bounds import by_repetition

@@ -7,7 +7,7 @@ from derivations import terms as t
 from derivations.refuter.retelling import OWN
 from derivations.terms import Prop, Relation, Term, Var
 from derivations.terms.chance import found_in, has_any, replaced
-from derivations.verdicts.reductions import Decide, Facts, is_proved
+from derivations.verdicts.reductions import Decide, Facts, is_proved, is_refuted
 from derivations.verdicts.result import Result
 
 _POINTWISE = Relation, t.Add, t.Neg, t.Mul, t.Div, t.Pow, t.Apply
@@ -26,6 +26,22 @@ def by_slack(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
     if not result.proof or any(OWN in symbol.name for symbol in t.free(*result.assumed)):
         return None
     return replace(result, proof=replace(result.proof, context=None))
+
+
+def by_tight_bounds(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
+    """A bound that is claimed too sharp fails where the bounds that it rests on are attained."""
+    tight = tuple(map(_attained, facts))
+    result = decide(statement, tight) if tight != facts else None
+    return result if result and is_refuted(result) else None
+
+
+def _attained(fact: Prop) -> Prop:
+    match fact:
+        case t.ForAll(index, body):
+            return t.ForAll(index, _attained(body))
+        case Relation("<=" | ">=", left, right) if t.free(left) and t.free(right):
+            return fact if t.integer_symbols(fact) >= t.free(left) else t.equation(left, right)
+    return fact
 
 
 def _next_bound(goal: Prop, facts: list[Prop]) -> tuple[int, Term, Term, bool] | None:

@@ -1,7 +1,7 @@
 """Claims about probabilities, reduced to claims about sums. `docs/probability.md` has the model."""
 
 from derivations.verdicts.chance.comparisons import by_distribution_functions, without_ties
-from derivations.verdicts.chance.conditioning import by_joint_law
+from derivations.verdicts.chance.conditioning import by_joint_law, by_outcomes
 from derivations.verdicts.chance.deciding import by_tables
 from derivations.verdicts.chance.doubts import unstated_law
 from derivations.verdicts.chance.independence import (
@@ -24,6 +24,7 @@ __all__ = [
     "by_kernels",
     "by_model",
     "by_moments",
+    "by_outcomes",
     "by_recursion",
     "by_tables",
     "by_tails",

@@ -16,6 +16,7 @@ from derivations.terms.chance import (
     Outcome,
     Over,
     Prob,
+    Settled,
     found_in,
     has_any,
     outcome,
@@ -24,8 +25,10 @@ from derivations.terms.chance import (
     variable_of,
 )
 from derivations.verdicts.chance.moments import random_symbols
-from derivations.verdicts.reductions import Decide, Facts, doubted, is_settled
+from derivations.verdicts.reductions import Decide, Facts, doubted, is_proved, is_settled
 from derivations.verdicts.result import Result
+
+_OF_LAWS = t.Expect | Settled
 
 
 def by_joint_law(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
@@ -63,6 +66,22 @@ def by_joint_law(statement: Prop, facts: Facts, decide: Decide) -> Result | None
     is_plain = not has_any(Given | Prob | Over, statement) and not found_in(Given, *facts)
     is_named = any(not isinstance(fact.law, Prob) for fact in found_in(Follows, *facts))
     return None if is_plain and is_named and not laws and not is_settled(result) else result
+
+
+def by_outcomes(statement: Prop, facts: Facts, decide: Decide) -> Result | None:
+    """Two means of one kind are equal, or in order, if what they average is so at each outcome."""
+    match statement:
+        case t.Relation(
+            "=" | "<=" | ">=", t.Expect() | Given() as left, t.Expect() | Given() as right
+        ):
+            if replace(left, arg=right.arg) != right or has_any(
+                t.Expect | Given, left.arg, right.arg
+            ):
+                return None
+            sure = tuple(f for f in facts if not (_says_random(f) or has_any(_OF_LAWS, f)))
+            result = decide(replace(statement, left=left.arg, right=right.arg), sure)
+            return result if is_proved(result) else None
+    return None
 
 
 def _by_terms(node: Node, facts: Facts) -> Node:

@@ -104,7 +104,7 @@ def _of_one(node: Summation, translation: Translation) -> str | None:
     inner = [n for n in t.walk(body) if x.symbol in t.free(n)]
     has_slope = any(isinstance(n, t.At) and x.symbol in t.free(*n.bindings) for n in inner)
     if has_slope and _may_be_by_parts(translation.nodes[0]):
-        return "integration by parts is not understood"
+        return "integrating by parts once does not settle it"
     is_weighed = any(isinstance(n, Prob) and x in [o.value for o in n.left] for n in inner)
     args = [arg for n in inner if isinstance(n, t.Call) for arg in n.args]
     if not is_weighed and any(arg != x and x.symbol in t.free(arg) for arg in args):

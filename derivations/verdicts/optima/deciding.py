@@ -119,7 +119,7 @@ def _at_best_point(statement: Prop, facts: Facts, decide: Decide) -> Result | No
     if has_any(t.Derivative | t.Expect, statement):
         return None
     rest = tuple(fact for fact in facts if fact not in task.ranges)
-    for point in stationary_points(task.objective, task.unknowns[0]):
+    for point in stationary_points(peeled(task, facts, decide).objective, task.unknowns[0]):
         if not all(is_proved(decide(need, rest)) for need in task.feasible((point,))):
             continue
         if is_proved(best := _is_best(task, point, rest, decide)):

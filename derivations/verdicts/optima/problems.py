@@ -172,8 +172,10 @@ def peeled(task: Problem, facts: Facts, decide: Decide) -> Problem:
                 if is_positive(scale, known, decide):
                     return inner(rest, sign)
             match rest:
-                case t.Div(t.Num(1), bottom) if not fixed and is_positive(bottom, known, decide):
-                    return inner(bottom, -1)
+                case t.Div(t.Num(1), bottom) if not fixed:
+                    # A maximum of 1/‖w‖ that is attained has no feasible 0 near it.
+                    if is_positive(bottom, known, decide, ">=" if task.sign < 0 else ">"):
+                        return inner(bottom, -1)
     return task
 
 
