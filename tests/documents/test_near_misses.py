@@ -37,6 +37,18 @@ TWINS = {
     "a reversed inequality": (
         r"As $g$ is convex, we get $$g(\mathbb{E}[X]) @ \mathbb{E}[g(X)]$$", r"\le", r"\ge",
     ),
+    "a root of a definition": (
+        r"Let $y = \sqrt{a} x$. Dividing by the root gives $$x = \frac{y}{@}$$", r"\sqrt{a}", "a",
+    ),
+    "an inverted definition": (
+        r"Let $p = \sigma(z)$. Inverting, we get $$z = \log @$$",
+        r"\frac{p}{1-p}", r"\frac{1-p}{p}",
+    ),
+    "the other layout of a gradient": (
+        r"Let $z = Wx$ and $\delta = \frac{\partial L}{\partial z}$, with"
+        r" $W \in \mathbb{R}^{m \times n}$. Then $$\frac{\partial L}{\partial W} = @$$",
+        r"\delta x^\top", r"x \delta^\top",
+    ),
     "a named operation": ("Let $$4(x + 1) = 20$$ Dividing by 4, $$x + 1 = @$$", "5", "16"),
     "a worked-out number": ("The edge is $a = 3$ and $V = a^3$, so $V = @$.", "27", "9"),
     "precision and recall": (

@@ -56,7 +56,7 @@ EXAMPLES = {
     "expectation": r"$$m = \mathbb{E}[X^2] = \mathbb{E}[X]^2$$",
     "probability": "$$P(A | B) = P(B | A) P(B) / P(A)$$",
     "lone size": r"$$s = \sum_{i=1}^n x_i = \sum_{i=1}^3 x_i$$",
-    "supposed": "If $x = 2$, then $y = x^2 = 5$.",
+    "supposed": "For example, $x = 2$ is a root. Thus $$x^2 + 1 = 6$$",
     "loose": "Let $g(x) = a + b$. $$y = g(u) = a - b$$",
     "undecided": r"Let $c = \int_0^1 e^{\sin 30 u} du$. $$f = (c + 1)^2 = c^2 + 1$$",
     "guessed premise": "$$a + b = 3c$$ $$a - b = c$$",

@@ -244,6 +244,8 @@ class _Attempt:
         )
         left, right = failure.sides
         is_even = failure.is_even or left ^ right <= t.free(*failure.claim.facts)
+        # What a definition brings in twice may cancel.
+        is_even |= "operation" in signs and not failure.lonely
         is_wide = is_even and not self.trier.is_costly
         search = Search(self.trier, failure.trial, failure.lonely, max_cost)
         return search.near_miss(

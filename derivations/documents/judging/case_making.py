@@ -337,6 +337,7 @@ class CaseMaker:
                 )
             is_value = note.is_value and not (has_matrix or note in self.definitions.cited)
             is_supposed = is_value and note.line.tone is Tone.SUPPOSES
+            is_supposed &= note.line.sentence != self.link.line.sentence
             is_weak = self.definitions.is_weak(note)
             if is_weak and isinstance(said, Declaration):  # The 784 of some old example
                 said = replace(said, sizes=tuple(None if _is_large(n) else n for n in said.sizes))

@@ -148,6 +148,8 @@ class Failure:
         case, way = self.case, self.trial.way
         if self.trial.refuted is None or case.role not in _OPENING:
             return False
+        if not (self.symbols or self.trial.used):  # It is false in any model.
+            return False
         left = case.chain.sides[0]
         earlier = (k.said.chain.sides[0] for k in way.extra if isinstance(k.said, Fact))
         is_again = case.role is Role.RESTATEMENT or left in earlier

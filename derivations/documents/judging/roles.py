@@ -127,7 +127,8 @@ def is_worked_out(premises: Premises) -> bool:
         return False
     constants = premises.symbols.constants
     own = [note for note in chosen if note.naming.name == naming.name and note.names - constants]
-    unknowns = premises.reached - constants - {note.naming.name for note in chosen}
+    known = constants | premises.definitions.left | {note.naming.name for note in chosen}
+    unknowns = premises.reached - known
     is_at_hand = all(note.line.passage == link.line.passage for note in chosen if note.is_value)
     is_concluded = link.line.tone is Tone.CONCLUDES or any(n.age(link) <= SUPPOSITION for n in own)
     return bool(own) and not unknowns and is_at_hand and is_concluded

@@ -49,7 +49,7 @@ TONES = {
         r"|follows|impl(?:y|ies)|becomes?|leads?|leading|we have|we find|we see|arrive|rewrit\w+"
         r"|simplif\w+|rearrang\w+|solving|reduces?|conclude|equivalently|developed|derive"
         r"|collecting|cancell?ing|(?:ends? up|ended up|left) with|unroll\w*|peeling|recursion gives"
-        r"|expand\w*|completing|substituting|plugging|reformulated|combining|answer"
+        r"|inverting|expand\w*|completing|substituting|plugging|reformulated|combining|answer"
         r"|(?:dividing|multiplying|subtracting|adding|factoring|differentiating)(?! of)",
         "得|所以|因此|于是|从而|则|故|即|那么|便有|就有|可知|化简|化解|展开|整理|代入|推出",
     ),
@@ -171,6 +171,7 @@ STANCES = [
     ), after=1),
     Cue(Stance.CONTRASTS, words(
         r"(?:an)?other(?! (?:hand|words|side))|different|alternativ\w+|variant|instead|whereas"
+        r"|otherwise"
         r"|(?:second|next|new) (?!deriv|order|term|step|line|moment|partial)\w+|next, the"
         r"|(?:and|while|but) (?:(?:for|in|with|under) (?:the|an?) \w+|the \w+ one)"
         r"|the \w+ case|versions?|some (?:authors|books|texts|libraries)",
@@ -191,6 +192,7 @@ STANCES = [
     Cue(Stance.OPERATES, words(
         r"(?:dividing|multiplying|subtracting|adding|factoring|differentiating)(?! of)|solving"
         r"|rearrang\w+|collecting|cancell?ing|simplif(?:ying|ies)|expanding|substituting|plugging"
+        r"|inverting|taking (?:the )?(?:log|square root|derivative|expectation|gradient)\w*"
         r"|unrolling|(?:divide|multiply|subtract|add|square)\w* [^.]{0,20}both sides|solve for",
         "两边同|移项|化简|整理|代入|解得",
     )),

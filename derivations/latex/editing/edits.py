@@ -130,7 +130,8 @@ class Step:
     def summands(self) -> list[Syntax]:
         """Each term without its sign, outermost first, but for the x and y of p(x | y)."""
         runs = (node.factors for node in self.nodes if isinstance(node, Product))
-        calls = (b for run in runs for a, b in pairwise(run) if is_call(a, b))
+        pairs = (pair for run in runs for pair in pairwise(run) if is_call(*pair))
+        calls = (b for a, b in pairs if getattr(a, "text", "") not in Usually.ACTIVATION)
         bare = {id(item) for call in calls for item in items_of(parts(call)[0]) if is_symbol(item)}
         roles = ("side", "term", "exponent")
         sites = [site for site in self.sites if site.role in roles and id(site.node) not in bare]

@@ -29,6 +29,7 @@ from derivations.latex.syntax import (
     Product,
     Script,
     Signed,
+    Span,
     Syntax,
     Terms,
     Word,
@@ -69,6 +70,21 @@ def moved_transpose(step: Step) -> Iterator[Change]:
     inverses = [sup for _, sup in superscripts(step) if step(sup) == "-1"]
     if len(inverses) > 1:
         yield throughout(step, inverses, {inverses[0]: f"-{step.transpose}"})
+
+
+def transposed_product(step: Step) -> Iterator[Change]:
+    """x δᵀ for δ xᵀ, which is the other layout of a gradient."""
+    for node in step.where("side", "term"):
+        values = [factor for factor in factors_of(node) if is_value(factor)]
+        turned = [isinstance(x, Script) and is_transpose(x.sup) for x in values]
+        if len(values) in (2, 3) and any(turned) and are_apart(values):
+            texts = [
+                without_power(step, x)
+                if isinstance(x, Script) and is_turned
+                else with_power(step, x, step.transpose)[1]
+                for x, is_turned in zip(values, turned, strict=True)
+            ]
+            yield Span(values[0].span.start, values[-1].span.end), " ".join(reversed(texts))
 
 
 def lost_inverse(step: Step) -> Iterator[Change]:
@@ -131,6 +147,13 @@ def wrong_exponent(step: Step) -> Iterator[Change]:
             yield from (change for change in shifted(step, sup) if change[1] != "0")
             if isinstance(sup, Letter):
                 yield replaced(step, sup, f"{step(sup)}/2")
+
+
+def lost_root(step: Step) -> Iterator[Change]:
+    """a, where an earlier line has √a."""
+    for node in filter(is_symbol, step.where("factor", "side")):
+        if any((root := rf"\sqrt{{{step(node)}}}") in model for model in step.models):
+            yield replaced(step, node, root)
 
 
 def wrong_root(step: Step) -> Iterator[Change]:

@@ -50,6 +50,8 @@ SLIPS: tuple[tuple[str, float, Callable[[Step], Iterator[Change]]], ...] = (
     ("number", 3, letters.wrong_number),
     ("symbol", 3, letters.wrong_symbol),
     ("sign", 3, signs.reversed_difference),
+    ("exponent", 3, powers.lost_root),
+    ("order", 2, powers.transposed_product),
     ("transpose", 2, powers.extra_transpose),
     ("order", 2, orders.commuted_factors),
     ("exponent", 2, powers.extra_power),
