@@ -109,11 +109,11 @@ def is_symbols(node: s.Syntax) -> bool:
 def is_atom(node: s.Syntax) -> bool:
     """Whether it is one symbol or one number."""
     node = node.body if isinstance(node, s.Signed) else node
-    if isinstance(node, s.Script) and node.sup is not None:
-        if isinstance(node.sup, s.Number) or isinstance(node.base, s.Number):
-            return False
-    base = node.base if isinstance(node, s.Script) else node
-    return isinstance(base, (s.Letter, s.Word, s.Number))
+    if not isinstance(node, s.Script):
+        return isinstance(node, (s.Letter, s.Word, s.Number))
+    if isinstance(node.base, s.Number):
+        return node.sup is None
+    return isinstance(node.base, (s.Letter, s.Word)) and not isinstance(node.sup, s.Number)
 
 
 def letters(*nodes: s.Syntax) -> list[s.Letter]:

@@ -70,6 +70,13 @@ class Case:
         return free(*filter(None, places))
 
     @cached_property
+    def labels(self) -> frozenset[Symbol]:
+        """The y of each [yᵢ = k], which holds at no point in general position."""
+        tests = (test for n in self.nodes if isinstance(n, t.Cases) for _, test in n.branches)
+        sides = (test.left for test in tests if isinstance(test, t.Relation) and test.sign == "=")
+        return frozenset(x.symbol for x in sides if isinstance(x, t.Var) and x.indices)
+
+    @cached_property
     def constants(self) -> list[Fraction | int]:
         """The magnitudes beyond which the claim may behave differently, largest last."""
         found: set[Fraction | int] = set()

@@ -9,6 +9,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from derivations import terms as t
+from derivations.refuter.case import has_kink
 from derivations.refuter.judging_points import Judged
 from derivations.refuter.matrices import Matrix, each, entries
 from derivations.refuter.numbers import Number, Undefined, precision
@@ -19,7 +20,7 @@ from derivations.refuter.shrinking import shrink
 from derivations.refuter.truth import holds
 from derivations.refuter.values import matrix
 from derivations.terms import Budget, Prop, Symbol, to_text
-from derivations.terms.chance import Settled
+from derivations.terms.chance import Settled, found_in, rewritten
 from derivations.terms.records import cached_property
 
 MAX_SHOWN = 12
@@ -93,6 +94,26 @@ class Counterexample:
                 return sum(k * float(x) for k, x in enumerate(entries(matrix(term, root)), 1))
         except (Undefined, t.Unsupported, t.OutOfBudget, TypeError, OverflowError):
             return None
+
+    def cancels(self, symbol: t.Symbol, relation: t.Relation) -> bool:
+        """Whether both sides seem to stay as they are when a symbol moves, though neither is 0."""
+
+        def moved(node: t.Node) -> t.Node:
+            if not (isinstance(node, t.Var) and node.symbol == symbol):
+                return node
+            return t.add(node, node, *[t.ONE] * node.is_scalar)
+
+        pieces = found_in(t.Cases, relation) + found_in(t.Apply, relation)
+        if any(map(has_kink, pieces)):  # It may be flat near this point alone.
+            return False
+        for side in (side for side in (relation.left, relation.right) if symbol in t.free(side)):
+            try:
+                other = rewritten(side, moved)
+            except t.DerivationsError:  # A derivative is taken by it.
+                return False
+            if other == side or not (value := self.value(side)) or self.value(other) != value:
+                return False
+        return True
 
     @cached_property
     def _probe(self) -> tuple[Point, Scope]:

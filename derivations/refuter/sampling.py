@@ -42,6 +42,10 @@ def with_value(palette: Palette, symbols: Set[Symbol], value: int) -> Palette:
     return lambda symbol: fmpq(value) if symbol in symbols else palette(symbol)
 
 
+def with_labels(palette: Palette, symbols: Set[Symbol], chance: Random) -> Palette:
+    return lambda symbol: fmpq(chance.randint(1, 2)) if symbol in symbols else palette(symbol)
+
+
 def corner(number: int, chance: Random) -> Palette:
     """The first three draws spell `number` in base 3, so that 27 points miss no combination."""
     digits = iter((number % 3, number // 3 % 3, number // 9 % 3))
@@ -155,6 +159,8 @@ class Sampler:
                 if turn < 10 or turn % 3 == 0
                 else by_symbol(GENERIC, self.chance)
             )
+            if self.case.labels and turn % 2 == 0:
+                palette = with_labels(palette, self.case.labels, self.chance)
             if turn == 1:
                 yield self._placed(shapes[0], palette)
             else:

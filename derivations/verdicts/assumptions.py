@@ -90,15 +90,31 @@ def _total(value: t.Term) -> Callable[[Claim], Guesses]:
 
     def guess(claim: Claim) -> Guesses:
         totals = {
-            equation(replace(node, body=entry), value): None
+            equation(replace(node, body=entry, upper=upper), value): None
             for node in t.walk(claim.statement)
             if isinstance(node, t.Sum)
+            for upper in _ends(node)
             for entry in t.walk(node.body)
             if isinstance(entry, (Var, t.Part)) and entry.is_scalar and node.index in entry.children
         }
         return ((to_text(fact), (fact,)) for fact in totals)
 
     return guess
+
+
+def _negative(claim: Claim) -> Guesses:
+    """|x| = −x says which sign x has."""
+    match claim.statement:
+        case Relation("=", t.Apply("abs", (Var() as x,)), t.Neg(other)) if x == other:
+            yield f"{to_text(x)} is negative", (Relation("<", x, ZERO),)
+
+
+def _ends(total: t.Sum) -> list[t.Term]:
+    """A sum to n − 1 may leave out the last of n members."""
+    match total.upper:
+        case t.Add((Var() as count, t.Neg(t.Num(1)) | t.Num(-1))):
+            return [total.upper, count]
+    return [total.upper]
 
 
 def _total_count(claim: Claim) -> Guesses:
@@ -166,6 +182,7 @@ KINDS: dict[str, Callable[[Claim], Guesses]] = {
     "symmetric": _each(_may_be_symmetric, "symmetric", _mirrored),
     "nonzero": _each(_is_scalar, "not zero", lambda var: Relation("!=", var, ZERO)),
     "positive": _each(_is_scalar, "positive", lambda var: Relation(">", var, ZERO)),
+    "negative": _negative,
     "count": _each(_is_count, "at least 1", lambda var: Relation(">=", var, ONE)),
     "ordered": _ordered,
     "definite": _each(_is_square, "positive definite", lambda var: t.Is(var, "positive definite")),

@@ -1,5 +1,5 @@
 """Printed decimals. One is right if it is the value rounded to the digits shown, or if it is cut or
-off by a last unit and still within 5% of the value."""
+off by a last unit and still within 5% of the value. A plain fraction is rounded or cut."""
 
 import math
 import operator
@@ -72,12 +72,19 @@ def printed_result(relation: Relation) -> tuple[Term, list[list[Printed]]] | Non
 
 def rounds_to(formula: Term, rows: list[list[Printed]], *, roughly: bool) -> bool | None:
     """Whether a closed formula has the printed entries, or None if that cannot be told."""
+    is_exact = not roughly and _is_fraction(formula)
     answers = [
-        _agrees(value, number, roughly) or _as_float(formula, i, j, value, number)
+        _agrees(value, number, roughly, is_exact) or _as_float(formula, i, j, value, number)
         for i, pair in enumerate(zip(refuter.value(formula), rows, strict=True))
         for j, (value, number) in enumerate(zip(*pair, strict=True))
     ]
     return False if False in answers else None if None in answers else True
+
+
+def _is_fraction(formula: Term) -> bool:
+    """Whether it is a quotient of two integers, so that nothing was rounded on the way."""
+    parts = formula.children if isinstance(formula, t.Div) else (formula,)
+    return all(isinstance(part, t.Num) and not part.digits for part in parts)
 
 
 def right_digits(relation: Relation) -> list[str]:
@@ -86,7 +93,9 @@ def right_digits(relation: Relation) -> list[str]:
     if not rows or t.free(relation.left):
         return []
     return [
-        "" if _agrees(value, number, roughly=False) else _rounded(value, number)
+        ""
+        if _agrees(value, number, False, _is_fraction(relation.left))
+        else _rounded(value, number)
         for pair in zip(refuter.value(relation.left), rows, strict=True)
         for value, number in zip(*pair, strict=True)
     ]
@@ -96,16 +105,17 @@ def _rounded(value: Any, number: Printed) -> str:
     places = len(str(number.unit.denominator)) - 1
     middle = value if isinstance(value, fmpq) else value.mid().fmpq()
     units = int((middle * 10**places + fmpq(1, 2)).floor())
-    return format(Decimal(f"{units}e-{places}"), "f") if abs(units) < 10**100 else ""
+    is_shown = abs(units) < 10**100 and (units or not middle)
+    return format(Decimal(f"{units}e-{places}"), "f") if is_shown else ""
 
 
-def _agrees(value: Any, number: Printed, roughly: bool) -> bool:
+def _agrees(value: Any, number: Printed, roughly: bool, is_exact: bool = False) -> bool:
     shown, unit = (fmpq(part.numerator, part.denominator) for part in number[:2])
     gap = abs(value - shown)
     if not (roughly or number.is_decimal):
         return bool(gap <= 0)
     # 0.31 is not 0.3 to two places, as nothing was there to round; `≈` allows the whole unit.
-    is_near = gap <= unit if roughly else gap < unit
+    is_near = gap <= unit if roughly else gap < unit and not (is_exact and abs(shown) > abs(value))
     # To one digit 60 is 60, and not 100.
     is_short = unit > 1 and abs(shown) == unit and abs(value) < unit
     return bool(gap <= unit / (20 if is_short else 2) or (is_near and gap <= SLACK * abs(value)))
@@ -180,6 +190,12 @@ def up_to_rounding(relation: Relation) -> Relation | None:
         slack.append(t.num(2 * _unit(printed.digits)))
     gap = t.call("abs", t.sub(relation.left, relation.right))
     return Relation("<=", t.add(gap, gap), t.add(*slack)) if slack else None
+
+
+def is_off_by_rounding(formula: Term, rows: list[list[Printed]]) -> bool:
+    """Whether it may come from the unrounded values, as 0.637 − 0.571 = 0.065 does."""
+    is_difference = isinstance(formula, t.Add) and all(map(_has_digits, formula.terms))
+    return is_difference and bool(rounds_to(formula, rows, roughly=True))
 
 
 def _has_digits(term: Term) -> bool:

@@ -290,6 +290,8 @@ def _decide_digits(
             return Result(Verdict.PROVED, "right to the digits shown")
         case False if formula is statement.right and _agree_roughly(statement, (), WORK):
             return Result(Verdict.TESTED, _ROUNDED)  # In 1.29 = 1.13², the 1.13 is the result.
+        case False if decimals.is_off_by_rounding(formula, digits):
+            return Result(Verdict.TESTED, _ROUNDED)
         case False:
             found = search(replace(statement, sign="=")).counterexample
             return Result(Verdict.REFUTED, "the digits shown are wrong", counterexample=found)

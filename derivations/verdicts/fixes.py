@@ -101,4 +101,4 @@ def _says_something(claim: Claim, seen: bool | None) -> bool:
             return False
         case t.Implies(_, conclusion) | t.Iff(_, conclusion):
             return not is_provable(replace(claim, statement=conclusion))
-    return bool(seen or claim.facts) or has_any(Prob, claim.statement)
+    return bool(seen or claim.facts) or has_any(Prob | t.Call, claim.statement)

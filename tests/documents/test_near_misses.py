@@ -81,6 +81,38 @@ TWINS = {
     "a column": (
         r"Let $x \in \mathbb{R}^k$ be a column vector. $$s = x^T x = @$$", r"\|x\|^2", "x x^T",
     ),
+    "a solution for another member": (
+        r"$$b_0 + b_1 u = v \iff b_0 = v - b_1 u$$ $$b_1 s + b_0 u = r"
+        r" \iff b_1 = \frac{r - b_0 u}{s} \iff b_1 = \frac{r - (v @ b_1 u) u}{s}$$", "-", "+",
+    ),
+    "a factor that cancels": (
+        r"Let $p = e^{-a} c^{-1/2} e^{-m}$ and $q = k^{-1/2} e^{-m}$."
+        r" $$r = \frac{p}{q} = e^{-a} c^{-1/2} k^{@}$$", "1/2", "-1/2",
+    ),
+    "a variable with an old value": (
+        r"Let $x = k^\dagger / c$. Define $g(x) = \frac{1}{x - 1}$. Then"
+        r" $$g'(x) = @\frac{1}{(x - 1)^2}$$", "-", "",
+    ),
+    "a definition on both sides": (
+        r"Let $R_i = \frac{c_i}{N}$. $$s_i = \frac{R_i}{\sum_{j=1}^G R_j}"
+        r" = \frac{R_i}{\sum_{j=1}^G \frac{c_j}{@}}$$", "N", "N^2",
+    ),
+    "counts of labels": (
+        r"$$q_k = \frac{m_k}{n} = \frac{\sum_{i=1}^n [y_i = k]}{n}$$ Then $$R = -\frac1n"
+        r" \sum_{k=1}^g \sum_{i=1}^n [y_i = k] \log q_k = @\sum_{k=1}^g \frac{m_k}{n} \log q_k$$",
+        "-", "",
+    ),
+    "a named operator with a layer": (
+        r"Let $Z = \text{Attend}^{(1)}(U)$. $$Y = U + \text{Attend}^{(1)}(U) = U @ Z$$", "+", "-",
+    ),
+    "a tall matrix": (
+        r"Let $y = X b + e$. $$c = (X^T X)^{-1} X^T y = (X^T X)^{-1} X^T (@ b + e)$$", "X", "X^T",
+    ),
+    "a plain fraction": (r"$$p = \frac{193}{342} = @$$", "0.564", "0.565"),
+    "several coefficients": (
+        "$$s = (a - b)^2 + k (u^2 - 2uv + w)^2 = a^2 - 2ab + b^2"
+        " + k (@ - 4u^3 v + 4u^2 v^2 - 4uvw + w^2)$$", "u^4 + 2u^2 w", "2u^4 - 2u^2 w",
+    ),
     "a unit that is only supposed later": (
         r"$$x_{t+1} = x_t - a b x_t = (1 @ a b) x_t$$ It stops when $a b = 1$.", "-", "+",
     ),
@@ -109,6 +141,16 @@ RIGHT = {
     "other numbers": "Substituting one, $$3k + 1 = 10$$ and substituting two, $$5k + 1 = 21$$",
     "the objects of an operation": "Adding $x + y = 10$ and $x - y = 4$ gives $2x = 14$.",
     "a second figure": r"Let $A = \pi r^2$ and $r = 2$, so $A = 4\pi$. A square thus has $A = 16$.",
+    "a sign in bars": "It holds for large $|l| = -l =: s$.",
+    "a second percentage": r"The first fit ($R^2 = 51.5\%$) beats the second ($R^2 = 40.4\%$).",
+    "rounded inputs": "It is a drop of $0.637 - 0.571 = 0.065$.",
+    "digits that go on": r"It is $\epsilon = 2^{-52} = 2.220446..\cdot 10^{-16}$.",
+    "a system as a matrix": (
+        r"Let $X = [x_1, x_2]^T$. $$3 x_1 + x_2 = 2$$ In matrix notation this is"
+        r" $$\begin{bmatrix} 3 & 1 \\ 1 & 0 \end{bmatrix} X ="
+        r" \begin{bmatrix} 2 \\ 1 \end{bmatrix}$$"
+    ),
+    "the last of the weights": r"Thus $$\sum_{j=1}^{g-1} w_j = 1 - w_g$$",
     "terms that vanish": r"$$s = c^T c + a^T c + c^T a = c^T c$$",
     "a mass among densities": r"$$p_M(z = i \mid x) = \frac{P(z = i) p_M(x \mid z = i)}{p_M(x)}$$",
     "a bound by the last term": r"Summing yields $$k f(x_k) \le \sum_{t=1}^k f(x_t)$$",
@@ -123,6 +165,14 @@ def test_a_right_line_raises_no_alarm(tmp_path, name):
 def test_a_mu_beside_an_expectation_may_be_its_mean(tmp_path):
     text = r"$$s = \mu (E[X^2] - \mu E[X]) - \mu^3 = \mu (E[X^2] - E[X]^2) - \mu^3$$"
     assert findings(tmp_path, text)[-1].verdict == "conditional"
+
+
+def test_a_slip_proves_no_copy_of_itself(tmp_path):
+    text = (
+        r"$$A := P + \frac12 P = P (1 + \frac{r}{2})$$ $$B := A + \frac12 A = A (1 + \frac{r}{2})$$"
+    )
+    verdicts = [finding.verdict for finding in findings(tmp_path, text)]
+    assert verdicts == ["given", "refuted", "given", "unchecked"]
 
 
 def test_the_fix_for_an_inequality_is_its_sign(tmp_path):

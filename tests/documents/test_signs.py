@@ -70,6 +70,8 @@ EXAMPLES = {
     "pinned": "Let $2x + 6 = 14$. Subtracting 6, $$2x = 20$$",
     "extended": "The score is $s = q k$. It becomes $$s = q k + 1$$",
     "parallel": "One gives $$3k + 1 = 10$$ and one gives $$5k + 1 = 21$$",
+    "put in": r"$$f = 1 - \max(a, b)^2 = 1 - \max(a, 1 - a - c)^2$$",
+    "same terms": "$$f = (a + b + c)^2 = a^2 + b^2 + c^2 + 2ab + 3ac + 5bc$$",
     "named part": r"$$f = a + \sum_{j=1}^k y_j = a + m$$",
     "tied": "Let $u = P v$. $$f = u^T A u + v^T B v + u^T v = (u + v)^T A B (u + v) + u^T u$$",
     "sign slip": SLIP,

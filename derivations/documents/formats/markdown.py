@@ -273,8 +273,9 @@ class _Scan:
     def _within_line(self, start: int, span: Span) -> bool:
         """Jekyll writes inline maths as `$$x$$` in the middle of a sentence."""
         before, after = self.text[max(0, start - 2) : start], self.text[span.end : span.end + 2]
+        is_in_tags = before.endswith(">") and after == "</"
         in_sentence = before.strip() and "\n" not in before + after and after.strip(" {(<")
-        return bool(in_sentence) and self.text.find("\n", start, span.end) < 0
+        return bool(in_sentence and not is_in_tags) and self.text.find("\n", start, span.end) < 0
 
 
 def _equations(maths: str) -> list[tuple[int, int]]:

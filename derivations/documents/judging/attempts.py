@@ -113,8 +113,10 @@ class _Attempt:
             if trial.holds and not self.trier.is_vacuous(trial):
                 return trial
             self.trials += [trial] * (not trial.holds)
-            if one := self.trier.from_one(trial):
-                return one
+            for one in self.trier.from_each(trial):
+                if one.holds and not self.trier.is_vacuous(one):
+                    return one
+                self.trials += [one] * bool(one.refuted and not Failure(self.case, one, ()).lonely)
         return self._bare(self.trials[0]) if self.trials else None
 
     def _bare(self, first: Trial) -> Trial | None:

@@ -192,9 +192,9 @@ class CaseMaker:
         """A name that is solved for is an unknown, whatever it stood for before."""
         premises = self.premises
         told = frozenset().union(*(note.names for note in notes))
-        held = {premises.naming.name} & told if premises.naming else set()
-        solved = (self.symbols.naming(note.relation) for note in premises.drawn)
-        held |= {naming.name for naming in solved if naming}
+        solved = [self.symbols.naming(note.relation) for note in premises.drawn]
+        solved += [premises.naming] if premises.naming and premises.naming.name in told else []
+        held = {each.key if each.key[-1].isdigit() else each.name for each in solved if each}
         if any(note.link and note.link.differentiates for note in notes):
             held |= premises.names & {n.naming.name for n in premises.chosen if n.is_solution}
         chosen = self.definitions.closure(

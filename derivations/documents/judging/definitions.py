@@ -62,7 +62,7 @@ class Definitions:
         return [note for note in ahead if note.line.formula is not link.line.formula][:1]
 
     def _applies(self, note: Note) -> bool:
-        is_free = self.link.differentiates and note.is_solution
+        is_free = self.link.differentiates and (note.is_solution or self._is_rebound(note))
         is_own = note.is_from(self.link) and not self._is_other_member(note)
         is_gone = is_own or self.is_outdated(note, note.rests)
         kinds = self.symbols.kinds.at(note.naming.name, self.link.number)[:1]
@@ -70,6 +70,19 @@ class Definitions:
             note.naming.left, "font", "bold"
         )
         return not (is_free or is_gone or self._is_worked_out(note.naming))
+
+    def _is_rebound(self, note: Note) -> bool:
+        """Whether a later g(x) = … has made a variable of its x, and nothing else of it is here."""
+        name, table = note.naming.name, self.symbols.definitions
+        if not (note.names - {name}).isdisjoint(self.names):
+            return False
+        later = (n for each in self.names for n in table.at(each.rstrip("'"), self.link.number)[:1])
+        return any(
+            other.position > note.position
+            and name in map(self.symbols.name_of, other.naming.parameters)
+            and (note.names - {name}).isdisjoint(other.names)
+            for other in later
+        )
 
     def _is_other_member(self, note: Note) -> bool:
         """Whether a chain that opens with G_t = … comes to G_{t+1}."""
@@ -102,7 +115,10 @@ class Definitions:
     def closure(
         self, nodes: Sequence[s.Syntax], held: Set[str] = frozenset(), instead: Note | None = None
     ) -> tuple[Note, ...]:
-        """The definition of each name but the `held`, and so on in turn. None closes a circle."""
+        """The definition of each name but the `held`, and so on in turn. None closes a circle.
+
+        Where β₁ is held by its key, β₀ may still be put in.
+        """
         chosen: list[Note] = []
         names = set[str]().union(*map(self.symbols.names, nodes))
         names |= {name.rstrip("'") for name in names if not self.candidates(name)}
@@ -114,6 +130,9 @@ class Definitions:
                 continue
             done.add(name)
             candidates = self.candidates(name)
+            if any(key.startswith(f"{name}_") for key in held):
+                others = (note for note in candidates if note.naming.key not in held)
+                candidates = [note for note in others if note.naming.key[-1].isdigit()]
             uses: dict[str, Note] = {}
             for note in (
                 [instead, *candidates] if instead and instead.naming.name == name else candidates

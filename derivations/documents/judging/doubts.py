@@ -194,6 +194,8 @@ def _is_ruled_out(assumption: Assumption, trial: Trial, miss: NearMiss | None) -
         return not names.isdisjoint(
             _real_numbers(trial) | {symbol.name for symbol in t.free(*bounds)}
         )
+    if assumption.kind in ("symmetric", "definite") and not names.isdisjoint(_tall(trial)):
+        return True
     parts = (
         t.walk(miss.fix.claim.statement, *miss.fix.claim.definitions)
         if miss and assumption.kind in ("symmetric", "definite")
@@ -203,6 +205,14 @@ def _is_ruled_out(assumption: Assumption, trial: Trial, miss: NearMiss | None) -
         isinstance(part, t.Var) and part.name in names and part.shape[0] != part.shape[1]
         for part in parts
     )
+
+
+def _tall(trial: Trial) -> Iterator[str]:
+    """The X of each (XᵀX)⁻¹, which nobody writes of a square X."""
+    for part in t.walk(trial.refuted.statement) if trial.refuted else ():
+        match part:
+            case t.Inverse(t.Mul((t.Transpose(t.Var() as first), second))) if first == second:
+                yield first.name
 
 
 def _is_negative(term: t.Term) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ from dataclasses import replace
 from derivations import latex
 from derivations import terms as t
 from derivations.documents.judging.cases import Case, Ground, Known
+from derivations.documents.judging.expansions import has_same_terms
 from derivations.documents.judging.near_misses import LEFT, SIGN, NearMiss
 from derivations.documents.judging.roles import Role
 from derivations.documents.judging.stated_laws import is_modelled, parameters
@@ -35,12 +37,13 @@ _OF_ROLE = {
 }
 _OPENING = Role.RESTATEMENT, Role.CONSEQUENCE
 MAX_LIKELY_COST = 3.5
+MAX_IDLE = 2
 _OF_THE_PEN = {"sign", "factor", "number", "inverse", "exponent", "index", "limit"}
 _SWAPS = {"symbol", "index", "term"}
 # An edit that is proved with no more knowledge shows that these did not stand in the way.
 _OF_COPIES = {"unknown function", "expectation", "probability", "optimum"}
 _IGNORANCE = {*_OF_COPIES, "entries", "misread"}
-_EXCUSING = {"evaluated", "summed", "new model", "after a ratio", "tied"}
+_EXCUSING = {"evaluated", "summed", "new model", "after a ratio", "tied", "put in"}
 _ANSWERED = {*_IGNORANCE, *_EXCUSING, "plain algebra"}
 _UNPLAIN = {*_IGNORANCE, "namesakes", "dots", "undecided", "inequality", "summed", "after a ratio"}
 _MAY_VANISH = t.Derivative | t.At | t.Limit | t.Integral | t.Expect | Settled
@@ -76,8 +79,17 @@ class Failure:
             for half in self._halves
         )
         if left - counters and right - counters:
-            return left - counters, right - counters
-        return left, right
+            left, right = left - counters, right - counters
+        idle = self._idle(left ^ right)
+        return left - idle, right - idle
+
+    def _idle(self, lone: frozenset[t.Symbol]) -> set[t.Symbol]:
+        """Those of a step's lone symbols that cancel on their own side."""
+        example, statement = self.trial.result.counterexample, self.claim.statement
+        is_plain = self.case.role is Role.STEP and len(lone) <= MAX_IDLE
+        if not (is_plain and example and isinstance(statement, t.Relation)):
+            return set()
+        return {x for x in lone if example.can_weed(statement) and example.cancels(x, statement)}
 
     @cached_property
     def _equations(self) -> list[t.Relation]:
@@ -97,8 +109,11 @@ class Failure:
     def copied_functions(self) -> set[str]:
         """The functions that have the same arguments in both halves."""
         left, right = ({p for p in t.walk(*half) if isinstance(p, t.Call)} for half in self._halves)
-        names = {call.name for call in left} - {call.name for call in left ^ right}
-        return names | {t.to_text(t.Var(name)) for name in names}
+        own, moved = (
+            {text for call in calls for text in _spellings(call.name)}
+            for calls in (left, left ^ right)
+        )
+        return own - moved
 
     @cached_property
     def lonely(self) -> set[str]:
@@ -116,7 +131,8 @@ class Failure:
         loose = self.symbols.difference(
             t.free(*self._equations), t.integer_symbols(statement), *laws
         )
-        return {symbol.name for symbol in loose if counts[symbol.name] == 1}
+        once = frozenset(symbol for symbol in loose if counts[symbol.name] == 1)
+        return {symbol.name for symbol in once - self._idle(once)}
 
     @cached_property
     def is_even(self) -> bool:
@@ -157,7 +173,7 @@ class Failure:
         is_answer = (
             "solved" in case.signs and not case.is_attached and case.chain.signs[0].kind == "="
         )
-        is_drawn = case.is_inferred or Stance.OPERATES in case.stances
+        is_drawn = case.is_inferred or Stance.OPERATES in case.stances or "operation" in case.signs
         return is_again or is_bound or not (is_drawn or is_answer)
 
     def _is_pinned(self) -> bool:
@@ -219,6 +235,7 @@ class Failure:
             "numbers": (is_refuted and not self.symbols and not has_chance) or self._is_singular(),
             "arithmetic": is_refuted and not (self.symbols or has_chance or trial.known),
             "same symbols": is_refuted and (self.symbols or has_chance) and self.is_even,
+            "same terms": is_refuted and has_same_terms(self.claim.statement),
             "far apart": not self.is_close and self.symbols,
             "declared": is_refuted and self._is_declared(),
             "misfit": trial.error is not None and is_stated,
@@ -373,6 +390,11 @@ def _atoms(node: t.Node) -> Iterator[t.Node]:
     else:
         for child in node.children:
             yield from _atoms(child)
+
+
+def _spellings(name: str) -> set[str]:
+    """A name, as it is shown, and without its scripts."""
+    return {name, t.to_text(t.Var(name)), t.to_text(t.Var(re.split(r"[_^]", name)[0]))}
 
 
 def _members(*nodes: t.Node) -> set[t.Var]:

@@ -103,6 +103,9 @@ class Reporter:
             words = " and ".join(conditions)
             found = _plain(link, Verdict.CONDITIONAL, f"this step holds if {words}")
             return replace(found, conditions=(words,), needed_given=record.get("needed_given"))
+        wrong = (n.link for n in used if isinstance(n.said, Fact) and n.link in self.faults)
+        if relation.role is Role.STEP and (cause := self.faults.get(next(wrong, None))):
+            return _plain(link, Verdict.UNCHECKED, f"it holds only by the slip on {cause.where}")
         verb = "follows from" if record["is_drawn"] else "holds by"
         message = f"this step {verb} {places}" if (places := _places(used)) else record["message"]
         faults = dict.fromkeys(self.faults[note.link] for note in used if note.link in self.faults)

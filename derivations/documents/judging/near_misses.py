@@ -129,7 +129,9 @@ class Search:
 
     def _slips(self, at: int, kinds: Set[str]) -> Iterator[Edit]:
         models = [" = ".join(map(latex.to_source, sides)) for sides in self._earlier]
-        edits = latex.slips(self.text, *self.spans[at], self.macros, kinds, models)
+        is_costly = bool(self.trial.refuted) and not self._is_weeded
+        span = self.spans[at]
+        edits = latex.slips(self.text, *span, self.macros, kinds, models, weighs_all=is_costly)
         yield from islice(filter(self._touches_lonely, islice(edits, MAX_LISTED)), MAX_EDITS)
 
     def _solved(self) -> Iterator[Edit]:

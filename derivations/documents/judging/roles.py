@@ -98,6 +98,7 @@ def _plain_role(premises: Premises) -> Role:
     rows: list[tuple[Callable[[], object], Role]] = [
         (lambda: _is_assumption(premises), Role.ASSUMPTION),
         (lambda: _shares_value(premises) or _is_recurrence(premises), Role.DEMAND),
+        (lambda: not link.previous and _is_system(premises), Role.DEMAND),
         (lambda: is_slope and premises.chosen and _follows_a_function(premises), Role.DEMAND),
         (
             lambda: is_opening and states_rule(left, right) and premises.drawn and line.infers,
@@ -188,9 +189,12 @@ def _is_update(premises: Premises) -> bool:
 
 def _is_revalued(premises: Premises) -> bool:
     """Whether a name that stood for one number now stands for another."""
-    is_number = premises.naming and premises.names == {premises.naming.name}
+    naming = premises.naming
+    is_number = naming and not premises.definitions.right
     is_opening = not (premises.link.is_inner or premises.drawn)
-    return bool(is_number and is_opening) and [n.is_value for n in premises.chosen] == [True]
+    chosen = [(note.naming.left, note.is_value) for note in premises.chosen]
+    is_alone = naming and (premises.names == {naming.name} or chosen[:1] == [(naming.left, True)])
+    return bool(is_number and is_opening and is_alone) and [each[1] for each in chosen] == [True]
 
 
 def _follows_a_function(premises: Premises) -> bool:
@@ -274,6 +278,17 @@ def _is_known(premises: Premises) -> bool:
     if is_primed or premises.link.differentiates:
         return any(map(premises.definitions.candidates, left))
     return bool(left) and left <= defined
+
+
+def _is_system(premises: Premises) -> bool:
+    """Whether it reads Ax = b in numbers, where x only lists its unknowns."""
+    bodies = (n.naming.body for n in premises.chosen if n.naming.name in premises.definitions.left)
+    lists = (body for body in bodies if len(forms.letters(body)) > 1)
+    is_list = any(
+        not any(isinstance(part, s.Terms | s.Command) for part in s.walk(x)) for x in lists
+    )
+    has_matrices = all(map(forms.has_matrix, premises.link.chain.sides))
+    return is_list and has_matrices and not premises.definitions.right
 
 
 def _is_converted(link: Link) -> bool:

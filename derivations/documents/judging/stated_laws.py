@@ -13,6 +13,7 @@ from derivations.terms.chance import (
     has_any,
     rewritten,
 )
+from derivations.verdicts.chance.moments import random_symbols
 
 
 def with_formulas(claim: t.Claim) -> t.Claim:
@@ -39,6 +40,7 @@ def is_modelled(claim: t.Claim) -> bool:
     laws = parameters(claim)
     drawn = {variable.letter for variable in found_in(Variable, claim.statement)}
     averaged = t.free(*(node for node in t.walk(claim.statement) if isinstance(node, t.Expect)))
+    averaged &= {*laws, *random_symbols(claim.facts)}
     for symbol, own in laws.items():
         is_alone = drawn <= {Variable(symbol.name).letter} and averaged <= {symbol, *own}
         if is_alone and not has_any(Over, claim.statement):

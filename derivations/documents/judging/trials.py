@@ -144,14 +144,14 @@ class Trier:
         """An estimate seldom bears on an equation, and makes it hard to find a sample point."""
         return self._is_algebra and isinstance(said, Fact) and forms.is_estimate(said.chain)
 
-    def from_one(self, trial: Trial) -> Trial | None:
+    def from_each(self, trial: Trial) -> Iterator[Trial]:
         """A step that several earlier equations leave undecided may follow from one of them."""
         way, is_open = trial.way, trial.is_open or not (trial.holds or trial.fails)
         is_step = self.case.role is Role.STEP and not self.is_costly
-        if not (is_step and is_open and trial.reading and way.ground is Ground.EQUATIONS):
-            return None
-        trials = (self.trial(replace(way, extra=(one,))) for one in way.extra if way.extra[1:])
-        return next((one for one in trials if one.holds and not self.is_vacuous(one)), None)
+        if is_step and is_open and trial.reading and way.ground is Ground.EQUATIONS:
+            yield from (
+                self.trial(replace(way, extra=(one,))) for one in way.extra if way.extra[1:]
+            )
 
     def bare(self, trial: Trial) -> Trial:
         """Definitions that are undecided, or that belong to another example, hide no identity."""
@@ -240,8 +240,8 @@ class Trier:
             left_out = {d.head.symbol for d in whole.definitions if d not in needed.definitions}
             has_any_function = any(symbol.is_function for symbol in left_out)
             is_concrete = bool(left_out) and not t.free(t.unfold(whole).statement)
-            is_plainer = (has_any_function or is_concrete) and result.verdict is Verdict.REFUTED
-            return result if is_plainer else first
+            is_plainer = has_any_function or is_concrete or _is_evener(whole, needed)
+            return result if is_plainer and result.verdict is Verdict.REFUTED else first
         least = with_definitions(claim, varying(claim))
         if (
             least != needed
@@ -318,6 +318,15 @@ def _is_basic(known: Known) -> bool:
         case Fact(chain=chain) if forms.is_inequality(chain):
             return not known.is_weak and _is_range(known.said)
     return not (known.is_weak or isinstance(known.said, Naming))
+
+
+def _is_evener(claim: t.Claim, other: t.Claim) -> bool:
+    """Whether its definitions give both sides the same symbols, and those of the other do not."""
+
+    def is_even(each: t.Claim) -> bool:
+        return len({*map(t.free, t.unfold(each).statement.children)}) == 1
+
+    return claim != other and is_even(claim) and not is_even(other)
 
 
 def _is_range(fact: Fact) -> bool:

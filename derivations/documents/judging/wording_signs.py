@@ -48,6 +48,7 @@ def signs_of(premises: Premises, role: Role) -> frozenset[str]:
         "arrow": model and line.statement.connective,
         "stray": role is Role.STEP and _has_stray(premises),
         "named part": role is Role.STEP and _names_a_part(premises),
+        "put in": role is Role.STEP and _puts_in(premises),
         "defined": role is Role.STEP and any(map(premises.definitions.candidates, premises.names)),
         "reasoned": Stance.EXPLAINS in line.stances
         and premises.names
@@ -138,6 +139,14 @@ def _names_a_part(premises: Premises) -> bool:
     is_new = forms.is_atom(new) and set() < names(new) - defined
     is_new = is_new and set(forms.letters(new)[:1]).isdisjoint(forms.letters(left))
     return is_new and new is not right and len(names(old)) > 1
+
+
+def _puts_in(premises: Premises) -> bool:
+    """Whether all that changes is that a symbol gives way to a formula in others."""
+    left, right = premises.link.chain.sides
+    old, new = forms.lone_difference(left, right)
+    is_symbol = forms.is_atom(old) and old is not left and premises.symbols.names(old)
+    return bool(is_symbol) and len(forms.letters(new)) > 1 and old not in s.walk(right)
 
 
 def _has_stray(premises: Premises) -> bool:

@@ -71,9 +71,11 @@ def lost_count(step: Step) -> Iterator[Change]:
 
 def _scaled(step: Step, factor: str) -> Iterator[Change]:
     """Not before a number, nor before 1/n with n itself: there the author's own is wrong."""
+    fractions = (node for node in step.nodes if isinstance(node, Command) and node.arguments[1:])
+    above = [f.arguments[0] for f in fractions if factor in map(step, factors_of(f.arguments[1]))]
     for node in step.summands:
         first = factors_of(node)[0]
-        cancels = _divides_by(step, first, factor)
+        cancels = _divides_by(step, first, factor) or any(node is top for top in above)
         if not (_is_numeric(first) or cancels or is_differential(first) or is_sign(first)):
             yield replaced(step, node, join([factor, step(node)]))
 

@@ -105,11 +105,14 @@ def slips(
     macros: Macros | None = None,
     kinds: Set[str] = KINDS,
     models: Sequence[str] = (),
+    *,
+    weighs_all: bool = False,
 ) -> Iterator[Edit]:
     """The small edits of the sides within `text[start:end]`, likeliest first.
 
     A slip's share is split among its edits, and the likeness of the sides then moves each.
     The `models` are the earlier lines that it draws on. Much may be copied from the last.
+    Where each edit is costly to try, it pays if it `weighs_all` before it gives the first.
 
     >>> text = "(a - b)^2 = a^2 + 2ab + b^2"
     >>> next(slips(text, 12, len(text))).kind
@@ -119,7 +122,7 @@ def slips(
     likeness, seen = Likeness(step), set[Change]()
     ranked: list[tuple[float, int, str, Change]] = []
     for cost, kind, changes in _listed(step, kinds):
-        while ranked and ranked[0][0] <= cost - _LOOKAHEAD:
+        while ranked and not weighs_all and ranked[0][0] <= cost - _LOOKAHEAD:
             yield _edit(*heappop(ranked))
         for change in changes:
             if change not in seen and _is_balanced(text, *change):

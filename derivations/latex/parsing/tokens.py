@@ -44,7 +44,7 @@ _TOKEN = re.compile(
     rf"""(?P<blank>(?:[\s\u200b-\u200d\u2061-\u2063\ufeff]|(?<!\d)%[^\n]*)+)
     |(?P<overlaid>\\(?:(?:text)?color|alert|only|onslide|uncover|visible)<[^<>\n]*>)
     |(?P<ascii>\\(?:operatorname|tag|[hv]space)\*|\\[A-Za-z@]+|\\.|\.\.\.+|:=|=:|<=|>=
-        |[!-~](?![\u0300-\u036f\u20d7]))
+        |(?<=\d\d\d)\.\.(?!\w)|[!-~](?![\u0300-\u036f\u20d7]))
     |(?P<raised>[{_RAISED}]+)|(?P<lowered>[{_LOWERED}]+)
     |(?P<prose>[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)
     |(?P<other>.[\u0300-\u036f\u20d7]*)""",
@@ -72,7 +72,7 @@ def tokenize(text: str) -> list[Token]:
             continue
         start, end = match.span()
         if kind == "ascii":
-            tokens.append(Token(r"\dots" if "..." in found else found, start, end, space))
+            tokens.append(Token(r"\dots" if ".." in found else found, start, end, space))
         elif kind == "overlaid":
             command, _, slides = found[:-1].partition("<")
             tokens.append(Token(command, start, end, space, slides))
