@@ -13,8 +13,14 @@ from derivations.documents import forms
 from derivations.documents.judging import evidence
 from derivations.documents.judging.cases import Case, Ground, Way
 from derivations.documents.judging.doubts import Doubts, as_rows
-from derivations.documents.judging.failure_signs import MAX_LIKELY_COST, Failure, with_near_miss
+from derivations.documents.judging.failure_signs import (
+    MAX_LIKELY_COST,
+    Failure,
+    with_near_miss,
+    with_other_value,
+)
 from derivations.documents.judging.near_misses import NearMiss, Search
+from derivations.documents.judging.other_values import is_ruled_out, value_of
 from derivations.documents.judging.roles import Role
 from derivations.documents.judging.trials import Trial, Trier
 from derivations.documents.prose.cues import Stance
@@ -187,7 +193,7 @@ class _Attempt:
             return _record(agreeing) if agreeing else _undecided(trials[0])
         widened = {"arrays"} if is_widened else set()
         stated = {"new model", "summed"} if is_widened or is_converse else set()
-        weighed = [(failure, failure.signs() - stated | widened) for failure in failures]
+        weighed = [(failure, self._signs(failure) - stated | widened) for failure in failures]
         weighed.sort(key=lambda pair: -evidence.margin(pair[1]))
         best: tuple[Failure, set[str], NearMiss | None] = (*weighed[0], None)
         for failure, signs in weighed[:MAX_SUSPECTS]:
@@ -198,9 +204,14 @@ class _Attempt:
                 break
         if agreeing and "sign slip" not in best[1]:
             return _record(agreeing)
-        if best[0].lacks_law and not best[2]:  # A Gaussian may have been a coin.
+        # A Gaussian may have been a coin, and a series may have another centre.
+        if (best[0].lacks_law or best[0].trial.is_series) and not best[2]:
             return _undecided(best[0].trial)
         return self._weighed(*best, is_widened=is_widened)
+
+    def _signs(self, failure: Failure) -> set[str]:
+        signs = failure.signs()
+        return with_other_value(signs) if is_ruled_out(self.trier, failure.trial) else signs
 
     def _suspects(self) -> Iterator[Trial]:
         """The trials whose failure may be the author's."""
@@ -248,7 +259,7 @@ class _Attempt:
         is_even = failure.is_even or left ^ right <= t.free(*failure.claim.facts)
         # What a definition brings in twice may cancel.
         is_even |= "operation" in signs and not failure.lonely
-        is_wide = is_even and not self.trier.is_costly
+        is_wide = (is_even and not self.trier.is_costly) or failure.trial.is_series
         search = Search(self.trier, failure.trial, failure.lonely, max_cost)
         return search.near_miss(
             is_wide=is_wide, is_close_call=evidence.margin(hoped - {"near miss"}) >= CLOSE
@@ -279,17 +290,18 @@ class _Attempt:
             if not (spared.holds and spared.reading):
                 return _undecided(spared)
             return _record(replace(spared, result=self._in_general(spared)[0]))
-        if is_at_stake and not miss and trial.refuted:
+        if is_at_stake and not miss and trial.refuted and "ruled out" not in signs:
             tame = doubts.when_tame(trial).verdict
             signs |= set() if tame.is_alarm else {"fragile"}
             signs -= set() if tame.is_alarm or tame is Verdict.UNCHECKED else {"plain algebra"}
         if evidence.margin(signs) >= 0 and not miss and trial.way is not self.case.converse:
             search = Search(self.trier, trial, set())
-            miss = (
-                search.near_miss(is_wide=True)
-                if failure.symbols or not trial.refuted or forms.letters(self.case.chain.sides[1])
-                else search.recomputed()
-            )
+            if failure.symbols or not trial.refuted or forms.letters(self.case.chain.sides[1]):
+                miss = search.near_miss(is_wide=True)
+            else:
+                miss = search.recomputed()
+            if not miss and "ruled out" in signs:
+                miss = search.with_value(value_of(trial))
         if miss:
             record |= Record(side=miss.side, fix=miss.fix.text, has_rival=miss.fix.has_rival)
         if trial.result.counterexample and evidence.margin(signs) >= -evidence.MAX_SHORTFALL:

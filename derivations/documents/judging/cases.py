@@ -117,6 +117,7 @@ class Case:
     def scope(self, known: Iterable[Known]) -> latex.Scope:
         scope = latex.Scope(functions=set(self.functions), usage=self.usage, log_base=self.log_base)
         scope.is_complex = Stance.COMPLEX in self.stances
+        scope.expands = Stance.EXPANDS in self.stances
         for each in (known := tuple(known)):
             scope.add(each.said)
         bindings = tuple(each for each in known if not isinstance(each.said, Fact))

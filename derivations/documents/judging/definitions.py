@@ -20,6 +20,7 @@ from derivations.latex.symbols.chance import calls_in
 from derivations.latex.symbols.names import mention
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.symbols.table import MAX_BINDINGS
+from derivations.latex.symbols.usage import EXPECTATIONS
 from derivations.latex.symbols.words import is_quotient
 from derivations.terms.records import cached_property
 
@@ -289,12 +290,19 @@ class Definitions:
         )
 
     def _is_model(self, note: Note) -> bool:
-        """Whether it reads y = Xβ + ε, with noise. A derivative by β takes that y for data."""
+        """Whether it reads y = Xβ + ε, with noise, where the link takes that y for data.
+
+        So does a derivative by β, and a step of algebra that has y but not the noise.
+        """
         place, table = self.link.number, self.symbols.kinds
         kinds = (
             k for name in note.names for k in (*table.at(name, place), *table.ahead(name, place))
         )
-        return self.link.differentiates and any(isinstance(kind.said, Random) for kind in kinds)
+        noise = {kind.said.name for kind in kinds if isinstance(kind.said, Random)}
+        is_algebra = note.naming.name in self.names and self.link.is_inner
+        is_algebra &= EXPECTATIONS.isdisjoint(self.symbols.letters(self.link.chain))
+        is_data = self.link.differentiates or (is_algebra and noise.isdisjoint(self.names))
+        return bool(noise) and is_data
 
     def _is_unrelated_function(self, note: Note, written: Sequence[s.Syntax]) -> bool:
         """The u of (x − uv)² is not the u(a, b) of an earlier section."""

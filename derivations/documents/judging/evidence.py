@@ -21,6 +21,7 @@ FOR = {
     "arrow": "an arrow draws it from the line before",
     "operation": "the text names the operation that gives it",
     "pinned": "what it is drawn from fixes the value of each of its symbols",
+    "ruled out": "what the passage has said rules that number out",
     "alike": "much of it is copied from what precedes it",
     "long": "both sides are too long for a condition",
     "elementary": "it has few symbols, and none with an index",

@@ -45,6 +45,7 @@ _OF_COPIES = {"unknown function", "expectation", "probability", "optimum"}
 _IGNORANCE = {*_OF_COPIES, "entries", "misread"}
 _EXCUSING = {"evaluated", "summed", "new model", "after a ratio", "tied", "put in"}
 _ANSWERED = {*_IGNORANCE, *_EXCUSING, "plain algebra"}
+_UNTIED = {"far apart", "bare symbols", "guessed premise", "new model", "evaluated", "pinned"}
 _UNPLAIN = {*_IGNORANCE, "namesakes", "dots", "undecided", "inequality", "summed", "after a ratio"}
 _MAY_VANISH = t.Derivative | t.At | t.Limit | t.Integral | t.Expect | Settled
 _OPAQUE = t.Call | t.Expect | Settled
@@ -213,6 +214,8 @@ class Failure:
             return True
         if not self.case.signs.isdisjoint({"bare symbols", "named part", "extended"}):
             return False
+        if {"spelt out", "another case"} <= self.case.signs:
+            return False  # Some edit makes the new example the old one.
         if not self.symbols and not any(isinstance(part, Settled) for part in self.parts):
             return False  # Some edit makes any two numbers equal.
         is_drawn = self.trial.way.ground in (Ground.PREMISE, Ground.EQUATIONS)
@@ -243,7 +246,7 @@ class Failure:
             "stated shapes": trial.error is not None and stated,
             "shapes at hand": trial.error
             and is_stated
-            and not is_inherited
+            and not (is_inherited or self._is_reshaped())
             and self._has_shapes(stated),
             "evaluated": self.case.role is not Role.CONSEQUENCE
             and left
@@ -311,6 +314,11 @@ class Failure:
             "negated": self._is_negated(),
         }
         return with_near_miss(signs) | {name for name, applies in more.items() if applies}
+
+    def _is_reshaped(self) -> bool:
+        """Whether a symbol's new formula has nothing against it but the shape of its old one."""
+        fits_alone = any(other.refuted and not other.used for other in self.trials)
+        return self.case.role is Role.RESTATEMENT and self.trial.error is not None and fits_alone
 
     def _has_tied_arrays(self) -> bool:
         """Whether a long step of matrix algebra has symbols that the text gives formulas."""
@@ -380,6 +388,11 @@ def with_near_miss(signs: set[str]) -> set[str]:
     """The signs that remain once an edit has made the relation provable."""
     is_hazy = not signs.isdisjoint({*_IGNORANCE, "copied parts"})
     return signs - _ANSWERED - {"copied parts"} | {"near miss", *["partly known"] * is_hazy}
+
+
+def with_other_value(signs: set[str]) -> set[str]:
+    """The signs that remain once the text is known to rule the number out."""
+    return signs - _IGNORANCE - _UNTIED - {"same symbols"} | {"ruled out", "numbers", "value"}
 
 
 def _atoms(node: t.Node) -> Iterator[t.Node]:

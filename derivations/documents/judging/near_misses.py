@@ -42,6 +42,7 @@ MAX_LEFT_COST = 3.5
 MAX_SEARCH_WEIGHT = 5_000
 # A part of this many nodes was copied with care.
 MIN_COPIED = 7
+MAX_PLACES = 4
 LEFT, RIGHT, SIGN = 0, 1, 2
 _LETTERS = re.compile(r"\\[a-zA-Z]+|[^\W\d_]")
 # These change no shape, so they could mend a misfit only by accident.
@@ -89,6 +90,19 @@ class Search:
         fix = recompute(self.text, *self.spans[RIGHT], partial(self._claims, RIGHT))
         return NearMiss(RIGHT, fix) if fix else None
 
+    def with_value(self, value: str) -> NearMiss | None:
+        """The number that the left side comes to, as a decimal if the author wrote one."""
+        if not value or self.case.chain.signs[0].kind != "=":
+            return None
+        number, (start, end) = Fraction(value), self.spans[RIGHT]
+        is_short = 10**MAX_PLACES % number.denominator == 0
+        if "/" in value and is_short and "." in self.text[start:end]:
+            value = str(float(number))
+        value = re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", value)
+        edits = [Edit("number", start, end, value)]
+        fix = find_fix(self.text, start, end, partial(self._claims, RIGHT), edits)
+        return NearMiss(RIGHT, fix) if fix else None
+
     def near_miss(self, *, is_wide: bool, is_close_call: bool = False) -> NearMiss | None:
         """A slip is likelier on the right, which is the side that the author worked out."""
         refuted, count, kinds = self.trial.refuted, FEW_EDITS, latex.KINDS
@@ -96,6 +110,8 @@ class Search:
             return NearMiss(SIGN, fix)
         if "after a ratio" in self.case.signs:
             kinds -= _INEXACT
+        if self.trial.is_series:  # Any series is right without the term that is in doubt.
+            kinds -= {"term"}
         if refuted is None:
             kinds = kinds & _TURNS if self.trial.is_misshapen else kinds - _SHAPELESS
         elif is_wide:

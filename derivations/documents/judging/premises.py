@@ -10,6 +10,7 @@ from derivations.documents.judging.definitions import Definitions, reach
 from derivations.documents.judging.noise import laws_of_models
 from derivations.documents.judging.notes import Note
 from derivations.documents.judging.resolving import EQUATION, SUPPOSITION, VALUE
+from derivations.documents.judging.stated_values import values_before
 from derivations.documents.links import Link
 from derivations.documents.prose.cues import Stance, Tone
 from derivations.latex import Fact, Naming
@@ -159,17 +160,7 @@ class Premises:
         is_open = is_open and (arrow or not is_equation)
         if not (is_open and names & self.reached) or any(map(forms.obstacle, chain.sides)):
             return None
-        at = link.number
-        return Note(
-            said=Fact(chain),
-            names=names,
-            position=at,
-            start=at,
-            foreseen=at,
-            end=at + 1,
-            line=last.line,
-            link=last,
-        )
+        return Note.at(link, Fact(chain), names, last)
 
     def _stationarity(self, *, is_written: bool) -> tuple[Note, ...]:
         """The equation that "setting this to zero" or "the minimiser is" leaves unwritten."""
@@ -225,6 +216,8 @@ class Premises:
         line = self.link.line
         if Stance.SIMPLIFIES in line.stances and not self.drawn:
             return ()
+        if values := values_before(self.symbols, self.link):
+            return values
         cited = (
             n for n in self.definitions.cited if isinstance(n.said, Fact) and n.names & self.reached
         )

@@ -71,6 +71,8 @@ def role_by_sign(link: Link) -> Role | None:
 
 def role_of(premises: Premises) -> Role:
     link, role = premises.link, _plain_role(premises)
+    if _is_expansion(link):
+        return Role.STEP if link.is_inner else Role.VALUE
     if not role.claims:
         return role
     for stance, excused in EXCUSES.items():
@@ -79,6 +81,12 @@ def role_of(premises: Premises) -> Role:
     links = premises.symbols.links[max(0, link.number - 1) : link.number + 2]
     is_loose = role is Role.CONSEQUENCE and any(starmap(_lacks_brackets, pairwise(links)))
     return Role.APPROXIMATION if is_loose or _is_converted(link) else role
+
+
+def _is_expansion(link: Link) -> bool:
+    is_expanded = link.sign.kind == "approx" and Stance.EXPANDS in link.line.stances
+    left, right = (set(forms.letters(side)) for side in link.chain.sides)
+    return is_expanded and not (link.line.is_doubted or left.isdisjoint(right))
 
 
 def _has_index(link: Link) -> bool:

@@ -63,6 +63,11 @@ class Trial:
         return isinstance(self.error, DoubtfulShape)
 
     @property
+    def is_series(self) -> bool:
+        is_inexact = bool(self.reading and self.reading.is_inexact)
+        return is_inexact and self.way.chain.signs[0].kind == "approx"
+
+    @property
     def fails(self) -> bool:
         return self.result.verdict.is_alarm or self.is_misshapen
 

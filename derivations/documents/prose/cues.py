@@ -48,7 +48,8 @@ TONES = {
         r"then|thus|hence|therefore|so|consequently|gives?|giving|yields?|yielding|gets?|obtains?"
         r"|follows|impl(?:y|ies)|becomes?|leads?|leading|we have|we find|we see|arrive|rewrit\w+"
         r"|simplif\w+|rearrang\w+|solving|reduces?|conclude|equivalently|developed|derive"
-        r"|collecting|cancell?ing|(?:ends? up|ended up|left) with|unroll\w*|peeling|recursion gives"
+        r"|collecting|cancell?ing|(?:ends? up|ended up|left) with|(?:roots|solutions|zeros) are"
+        r"|unroll\w*|peeling|recursion gives"
         r"|inverting|expand\w*|completing|substituting|plugging|reformulated|combining|answer"
         r"|(?:dividing|multiplying|subtracting|adding|factoring|differentiating)(?! of)",
         "得|所以|因此|于是|从而|则|故|即|那么|便有|就有|可知|化简|化解|展开|整理|代入|推出",
@@ -70,6 +71,7 @@ class Stance(Enum):
     ASKS = "the text asks when it holds"
     DEMANDS = "the text states it as the condition for an optimum"
     LOOSENS = "the text says that it holds only loosely"
+    EXPANDS = "the text speaks of a series in something small"
     SUMS = "the text sums over repeated indices"
     RECKONS = "the text does not count in the real numbers"
     GENERALISES = "the text says that it holds in general"
@@ -150,6 +152,15 @@ STANCES = [
         r"|(?:may|can) (?:change|vary) from (?:one|line)",
         "可忽略|向[上下]取整",
     ), after=1),
+    Cue(Stance.LOOSENS, words(
+        r"(?:to|at) (?:the )?(?:first|second|leading|lowest|linear)[ -]order", "[保留到至][一二]阶"
+    )),
+    Cue(Stance.EXPANDS, words(
+        r"taylor|maclaurin|(?:for|when|if|is|are) (?:very |sufficiently )?small|lineari[sz]\w+"
+        r"|(?:first|second|third|linear|quadratic)[ -](?:order|approximation)"
+        r"|(?:around|near|about|close to) (?:zero|0|the origin)",
+        "泰勒|麦克劳林|很小|[一二]阶(?:近似|展开)",
+    ), after=1),
     Cue(Stance.SUMS, words(
         r"einstein (?:notation|summation|convention)|summation convention", "爱因斯坦求和"
     ), after=24),
@@ -157,7 +168,9 @@ STANCES = [
         r"u?int(?:8|16|32)|integer division|(?:single|half|double)[ -]precision|commutator"
         r"|floating[ -]point arithmetic|semiring|(?:are|as) operators|fractional part"
         r"|greatest common divisors?|repeated indices|(?:einstein|summation) convention|"
-        r"boolean|modulo|congruen\w+|(?:finite|in the) field|binary arithmetic|convolution with"
+        r"boolean|modulo|congruen\w+|(?:finite|in the) field|convolution with [⟦⟨]"
+        r"|binary arithmetic|in (?:binary|hexadecimal|octal|floating[ -]point)(?=,| [⟦⟨])"
+        r"|characteristic (?:2|two)"
         r"|(?:new|binary) operation|quaternions?|non-?commut\w+|(?:not|n't) commute",
         "布尔|取模|有限域",
     ), after=1),
@@ -237,7 +250,7 @@ STANCES = [
 # Such words after a number say that it is not the plain value of the other side.
 UNIT = re.compile(
     r"\s*\\?(?:%|°|per ?cent|thousand|[mb]illion|trillion|[kmgtp]i?(?:b|flops?)\b|[mµu]s\b|degrees"
-    r"|hours?\b|minutes?\b|days?\b|km\b|mph|basis points"
+    r"|(?<!\s)(?-i:[KMBT]|k|bn)\b|hours?\b|minutes?\b|days?\b|km\b|mph|basis points"
     r"|remainder|o'clock|,? ?rounded|万|亿|余|度)",
     re.IGNORECASE,
 )

@@ -34,6 +34,7 @@ _OPENS_SENTENCE = re.compile(r"\s*[A-Z][a-z]")
 _DECOMPOSITION = re.compile(NAMES, re.IGNORECASE)
 _MAIN_CLAUSE = re.compile(r"[^,，]*[,，](?!\s*(?:and|or)\b)")  # "If x > 0, …"
 _WITH = re.compile(r"\W*With .*, (?:we )?(?:define|let|set|consider)\b")
+_AND = re.compile(r"[\s,，]*(?:and|和)\s*")
 _BASE = re.compile("base|atural|对数|为底")
 
 
@@ -254,8 +255,8 @@ class _Narrator:
             if is_value and cues.AT_POINT.search(self.lead[-8:]):
                 first.tone = Tone.SUPPOSES
             first.is_alternative = self.lead.rstrip().lower().endswith("either")
-            if displays.OR.fullmatch(self.lead) and sentence.formulas:
-                _offer(sentence.formulas[-1][-1], first)
+            if sentence.formulas:
+                self._join(sentence.formulas[-1][-1], first)
             first.infers |= self.tone is Tone.CONCLUDES and bool(cues.INFERS.search(self.lead))
             first.cites = tuple(a or b for a, b in cues.CITATION.findall(self.lead))
             self.lead = ""
@@ -265,6 +266,14 @@ class _Narrator:
         )
         sentence.formulas.append(lines)
         self.last, self.equates = lines, False
+
+    def _join(self, before: Line, line: Line) -> None:
+        """What "we find" says of a formula, it says of the next in a list."""
+        is_listed = _AND.fullmatch(self.lead) is not None and self.tone is Tone.CONCLUDES
+        is_root = is_listed and all(_is_number_for_symbol(each.chain) for each in (before, line))
+        if displays.OR.fullmatch(self.lead) or (is_root and before.subjects == line.subjects):
+            _offer(before, line)
+        line.infers |= is_root and before.infers
 
     def read_lines(self, formula: Formula, tone: Tone) -> Iterator[Line]:
         try:
@@ -354,6 +363,11 @@ def _mind_words(before: Line, line: Line) -> None:
     if not before.chain.signs and not cues.tone_of(line.statement.lead):
         line.is_fragment = not forms.letters(before.chain)
     before.has_unit |= not line.chain.signs and not forms.letters(line.chain)
+
+
+def _is_number_for_symbol(chain: s.Chain) -> bool:
+    is_equation = [sign.kind for sign in chain.signs] == ["="]
+    return is_equation and forms.is_atom(chain.sides[0]) and not forms.letters(chain.sides[1])
 
 
 def _offer(first: Line, other: Line) -> None:

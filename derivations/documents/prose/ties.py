@@ -208,6 +208,11 @@ _ROWS: Rows = (
     (rf"{_RANDOM} (?:(?:{_ZERO_MEAN}|{_MEAN} [⟦⟨]\d+[⟧⟩]),? and )?(?:finite )?{SPREAD} %"
      rf"{UNCONDITIONAL}",
      template(r"\mathrm{{Var}}({0}) = {1}")),
+    *(
+        (rf"(?<![⟧⟩], )# and @{_RANDOM[1:]} {words} % and %{UNCONDITIONAL}",
+         template(rf"{operator}({{0}}) = {{2}}, \quad {operator}({{1}}) = {{3}}"))
+        for words, operator in (("means", r"\mathbb{{E}}"), ("variances", r"\mathrm{{Var}}"))
+    ),
     (rf"#{IS} an even function", template(r"{0}(-x) = {0}(x) \quad \forall x")),
     (rf"#{IS} an odd function", template(r"{0}(-x) = -{0}(x) \quad \forall x")),
     *(

@@ -139,6 +139,13 @@ class Step:
         return [n for n in nodes if not isinstance(n, (Terms, Signed, Listing, Grid, Chain))]
 
     @cached_property
+    def products(self) -> list[Syntax]:
+        """The summands that may have lost a factor or a function, which the 2 of x² has not."""
+        scripts = (node for node in self.nodes if isinstance(node, Script) and _is_square(node))
+        powers = {id(node.sup) for node in scripts}
+        return [node for node in self.summands if id(node) not in powers]
+
+    @cached_property
     def operands(self) -> list[Syntax]:
         """The values that can take a superscript."""
         return [node for node in self.where("side", "term", "factor") if _takes_power(node)]
@@ -192,6 +199,10 @@ def is_symbol(node: Syntax) -> bool:
         plain = node.sup is None or isinstance(node.sup, Bracket)
         return plain and isinstance(node.base, Letter)
     return isinstance(node, Letter) and node.text != "e"
+
+
+def _is_square(node: Script) -> bool:
+    return getattr(node.sup, "digits", "") == "2" and getattr(node.base, "text", "") != "e"
 
 
 def is_value(factor: Syntax) -> bool:

@@ -86,7 +86,7 @@ def _divides_by(step: Step, factor: Syntax, text: str) -> bool:
 
 def lost_factor(step: Step) -> Iterator[Change]:
     """A symbol of the formula that is missing from a product."""
-    for node in step.summands:
+    for node in step.products:
         factors = factors_of(node)
         if is_differential(factors[0]) or step(node) in ("0", "1"):
             continue
@@ -107,7 +107,7 @@ def lost_factor(step: Step) -> Iterator[Change]:
 
 def forgotten_factor(step: Step) -> Iterator[Change]:
     """A factor of an earlier line, such as the inner derivative or the discount."""
-    for node in step.summands if step.forgotten else ():
+    for node in step.products if step.forgotten else ():
         factors = factors_of(node)
         first = next((f for f in factors if is_value(f) or isinstance(f, Word)), None)
         if first and are_apart(factors) and not any(map(is_differential, factors)):

@@ -56,7 +56,7 @@ def _is_under(step: Step, node: Syntax, name: str) -> bool:
 
 def _arguments(step: Step) -> Iterator[Syntax]:
     """The factors that a function's name may go before."""
-    for node in step.summands:
+    for node in step.products:
         factors = factors_of(node)
         if not are_apart(factors) or is_differential(factors[0]):
             continue

@@ -4,7 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from derivations.latex.editing.edits import Change, Step, is_symbol, replaced, shifted, throughout
+from derivations.latex.editing.edits import (
+    Change,
+    Step,
+    are_apart,
+    is_symbol,
+    replaced,
+    shifted,
+    throughout,
+)
 from derivations.latex.parsing.lettering import base_of
 from derivations.latex.symbols.priors import Usually
 from derivations.latex.syntax import (
@@ -96,6 +104,15 @@ def wrong_symbol(step: Step) -> Iterator[Change]:
             yield from (replaced(step, node, symbol) for symbol in symbols)
     for node in filter(is_symbol, step.where("term")):
         yield from (replaced(step, node, number) for number in numbers)
+    members = [node for node in step.nodes if isinstance(node, Script) and _is_member(node)]
+    for node in _places(step):
+        if isinstance(node, Script) and _is_member(node) and not is_symbol(node):  # y_i², x_i^T
+            letters = step.texts(other.base for other in members if other.sub == node.sub)
+            yield from ((node.base.span, text) for text in letters if text != step(node.base))
+
+
+def _is_member(node: Script) -> bool:
+    return isinstance(node.base, Letter) and node.sub is not None and are_apart(parts(node))
 
 
 def forgotten_symbol(step: Step) -> Iterator[Change]:

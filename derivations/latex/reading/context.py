@@ -68,6 +68,7 @@ class Context:
     opaque: set[str] = field(default_factory=set)  # functions that may be any function
     unknown: set[str] = field(default_factory=set)  # operators whose rules we do not know
     dropped: list[str] = field(default_factory=list)
+    neglected: list[str] = field(default_factory=list)  # what is inexact, to complete "holds if"
     taken: list[str] = field(default_factory=list)  # guesses that complete "taking"
     named: dict[str, Size] = field(default_factory=dict)  # the letters of the free sizes
     known: dict[Hashable, tuple[Syntax, Term]] | None = None  # each node's term, if that is kept

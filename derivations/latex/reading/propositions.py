@@ -9,9 +9,11 @@ from derivations.latex.parsing.lettering import base_of, is_mark
 from derivations.latex.parsing.source import to_source
 from derivations.latex.patterns import factors_of, items_of
 from derivations.latex.reading.context import Context
+from derivations.latex.reading.indefinite import read_antiderivatives
 from derivations.latex.reading.probability.relations import read_chance_link
 from derivations.latex.reading.shapes import expect_matrix, same_shape, square, times
 from derivations.latex.reading.spectra import read_spectra
+from derivations.latex.reading.taylor import read_expansion
 from derivations.latex.symbols.given import split_space
 from derivations.latex.symbols.words import span_of
 from derivations.latex.syntax import (
@@ -106,7 +108,8 @@ def read_link(ctx: Context, link: Chain) -> Prop:
             found := _full_rank(ctx, left, right) or read_spectra(ctx, left, right)
         ):
             return found
-        return compare(ctx, _COMPARISONS[sign.kind], ctx.read(left), ctx.read(right))
+        sides = ctx.read(left), ctx.read(right)
+        return _inexactly(ctx, link, sides) or compare(ctx, _COMPARISONS[sign.kind], *sides)
     if sign.kind == "is" and (entries := _independent_entries(ctx, left, right)):
         return entries
     if (chance := read_chance_link(ctx, link)) is not None:
@@ -129,6 +132,18 @@ def read_link(ctx: Context, link: Chain) -> Prop:
     if sign.kind == "is" and isinstance(right, Text):
         return _quality(ctx, ctx.read(left), right.text)
     raise Unsupported(f"{_SIGN_NAMES.get(sign.kind, 'this relation')} is not checked")
+
+
+def _inexactly(ctx: Context, link: Chain, sides: tuple[Term, Term]) -> Prop | None:
+    """Sides that agree up to higher orders or up to a constant. No fact is read that way."""
+    kind = link.signs[0].kind
+    if (kind != "=" and not ctx.scope.expands) or not any(
+        link in top.links for top in ctx.statement if isinstance(top, Chain)
+    ):
+        return None
+    if kind == "approx":
+        return read_expansion(ctx, *sides)
+    return read_antiderivatives(ctx, link.sides, sides) if kind == "=" else None
 
 
 def _independent_entries(ctx: Context, subjects: Syntax, words: Syntax) -> Prop | None:

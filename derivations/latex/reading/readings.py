@@ -39,8 +39,8 @@ Read = Callable[[Context], Prop]
 class Reading:
     """A claim, and what it took to read it.
 
-    `assumed` completes "holds if", for each less likely meaning that it takes. The reading that
-    the text means has none.
+    `assumed` completes "holds if", for each less likely meaning that it takes, and for what the
+    relation neglects. An exact relation has none in the reading that the text means.
     """
 
     claim: Claim
@@ -67,6 +67,11 @@ class Reading:
     def dropped(self) -> tuple[str, ...]:
         """What bears on the claim but could not be read."""
         return tuple(self.context.dropped)
+
+    @property
+    def is_inexact(self) -> bool:
+        """Whether it is a truncated series, or an antiderivative without its constant."""
+        return bool(self.context.neglected)
 
     @property
     def layout(self) -> int | None:
@@ -198,7 +203,7 @@ def readings_of(
             ctx.unknown.update([] if is_understood else ["its likeliest reading"])
             if claim not in seen:
                 seen.add(claim)
-                yield Reading(claim, _assumed(answers, meant), ctx, read)
+                yield Reading(claim, (*_assumed(answers, meant), *ctx.neglected), ctx, read)
         for question, options in asked.items():
             is_open = question not in answers and not (question.is_last_resort and seen)
             for answer in range(1, options if is_open else 0):

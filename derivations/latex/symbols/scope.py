@@ -78,7 +78,10 @@ Given = Declaration | Naming | Fact | Random | Dependence
 
 @dataclass(slots=True)
 class Scope:
-    """The bindings in force at one place. `log_base` and `is_complex` are conventions there."""
+    """The bindings in force at one place, and the conventions there.
+
+    If the text `expands`, an ≈ leads to a Taylor polynomial.
+    """
 
     shapes: dict[str, Declaration] = field(default_factory=dict)
     definitions: dict[str, Naming] = field(default_factory=dict)
@@ -89,6 +92,7 @@ class Scope:
     usage: Usage = field(default_factory=Usage)
     log_base: str = ""
     is_complex: bool = False
+    expands: bool = False
     worked_out: dict[Hashable, tuple[object, Any]] = field(default_factory=dict, repr=False)
 
     def observe(self, *formulas: Formula) -> None:
@@ -117,7 +121,7 @@ class Scope:
         return Scope(
             dict(self.shapes), dict(self.definitions), list(self.facts),
             set(self.random), set(self.functions), dict(self.dependent), self.usage,
-            self.log_base, self.is_complex,
+            self.log_base, self.is_complex, self.expands,
         )  # fmt: skip
 
 
