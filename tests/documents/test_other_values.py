@@ -45,6 +45,10 @@ def test_the_fix_has_the_right_value(tmp_path, name):
 
 RIGHT = {
     "a step function": r"We get $u = \varepsilon(0 - 1) = 0$ and $v = \varepsilon(2 - 1) = 1$.",
+    "a loss that lacks its parameter": (
+        r"Let $L(W) = w^2$. $$w^2 = 0.04$$"
+        r" $$v = w^2 - \alpha L'(w^2) = 0.04 - 0.4 \times 2 \times 0.04 = 0.008$$"
+    ),
     "millions": r"The model has $12 \times 768^2 = 7.1$M weights.",
     "another base": "In binary, $1 + 1 = 10$.",
     "a new example": (

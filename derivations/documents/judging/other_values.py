@@ -53,9 +53,9 @@ def _is_one_example(trier: Trier, trial: Trial) -> bool:
     is_other = Stance.CONTRASTS in case.stances or not case.signs.isdisjoint(
         {"parallel", "equation", "stipulated"}
     )
-    is_old = any(known.is_weak or known.is_earlier or known.is_supposed for known in grounds)
+    is_unsure = any(k.is_weak or k.is_earlier or k.is_supposed or k.is_loose for k in grounds)
     is_again = any(_gives_number(known, left) for known in grounds)
-    return bool(grounds) and not (is_other or is_old or is_again or forms.letters(right))
+    return bool(grounds) and not (is_other or is_unsure or is_again or forms.letters(right))
 
 
 def _gives_number(known: Known, side: s.Syntax) -> bool:
