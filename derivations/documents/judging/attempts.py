@@ -239,7 +239,12 @@ class _Attempt:
             return not (trial.reading.unknown or Stance.COMPLEX in self.case.stances)
         applied = {p.name for p in t.walk(trial.refuted.statement) if isinstance(p, t.Apply)}
         picks_branch = self.case.role is Role.CONSEQUENCE and not applied.isdisjoint(_BRANCHED)
-        is_special = Stance.GENERALISES in self.case.stances and any(k.is_loose for k in trial.used)
+        # With L(W) = w², the slope at a point would be 0, whatever figures the text puts in.
+        is_slope_at_point = "derivative" in self.case.signs and not forms.letters(
+            self.case.chain.sides[1]
+        )
+        is_beyond = is_slope_at_point or Stance.GENERALISES in self.case.stances
+        is_special = is_beyond and any(known.is_loose for known in trial.used)
         return trial.reading.unknown <= failure.copied_functions and not (
             picks_branch or is_special
         )
