@@ -49,6 +49,10 @@ RIGHT = {
         r"Let $L(W) = w^2$. $$w^2 = 0.04$$"
         r" $$v = w^2 - \alpha L'(w^2) = 0.04 - 0.4 \times 2 \times 0.04 = 0.008$$"
     ),
+    "a variance as a function": (
+        r"$$\mathrm{Var}(X) = \mathrm{Var}(p) = -p^2 + p$$ $$0 = -2 p_M + 1$$ $$p_M = \frac12$$"
+        r" We obtain $$m = \mathrm{Var}(p_M) = -\left(\frac12\right)^2 + \frac12$$"
+    ),
     "millions": r"The model has $12 \times 768^2 = 7.1$M weights.",
     "another base": "In binary, $1 + 1 = 10$.",
     "a new example": (

@@ -211,7 +211,8 @@ class _Attempt:
 
     def _signs(self, failure: Failure) -> set[str]:
         signs = failure.signs()
-        return with_other_value(signs) if is_ruled_out(self.trier, failure.trial) else signs
+        is_other = "undecided" not in signs and is_ruled_out(self.trier, failure.trial)
+        return with_other_value(signs) if is_other else signs
 
     def _suspects(self) -> Iterator[Trial]:
         """The trials whose failure may be the author's."""
