@@ -41,8 +41,16 @@ class Note(Binding):
     def at(cls, link: Link, fact: Fact, names: frozenset[str], source: Link) -> Note:
         """What an earlier link says, in force for one link alone."""
         place = link.number
-        region = {"position": place, "start": place, "foreseen": place, "end": place + 1}
-        return cls(said=fact, names=names, line=source.line, link=source, **region)  # type: ignore[arg-type]
+        return cls(
+            said=fact,
+            names=names,
+            position=place,
+            start=place,
+            foreseen=place,
+            end=place + 1,
+            line=source.line,
+            link=source,
+        )
 
     def age(self, link: Link) -> float:
         return 0.0 if self.line.is_stated else abs(link.line.time - self.line.time)

@@ -15,12 +15,12 @@ from derivations.documents.links import Link
 from derivations.documents.prose.cues import Stance, Tone
 from derivations.latex import Fact, Naming
 from derivations.latex import syntax as s
-from derivations.latex.patterns import factors_of
 from derivations.latex.symbols.chance import (
     Written,
     calls_in,
     is_surely_probability,
     may_be_probability,
+    sole_probability,
 )
 from derivations.latex.symbols.laws import written_law
 from derivations.terms.records import cached_property
@@ -62,7 +62,7 @@ class Premises:
         return None if any(map(self.definitions.candidates, others)) else naming
 
     def _has_law(self, node: s.Syntax) -> bool:
-        call = _probability(node)
+        call = sole_probability(node)
         if call and any(law.relation.sides[:1] == call.events for law in self.laws):
             return True
         match call.events if call and not call.conditions else ():
@@ -101,7 +101,7 @@ class Premises:
                 left, right = (forms.rewritten(side, old, new) != side for side in sides)
                 if left != right:
                     found[old] = note
-        are_probabilities = all(map(_probability, found))
+        are_probabilities = all(map(sole_probability, found))
         return tuple(
             islice(found.values(), MAX_PROBABILITIES if are_probabilities else MAX_EQUATIONS)
         )
@@ -238,8 +238,8 @@ class Premises:
         kinds = set(map(_kind, left))
         for note in self.recalled:
             subject, value = note.relation.sides
-            is_value = _probability(value) or not any(map(may_be_probability, calls_in(value)))
-            if (call := _probability(subject)) and is_value and _kind(call) in kinds:
+            is_value = sole_probability(value) or not any(map(may_be_probability, calls_in(value)))
+            if (call := sole_probability(subject)) and is_value and _kind(call) in kinds:
                 found.setdefault(call[1:3], note)
         return tuple(islice(found.values(), MAX_PROBABILITIES))
 
@@ -304,12 +304,6 @@ class Premises:
         """Whether it only gives one more formula for a function that has a definition."""
         name = self.symbols.name_of(note.relation.sides[0])
         return any(one.naming.name == name and one.naming.parameters for one in self.chosen)
-
-
-def _probability(node: s.Syntax) -> Written | None:
-    """The one probability that a node is."""
-    calls = calls_in(node)[:1] if len(factors_of(node)) == 2 else []
-    return next(filter(may_be_probability, calls), None)
 
 
 def _kind(call: Written) -> tuple[frozenset[str], ...]:

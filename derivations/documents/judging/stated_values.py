@@ -7,8 +7,7 @@ from derivations.documents.links import Link
 from derivations.documents.prose.cues import Tone
 from derivations.latex import Fact
 from derivations.latex import syntax as s
-from derivations.latex.patterns import factors_of
-from derivations.latex.symbols.chance import calls_in, may_be_probability
+from derivations.latex.symbols.chance import sole_probability
 
 MAX_VALUES = 8
 
@@ -33,6 +32,5 @@ def values_before(symbols: Symbols, link: Link) -> tuple[Note, ...]:
 
 def _is_value(chain: s.Chain) -> bool:
     """Whether it reads P(A | B) = 0.3."""
-    (left, right), calls = chain.sides, calls_in(chain.sides[0])
-    is_one = len(factors_of(left)) == 2 and any(map(may_be_probability, calls[:1]))
-    return is_one and chain.signs[0].kind == "=" and not forms.letters(right)
+    left, right = chain.sides
+    return bool(sole_probability(left)) and chain.signs[0].kind == "=" and not forms.letters(right)

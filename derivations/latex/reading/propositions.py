@@ -137,13 +137,13 @@ def read_link(ctx: Context, link: Chain) -> Prop:
 def _inexactly(ctx: Context, link: Chain, sides: tuple[Term, Term]) -> Prop | None:
     """Sides that agree up to higher orders or up to a constant. No fact is read that way."""
     kind = link.signs[0].kind
-    if (kind != "=" and not ctx.scope.expands) or not any(
-        link in top.links for top in ctx.statement if isinstance(top, Chain)
-    ):
+    is_series = kind == "approx" and ctx.scope.expands
+    claimed = (each for top in ctx.statement if isinstance(top, Chain) for each in top.links)
+    if not (is_series or kind == "=") or link not in claimed:
         return None
-    if kind == "approx":
+    if is_series:
         return read_expansion(ctx, *sides)
-    return read_antiderivatives(ctx, link.sides, sides) if kind == "=" else None
+    return read_antiderivatives(ctx, link.sides, sides)
 
 
 def _independent_entries(ctx: Context, subjects: Syntax, words: Syntax) -> Prop | None:

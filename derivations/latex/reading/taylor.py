@@ -46,7 +46,7 @@ def _step(x: Var, centre: Term) -> Term:
 
 
 def _centre(x: Var, polynomial: Term) -> Term:
-    """The a of x − a, if x stands nowhere else."""
+    """The a of the first x − a, or 0."""
     for part in t.walk(polynomial):
         match part:
             case t.Add((first, t.Neg(centre))) if first == x and x.symbol not in t.free(centre):

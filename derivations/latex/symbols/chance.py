@@ -88,6 +88,12 @@ def calls_in(node: Syntax) -> list[Written]:
     ]
 
 
+def sole_probability(node: Syntax) -> Written | None:
+    """The one probability that a node is."""
+    calls = calls_in(node)[:1] if len(factors_of(node)) == 2 else []
+    return next(filter(may_be_probability, calls), None)
+
+
 def family_letter(call: Written) -> str | None:
     """The family that a call would belong to. A p̃ is mostly not normalised."""
     letter = call.letter
