@@ -61,10 +61,18 @@ def test_another_approximation_is_not_judged(tmp_path, text):
         (r"\int x \cos x \, dx = x \sin x - \int \sin x \, dx", "proved"),
         (r"\int x \cos x \, dx = x \sin x + \int \sin x \, dx", "refuted"),
         (r"\int \cos x \, dx = \sin x", "conditional"),
+        (r"\int p(x) \, dx + x = \int p(x) \, dx + x + 5", "conditional"),
+        (r"\int 0 \, dx = \lfloor x \rfloor + C", "conditional"),
+        (r"\int 1 \, dx = x + \mathbb{1}[x > 0] + C", "conditional"),
+        (r"\int |x| \, dx = \frac{x |x|}{2} + C", "proved"),
     ],
 )
 def test_antiderivatives_are_compared_by_their_slopes(claim, verdict):
     assert prove(claim).verdict == verdict
+
+
+def test_a_letter_with_a_value_is_no_constant_of_integration(tmp_path):
+    assert last(tmp_path, r"Let $c = 3$. $$\int 2x \, dx = x^2 + c$$").verdict == "conditional"
 
 
 def test_two_antiderivatives_are_not_proved_equal(tmp_path):

@@ -16,7 +16,7 @@ TWINS = {
         r"Let $P(A) = 0.5$, $P(B) = 0.4$ and $P(A \cap B) = 0.2$. Then $$P(A \cup B) = @$$",
         "0.7", "0.9",
     ),
-    "a root": ("Solve $x^2 - 5x + 6 = 0$. The roots are $x = 2$ and $x = @$.", "3", "4"),
+    "a root": ("Solve $x^2 - 5x + 6 = 0$. Hence $x = 2$ or $x = @$.", "3", "4"),
     "a variance": (
         r"Let $X$ and $Y$ be independent with variances $4$ and $9$."
         r" Then $$\mathrm{Var}(X - Y) = @$$", "13", "5",
@@ -27,6 +27,7 @@ TWINS = {
         "x", "y",
     ),
 }  # fmt: skip
+FIXES = {"a root": r"\{2,3\}", "a slope": r"\frac{\sum_{i=1}^n x_i y_i}{\sum_{i=1}^n x_i^2}"}
 
 
 @pytest.mark.parametrize("name", TWINS)
@@ -40,7 +41,20 @@ def test_the_right_value_is_proved(tmp_path, name):
 def test_the_fix_has_the_right_value(tmp_path, name):
     text, right, wrong = TWINS[name]
     (alarm,) = (each for each in findings(tmp_path, text.replace("@", wrong)) if each.is_alarm)
-    assert right in alarm.fix
+    assert alarm.fix == FIXES.get(name, right)
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("Solve $x^2 - 5x + 6 = 0$. The roots are $x = 2$ and $x = 3$.", "conditional"),
+        ("Solve $x^2 - 5x + 6 = 0$. The roots are $x = 2$ and $x = 4$.", "refuted"),
+        ("Solve $x - 2 = 0$. The roots are $x = 2$ and $x = 3$.", "conditional"),
+        ("Let $2x = 4$. Hence $x = 2$ and $x = 5$.", "conditional"),
+    ],
+)
+def test_an_and_that_is_read_as_or_proves_nothing(tmp_path, text, verdict):
+    assert {finding.verdict for finding in findings(tmp_path, text)} - {"given"} == {verdict}
 
 
 RIGHT = {

@@ -65,7 +65,7 @@ EXCUSES = {
 
 
 def role_by_sign(link: Link) -> Role | None:
-    is_choice = link.sign.note == "or"
+    is_choice = link.sign.note in ("or", "and")
     return None if is_choice else _BY_SIGN.get(link.sign.kind)
 
 

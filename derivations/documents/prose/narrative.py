@@ -271,8 +271,10 @@ class _Narrator:
         """What "we find" says of a formula, it says of the next in a list."""
         is_listed = _AND.fullmatch(self.lead) is not None and self.tone is Tone.CONCLUDES
         is_root = is_listed and all(_is_number_for_symbol(each.chain) for each in (before, line))
-        if displays.OR.fullmatch(self.lead) or (is_root and before.subjects == line.subjects):
-            _offer(before, line)
+        if displays.OR.fullmatch(self.lead):
+            _offer(before, line, "or")
+        elif is_root and before.subjects == line.subjects:
+            _offer(before, line, "and")
         line.infers |= is_root and before.infers
 
     def read_lines(self, formula: Formula, tone: Tone) -> Iterator[Line]:
@@ -370,11 +372,10 @@ def _is_number_for_symbol(chain: s.Chain) -> bool:
     return is_equation and forms.is_atom(chain.sides[0]) and not forms.letters(chain.sides[1])
 
 
-def _offer(first: Line, other: Line) -> None:
+def _offer(first: Line, other: Line, word: str) -> None:
     """In $x = 2$ or $x = 3$, the first formula stands for both."""
     other.is_alternative = True
     if first.chain.signs and (both := one_of([first.chain, other.chain])):
         values = replace(both.sides[1], span=first.chain.sides[1].span)
-        first.statement = replace(
-            first.statement, chain=s.relate(both.sides[0], both.signs[0], values)
-        )
+        sign = replace(both.signs[0], note=word)
+        first.statement = replace(first.statement, chain=s.relate(both.sides[0], sign, values))

@@ -128,6 +128,8 @@ def read_link(ctx: Context, link: Chain) -> Prop:
         nothing = isinstance(bound, Filled) and bound.value == 0
         return Is(matrix if nothing or bound == ZERO else sub(matrix, bound), _DEFINITE[sign.kind])
     if sign.kind == "in":
+        if sign.note == "and":  # That x is 2 or 3 does not make both of them roots.
+            ctx.neglected.append("its values are only candidates, of which one is right")
         return _membership(ctx, ctx.read(left), right)
     if sign.kind == "is" and isinstance(right, Text):
         return _quality(ctx, ctx.read(left), right.text)

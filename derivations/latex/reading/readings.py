@@ -70,7 +70,7 @@ class Reading:
 
     @property
     def is_inexact(self) -> bool:
-        """Whether it is a truncated series, or an antiderivative without its constant."""
+        """Whether it says less than the relation, as a truncated series does."""
         return bool(self.context.neglected)
 
     @property
